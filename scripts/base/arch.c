@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/base/arch.h"
+
+#include <elf.h>
+#include <sys/utsname.h>
+
+static const char *const x86_kvm_flags[] = { "vmx", "svm", NULL };
+
+static const struct arch arches[] = {
+	{
+		.name = "x86_64",
+		.uname = "x86_64",
+		.debian = "amd64",
+		.kbuild = "x86_64",
+		.image = "arch/x86/boot/bzImage",
+		.cross_prefix = "x86_64-linux-gnu-",
+		.elf_machine = EM_X86_64,
+		.boots_elf = true,
+		.qemu = "qemu-system-x86_64",
+		.machine = "pc",
+		.emulated_cpu = "qemu64",
+		.console = "ttyS0",
+		.boot_tuning = "no_timer_check tsc=reliable",
+		.kvm_cpu_flags = x86_kvm_flags,
+	},
+	{
+		.name = "arm64",
+		.uname = "aarch64",
+		.debian = "arm64",
+		.kbuild = "arm64",
+		.image = "arch/arm64/boot/Image",
+		.cross_prefix = "aarch64-linux-gnu-",
+		.elf_machine = EM_AARCH64,
+		.has_device_tree = true,
+		.qemu = "qemu-system-aarch64",
+		.machine = "virt",
+		.emulated_cpu = "cortex-a57",
+		.console = "ttyAMA0",
+		.boot_tuning = "",
+	},
+};
+
+const struct arch *arch_find(const char *name, GError **error)
+{
+	g_autoptr(GString) known = g_string_new(NULL);
+	struct utsname host;
+
+	uname(&host);
+	if (!name)
+		name = host.machine;
+	for (size_t i = 0; i < G_N_ELEMENTS(arches); i++) {
+		const struct arch *arch = &arches[i];
+
+		if (g_str_equal(name, arch->name) || g_str_equal(name, arch->uname) ||
+		    g_str_equal(name, arch->debian))
+			return arch;
+		g_string_append_printf(known, " %s", arch->name);
+	}
+	fail(error, STATUS_USAGE, "there is no guest for architecture '%s'\n--arch takes one of:%s",
+	     name, known->str);
+	return NULL;
+}
+
+bool arch_is_host(const struct arch *arch)
+{
+	return arch == arch_find(NULL, NULL);
+}
+
+const char *arch_tool_prefix(const struct arch *arch)
+{
+	return arch_is_host(arch) ? "" : arch->cross_prefix;
+}

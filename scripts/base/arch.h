@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What differs between guest architectures. Each is a row in arch.c and a config fragment. */
+#ifndef MODLAB_BASE_ARCH_H
+#define MODLAB_BASE_ARCH_H
+
+#include "scripts/base/error.h"
+
+struct arch {
+	const char *name; /* for --arch, and of qemu/configs/NAME.config */
+	const char *uname; /* as `uname -m` has it */
+	const char *debian; /* dpkg's name, which is also the plain kernel flavour */
+	const char *kbuild; /* ARCH= */
+	const char *image; /* the bootable image, relative to a build folder */
+	const char *cross_prefix;
+	unsigned int elf_machine;
+	bool boots_elf; /* QEMU can enter a vmlinux directly, which saves decompression */
+	bool has_device_tree;
+
+	const char *qemu;
+	const char *machine;
+	const char *emulated_cpu;
+	const char *console; /* the first serial port's name in the guest */
+	const char *boot_tuning; /* options that shorten a boot and change nothing tested */
+	const char *const *kvm_cpu_flags; /* KVM needs one of them in /proc/cpuinfo, if any */
+};
+
+/* By any of its names. NULL asks for the host's. */
+const struct arch *arch_find(const char *name, GError **error);
+
+bool arch_is_host(const struct arch *arch);
+
+/* What goes before "gcc" or "strip" to make programs for @arch on this host. */
+const char *arch_tool_prefix(const struct arch *arch);
+
+#endif

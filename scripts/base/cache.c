@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Beside each entry lies NAME.lock, with two byte-range locks. They belong to the open file, so
+ * they work between threads, and the kernel drops them when a holder dies. An entry is whole when
+ * it has a manifest, which is written last.
+ */
+#include "scripts/base/cache.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "scripts/base/fs.h"
+#include "scripts/base/progress.h"
+
+#define MANIFEST ".manifest"
+
+enum lock_byte {
+	LOCK_USE, /* shared by holders; eviction needs it alone */
+	LOCK_CHANGE, /* held while the entry is written */
+};
+
+const char *cache_root(void)
+{
+	g_autofree char *root = g_build_filename(g_get_user_cache_dir(), "modlab", NULL);
+	g_autofree char *absolute = g_canonicalize_filename(root, NULL);
+
+	return g_intern_string(absolute);
+}
+
+static bool set_lock(int fd, int command, enum lock_byte byte, short type)
+{
+	struct flock lock = { .l_type = type, .l_start = byte, .l_len = 1 };
+
+	return TEMP_FAILURE_RETRY(fcntl(fd, command, &lock)) == 0;
+}
+
+static char *lock_path(const char *kind, const char *name)
+{
+	return g_strdup_printf("%s/%s/%s.lock", cache_root(), kind, name);
+}
+
+static struct cache_entry *unusable(struct cache_entry *entry, GError **error)
+{
+	fail(error, STATUS_UNTESTABLE,
+	     "cannot use the cache in %s: %s\nMake room or write access there, or point XDG_CACHE_HOME at another folder.",
+	     cache_root(), g_strerror(errno));
+	cache_release(entry);
+	return NULL;
+}
+
+/* Takes LOCK_USE. Returns NULL with no error if @command is F_OFD_SETLK and someone is in the way. */
+static struct cache_entry *hold(const char *kind, const char *name, int command, short type,
+				GError **error)
+{
+	g_autofree char *parent = g_build_filename(cache_root(), kind, NULL);
+	g_autofree char *lock = lock_path(kind, name);
+	struct stat info;
+
+	for (;;) {
+		struct cache_entry *entry = g_new0(struct cache_entry, 1);
+
+		entry->path = g_build_filename(parent, name, NULL);
+		entry->lock_fd = -1;
+		if (!g_mkdir_with_parents(parent, 0700))
+			entry->lock_fd = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+		if (entry->lock_fd < 0)
+			return unusable(entry, error);
+		if (!set_lock(entry->lock_fd, command, LOCK_USE, type))
+			return unusable(entry, errno == EAGAIN ? NULL : error);
+		if (fstat(entry->lock_fd, &info))
+			return unusable(entry, error);
+		if (info.st_nlink) {
+			futimens(entry->lock_fd, NULL);
+			return entry;
+		}
+		/* Evicted while we waited, so this lock guards nothing. */
+		cache_release(entry);
+	}
+}
+
+static bool lock_for_change(struct cache_entry *entry, const char *kind)
+{
+	if (set_lock(entry->lock_fd, F_OFD_SETLK, LOCK_CHANGE, F_WRLCK))
+		return true;
+	progress_update("waiting for another run to finish with the cached %s", kind);
+	if (!set_lock(entry->lock_fd, F_OFD_SETLKW, LOCK_CHANGE, F_WRLCK))
+		return false;
+	progress_done();
+	return true;
+}
+
+static char *manifest_line(const char *dir, const char *name)
+{
+	g_autofree char *path = g_build_filename(dir, name, NULL);
+	struct stat info;
+
+	if (lstat(path, &info))
+		return NULL;
+	if (!S_ISREG(info.st_mode))
+		return g_strdup_printf("present/%s", name);
+	return g_strdup_printf("%jd %jd.%ld/%s", (intmax_t)info.st_size,
+			       (intmax_t)info.st_mtim.tv_sec, info.st_mtim.tv_nsec, name);
+}
+
+static bool write_manifest(const char *dir, GError **error)
+{
+	g_autofree char *path = g_build_filename(dir, MANIFEST, NULL);
+	g_autoptr(GPtrArray) names = fs_list_dir(dir, error);
+	g_autoptr(GString) manifest = g_string_new(NULL);
+
+	if (!names)
+		return false;
+	for (guint i = 0; i < names->len; i++) {
+		g_autofree char *line = manifest_line(dir, names->pdata[i]);
+
+		if (line)
+			g_string_append_printf(manifest, "%s\n", line);
+	}
+	g_string_append(manifest, "end");
+	return g_file_set_contents(path, manifest->str, (gssize)manifest->len, error);
+}
+
+static bool is_whole(const char *dir)
+{
+	g_autofree char *path = g_build_filename(dir, MANIFEST, NULL);
+	g_autofree char *manifest = NULL;
+	g_auto(GStrv) lines = NULL;
+
+	if (!g_file_get_contents(path, &manifest, NULL, NULL))
+		return false;
+	lines = g_strsplit(manifest, "\n", -1);
+	for (char **line = lines; *line; line++) {
+		const char *slash = strchr(*line, '/');
+		g_autofree char *now = slash ? manifest_line(dir, slash + 1) : NULL;
+
+		if (g_strcmp0(now, *line))
+			return g_str_equal(*line, "end");
+	}
+	return false;
+}
+
+static bool refill(struct cache_entry *entry, cache_fill_fn fill, void *data, GError **error)
+{
+	cache_discard(entry);
+	if (fs_remove_tree(entry->path, error) && fs_make_dir(entry->path, error) &&
+	    fill(entry->path, data, error) && write_manifest(entry->path, error))
+		return true;
+	fs_remove_tree(entry->path, NULL);
+	return false;
+}
+
+struct cache_entry *cache_get(const char *kind, const char *name, cache_fill_fn fill, void *data,
+			      GError **error)
+{
+	g_autoptr(cache_entry) entry = hold(kind, name, F_OFD_SETLKW, F_RDLCK, error);
+
+	if (!entry || is_whole(entry->path))
+		return g_steal_pointer(&entry);
+	if (!fill)
+		return NULL;
+	if (!lock_for_change(entry, kind))
+		return unusable(g_steal_pointer(&entry), error);
+	if (!is_whole(entry->path) && !refill(entry, fill, data, error))
+		return NULL;
+	cache_share(entry);
+	return g_steal_pointer(&entry);
+}
+
+struct cache_entry *cache_workspace(const char *kind, const char *name, GError **error)
+{
+	struct cache_entry *entry = hold(kind, name, F_OFD_SETLKW, F_RDLCK, error);
+
+	if (entry && (!lock_for_change(entry, kind) || g_mkdir_with_parents(entry->path, 0755)))
+		return unusable(entry, error);
+	return entry;
+}
+
+void cache_share(struct cache_entry *workspace)
+{
+	set_lock(workspace->lock_fd, F_OFD_SETLK, LOCK_CHANGE, F_UNLCK);
+}
+
+void cache_discard(struct cache_entry *entry)
+{
+	g_autofree char *manifest = g_build_filename(entry->path, MANIFEST, NULL);
+
+	unlink(manifest);
+}
+
+void cache_release(struct cache_entry *entry)
+{
+	if (!entry)
+		return;
+	if (entry->lock_fd >= 0)
+		close(entry->lock_fd);
+	g_free(entry->path);
+	g_free(entry);
+}
+
+gint64 cache_last_used(const char *kind, const char *name)
+{
+	g_autofree char *lock = lock_path(kind, name);
+	struct stat info;
+
+	return stat(lock, &info) ? 0 : info.st_mtim.tv_sec;
+}
+
+bool cache_evict(const char *kind, const char *name, GError **error)
+{
+	g_autoptr(cache_entry) entry = hold(kind, name, F_OFD_SETLK, F_WRLCK, error);
+	g_autofree char *lock = lock_path(kind, name);
+
+	if (!entry)
+		return false;
+	cache_discard(entry);
+	if (!fs_remove_tree(entry->path, error))
+		return false;
+	unlink(lock);
+	return true;
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The cache: disposable folders named KIND/NAME under $XDG_CACHE_HOME/modlab, shared by all
+ * threads and processes. An entry that someone holds is never evicted, and a holder may be killed
+ * at any moment without harm.
+ */
+#ifndef MODLAB_BASE_CACHE_H
+#define MODLAB_BASE_CACHE_H
+
+#include "scripts/base/error.h"
+
+struct cache_entry {
+	char *path;
+	int lock_fd;
+};
+
+const char *cache_root(void);
+
+/* Fills the empty folder @dir, which is the entry's final place. */
+typedef bool (*cache_fill_fn)(const char *dir, void *data, GError **error);
+
+/*
+ * Holds an entry that does not change once filled. @fill runs, in one caller only, if the entry
+ * is missing, half made, or damaged: one of the top-level files that @fill left has changed or
+ * gone. With a NULL @fill, such an entry gives NULL and no error.
+ */
+struct cache_entry *cache_get(const char *kind, const char *name, cache_fill_fn fill, void *data,
+			      GError **error);
+
+/* Holds a folder that is kept between uses and changed in place, waiting for its last holder. */
+struct cache_entry *cache_workspace(const char *kind, const char *name, GError **error);
+
+/* Lets others have a workspace, while it stays safe from eviction. */
+void cache_share(struct cache_entry *workspace);
+
+/* Makes the next cache_get() fill this entry afresh. */
+void cache_discard(struct cache_entry *entry);
+
+void cache_release(struct cache_entry *entry);
+
+typedef struct cache_entry cache_entry;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cache_entry, cache_release)
+
+/* When an entry was last held, in seconds since the epoch; 0 if that is not known. */
+gint64 cache_last_used(const char *kind, const char *name);
+
+/* Removes an entry. Returns false, with no error, if someone holds it. */
+bool cache_evict(const char *kind, const char *name, GError **error);
+
+#endif

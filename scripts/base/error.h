@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Errors that know which exit status they deserve. */
+#ifndef MODLAB_BASE_ERROR_H
+#define MODLAB_BASE_ERROR_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum status {
+	STATUS_OK = 0,
+	STATUS_FAILED = 1,
+	STATUS_USAGE = 2,
+	STATUS_TIMEOUT = 124,
+	STATUS_UNTESTABLE = 125,
+};
+
+/* The codes of this domain are the values of enum status. */
+#define MODLAB_ERROR modlab_error_quark()
+GQuark modlab_error_quark(void);
+
+/* Sets @error and returns false. A message names the cause, then the cure. */
+bool fail(GError **error, enum status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* The same, with ": " and the text of errno appended. */
+bool fail_errno(GError **error, enum status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Blames an error that a library has set on @status, and returns false. */
+bool fail_as(GError **error, enum status status);
+
+/* Errors of other domains are trouble with the host, so they count as untestable. */
+enum status error_status(const GError *error);
+
+#endif

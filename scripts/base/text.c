@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/base/text.h"
+
+#include <string.h>
+
+char *text_printable(const char *text, gssize size)
+{
+	g_autofree char *valid = g_utf8_make_valid(text, size);
+	GString *printable = g_string_new(NULL);
+
+	for (const char *next = valid; *next; next = g_utf8_next_char(next)) {
+		gunichar c = g_utf8_get_char(next);
+
+		if (c == '\r' && next[1] == '\n')
+			continue;
+		if (g_unichar_iscntrl(c) && c != '\n' && c != '\t')
+			g_string_append_printf(printable, "\\x%02x", c);
+		else
+			g_string_append_unichar(printable, c);
+	}
+	return g_string_free(printable, FALSE);
+}
+
+const char *text_last_lines(const char *text, unsigned int count)
+{
+	const char *start = text + strlen(text);
+
+	for (; count && start > text; count--) {
+		const char *newline = memrchr(text, '\n', start - 1 - text);
+
+		start = newline ? newline + 1 : text;
+	}
+	return start;
+}
+
+/* Levenshtein's distance, ignoring case. */
+static size_t distance(const char *a, const char *b)
+{
+	size_t length = strlen(b);
+	g_autofree size_t *row = g_new(size_t, length + 1);
+
+	for (size_t j = 0; j <= length; j++)
+		row[j] = j;
+	for (; *a; a++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t j = 1; j <= length; j++) {
+			size_t replace =
+				diagonal + (g_ascii_tolower(*a) != g_ascii_tolower(b[j - 1]));
+			size_t insert_or_delete = MIN(row[j - 1], row[j]) + 1;
+
+			diagonal = row[j];
+			row[j] = MIN(replace, insert_or_delete);
+		}
+	}
+	return row[length];
+}
+
+const char *text_nearest(const char *word, const char *const *names)
+{
+	const char *nearest = NULL;
+	size_t best = G_MAXSIZE;
+
+	for (; *names; names++) {
+		size_t candidate = distance(word, *names);
+
+		if (candidate < best) {
+			best = candidate;
+			nearest = *names;
+		}
+	}
+	return nearest;
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Text that came from a user, a file or a guest. */
+#ifndef MODLAB_BASE_TEXT_H
+#define MODLAB_BASE_TEXT_H
+
+#include <glib.h>
+
+/*
+ * Valid UTF-8 that cannot drive a terminal: control characters other than newline and tab are
+ * spelt out, and the CR of a CRLF is dropped. A @size of -1 means up to the first NUL.
+ */
+char *text_printable(const char *text, gssize size);
+
+/* Where the last @count lines of @text start. */
+const char *text_last_lines(const char *text, unsigned int count);
+
+/* The one of the NULL-terminated @names that is closest to @word; NULL if there are none. */
+const char *text_nearest(const char *word, const char *const *names);
+
+#endif

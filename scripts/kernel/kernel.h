@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finding, fetching or building the kernel that --kernel names. */
+#ifndef MODLAB_KERNEL_KERNEL_H
+#define MODLAB_KERNEL_KERNEL_H
+
+#include "scripts/base/arch.h"
+
+struct kernel_request {
+	const char *spec; /* --kernel; NULL means "distro" */
+	const struct arch *arch;
+	const char *profile; /* NULL means "permissive" */
+	const char *const *fragments; /* --config */
+	const char *const *builtin_dirs; /* --builtin */
+	bool builtin_lab; /* link in modlab's own modules as obj-y */
+	unsigned int jobs;
+	bool cached_only; /* fail rather than download or compile */
+};
+
+/* Paths are absolute. One that this kernel lacks is NULL. Read-only, so threads can share it. */
+struct kernel {
+	char *name; /* for people: "distro:6.1" */
+	char *id; /* a file name that changes whenever the image, config or headers do */
+	char *release;
+	const struct arch *arch;
+	char *profile; /* NULL unless modlab built it */
+	char *image; /* as a boot loader would get it */
+	char *fast_image; /* the same kernel in the form that QEMU starts soonest */
+	char *vmlinux; /* ELF; a distribution's has no symbols */
+	char *config_path;
+	char *build_dir; /* for `make -C`, with Module.symvers */
+	char **make_args; /* what that make needs besides: ARCH=, LLVM= and so on */
+	char *source_dir;
+	char *modules_dir; /* lib/modules/RELEASE, with modules.builtin and depmod's indexes */
+	char *signing_key; /* PEM key and certificate that the kernel trusts */
+	struct kernel_private *private;
+};
+
+struct kernel *kernel_open(const struct kernel_request *request, GError **error);
+void kernel_close(struct kernel *kernel);
+
+typedef struct kernel kernel;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(kernel, kernel_close)
+
+/* The value of an option, named without "CONFIG_": "y", "m" or unquoted text. NULL if unset. */
+const char *kernel_config(const struct kernel *kernel, const char *option);
+
+/* Fails, naming what is missing, if the harness could not boot this kernel and talk to it. */
+bool kernel_check_bootable(const struct kernel *kernel, GError **error);
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turning what a user calls a module into .ko files for one kernel. */
+#ifndef MODLAB_KERNEL_MODULE_H
+#define MODLAB_KERNEL_MODULE_H
+
+#include "scripts/base/cache.h"
+#include "scripts/kernel/kernel.h"
+
+struct module_build {
+	GPtrArray *files; /* absolute paths of the .ko files */
+	char *log; /* what the compiler said; NULL if nothing was compiled */
+	struct cache_entry *entry; /* where they lie, or NULL */
+};
+
+struct module_options {
+	bool sandbox; /* the Makefile is not trusted */
+	unsigned int jobs;
+};
+
+/*
+ * @module is a .ko (plain or compressed), a .c file, a folder with a Kbuild file or Makefile, or
+ * the name of one of the kernel's own modules. Sources are built in the cache. @options may be
+ * NULL. A compile error is STATUS_FAILED, and its message holds the compiler's.
+ */
+struct module_build *module_build(const struct kernel *kernel, const char *module,
+				  const struct module_options *options, GError **error);
+
+/* Builds modules/@set of modlab's own, such as "demo", once per kernel and content. */
+struct module_build *module_build_lab(const struct kernel *kernel, const char *set, GError **error);
+
+void module_build_free(struct module_build *build);
+
+typedef struct module_build built_modules;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(built_modules, module_build_free)
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where kernels meet QEMU: a guest as the shared options describe it. */
+#ifndef MODLAB_MODLAB_LAB_H
+#define MODLAB_MODLAB_LAB_H
+
+#include "scripts/modlab/command.h"
+
+/* What a command wants besides. Lists are NULL-terminated, or NULL. */
+struct guest_request {
+	/* cpus, qemu_args, prepare and so on; append and initramfs add to the lab's own. */
+	struct vm_config vm;
+	bool without_demo; /* leave out the demo modules */
+	const char *const *kernel_modules; /* staged before the snapshot, by name */
+	const char *const *user_files; /* .ko files staged after it, beside those of -m */
+};
+
+/* All that is needed to start any number of like guests, from any thread. */
+struct lab;
+
+/* Builds and stages the modules. @kernel, @options and all in @request must outlive the lab. */
+struct lab *lab_new(const struct kernel *kernel, const struct options *options,
+		    const struct guest_request *request, GError **error);
+void lab_free(struct lab *lab);
+
+typedef struct lab lab;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lab, lab_free)
+
+/* The .ko files that -m and user_files came to, on the host. */
+const char *const *lab_user_files(const struct lab *lab);
+
+/* A pristine guest with everything staged and nothing loaded. */
+struct vm *lab_boot(const struct lab *lab, GError **error);
+
+#endif

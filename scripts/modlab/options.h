@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Parsing a subcommand's command line. */
+#ifndef MODLAB_MODLAB_OPTIONS_H
+#define MODLAB_MODLAB_OPTIONS_H
+
+#include "scripts/modlab/command.h"
+
+/*
+ * Fills @options from @argv, whose first element is the command's name, and returns the remaining
+ * arguments. Both stay valid for the life of the process. Exits after --help.
+ */
+char **options_parse(const struct command *command, char **argv, struct options *options,
+		     GError **error);
+
+#endif

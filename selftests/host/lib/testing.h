@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the host tests share. They are GLib test programs, named NAME_test.c. */
+#ifndef MODLAB_HOST_LIB_TESTING_H
+#define MODLAB_HOST_LIB_TESTING_H
+
+#include <string.h>
+
+#include "scripts/base/fs.h"
+#include "scripts/base/process.h"
+
+/* The program under test, which is built like the tests: with or without sanitizers. */
+const char *modlab_path(void);
+
+/* Runs modlab. The result is valid until the next call. */
+const struct process_result *modlab_run(const char *const *args);
+#define MODLAB(...) modlab_run(ARGV(__VA_ARGS__))
+
+/* Runs a bash script in scratch_dir(), with $MODLAB and $TOP (the checkout) set. Valid likewise. */
+const struct process_result *shell_run(const char *script);
+
+/* An empty folder for the current test, removed when that ends. */
+const char *scratch_dir(void);
+
+/* A path in scratch_dir(), valid until the test ends. */
+const char *scratch_path(const char *name);
+
+/* Writes a file at scratch_path(@name), making its parents, and returns that path. */
+const char *scratch_file(const char *name, const char *text);
+
+/* Fails, showing all of the output, unless the program ended with @status. */
+#define assert_status(result, status) check_status(G_STRLOC, result, status)
+void check_status(const char *where, const struct process_result *result, int status);
+
+#define assert_contains(text, piece) check_contains(G_STRLOC, text, piece, true)
+#define assert_lacks(text, piece) check_contains(G_STRLOC, text, piece, false)
+void check_contains(const char *where, const char *text, const char *piece, bool wanted);
+
+#endif

@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Cases with declared needs, on top of kselftest_harness.h. One file per program includes this:
+ *
+ *	PROGRAM_NEEDS(.sets = "demo");
+ *
+ *	CASE(unloads, .config = "MODULE_UNLOAD")
+ *	{
+ *		ASSERT_RET(0, module_load("hello", ""));
+ *		EXPECT_STREQ("live", module_attr("hello", "initstate"));
+ *		ASSERT_RET(0, module_unload("hello"));
+ *	}
+ *
+ *	CASES_MAIN
+ *
+ * In demo/hello_test.c that is the case demo/hello.unloads. It fails if it checks nothing, or
+ * leaves behind a module, a taint or a kernel warning that it did not declare.
+ */
+#ifndef MODLAB_SELFTESTS_CASE_H
+#define MODLAB_SELFTESTS_CASE_H
+
+#include "kselftest_harness.h"
+
+#include "selftests/lib/file.h"
+#include "selftests/lib/klog.h"
+#include "selftests/lib/module.h"
+#include "selftests/lib/supervisor.h"
+#include "selftests/lib/system.h"
+
+/* The explicit alignment stops the compiler from padding between records. */
+#define __NEEDS_RECORD(variable)           \
+	static const struct needs variable \
+		__attribute__((used, section(NEEDS_SECTION), aligned(__alignof__(struct needs))))
+
+/* Needs that all cases of this program have. */
+#define PROGRAM_NEEDS(...) __NEEDS_RECORD(program_needs) = { __VA_ARGS__ }
+
+/* A harness TEST() with a struct needs. Helpers that check take _metadata, as the harness's do. */
+#define CASE(case_name, ...)                                                        \
+	__NEEDS_RECORD(needs_of_##case_name) = { .name = #case_name, __VA_ARGS__ }; \
+	static void body_of_##case_name(struct __test_metadata *_metadata);         \
+	TEST(case_##case_name)                                                      \
+	{                                                                           \
+		body_of_##case_name(_metadata);                                     \
+		case_tally->returned = true;                                        \
+	}                                                                           \
+	static void body_of_##case_name(struct __test_metadata *_metadata)
+
+/*
+ * Every check of the harness ends in this. Left alone, it loses a failure that is followed by
+ * SKIP() or happens in a child process.
+ */
+#undef OPTIONAL_HANDLER
+#define OPTIONAL_HANDLER(fatal)                                        \
+	for (case_count_check(_metadata->trigger); _metadata->trigger; \
+	     _metadata->trigger = __bail(fatal, _metadata))
+
+#define __CHECK(fatal, declarations, holds, ...)          \
+	do {                                              \
+		declarations;                             \
+		if (!(holds)) {                           \
+			__TH_LOG(__VA_ARGS__);            \
+			_metadata->exit_code = KSFT_FAIL; \
+			_metadata->trigger = 1;           \
+		}                                         \
+	} while (0);                                      \
+	OPTIONAL_HANDLER(fatal)
+
+#define __CHECK_RET(fatal, expected, call, call_text)                                       \
+	__CHECK(fatal, const long __want = (expected);                                      \
+		const long __got = (call), __want == __got, "Expected %s from %s, seen %s", \
+		result_name(__want), call_text, result_name(__got))
+
+#define __CHECK_HAS(fatal, wanted, piece, text)                                                 \
+	__CHECK(fatal, const char *__piece = (piece);                                           \
+		const char *__text = (text) ?: "<NULL>", !!strstr(__text, __piece) == (wanted), \
+		"Expected %s'%s' in %s, seen '%s'", (wanted) ? "" : "no ", __piece, #text, __text)
+
+#define __CHECK_LOG(fatal, wanted, ...)                                                          \
+	__CHECK(fatal, const char *__piece = format(__VA_ARGS__), klog_has(__piece) == (wanted), \
+		"Expected %s'%s' in the kernel log", (wanted) ? "" : "no ", __piece)
+
+/*
+ * As with the harness's checks, each of these is two statements: it needs braces under an if or a
+ * loop, and can be followed by a block that runs on failure.
+ */
+
+/* A call gives 0 or a negative errno. A failure shows both by name. */
+#define ASSERT_RET(expected, call) __CHECK_RET(1, expected, call, #call)
+#define EXPECT_RET(expected, call) __CHECK_RET(0, expected, call, #call)
+
+#define ASSERT_HAS(piece, text) __CHECK_HAS(1, true, piece, text)
+#define EXPECT_HAS(piece, text) __CHECK_HAS(0, true, piece, text)
+#define EXPECT_LACKS(piece, text) __CHECK_HAS(0, false, piece, text)
+
+/* A piece of text, given as to printf(), has been logged since the cursor. */
+#define ASSERT_LOG(...) __CHECK_LOG(1, true, __VA_ARGS__)
+#define EXPECT_LOG(...) __CHECK_LOG(0, true, __VA_ARGS__)
+#define EXPECT_NO_LOG(...) __CHECK_LOG(0, false, __VA_ARGS__)
+
+#define ASSERT_EVENTUALLY(condition) \
+	__CHECK(1, , EVENTUALLY(condition), "Expected %s within %d ms", #condition, POLL_LIMIT_MS)
+
+static enum harness_end harness_run(const char *name, unsigned int timeout_s)
+{
+	static struct __test_results *results;
+	struct __fixture_variant_metadata no_variant = { .name = "" };
+	struct __test_metadata *test = _fixture_global.tests;
+
+	if (!results)
+		results = mmap(NULL, sizeof(*results), PROT_READ | PROT_WRITE,
+			       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	while (strcmp(test->name + strlen("case_"), name))
+		test = test->next;
+
+	test->results = results;
+	test->timeout = timeout_s;
+	__run_test(&_fixture_global, &no_variant, test);
+	if (test->exit_code != KSFT_SKIP)
+		return test->exit_code == KSFT_PASS ? HARNESS_PASSED : HARNESS_FAILED;
+
+	snprintf(case_tally->reason, sizeof(case_tally->reason), "%.255s", results->reason);
+	return HARNESS_SKIPPED;
+}
+
+static int cases_main(int argc, char **argv)
+{
+	struct harness harness = { .run = harness_run };
+
+	for (const struct __fixture_metadata *f = __fixture_list; f; f = f->next)
+		for (const struct __test_metadata *test = f->tests; test; test = test->next)
+			harness.test_count++;
+
+	/* The supervisor takes the place of this loop, and runs one test at a time. */
+	(void)test_harness_run;
+	return supervise(argc, argv, &harness);
+}
+
+#define CASES_MAIN                             \
+	int main(int argc, char **argv)        \
+	{                                      \
+		return cases_main(argc, argv); \
+	}
+
+#endif

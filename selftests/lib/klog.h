@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The kernel's log. Text is the messages alone, one to a line, with no level or time. */
+#ifndef MODLAB_SELFTESTS_KLOG_H
+#define MODLAB_SELFTESTS_KLOG_H
+
+#include <stdbool.h>
+
+/* Moves the cursor to the end of the log, which is also where each case starts. */
+void klog_mark(void);
+
+/* All that has been logged since the cursor. Valid until the next klog call. */
+const char *klog_text(void);
+
+/* How often @piece occurs in klog_text(). */
+unsigned int klog_count(const char *piece);
+bool klog_has(const char *piece);
+
+/* Moves the cursor to the oldest message that the kernel still has: for checks on the boot. */
+void klog_rewind(void);
+
+#endif

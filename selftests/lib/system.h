@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The kernel under test, other programs, and time. */
+#ifndef MODLAB_SELFTESTS_SYSTEM_H
+#define MODLAB_SELFTESTS_SYSTEM_H
+
+#include "selftests/lib/needs.h"
+
+/* An option's value, named without "CONFIG_": "y", "m" or unquoted text. NULL if unset. */
+const char *kernel_config(const char *option);
+
+/* As the need of the same name: kernel_since("6.1.52 6.6"). */
+bool kernel_since(const char *releases);
+
+const char *kernel_release(void);
+
+/* /proc/sys/kernel/tainted as letters, in bit order: "POE". */
+const char *kernel_taints(void);
+
+const struct needs_kernel *kernel_under_test(void);
+
+/*
+ * Runs a program from PATH and returns its exit status, or 128 plus a signal. Its standard output
+ * is stored in @out, without the last newline; with a NULL @out it goes to the case's output.
+ */
+int run_program(const char *const *argv, const char **out);
+#define RUN(...) run_program((const char *const[]){ __VA_ARGS__, NULL }, NULL)
+#define RUN_OUTPUT(out, ...) run_program((const char *const[]){ __VA_ARGS__, NULL }, out)
+
+/* Ends the case with the status "error": it could not be set up, so it says nothing either way. */
+void case_broken(const char *template, ...) __attribute__((noreturn, format(printf, 1, 2)));
+
+/* Monotonic. */
+long long now_ms(void);
+
+/* Sleeps briefly and returns true, unless @deadline_ms has passed. */
+bool poll_again(long long deadline_ms);
+
+/* Long enough for a loaded, emulated machine. Only a failing case waits that long. */
+#define POLL_LIMIT_MS 10000
+
+/* Whether @condition comes true within the limit. */
+#define EVENTUALLY(condition)                                          \
+	({                                                             \
+		const long long __deadline = now_ms() + POLL_LIMIT_MS; \
+		bool __met;                                            \
+                                                                       \
+		do                                                     \
+			__met = (condition);                           \
+		while (!__met && poll_again(__deadline));              \
+		__met;                                                 \
+	})
+
+#endif

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Every difference between kernels that modlab's modules must know of. Each is found by looking
+ * at the headers in use, never at LINUX_VERSION_CODE: distributions backport API changes.
+ */
+#ifndef MODLAB_COMPAT_H
+#define MODLAB_COMPAT_H
+
+#include <linux/device/class.h>
+#include <linux/module.h>
+
+/*
+ * COMPAT_NS(NAME) is a namespace as EXPORT_SYMBOL_NS() and MODULE_IMPORT_NS() want it: a bare word
+ * in older kernels, a string since Linux 6.13. Guessing wrong is not even an error on the older
+ * ones, where the quotes silently become part of the name.
+ *
+ * To tell which, MODULE_IMPORT_NS() is expanded with stand-ins for the macros that it uses, which
+ * leave 0 if it quotes its argument. sparse lacks push_macro, but accepts a string either way.
+ */
+#ifdef __CHECKER__
+#define COMPAT_NS(name) #name
+#else
+#pragma push_macro("MODULE_INFO")
+#pragma push_macro("__stringify")
+#undef MODULE_INFO
+#undef __stringify
+#define MODULE_INFO(tag, value) value
+#define __stringify(word) 0
+#if MODULE_IMPORT_NS(1)
+#define COMPAT_NS(name) #name
+#else
+#define COMPAT_NS(name) name
+#endif
+#pragma pop_macro("__stringify")
+#pragma pop_macro("MODULE_INFO")
+#endif
+
+/* class_create() lost its owner argument in Linux 6.4, and turned from a macro into a function. */
+#ifdef class_create
+#define compat_class_create(name) class_create(THIS_MODULE, name)
+#else
+#define compat_class_create(name) class_create(name)
+#endif
+
+#endif

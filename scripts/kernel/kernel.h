@@ -4,6 +4,7 @@
 #define MODLAB_KERNEL_KERNEL_H
 
 #include "scripts/base/arch.h"
+#include "scripts/base/cache.h"
 
 struct kernel_request {
 	const char *spec; /* --kernel; NULL means "distro" */
@@ -46,5 +47,11 @@ const char *kernel_config(const struct kernel *kernel, const char *option);
 
 /* Fails, naming what is missing, if the harness could not boot this kernel and talk to it. */
 bool kernel_check_bootable(const struct kernel *kernel, GError **error);
+
+/*
+ * The few files that modlab borrows from the packaged kernel source, laid out as they are there:
+ * the kselftest framework, checkpatch.pl with its data, and merge_config.sh.
+ */
+struct cache_entry *kernel_tools(GError **error);
 
 #endif

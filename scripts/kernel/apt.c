@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/kernel/apt.h"
+
+#include <string.h>
+
+#include "scripts/base/fs.h"
+#include "scripts/base/process.h"
+#include "scripts/base/progress.h"
+
+bool apt_is_installed(void)
+{
+	g_autofree char *program = process_find("apt-get", NULL);
+
+	return program;
+}
+
+char *apt_host_lists(GError **error)
+{
+	const struct process query = {
+		.argv = ARGV("apt-config", "shell", "lists", "Dir::State::lists/d"),
+	};
+	g_autofree char *assignment = NULL;
+
+	if (!process_check(&query, &assignment, error))
+		return NULL;
+	return g_shell_unquote(g_strchomp(assignment) + strspn(assignment, "lists="), error);
+}
+
+/* Runs one of apt's programs, with our options put in after its name. */
+static bool run_apt(const struct apt *apt, struct process process, char **out, GError **error)
+{
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	g_auto(GStrv) argv = NULL;
+
+	g_strv_builder_add(builder, process.argv[0]);
+	for (guint i = 0; i < apt->options->len; i++)
+		g_strv_builder_add_many(builder, "-o", apt->options->pdata[i], NULL);
+	g_strv_builder_addv(builder, (const char **)process.argv + 1);
+	argv = g_strv_builder_end(builder);
+	process.argv = (const char *const *)argv;
+	process.env = ARGV("LC_ALL=C");
+	return process_check(&process, out, error);
+}
+
+static void add_option(struct apt *apt, const char *name, const char *value)
+{
+	g_ptr_array_add(apt->options, g_strconcat(name, "=", value, NULL));
+}
+
+static bool fetch_lists(struct apt *apt, GError **error)
+{
+	g_autofree char *architectures = NULL;
+	g_autofree char *partial = NULL;
+	g_autofree char *config = NULL;
+	const struct arch *host = arch_find(NULL, error);
+
+	apt->lists = host ? cache_workspace("apt", apt->arch->debian, error) : NULL;
+	if (!apt->lists)
+		return false;
+	architectures = g_strjoin(",", apt->arch->debian, host->debian, NULL);
+	add_option(apt, "APT::Architecture", apt->arch->debian);
+	add_option(apt, "APT::Architectures", architectures);
+	add_option(apt, "Dir::State::lists", apt->lists->path);
+	add_option(apt, "Dir::State::status", "/dev/null");
+	add_option(apt, "Dir::Cache::pkgcache", "");
+	add_option(apt, "Dir::Cache::srcpkgcache", "");
+	add_option(apt, "Acquire::Languages", "none");
+
+	/* The host's hooks are for the host's lists, and want root. */
+	partial = g_build_filename(apt->lists->path, "partial", NULL);
+	config = g_build_filename(partial, "no-hooks.conf", NULL);
+	if (!fs_make_dir(partial, error) ||
+	    !g_file_set_contents(config, "#clear APT::Update;\n", -1, error))
+		return false;
+	progress_note("Fetching the list of %s packages", apt->arch->debian);
+	return run_apt(apt,
+		       (struct process){ .argv = ARGV("apt-get", "-c", config, "-q", "update") },
+		       NULL, error);
+}
+
+static void free_package(void *data)
+{
+	struct apt_package *package = data;
+
+	g_free(package->name);
+	g_free(package->version);
+	g_strfreev(package->depends);
+	g_free(package);
+}
+
+static const char *field(char **lines, const char *label)
+{
+	for (; *lines; lines++)
+		if (g_str_has_prefix(*lines, label))
+			return *lines + strlen(label);
+	return "";
+}
+
+static void add_record(struct apt *apt, const char *record)
+{
+	g_auto(GStrv) lines = g_strsplit(record, "\n", -1);
+	struct apt_package *package;
+
+	/* A package that is installed but has left the archive has no file. */
+	if (!*field(lines, "Filename: "))
+		return;
+	package = g_new(struct apt_package, 1);
+	package->name = g_strdup(field(lines, "Package: "));
+	package->version = g_strdup(field(lines, "Version: "));
+	package->size = g_ascii_strtoull(field(lines, "Size: "), NULL, 10);
+	package->depends = g_strsplit(field(lines, "Depends: "), ", ", -1);
+	for (char **name = package->depends; *name; name++)
+		(*name)[strcspn(*name, " :")] = '\0';
+	g_hash_table_replace(apt->packages, package->name, package);
+}
+
+struct apt *apt_open(const struct arch *arch, bool own_lists, GError **error)
+{
+	const struct process search = {
+		.argv = ARGV("apt-cache", "search", "--names-only", "--full", "^linux-"),
+	};
+	g_autoptr(apt_index) apt = g_new0(struct apt, 1);
+	g_auto(GStrv) records = NULL;
+	g_autofree char *out = NULL;
+
+	apt->arch = arch;
+	apt->packages = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_package);
+	apt->options = g_ptr_array_new_with_free_func(g_free);
+	if ((own_lists && !fetch_lists(apt, error)) || !run_apt(apt, search, &out, error))
+		return NULL;
+	records = g_strsplit(out, "\n\n", -1);
+	for (char **record = records; *record; record++)
+		add_record(apt, *record);
+	return g_steal_pointer(&apt);
+}
+
+void apt_close(struct apt *apt)
+{
+	if (!apt)
+		return;
+	g_hash_table_unref(apt->packages);
+	g_ptr_array_unref(apt->options);
+	cache_release(apt->lists);
+	g_free(apt);
+}
+
+/* Lines on the status stream read "dlstatus:FILE:PERCENT:TEXT". */
+static void show_download(const char *line, void *data)
+{
+	g_auto(GStrv) fields = g_strsplit(line, ":", 4);
+
+	if (g_strv_length(fields) == 4 && g_str_equal(fields[0], "dlstatus"))
+		progress_update("downloading: %.0f%%", g_ascii_strtod(fields[2], NULL));
+}
+
+static bool download(const struct apt *apt, const GPtrArray *packages, const char *dir,
+		     GError **error)
+{
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	struct process process = { .cwd = dir, .on_line = show_download };
+	g_autofree char *size = NULL;
+	g_auto(GStrv) argv = NULL;
+	guint64 total = 0;
+
+	g_strv_builder_add_many(builder, "apt-get", "-o", "APT::Status-Fd=1", "download", NULL);
+	for (guint i = 0; i < packages->len; i++) {
+		const struct apt_package *package = packages->pdata[i];
+		g_autofree char *name = NULL;
+
+		/* Kbuild's own programs run on the host, whatever the guest is. */
+		if (apt->lists && g_str_has_prefix(package->name, "linux-kbuild-"))
+			name = g_strjoin(":", package->name, arch_find(NULL, NULL)->debian, NULL);
+		else
+			name = g_strjoin("=", package->name, package->version, NULL);
+		g_strv_builder_add(builder, name);
+		total += package->size;
+	}
+	argv = g_strv_builder_end(builder);
+	process.argv = (const char *const *)argv;
+	size = g_format_size(total);
+	progress_note("Downloading %s (%s) into the cache",
+		      ((const struct apt_package *)packages->pdata[0])->name, size);
+	return fs_make_dir(dir, error) && run_apt(apt, process, NULL, error);
+}
+
+static bool unpack_all(const char *downloads, const char *dir, GError **error)
+{
+	g_autoptr(GPtrArray) files = fs_list_dir(downloads, error);
+
+	for (guint i = 0; files && i < files->len; i++) {
+		const char *file = files->pdata[i];
+		const struct process unpack = {
+			.argv = ARGV("dpkg-deb", "--extract", file, dir),
+			.cwd = downloads,
+		};
+
+		progress_update("unpacking %s", file);
+		if (!process_check(&unpack, NULL, error))
+			return false;
+	}
+	return files;
+}
+
+bool apt_unpack(const struct apt *apt, const GPtrArray *packages, const char *dir, GError **error)
+{
+	g_autofree char *downloads = g_build_filename(dir, "downloads", NULL);
+	bool ok = download(apt, packages, downloads, error) && unpack_all(downloads, dir, error) &&
+		  fs_remove_tree(downloads, error);
+
+	progress_done();
+	return ok;
+}

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/kernel/config.h"
+
+#include <string.h>
+
+#define PREFIX "CONFIG_"
+#define NAME_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+GHashTable *config_new(void)
+{
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+static char *skip_blanks(char *text)
+{
+	return text + strspn(text, " \t");
+}
+
+/* How much of @text is a value: a quoted string or a single word. 0 if the quote is left open. */
+static size_t value_length(const char *text)
+{
+	if (*text != '"')
+		return strcspn(text, " \t#");
+	for (size_t i = 1; text[i]; i++) {
+		if (text[i] == '"')
+			return i + 1;
+		if (text[i] == '\\' && text[i + 1])
+			i++;
+	}
+	return 0;
+}
+
+/* @line has no white space at either end. */
+static bool parse_line(GHashTable *config, char *line)
+{
+	bool is_comment = *line == '#';
+	char *name = skip_blanks(line + is_comment);
+	size_t name_length, length;
+	char *rest, *value;
+
+	if (!g_str_has_prefix(name, PREFIX))
+		return is_comment || !*line;
+	name += strlen(PREFIX);
+	name_length = strspn(name, NAME_CHARACTERS);
+	rest = skip_blanks(name + name_length);
+	if (is_comment) {
+		if (name_length && g_str_has_prefix(rest, "is not set"))
+			g_hash_table_replace(config, g_strndup(name, name_length), g_strdup("n"));
+		return true;
+	}
+	if (!name_length || *rest != '=')
+		return false;
+	value = skip_blanks(rest + 1);
+	length = value_length(value);
+	rest = skip_blanks(value + length);
+	if (*rest && *rest != '#')
+		return false;
+	g_hash_table_replace(config, g_strndup(name, name_length), g_strndup(value, length));
+	return true;
+}
+
+bool config_parse(GHashTable *config, const char *text, const char *origin, GError **error)
+{
+	unsigned int number = 1;
+
+	if (g_str_has_prefix(text, BYTE_ORDER_MARK))
+		text += strlen(BYTE_ORDER_MARK);
+	for (; *text; number++) {
+		const char *end = strchrnul(text, '\n');
+		g_autofree char *line = g_strndup(text, end - text);
+
+		if (!parse_line(config, g_strstrip(line)))
+			return fail(
+				error, STATUS_USAGE,
+				"%s:%u: cannot understand '%.80s'\nWrite CONFIG_NAME=value or '# CONFIG_NAME is not set'.",
+				origin, number, line);
+		text = *end ? end + 1 : end;
+	}
+	return true;
+}
+
+bool config_read(GHashTable *config, const char *path, GError **error)
+{
+	g_autofree char *text = NULL;
+	gsize size;
+
+	if (!g_file_get_contents(path, &text, &size, error))
+		return fail_as(error, STATUS_USAGE);
+	if (strlen(text) != size)
+		return fail(error, STATUS_USAGE, "%s is not plain text", path);
+	return config_parse(config, text, path, error);
+}
+
+static GList *sorted_names(GHashTable *config)
+{
+	return g_list_sort(g_hash_table_get_keys(config), (GCompareFunc)strcmp);
+}
+
+char *config_format(GHashTable *config)
+{
+	g_autoptr(GList) names = sorted_names(config);
+	GString *text = g_string_new(NULL);
+
+	for (GList *node = names; node; node = node->next) {
+		const char *name = node->data;
+		const char *value = g_hash_table_lookup(config, name);
+
+		if (g_str_equal(value, "n"))
+			g_string_append_printf(text, "# " PREFIX "%s is not set\n", name);
+		else
+			g_string_append_printf(text, PREFIX "%s=%s\n", name, value);
+	}
+	return g_string_free(text, FALSE);
+}
+
+char *config_unmet(GHashTable *wanted, GHashTable *actual)
+{
+	g_autoptr(GList) names = sorted_names(wanted);
+	GString *list = g_string_new(NULL);
+
+	for (GList *node = names; node; node = node->next) {
+		const char *name = node->data;
+		const char *value = g_hash_table_lookup(wanted, name);
+		const char *found = g_hash_table_lookup(actual, name);
+
+		if (!g_str_equal(value, found ?: "n"))
+			g_string_append_printf(list, "  " PREFIX "%s=%s (%s%s)\n", name, value,
+					       found ? "came out as " : "unknown or out of reach",
+					       found ?: "");
+	}
+	return g_string_free(list, !list->len);
+}

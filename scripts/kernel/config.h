@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Kernel configurations and fragments: tables from "MODULES" to "y", with "n" for "is not set". */
+#ifndef MODLAB_KERNEL_CONFIG_H
+#define MODLAB_KERNEL_CONFIG_H
+
+#include "scripts/base/error.h"
+
+GHashTable *config_new(void);
+
+/*
+ * Sets the options that @text assigns, with values as written. A line that is neither an
+ * assignment, a comment nor blank is an error, in which @origin names the text.
+ */
+bool config_parse(GHashTable *config, const char *text, const char *origin, GError **error);
+
+/* The same for a file. */
+bool config_read(GHashTable *config, const char *path, GError **error);
+
+/* As a .config file, sorted by name. */
+char *config_format(GHashTable *config);
+
+/* A line for each option of @wanted that @actual has otherwise; NULL if there is none. */
+char *config_unmet(GHashTable *wanted, GHashTable *actual);
+
+#endif

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/kernel/source.h"
+
+#include <string.h>
+
+#include "scripts/base/fs.h"
+#include "scripts/base/key.h"
+#include "scripts/base/process.h"
+#include "scripts/base/progress.h"
+#include "scripts/kernel/kernel.h"
+#include "scripts/kernel/package.h"
+
+#define SOURCE_PACKAGE "linux-source-"
+
+static char *version_of(const struct apt *apt, const char *name)
+{
+	if (!g_regex_match_simple("^" SOURCE_PACKAGE "\\d[\\d.]*$", name, 0, 0))
+		return NULL;
+	return g_strdup(name + strlen(SOURCE_PACKAGE));
+}
+
+static const struct package_kind packaged_source = {
+	.cache_kind = "tarball",
+	.noun = "kernel source",
+	.revision = 1,
+	.version_of = version_of,
+};
+
+static char *find_tarball(const char *package_dir, GError **error)
+{
+	g_autofree char *dir = g_build_filename(package_dir, "usr/src", NULL);
+	g_autoptr(GPtrArray) names = fs_list_dir(dir, error);
+
+	if (!names)
+		return NULL;
+	for (guint i = 0; i < names->len; i++)
+		if (g_pattern_match_simple(SOURCE_PACKAGE "*.tar.*", names->pdata[i]))
+			return g_build_filename(dir, names->pdata[i], NULL);
+	fail(error, STATUS_UNTESTABLE, "there is no source tarball in %s", dir);
+	return NULL;
+}
+
+struct cache_entry *source_package(const char *series, bool cached_only, char **tarball,
+				   GError **error)
+{
+	const struct package_request wanted = {
+		.kind = &packaged_source,
+		.arch = arch_find(NULL, error),
+		.series = series,
+		.cached_only = cached_only,
+	};
+	g_autoptr(cache_entry) entry = wanted.arch ? package_get(&wanted, error) : NULL;
+
+	*tarball = entry ? find_tarball(entry->path, error) : NULL;
+	return *tarball ? g_steal_pointer(&entry) : NULL;
+}
+
+/* Unpacks what matches the NULL-terminated @members, or all if there are none, less its top folder. */
+static bool untar(const char *tarball, const char *const *members, const char *dir, GError **error)
+{
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	struct process tar = { .cwd = dir, .env = ARGV("XZ_OPT=--threads=0", "TAR_OPTIONS") };
+	g_auto(GStrv) argv = NULL;
+
+	g_strv_builder_add_many(builder, "tar", "--extract", "--force-local", "--file", tarball,
+				"--no-same-owner", "--strip-components=1", "--wildcards",
+				"--no-wildcards-match-slash", NULL);
+	g_strv_builder_addv(builder, (const char **)members);
+	argv = g_strv_builder_end(builder);
+	tar.argv = (const char *const *)argv;
+	return process_check(&tar, NULL, error);
+}
+
+static const char *const tool_members[] = {
+	"*/scripts/checkpatch.pl",
+	"*/scripts/const_structs.checkpatch",
+	"*/scripts/kconfig/merge_config.sh",
+	"*/scripts/spdxcheck.py",
+	"*/scripts/spelling.txt",
+	"*/tools/testing/selftests/kselftest",
+	"*/tools/testing/selftests/kselftest*.h",
+	"*/tools/testing/selftests/lib.mk",
+	"*/tools/testing/selftests/run_kselftest.sh",
+	NULL,
+};
+
+static bool fill_tools(const char *dir, void *tarball, GError **error)
+{
+	progress_note("Taking the kselftest framework and checkpatch from the kernel source");
+	return untar(tarball, tool_members, dir, error);
+}
+
+struct cache_entry *kernel_tools(GError **error)
+{
+	g_autofree char *tarball = NULL;
+	g_autoptr(cache_entry) package = source_package(NULL, false, &tarball, error);
+	g_autoptr(GChecksum) key = key_new();
+	g_autofree char *name = NULL;
+
+	if (!package)
+		return NULL;
+	key_add(key, "%s", strrchr(package->path, '/'));
+	key_add_strings(key, tool_members);
+	name = key_finish(key);
+	return cache_get("tools", name, fill_tools, tarball, error);
+}

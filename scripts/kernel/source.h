@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Kernel sources that come as tarballs. */
+#ifndef MODLAB_KERNEL_SOURCE_H
+#define MODLAB_KERNEL_SOURCE_H
+
+#include "scripts/base/cache.h"
+
+/*
+ * The distribution's newest source of @series, or of any if that is NULL. The tarball's path is
+ * stored in @tarball, and is valid while the entry is held.
+ */
+struct cache_entry *source_package(const char *series, bool cached_only, char **tarball,
+				   GError **error);
+
+#endif

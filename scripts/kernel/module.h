@@ -7,25 +7,37 @@
 #include "scripts/kernel/kernel.h"
 
 struct module_build {
-	GPtrArray *files; /* absolute paths of the .ko files */
+	GPtrArray *files; /* absolute paths of the .ko files; none for a built-in module */
 	char *log; /* what the compiler said; NULL if nothing was compiled */
+	char *source_dir; /* what file names in the debug information are relative to, or NULL */
+	bool from_kernel; /* one of the kernel's own, given by name */
 	struct cache_entry *entry; /* where they lie, or NULL */
 };
 
 struct module_options {
 	bool sandbox; /* the Makefile is not trusted */
-	unsigned int jobs;
+	unsigned int jobs; /* 0 means one for each processor */
 };
 
 /*
- * @module is a .ko (plain or compressed), a .c file, a folder with a Kbuild file or Makefile, or
- * the name of one of the kernel's own modules. Sources are built in the cache. @options may be
- * NULL. A compile error is STATUS_FAILED, and its message holds the compiler's.
+ * @module is a .ko (plain or compressed), a .c file, a folder with a Kbuild file, Makefile or
+ * dkms.conf, or the name of one of the kernel's own modules. Sources are built in the cache.
+ * @options may be NULL. A compile error is STATUS_FAILED, and its message holds the compiler's.
  */
 struct module_build *module_build(const struct kernel *kernel, const char *module,
 				  const struct module_options *options, GError **error);
 
-/* Builds modules/@set of modlab's own, such as "demo", once per kernel and content. */
+/*
+ * The same for several @modules, which may use each other's exports in any order. Returns a
+ * struct module_build for each.
+ */
+GPtrArray *module_build_all(const struct kernel *kernel, const char *const *modules,
+			    const struct module_options *options, GError **error);
+
+/*
+ * Builds modules/@set of modlab's own, such as "demo", once per kernel and content. Like any
+ * source, a set may use what the demo modules export.
+ */
 struct module_build *module_build_lab(const struct kernel *kernel, const char *set, GError **error);
 
 void module_build_free(struct module_build *build);

@@ -1,0 +1,315 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A build is two cache entries: a workspace for each kernel and source path, where make finds its
+ * earlier objects, and an unchanging result for each kernel and content, which is all that an
+ * unchanged source needs.
+ */
+#include "scripts/kernel/module.h"
+
+#include <libkmod.h>
+#include <string.h>
+
+#include "scripts/base/fs.h"
+#include "scripts/base/key.h"
+#include "scripts/base/progress.h"
+#include "scripts/kernel/module_make.h"
+
+/* Part of each key. Raise it when the same source would now build differently. */
+#define RECIPE_VERSION 1
+
+/* In a result: modpost's complaints about symbols that nothing exports. */
+#define UNDEFINED_FILE "undefined"
+
+struct job {
+	struct module_make make;
+	const char *set; /* for modlab's own modules */
+	const char *result_name;
+	char *log;
+};
+
+static bool note_undefined(const char *dir, const char *log, GError **error)
+{
+	g_autofree char *path = g_build_filename(dir, UNDEFINED_FILE, NULL);
+	g_autoptr(GRegex) regex =
+		g_regex_new("modpost: \"([^\"]+)\" \\[.*\\] undefined!", G_REGEX_RAW, 0, NULL);
+	g_autoptr(GString) names = g_string_new(NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+
+	for (g_regex_match(regex, log, 0, &match); g_match_info_matches(match);
+	     g_match_info_next(match, NULL)) {
+		g_autofree char *name = g_match_info_fetch(match, 1);
+
+		g_string_append_printf(names, "%s%s", names->len ? ", " : "", name);
+	}
+	return !names->len || g_file_set_contents(path, names->str, -1, error);
+}
+
+static char *read_result_file(const struct module_build *build, const char *name)
+{
+	g_autofree char *path = build->entry ? g_build_filename(build->entry->path, name, NULL) :
+					       NULL;
+	char *text = NULL;
+
+	if (path)
+		g_file_get_contents(path, &text, NULL, NULL);
+	return text;
+}
+
+/* Keeps an afternoon of edits from leaving a result for each. */
+static void evict_previous_result(const struct job *job, const char *work)
+{
+	g_autofree char *path =
+		g_build_filename(work, job->make.symvers ? "linked" : "result", NULL);
+	g_autofree char *previous = NULL;
+
+	if (g_file_get_contents(path, &previous, NULL, NULL) && *previous &&
+	    !g_str_equal(previous, job->result_name))
+		cache_evict("modules", previous, NULL);
+	g_file_set_contents_full(path, job->result_name, -1, G_FILE_SET_CONTENTS_NONE, 0644, NULL);
+}
+
+static bool fill_result(const char *dir, void *data, GError **error)
+{
+	struct job *job = data;
+	const struct module_make *make = &job->make;
+	g_autofree char *path = g_canonicalize_filename(make->source->path, NULL);
+	g_autoptr(GChecksum) key = key_new();
+	g_autoptr(cache_entry) work = NULL;
+	g_autofree char *name = NULL;
+	bool ok;
+
+	key_add(key, "%d %s %d %s", RECIPE_VERSION, make->kernel->id, make->options.sandbox,
+		job->set ?: path);
+	name = key_finish(key);
+	work = cache_workspace("module-work", name, error);
+	if (!work)
+		return false;
+	if (job->set)
+		progress_note("building the %s modules for %s", job->set, make->kernel->release);
+	ok = module_make(make, work->path, dir, &job->log, error) &&
+	     note_undefined(dir, job->log, error);
+	if (ok && !job->set)
+		evict_previous_result(job, work->path);
+	return ok;
+}
+
+static struct module_build *build_new(void)
+{
+	struct module_build *build = g_new0(struct module_build, 1);
+
+	build->files = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+	return build;
+}
+
+static bool list_results(struct module_build *build, GError **error)
+{
+	g_autoptr(GPtrArray) names = fs_list_dir(build->entry->path, error);
+
+	for (guint i = 0; names && i < names->len; i++)
+		if (g_str_has_suffix(names->pdata[i], ".ko"))
+			g_ptr_array_add(build->files, g_build_filename(build->entry->path,
+								       names->pdata[i], NULL));
+	return names;
+}
+
+/* What to build, and how. */
+struct target {
+	const struct kernel *kernel;
+	const char *module;
+	const char *set;
+	struct module_options options;
+};
+
+static struct module_build *build_source(const struct target *target, const char *symvers,
+					 GError **error)
+{
+	g_autoptr(built_modules) build = build_new();
+	g_autoptr(module_source) source = NULL;
+	g_autoptr(GChecksum) key = key_new();
+	g_autofree char *name = NULL;
+	struct job job = { .set = target->set };
+
+	if (!target->kernel->build_dir) {
+		fail(error, STATUS_UNTESTABLE,
+		     "%s has no headers to build %s with\nInstall them, or give a prebuilt .ko.",
+		     target->kernel->name, target->module);
+		return NULL;
+	}
+	source = module_source_read(target->module, target->options.sandbox, error);
+	if (!source)
+		return NULL;
+	key_add(key, "%d %s %d %s", RECIPE_VERSION, target->kernel->id, target->options.sandbox,
+		symvers ?: "");
+	module_source_add_to_key(source, key);
+	name = key_finish(key);
+
+	job.make = (struct module_make){ .kernel = target->kernel,
+					 .source = source,
+					 .options = target->options,
+					 .symvers = symvers };
+	job.result_name = name;
+	build->entry = cache_get("modules", name, fill_result, &job, error);
+	build->log = job.log;
+	build->source_dir = g_strdup(source->dir);
+	return build->entry && list_results(build, error) ? g_steal_pointer(&build) : NULL;
+}
+
+static struct module_build *find_in_kernel(const struct target *target, GError **error)
+{
+	const char *const no_config[] = { NULL };
+	const char *dir = target->kernel->modules_dir;
+	struct kmod_ctx *kmod = dir ? kmod_new(dir, no_config) : NULL;
+	struct module_build *build = NULL;
+	struct kmod_list *found = NULL;
+
+	if (kmod && !strchr(target->module, '/') &&
+	    kmod_module_new_from_lookup(kmod, target->module, &found) >= 0 && found) {
+		struct kmod_module *module = kmod_module_get_module(found);
+		const char *path = kmod_module_get_path(module);
+
+		build = build_new();
+		build->from_kernel = true;
+		if (path)
+			g_ptr_array_add(build->files, g_strdup(path));
+		kmod_module_unref(module);
+	} else {
+		fail(error, STATUS_USAGE,
+		     "%s is neither a file nor a module of %s\nName a .ko, a .c file, a module's folder, or one of the kernel's modules.",
+		     target->module, target->kernel->name);
+	}
+	kmod_module_unref_list(found);
+	kmod_unref(kmod);
+	return build;
+}
+
+/* Symbols that the kernel does not export may be left undefined. */
+static struct module_build *build_alone(const struct target *target, GError **error)
+{
+	const char *module = target->module;
+	struct module_build *build;
+
+	if (!g_file_test(module, G_FILE_TEST_EXISTS))
+		return find_in_kernel(target, error);
+	if (g_file_test(module, G_FILE_TEST_IS_DIR) || g_str_has_suffix(module, ".c"))
+		return build_source(target, NULL, error);
+	build = build_new();
+	g_ptr_array_add(build->files, g_canonicalize_filename(module, NULL));
+	return build;
+}
+
+static void add_exports(GString *symvers, const struct module_build *build)
+{
+	g_autofree char *text = read_result_file(build, "Module.symvers");
+
+	g_string_append(symvers, text ?: "");
+}
+
+/* Builds again, with the exports in @symvers, if *@build has undefined symbols. */
+static bool relink(const struct target *target, struct module_build **build, const char *symvers,
+		   GError **error)
+{
+	g_autofree char *undefined = read_result_file(*build, UNDEFINED_FILE);
+	struct module_build *linked;
+
+	if (!undefined || !*symvers)
+		return true;
+	linked = build_source(target, symvers, error);
+	if (!linked)
+		return false;
+	module_build_free(*build);
+	*build = linked;
+	return true;
+}
+
+/* Resolves undefined symbols with @symvers, and failing that with the demo modules' as well. */
+static bool resolve(const struct target *target, struct module_build **build, GString *symvers,
+		    GError **error)
+{
+	g_autofree char *undefined = NULL;
+
+	if (!relink(target, build, symvers->str, error))
+		return false;
+	undefined = read_result_file(*build, UNDEFINED_FILE);
+	if (undefined && g_strcmp0(target->set, "demo")) {
+		g_autoptr(built_modules) demo = module_build_lab(target->kernel, "demo", NULL);
+
+		if (demo)
+			add_exports(symvers, demo);
+		if (!relink(target, build, symvers->str, error))
+			return false;
+		g_free(undefined);
+		undefined = read_result_file(*build, UNDEFINED_FILE);
+	}
+	if (undefined)
+		return fail(
+			error, STATUS_FAILED,
+			"%s does not build for %s: nothing exports %s\nCheck the spelling and the kernel's configuration, or name the module that exports it as well.",
+			target->module, target->kernel->release, undefined);
+	return true;
+}
+
+static struct module_build *build_target(const struct target *target, GError **error)
+{
+	g_autoptr(built_modules) build = build_alone(target, error);
+	g_autoptr(GString) symvers = g_string_new(NULL);
+
+	return build && resolve(target, &build, symvers, error) ? g_steal_pointer(&build) : NULL;
+}
+
+struct module_build *module_build(const struct kernel *kernel, const char *module,
+				  const struct module_options *options, GError **error)
+{
+	struct target target = { .kernel = kernel, .module = module };
+
+	if (options)
+		target.options = *options;
+	return build_target(&target, error);
+}
+
+GPtrArray *module_build_all(const struct kernel *kernel, const char *const *modules,
+			    const struct module_options *options, GError **error)
+{
+	g_autoptr(GPtrArray)
+		builds = g_ptr_array_new_with_free_func((GDestroyNotify)module_build_free);
+	struct target target = { .kernel = kernel };
+
+	if (options)
+		target.options = *options;
+	for (guint i = 0; modules && modules[i]; i++) {
+		target.module = modules[i];
+		g_ptr_array_add(builds, build_alone(&target, error));
+		if (!builds->pdata[i])
+			return NULL;
+	}
+	for (guint i = 0; i < builds->len; i++) {
+		g_autoptr(GString) symvers = g_string_new(NULL);
+
+		for (guint other = 0; other < builds->len; other++)
+			if (other != i)
+				add_exports(symvers, builds->pdata[other]);
+		target.module = modules[i];
+		if (!resolve(&target, (struct module_build **)&builds->pdata[i], symvers, error))
+			return NULL;
+	}
+	return g_steal_pointer(&builds);
+}
+
+struct module_build *module_build_lab(const struct kernel *kernel, const char *set, GError **error)
+{
+	g_autofree char *relative = g_build_filename("modules", set, NULL);
+	g_autofree char *dir = fs_data_path(relative);
+	struct target target = { .kernel = kernel, .module = dir, .set = set };
+
+	return build_target(&target, error);
+}
+
+void module_build_free(struct module_build *build)
+{
+	if (!build)
+		return;
+	g_ptr_array_unref(build->files);
+	g_free(build->log);
+	g_free(build->source_dir);
+	cache_release(build->entry);
+	g_free(build);
+}

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/kernel/module_make.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "scripts/base/fs.h"
+#include "scripts/base/process.h"
+#include "scripts/kernel/module_sandbox.h"
+
+#define QUOTED_LINES 60
+
+/* Where makefiles look for the host's kernel. The part that varies may call `uname -r`. */
+#define HOST_KERNEL_DIR                                   \
+	"(/usr)?/lib/modules/[^/\n]+/+(build|source)\\b|" \
+	"/usr/src/(linux-headers-|kernels/)(\\$+\\([^)\n]*\\)|\\$\\{[^}\n]*\\}|`[^`\n]*`|[\\w.+-]+)"
+
+/* Without their folder, these commands are found in modules/tools/bin, where they do nothing. */
+#define HOST_TOOL_DIR "(/usr)?/s?bin/(?=(insmod|rmmod|modprobe|depmod|sudo|uname)\\b)"
+
+static bool matches(const char *pattern, const char *text)
+{
+	return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+}
+
+/*
+ * Whether a Makefile's own rules matter to the build. Most only hand the folder to Kbuild, and
+ * then it is quicker and safer to do that for them.
+ */
+static bool needs_own_rules(const char *makefile, bool has_kbuild)
+{
+	if (!matches("^\t.*(make|MAKE).*\\s-C", makefile))
+		return !has_kbuild && !matches("^[^#\n]*obj-", makefile);
+	return (!has_kbuild && !matches("^[^#\n]*obj-m", makefile)) ||
+	       matches("^\t.*(make|MAKE).*\\s(?!(M|SUBDIRS|ARCH|CROSS_COMPILE|CC|INSTALL_\\w+)=)[\\w-]+\\+?=",
+		       makefile) ||
+	       matches("^\\s*export\\s|^[\\w./-]+\\.[ch] *:(?!=)", makefile);
+}
+
+static bool add_command(const struct module_make *make, const char *dir, GStrvBuilder *argv,
+			GError **error)
+{
+	const struct module_source *source = make->source;
+	const char *makefile = module_source_text(source, "Makefile");
+	const char *lower_case = module_source_text(source, "makefile");
+	bool has_kbuild = module_source_text(source, "Kbuild");
+	g_autofree char *dkms = fs_data_path("modules/tools/dkms-build");
+	g_autofree char *folder = g_strconcat("M=", dir, NULL);
+
+	if (module_source_text(source, "dkms.conf")) {
+		g_strv_builder_add_many(argv, "bash", dkms, NULL);
+	} else if (makefile ? needs_own_rules(makefile, has_kbuild) : lower_case && !has_kbuild) {
+		g_strv_builder_add(argv, "make");
+		if (matches("^modules *:", makefile ?: lower_case))
+			g_strv_builder_add(argv, "modules");
+	} else if (makefile || has_kbuild) {
+		g_strv_builder_add_many(argv, "make", "-C", make->kernel->build_dir, folder,
+					"modules", NULL);
+	} else {
+		return fail(
+			error, STATUS_USAGE,
+			"%s has no Kbuild file, Makefile or dkms.conf\nName the folder that has one, or a single .c file.",
+			source->path);
+	}
+	return true;
+}
+
+static void add_make_variable(GString *flags, const char *assignment)
+{
+	g_string_append_c(flags, ' ');
+	for (const char *c = assignment; *c; c++) {
+		if (*c == ' ' || *c == '\\')
+			g_string_append_c(flags, '\\');
+		g_string_append_c(flags, *c);
+	}
+}
+
+/* Variables in MAKEFLAGS count as given on the command line, however Kbuild comes to be called. */
+static char *make_flags(const struct module_make *make, const char *work)
+{
+	GString *flags = g_string_new(NULL);
+
+	g_string_printf(flags, "MAKEFLAGS=s -j%u --no-print-directory --",
+			make->options.jobs ?: g_get_num_processors());
+	for (char **arg = make->kernel->make_args; arg && *arg; arg++)
+		add_make_variable(flags, *arg);
+	/* Skips pahole. struct module keeps its BTF members, which follow autoconf.h. */
+	add_make_variable(flags, "CONFIG_DEBUG_INFO_BTF_MODULES=");
+	add_make_variable(flags, "KBUILD_MODPOST_WARN=1");
+	/* What a makefile names here was made for the host's kernel, if it exists at all. */
+	g_string_append_printf(flags, " KBUILD_EXTRA_SYMBOLS=%s/extra.symvers", work);
+	return g_string_free(flags, FALSE);
+}
+
+static G_GNUC_PRINTF(2, 3) void add_printf(GStrvBuilder *argv, const char *format, ...)
+{
+	g_autofree char *text = NULL;
+	va_list args;
+
+	va_start(args, format);
+	text = g_strdup_vprintf(format, args);
+	va_end(args);
+	g_strv_builder_add(argv, text);
+}
+
+/* Nothing of the user's environment but PATH may change what is cached. */
+static void add_environment(const struct module_make *make, const char *work, const char *dir,
+			    GStrvBuilder *argv)
+{
+	g_autofree char *tools = fs_data_path("modules/tools/bin");
+	g_autofree char *flags = make_flags(make, work);
+
+	g_strv_builder_add_many(argv, "env", "-i", "LC_ALL=C", flags, NULL);
+	add_printf(argv, "PATH=%s:%s", tools, g_getenv("PATH") ?: "/usr/bin:/bin");
+	add_printf(argv, "HOME=%s", work);
+	add_printf(argv, "PWD=%s", dir);
+	add_printf(argv, "KCFLAGS=-g -ffile-prefix-map=%s/= -idirafter %s/../include", dir, dir);
+	add_printf(argv, "MODLAB_RELEASE=%s", make->kernel->release);
+	add_printf(argv, "MODLAB_MACHINE=%s", make->kernel->arch->uname);
+	add_printf(argv, "MODLAB_KERNEL_DIR=%s", make->kernel->build_dir);
+}
+
+/* The compiler's messages with the user's paths for the copy's, and without make's backtrace. */
+static char *tidy_log(const struct module_source *source, const char *dir, const char *raw)
+{
+	g_autoptr(GRegex) noise = g_regex_new("^make(\\[\\d+\\])?: \\*\\*\\* \\[.*\\] Error \\d+\n",
+					      G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	g_autofree char *quiet = g_regex_replace_literal(noise, raw, -1, 0, "", 0, NULL);
+	bool is_folder = g_file_test(source->path, G_FILE_TEST_IS_DIR);
+	g_autofree char *shown = is_folder ? g_strdup(source->path) :
+					     g_path_get_dirname(source->path);
+	g_autofree char *to = g_build_filename(shown, "/", NULL);
+	g_autofree char *from = g_strconcat(dir, "/", NULL);
+	GString *log = g_string_new(quiet && *quiet ? quiet : raw);
+
+	g_string_replace(log, from, g_str_equal(to, "./") ? "" : to, 0);
+	g_string_replace(log, dir, shown, 0);
+	return g_strchomp(g_string_free(log, FALSE));
+}
+
+/* The first error explains the rest, so a long log is quoted from just before it. */
+static char *quote_log(const char *log)
+{
+	g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
+	guint count = g_strv_length(lines);
+	guint first = 0;
+	GString *quote = g_string_new(NULL);
+
+	while (first + QUOTED_LINES < count && !strstr(lines[first + 3], "error"))
+		first++;
+	for (guint i = first; i < MIN(count, first + QUOTED_LINES); i++)
+		g_string_append_printf(quote, "\n%.400s", lines[i]);
+	return g_string_free(quote, FALSE);
+}
+
+static bool is_plain_file(const char *path)
+{
+	struct stat info;
+
+	return !lstat(path, &info) && S_ISREG(info.st_mode);
+}
+
+static bool collect(const struct module_make *make, const char *dir, const char *out,
+		    GError **error)
+{
+	g_autofree char *symvers_path = g_build_filename(out, "Module.symvers", NULL);
+	g_autoptr(GPtrArray) names = fs_list_tree(dir, error);
+	g_autoptr(GString) symvers = g_string_new(NULL);
+	unsigned int count = 0;
+
+	if (!names)
+		return false;
+	for (guint i = 0; i < names->len; i++) {
+		g_autofree char *from = g_build_filename(dir, names->pdata[i], NULL);
+		g_autofree char *name = g_path_get_basename(from);
+		g_autofree char *to = g_build_filename(out, name, NULL);
+		g_autofree char *text = NULL;
+
+		if (g_str_has_suffix(name, ".ko") && is_plain_file(from)) {
+			if (!fs_copy_file(from, to, error))
+				return false;
+			count++;
+		} else if (g_str_equal(name, "Module.symvers") && is_plain_file(from) &&
+			   g_file_get_contents(from, &text, NULL, NULL)) {
+			g_string_append(symvers, text);
+		}
+	}
+	if (!count)
+		return fail(
+			error, STATUS_FAILED,
+			"building %s made no module\nList one in its Kbuild file or Makefile, as in `obj-m += name.o`.",
+			make->source->path);
+	return g_file_set_contents(symvers_path, symvers->str, (gssize)symvers->len, error);
+}
+
+static bool prepare(const struct module_make *make, const char *work, GError **error)
+{
+	g_autofree char *path = g_build_filename(work, "extra.symvers", NULL);
+	g_autofree char *linked = g_build_filename(work, MODULE_SOURCE_DIR, "Module.symvers", NULL);
+
+	module_source_edit_makefiles(make->source, HOST_KERNEL_DIR, make->kernel->build_dir);
+	module_source_edit_makefiles(make->source, HOST_TOOL_DIR, "");
+	if (!module_source_copy(make->source, work, error))
+		return false;
+	/* Without its output, modpost runs again, and so repeats which symbols are undefined. */
+	return fs_remove_tree(linked, error) &&
+	       g_file_set_contents(path, make->symvers ?: "", -1, error);
+}
+
+bool module_make(const struct module_make *make, const char *work, const char *out, char **log,
+		 GError **error)
+{
+	g_autofree char *dir = g_build_filename(work, MODULE_SOURCE_DIR, NULL);
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	struct process process = { .cwd = dir, .merge_stderr = true };
+	g_auto(process_result) result = {};
+	g_autofree char *quote = NULL;
+	g_auto(GStrv) argv = NULL;
+
+	add_environment(make, work, dir, builder);
+	if (!add_command(make, dir, builder, error) || !prepare(make, work, error))
+		return false;
+	argv = g_strv_builder_end(builder);
+	process.argv = (const char *const *)argv;
+	if (make->options.sandbox) {
+		if (!module_sandbox_run(make->kernel, work, &process, &result, error))
+			return false;
+	} else if (!process_run(&process, &result, error) ||
+		   (result.status < 128 && !module_source_settle(make->source, work, error))) {
+		return false;
+	}
+
+	*log = tidy_log(make->source, dir, result.out->str);
+	if (!result.status)
+		return collect(make, dir, out, error);
+	quote = quote_log(*log);
+	return fail(error, STATUS_FAILED, "%s does not build for %s%s:%s", make->source->path,
+		    make->kernel->release,
+		    result.timed_out ? " in the time allowed" :
+		    result.flooded   ? " without flooding its output" :
+				       "",
+		    quote);
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A module's source, read into memory so that it is built from a copy. */
+#ifndef MODLAB_KERNEL_MODULE_SOURCE_H
+#define MODLAB_KERNEL_MODULE_SOURCE_H
+
+#include "scripts/base/error.h"
+
+/* Where the source's own folder lies in a copy: deep enough for headers in "../../..". */
+#define MODULE_SOURCE_DIR "tree/up/up/src"
+
+struct module_source {
+	char *path; /* as the user gave it */
+	char *dir; /* the folder, or that of a single file; absolute */
+	bool confined; /* not trusted to name files outside its folder, headers excepted */
+	GTree *files; /* of struct source_file, by path in the copy */
+	size_t size;
+};
+
+/* @path is a .c file or a folder. modlab's own headers are added as "../include". */
+struct module_source *module_source_read(const char *path, bool confined, GError **error);
+void module_source_free(struct module_source *source);
+
+typedef struct module_source module_source;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(module_source, module_source_free)
+
+/* The content of a file, named relative to the source's folder; NULL if there is none. */
+const char *module_source_text(const struct module_source *source, const char *name);
+
+/* Replaces each match of @pattern in the makefiles and in dkms.conf. */
+void module_source_edit_makefiles(struct module_source *source, const char *pattern,
+				  const char *replacement);
+
+void module_source_add_to_key(const struct module_source *source, GChecksum *key);
+
+/*
+ * Brings the copy in @dir up to date, leaving unchanged files and their objects alone. Unless
+ * module_source_settle() follows, the next call takes the copy for damaged and starts afresh.
+ */
+bool module_source_copy(const struct module_source *source, const char *dir, GError **error);
+bool module_source_settle(const struct module_source *source, const char *dir, GError **error);
+
+#endif

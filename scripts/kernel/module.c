@@ -146,7 +146,8 @@ static struct module_build *build_source(const struct target *target, const char
 	job.make = (struct module_make){ .kernel = target->kernel,
 					 .source = source,
 					 .options = target->options,
-					 .symvers = symvers };
+					 .symvers = symvers,
+					 .keep_commands = !target->set };
 	job.result_name = name;
 	build->entry = cache_get("modules", name, fill_result, &job, error);
 	build->log = job.log;

@@ -11,7 +11,8 @@ struct module_build {
 	char *log; /* what the compiler said; NULL if nothing was compiled */
 	char *source_dir; /* what file names in the debug information are relative to, or NULL */
 	bool from_kernel; /* one of the kernel's own, given by name */
-	struct cache_entry *entry; /* where they lie, or NULL */
+	struct cache_entry
+		*entry; /* where they lie, with Module.symvers and .NAME.o.cmd; or NULL */
 };
 
 struct module_options {

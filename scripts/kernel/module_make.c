@@ -180,6 +180,10 @@ static bool collect(const struct module_make *make, const char *dir, const char 
 			if (!fs_copy_file(from, to, error))
 				return false;
 			count++;
+		} else if (make->keep_commands && g_str_has_suffix(name, ".o.cmd") &&
+			   !g_str_has_suffix(name, ".mod.o.cmd") && is_plain_file(from)) {
+			if (!fs_copy_file(from, to, error))
+				return false;
 		} else if (g_str_equal(name, "Module.symvers") && is_plain_file(from) &&
 			   g_file_get_contents(from, &text, NULL, NULL)) {
 			g_string_append(symvers, text);

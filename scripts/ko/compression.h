@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The formats in which modules are installed. */
+#ifndef MODLAB_KO_COMPRESSION_H
+#define MODLAB_KO_COMPRESSION_H
+
+#include "scripts/base/error.h"
+
+/* A compressed file may unpack to this many bytes. Plain files are mapped, and have no limit. */
+#define KO_UNPACKED_LIMIT (512 << 20)
+
+struct archive;
+
+struct ko_compression {
+	const char *name; /* of the format and its program */
+	const char *suffix;
+	const char *option; /* that makes Kbuild write it, and the kernel read it */
+	const char *magic;
+	size_t magic_size;
+	int (*enable)(struct archive *reader);
+};
+
+/* Ends with an empty row. */
+extern const struct ko_compression ko_compressions[];
+
+/* By content. NULL if @file is in none of the formats. */
+const struct ko_compression *ko_compression_of(GBytes *file);
+
+/* Fails only past the limit. A damaged stream gives no bytes, and sets @damage. */
+GBytes *ko_unpack(const struct ko_compression *format, GBytes *file, char **damage, GError **error);
+
+#endif

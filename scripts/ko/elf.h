@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The ELF layer under the reader and the editor. It is not libelf, which refuses or repairs the
+ * very faults that have to be seen, and made, exactly as the loader meets them.
+ */
+#ifndef MODLAB_KO_ELF_H
+#define MODLAB_KO_ELF_H
+
+#include <stddef.h>
+
+#include "scripts/ko/ko.h"
+
+#define KO_THIS_MODULE ".gnu.linkonce.this_module"
+
+/* The size of a struct modversion_info: a long, then the name. */
+#define KO_VERSION_SIZE 64
+
+/* Where a member lies in each class; the index is ko->is_64. */
+struct elf_field {
+	guint8 offset[2];
+	guint8 width[2];
+};
+
+#define ELF_WIDTH(type, member) sizeof(((type *)0)->member)
+#define ELF_FIELD(type, member)                                                                \
+	((struct elf_field){                                                                   \
+		.offset = { offsetof(Elf32_##type, member), offsetof(Elf64_##type, member) },  \
+		.width = { ELF_WIDTH(Elf32_##type, member), ELF_WIDTH(Elf64_##type, member) }, \
+	})
+#define ELF_SIZE(ko, type) ((ko)->is_64 ? sizeof(Elf64_##type) : sizeof(Elf32_##type))
+
+static inline guint64 elf_get(const struct ko *ko, const guint8 *record, struct elf_field field)
+{
+	return ko_integer(ko, record + field.offset[ko->is_64], field.width[ko->is_64]);
+}
+
+/* Whether @size bytes at @offset lie within @total, without overflow. */
+static inline bool elf_fits(guint64 offset, guint64 size, guint64 total)
+{
+	return offset <= total && size <= total - offset;
+}
+
+/* In struct module the name follows an enum, padded to a pointer's size, and a list head. */
+static inline size_t ko_name_offset(const struct ko *ko)
+{
+	return 3 * ko_pointer_size(ko);
+}
+
+/* Fills in the header, sections and symbols from ko->data. */
+void elf_read(struct ko *ko);
+
+#endif

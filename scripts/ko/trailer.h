@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How a signature is appended to a module: the PKCS#7 message, a trailer, then a marker. */
+#ifndef MODLAB_KO_TRAILER_H
+#define MODLAB_KO_TRAILER_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define KO_SIGNATURE_MARKER "~Module signature appended~\n"
+#define KO_SIGNATURE_MARKER_SIZE (sizeof(KO_SIGNATURE_MARKER) - 1)
+#define KO_ID_PKCS7 2
+
+/* The kernel's struct module_signature. With PKCS#7, all but id_type and length are zero. */
+struct ko_trailer {
+	guint8 algorithm;
+	guint8 hash;
+	guint8 id_type;
+	guint8 signer_length;
+	guint8 key_id_length;
+	guint8 padding[3];
+	guint32 length; /* of the message; big-endian in the file */
+};
+
+enum ko_trailer_state {
+	KO_TRAILER_ABSENT,
+	KO_TRAILER_TOO_LONG, /* it describes more than the file holds */
+	KO_TRAILER_NOT_PKCS7,
+	KO_TRAILER_RESERVED, /* a field that must be zero is not */
+	KO_TRAILER_SOUND,
+};
+
+/* Judges as the kernel does. @signed_size is what precedes the message, or else all of @image. */
+enum ko_trailer_state ko_read_trailer(GBytes *image, struct ko_trailer *trailer,
+				      size_t *signed_size);
+
+#endif

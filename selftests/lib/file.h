@@ -11,6 +11,7 @@ char *format(const char *template, ...) __attribute__((format(printf, 1, 2)));
 
 /* All of a file, with a NUL after it. NULL, with errno set, on failure. @size may be NULL. */
 char *file_read(const char *path, size_t *size);
+char *file_read_fd(int fd, size_t *size);
 
 /* The same without its last newline. A failure reads as "<ENOENT>", so it can be compared. */
 const char *file_text(const char *path);

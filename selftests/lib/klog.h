@@ -4,6 +4,7 @@
 #define MODLAB_SELFTESTS_KLOG_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Moves the cursor to the end of the log, which is also where each case starts. */
 void klog_mark(void);
@@ -17,5 +18,18 @@ bool klog_has(const char *piece);
 
 /* Moves the cursor to the oldest message that the kernel still has: for checks on the boot. */
 void klog_rewind(void);
+
+/* A further cursor, which the calls above do not move. */
+struct klog_cursor {
+	int fd;
+	char *text;
+	size_t length;
+	size_t capacity;
+};
+
+/* It starts at the end of the log. @whence is SEEK_SET or SEEK_END. */
+void klog_cursor_open(struct klog_cursor *cursor);
+void klog_cursor_seek(struct klog_cursor *cursor, int whence);
+const char *klog_cursor_text(struct klog_cursor *cursor);
 
 #endif

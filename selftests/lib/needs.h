@@ -17,7 +17,7 @@ struct needs {
 
 	/* Of the kernel. If one is not met, the case is skipped. */
 	const char *config; /* "MODVERSIONS !MODULE_FORCE_LOAD VIRTIO_PCI=m SMP|UP_LATE_INIT" */
-	const char *arch; /* any of these: "x86_64 arm64" */
+	const char *arch; /* any of these, as `uname -m` has them: "x86_64 aarch64" */
 	const char *since; /* first releases with the behaviour, oldest first: "6.1.52 6.6" */
 	const char *before; /* the same, for a behaviour that those releases lost */
 	bool builtin; /* the form of the kernel that has modlab's modules linked in */

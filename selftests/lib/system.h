@@ -18,6 +18,9 @@ const char *kernel_taints(void);
 
 const struct needs_kernel *kernel_under_test(void);
 
+/* The folder that holds the collections. */
+const char *suite_dir(void);
+
 /*
  * Runs a program from PATH and returns its exit status, or 128 plus a signal. Its standard output
  * is stored in @out, without the last newline; with a NULL @out it goes to the case's output.

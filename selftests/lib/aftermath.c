@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "selftests/lib/aftermath.h"
+#include "selftests/lib/file.h"
+#include "selftests/lib/module.h"
+#include "selftests/lib/system.h"
+
+#define NAME_SIZE 128
+
+/* No out-of-tree, unsigned test module can be loaded without these. */
+#define USUAL_TAINTS "OEN"
+
+/* What a warning, a bad page or an oops adds by itself. */
+#define WARNING_TAINTS "WBD"
+
+/* How the kernel's reports of its own faults begin. */
+static const char *const warning_starts[] = {
+	"WARNING:",
+	"BUG:",
+	"BUG ",
+	"kernel BUG at",
+	"Oops",
+	"UBSAN:",
+	"INFO: task ",
+	"rcu: INFO:",
+	"watchdog: BUG:",
+	"CFI failure",
+	"Internal error:",
+	"Unable to handle kernel",
+	"general protection fault",
+};
+
+void kernel_state_read(struct kernel_state *state)
+{
+	size_t size;
+	char *text = file_read("/proc/modules", &size);
+	char *end;
+
+	if (!text)
+		case_broken("cannot read /proc/modules: %m");
+	free(state->modules);
+	state->modules = malloc(size + 2);
+	if (!state->modules)
+		case_broken("out of memory");
+
+	end = stpcpy(state->modules, " ");
+	for (char *rest = text; rest && *rest;) {
+		const char *line = strsep(&rest, "\n");
+
+		end = stpcpy(mempcpy(end, line, strcspn(line, " ")), " ");
+	}
+	free(text);
+	snprintf(state->taints, sizeof(state->taints), "%s", kernel_taints());
+}
+
+/* The names that are in @after alone, each after a space. */
+static const char *new_modules(const struct kernel_state *before, const struct kernel_state *after)
+{
+	const char *list = after->modules;
+	const char *names = "";
+	char name[NAME_SIZE];
+
+	while (needs_next_word(&list, name, sizeof(name))) {
+		if (!strstr(before->modules, format(" %s ", name)))
+			names = format("%s %s", names, name);
+	}
+	return names;
+}
+
+static const char *first_warning(const char *log)
+{
+	while (*log) {
+		size_t length = strcspn(log, "\n");
+
+		for (size_t i = 0; i < sizeof(warning_starts) / sizeof(*warning_starts); i++) {
+			if (!strncmp(log, warning_starts[i], strlen(warning_starts[i])))
+				return format("%.*s", (int)length, log);
+		}
+		log += length + (log[length] != '\0');
+	}
+	return NULL;
+}
+
+const char *aftermath_complaint(const struct needs *needs, const struct kernel_state *before,
+				const struct kernel_state *after, const char *log)
+{
+	bool may_warn = needs->warns && strstr(log, needs->warns);
+	const char *warning = may_warn ? NULL : first_warning(log);
+	const char *modules = needs->leaves_modules ? "" : new_modules(before, after);
+
+	if (warning)
+		return format("the kernel complained: %s", warning);
+	for (const char *taint = after->taints; *taint; taint++) {
+		if (!strchr(before->taints, *taint) && !strchr(USUAL_TAINTS, *taint) &&
+		    !strchr(needs->taints ?: "", *taint) &&
+		    !(may_warn && strchr(WARNING_TAINTS, *taint)))
+			return format("it tainted the kernel with %c", *taint);
+	}
+	return *modules ? format("it left modules loaded:%s", modules) : NULL;
+}
+
+void aftermath_unload(const struct kernel_state *before, const struct kernel_state *after)
+{
+	const char *list = new_modules(before, after);
+	char name[NAME_SIZE];
+
+	while (needs_next_word(&list, name, sizeof(name)))
+		module_unload(name);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a case has left behind in the kernel. */
+#ifndef MODLAB_SELFTESTS_AFTERMATH_H
+#define MODLAB_SELFTESTS_AFTERMATH_H
+
+#include "selftests/lib/needs.h"
+
+struct kernel_state {
+	char *modules; /* each name between spaces, newest first */
+	char taints[32];
+};
+
+/* @state must be zeroed, or hold an earlier one. */
+void kernel_state_read(struct kernel_state *state);
+
+/* Says what a case that wrote @log did and had not declared, or returns NULL. */
+const char *aftermath_complaint(const struct needs *needs, const struct kernel_state *before,
+				const struct kernel_state *after, const char *log);
+
+/* Unloads what has appeared, as far as the kernel lets it. */
+void aftermath_unload(const struct kernel_state *before, const struct kernel_state *after);
+
+#endif

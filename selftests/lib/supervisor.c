@@ -1,0 +1,335 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Runs the cases that are named on the command line, or all of them, and prints TAP. A case's own
+ * output is captured and quoted, so it cannot pass for a result.
+ *
+ * In a throw-away guest, the run ends at the first case that may have spoilt the kernel, and the
+ * host starts the rest afresh. Anywhere else, cases that could harm the system are skipped.
+ */
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "selftests/lib/aftermath.h"
+#include "selftests/lib/file.h"
+#include "selftests/lib/klog.h"
+#include "selftests/lib/layout.h"
+#include "selftests/lib/supervisor.h"
+#include "selftests/lib/system.h"
+
+/* kselftest.h cannot be included twice in a program: its counters are static. */
+#define EXIT_SKIPPED 4
+
+/* Of a case's output, and of its log, at most the last so many bytes are quoted. */
+#define QUOTE_LIMIT (128 << 10)
+
+extern const struct needs __start_case_needs[], __stop_case_needs[];
+
+struct outcome {
+	bool ok;
+	bool spoils; /* the kernel may not be as it was */
+	const char *directive;
+};
+
+static const struct outcome passed = { .ok = true };
+static const struct outcome skipped = { .ok = true, .directive = "SKIP" };
+static const struct outcome failed = { .spoils = true };
+static const struct outcome timed_out = { .spoils = true, .directive = "TIMEOUT" };
+static const struct outcome broken = { .spoils = true, .directive = "ERROR" };
+static const struct outcome failed_as_known = { .ok = true, .spoils = true, .directive = "XFAIL" };
+static const struct outcome passed_anyway = { .ok = true, .directive = "XPASS" };
+
+struct verdict {
+	const struct outcome *outcome;
+	const char *reason;
+};
+
+struct supervisor {
+	const struct harness *harness;
+	bool in_guest;
+	FILE *tap;
+	struct klog_cursor log;
+	struct kernel_state before, after;
+};
+
+struct case_tally *case_tally;
+static pid_t supervisor_pid;
+static int tap_fd = STDOUT_FILENO;
+
+void case_count_check(bool has_failed)
+{
+	__atomic_add_fetch(&case_tally->checks, 1, __ATOMIC_RELAXED);
+	__atomic_add_fetch(&case_tally->failures, has_failed, __ATOMIC_RELAXED);
+}
+
+void case_broken(const char *template, ...)
+{
+	char reason[sizeof(case_tally->reason)];
+	va_list args;
+
+	va_start(args, template);
+	vsnprintf(reason, sizeof(reason), template, args);
+	va_end(args);
+
+	if (getpid() == supervisor_pid) {
+		dprintf(tap_fd, "Bail out! %s\n", reason);
+	} else {
+		memcpy(case_tally->reason, reason, sizeof(reason));
+		case_tally->broken = true;
+	}
+	_exit(EXIT_FAILURE);
+}
+
+static const char *join_lists(const char *first, const char *second, void *data)
+{
+	return format("%s %s", first, second);
+}
+
+static struct needs find_case(const char *name)
+{
+	const struct needs *program = NULL, *own = NULL;
+	struct needs needs;
+
+	for (const struct needs *record = __start_case_needs; record < __stop_case_needs;
+	     record++) {
+		if (!record->name)
+			program = record;
+		else if (!strcmp(record->name, name))
+			own = record;
+	}
+	if (!own)
+		case_broken("there is no case %s", name);
+	needs = *own;
+	if (program)
+		needs_inherit(&needs, program, join_lists, NULL);
+	return needs;
+}
+
+/* Why a case cannot run on a system that was not set up for it, and has to live on. */
+static const char *unfit_for_system(const struct needs *needs)
+{
+	static char reason[256];
+
+	if (!needs_met(needs, kernel_under_test(), reason, sizeof(reason)))
+		return reason;
+	if (geteuid())
+		return "needs root";
+	if (needs_own_boot(needs) || needs->taints || needs->known_bug)
+		return "needs a throw-away guest: it cannot be undone";
+	if (needs->builtin || needs->boot || needs->userspace || needs->devices)
+		return "needs a guest that was set up for it";
+	if (needs->slow)
+		return "is slow";
+	if (needs->cpus > sysconf(_SC_NPROCESSORS_ONLN))
+		return format("needs %u CPUs", needs->cpus);
+	return NULL;
+}
+
+static void quote(FILE *tap, const char *prefix, const char *text, size_t size)
+{
+	const char *end = text + size;
+
+	if (size > QUOTE_LIMIT)
+		text = end - QUOTE_LIMIT;
+	while (text < end) {
+		const char *newline = memchr(text, '\n', end - text) ?: end;
+
+		fprintf(tap, "# %s", prefix);
+		fwrite(text, 1, newline - text, tap);
+		fputc('\n', tap);
+		text = newline + 1;
+	}
+}
+
+/* Quotes and empties the file that standard output and standard error both lead to. */
+static void quote_output(FILE *tap)
+{
+	off_t size = lseek(STDOUT_FILENO, 0, SEEK_END);
+	static char text[QUOTE_LIMIT];
+	ssize_t count;
+
+	count = pread(STDOUT_FILENO, text, sizeof(text),
+		      size > QUOTE_LIMIT ? size - QUOTE_LIMIT : 0);
+	if (count < 0 || ftruncate(STDOUT_FILENO, 0))
+		case_broken("cannot read a case's output: %m");
+	quote(tap, OUTPUT_PREFIX, text, count);
+}
+
+static unsigned int time_limit(const struct needs *needs)
+{
+	const char *override = getenv(ENV_TIMEOUT);
+
+	return override ? strtoul(override, NULL, 10) : needs_timeout(needs);
+}
+
+/* The harness's view, corrected by what it does not look at. */
+static struct verdict judge_body(const struct needs *needs, enum harness_end end, long long ms)
+{
+	unsigned int limit_s = time_limit(needs);
+
+	if (case_tally->broken)
+		return (struct verdict){ &broken, case_tally->reason };
+	if (end == HARNESS_FAILED && limit_s && ms >= limit_s * 1000LL)
+		return (struct verdict){ &timed_out, format("no end after %u s", limit_s) };
+	if (end == HARNESS_FAILED || case_tally->failures)
+		return (struct verdict){ &failed, NULL };
+	if (end == HARNESS_SKIPPED)
+		return (struct verdict){ &skipped, case_tally->reason };
+	if (!case_tally->returned)
+		return (struct verdict){ &broken, "it exited before its end" };
+	if (!case_tally->checks)
+		return (struct verdict){ &broken, "it checked nothing" };
+	return (struct verdict){ &passed, NULL };
+}
+
+static struct verdict judge(const struct needs *needs, struct verdict body, const char *complaint)
+{
+	const char *bug = needs->known_bug ? needs_known_bug(needs, kernel_under_test()) : NULL;
+
+	if (body.outcome == &failed && bug && case_tally->failures)
+		return (struct verdict){ &failed_as_known, bug };
+	if (!body.outcome->ok)
+		return body;
+	if (complaint)
+		return (struct verdict){ &failed, complaint };
+	if (body.outcome == &passed && bug)
+		return (struct verdict){ &passed_anyway, bug };
+	if (body.outcome == &passed && needs->crashes && !needs->known_bug)
+		return (struct verdict){ &failed, "the kernel did not crash" };
+	return body;
+}
+
+static struct verdict run_case(struct supervisor *self, const struct needs *needs)
+{
+	struct kernel_state previous = self->before;
+	struct verdict verdict;
+	enum harness_end end;
+	const char *log;
+	long long ms;
+
+	/* Each opening of /dev/kmsg has its own rate limit. */
+	file_write("/dev/kmsg", format("<3>" CASE_MARKER "%s\n", needs->name));
+	klog_mark();
+	*case_tally = (struct case_tally){};
+
+	ms = now_ms();
+	end = self->harness->run(needs->name, time_limit(needs));
+	ms = now_ms() - ms;
+	fflush(stdout);
+
+	/* What came late from the case before is in this log too: no warning goes unseen. */
+	kernel_state_read(&self->after);
+	log = klog_cursor_text(&self->log);
+	verdict = judge(needs, judge_body(needs, end, ms),
+			aftermath_complaint(needs, &self->before, &self->after, log));
+
+	quote_output(self->tap);
+	quote(self->tap, LOG_PREFIX, log, self->log.length);
+	self->log.length = 0;
+	fprintf(self->tap, "# " TIME_PREFIX "%lld\n", ms);
+
+	if (!self->in_guest) {
+		aftermath_unload(&self->before, &self->after);
+		kernel_state_read(&self->after);
+	}
+	self->before = self->after;
+	self->after = previous;
+	return verdict;
+}
+
+static void print_verdict(FILE *tap, size_t number, const char *name, struct verdict verdict)
+{
+	const char *directive = verdict.outcome->directive;
+
+	fprintf(tap, "%s %zu %s", verdict.outcome->ok ? "ok" : "not ok", number, name);
+	if (directive || verdict.reason)
+		fputs(" #", tap);
+	if (directive)
+		fprintf(tap, " %s", directive);
+	if (verdict.reason)
+		fprintf(tap, " %.*s", (int)strcspn(verdict.reason, "\n"), verdict.reason);
+	fputc('\n', tap);
+	fflush(tap);
+}
+
+/* Keeps standard output for TAP alone, and leads the cases' output to a file. */
+static FILE *capture_output(void)
+{
+	int capture = open("/tmp", O_TMPFILE | O_RDWR | O_APPEND, 0600);
+	static char buffer[1 << 16];
+	FILE *tap;
+
+	if (capture < 0)
+		case_broken("cannot make a file in /tmp: %m");
+	tap_fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 100);
+	tap = fdopen(tap_fd, "w");
+	setvbuf(tap, buffer, _IOFBF, sizeof(buffer));
+	dup2(capture, STDOUT_FILENO);
+	dup2(capture, STDERR_FILENO);
+	close(capture);
+	setvbuf(stdout, NULL, _IOLBF, 0);
+	return tap;
+}
+
+/* Returns the exit status. */
+static int run_cases(struct supervisor *self, const char *const *names, size_t count)
+{
+	bool any_failed = false, any_ran = false;
+
+	fprintf(self->tap, "TAP version 13\n1..%zu\n", count);
+	fflush(self->tap);
+	if (!geteuid()) {
+		klog_cursor_open(&self->log);
+		kernel_state_read(&self->before);
+	}
+
+	for (size_t i = 0; i < count; i++) {
+		struct needs needs = find_case(names[i]);
+		struct verdict verdict = { &skipped,
+					   self->in_guest ? NULL : unfit_for_system(&needs) };
+
+		if (!verdict.reason)
+			verdict = run_case(self, &needs);
+		print_verdict(self->tap, i + 1, names[i], verdict);
+		any_failed |= !verdict.outcome->ok;
+		any_ran |= verdict.outcome != &skipped;
+		if (self->in_guest && verdict.outcome->spoils)
+			break;
+	}
+	if (any_failed)
+		return EXIT_FAILURE;
+	return any_ran ? EXIT_SUCCESS : EXIT_SKIPPED;
+}
+
+int supervise(int argc, char **argv, const struct harness *harness)
+{
+	struct supervisor self = { .harness = harness, .in_guest = getenv(ENV_GUEST) };
+	const char *all[__stop_case_needs - __start_case_needs];
+	size_t count = 0;
+
+	supervisor_pid = getpid();
+	for (const struct needs *record = __start_case_needs; record < __stop_case_needs;
+	     record++) {
+		if (record->name)
+			all[count++] = record->name;
+	}
+	if (count != harness->test_count)
+		case_broken("a test is not declared with CASE(), and would never run");
+
+	case_tally = mmap(NULL, sizeof(*case_tally), PROT_READ | PROT_WRITE,
+			  MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (case_tally == MAP_FAILED)
+		case_broken("cannot map memory: %m");
+	self.tap = capture_output();
+
+	/* Worked out once here, and inherited by each case. */
+	kernel_under_test();
+
+	if (argc > 1)
+		return run_cases(&self, (const char *const *)argv + 1, argc - 1);
+	return run_cases(&self, all, count);
+}

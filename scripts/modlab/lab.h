@@ -10,6 +10,7 @@ struct guest_request {
 	/* cpus, qemu_args, prepare and so on; append and initramfs add to the lab's own. */
 	struct vm_config vm;
 	bool without_demo; /* leave out the demo modules */
+	const char *const *sets; /* more of modlab's own modules, such as "bus" */
 	const char *const *kernel_modules; /* staged before the snapshot, by name */
 	const char *const *user_files; /* .ko files staged after it, beside those of -m */
 };

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The knobs that most probe modules share:
+ *
+ *	result=N	what init returns
+ *	hold=GATE	stop there until 0 is written to the parameter, or a signal comes
+ *
+ * Nothing here may use a GPL-only symbol, as some fixtures are given another licence.
+ */
+#ifndef MODLAB_PROBE_H
+#define MODLAB_PROBE_H
+
+#include <linux/module.h>
+#include <linux/sched/signal.h>
+#include <linux/wait.h>
+
+#include "../include/probe_abi.h"
+
+/* Longer than any wait of the loader's own. It only frees a gate that a dead test left shut. */
+#define PROBE_GATE_TIMEOUT (90 * HZ)
+
+/* Fixtures are renamed after they are compiled, so KBUILD_MODNAME will not do. */
+#define probe_log(format, ...) pr_info("%s: " format "\n", THIS_MODULE->name, ##__VA_ARGS__)
+
+static int result;
+module_param(result, int, 0444);
+
+static DECLARE_WAIT_QUEUE_HEAD(probe_gate_queue);
+static unsigned int hold;
+
+static int hold_set(const char *value, const struct kernel_param *kp)
+{
+	int err = param_set_uint(value, kp);
+
+	wake_up_all(&probe_gate_queue);
+	return err;
+}
+
+static const struct kernel_param_ops hold_ops = {
+	.set = hold_set,
+	.get = param_get_uint,
+};
+module_param_cb(hold, &hold_ops, &hold, 0644);
+
+static noinline void probe_gate(unsigned int gate)
+{
+	if (READ_ONCE(hold) != gate)
+		return;
+
+	probe_log("held");
+	wait_event_interruptible_timeout(probe_gate_queue, READ_ONCE(hold) != gate,
+					 PROBE_GATE_TIMEOUT);
+	probe_log("released");
+}
+
+static inline int probe_enter(void)
+{
+	probe_log("init");
+	probe_gate(PROBE_HOLD_INIT);
+	return result;
+}
+
+static inline void probe_leave(void)
+{
+	probe_log("exit");
+	probe_gate(PROBE_HOLD_EXIT);
+}
+
+MODULE_INFO(test, "Y");
+
+#endif

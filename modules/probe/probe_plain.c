@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The least module that shows what became of it, and so the base of most fixtures. It logs "init"
+ * and "exit", and its "word" parameter is a place at which fixtures aim relocations.
+ */
+#include "probe.h"
+
+static unsigned long long probe_word __aligned(8);
+module_param_named(word, probe_word, ullong, 0444);
+
+static int __init probe_plain_init(void)
+{
+	return probe_enter();
+}
+module_init(probe_plain_init);
+
+static void __exit probe_plain_exit(void)
+{
+	probe_leave();
+}
+module_exit(probe_plain_exit);
+
+MODULE_DESCRIPTION("Loader test fixture: the base of most others");
+MODULE_LICENSE("GPL");

@@ -6,6 +6,7 @@
 #include "scripts/modlab/lab.h"
 
 #include "scripts/base/fs.h"
+#include "scripts/base/progress.h"
 #include "scripts/kernel/module.h"
 #include "scripts/kernel/stage.h"
 
@@ -64,12 +65,19 @@ static bool keep_build(struct lab *lab, struct module_build *build, GPtrArray *f
 static bool build_user_modules(struct lab *lab, const struct options *options, GError **error)
 {
 	const struct module_options how = { .jobs = options->kernel.jobs };
+	g_autoptr(GPtrArray) builds = NULL;
 
-	for (const char *const *module = options->modules; module && *module; module++)
-		if (!keep_build(lab, module_build(lab->kernel, *module, &how, error),
-				lab->user_files))
-			return false;
-	return true;
+	if (!options->modules)
+		return true;
+	builds = module_build_all(lab->kernel, options->modules, &how, error);
+	while (builds && builds->len) {
+		struct module_build *build = g_ptr_array_steal_index(builds, 0);
+
+		if (build->log && *build->log)
+			progress_note("%s", g_strchomp(build->log));
+		keep_build(lab, build, lab->user_files);
+	}
+	return builds;
 }
 
 /* By content, so that every copy of modlab finds the same snapshot. */

@@ -21,13 +21,14 @@ enum vm_accel {
 struct vm_config {
 	const struct arch *arch;
 	const char *image;
+	const char *busybox; /* a static one for this architecture; NULL means the host's */
 	const char *append;
 	enum vm_accel accel;
 	bool cold; /* no snapshot and no boot tuning */
 	bool stock_rcu; /* no expedited grace periods: for races and stress */
 	bool survive_oops; /* an oops kills its task only, and the command goes on */
 	unsigned int cpus; /* 0 means 1 */
-	unsigned int memory_mb; /* 0 means the default */
+	unsigned int memory_mb; /* 0 means 512 */
 	const char *const *qemu_args; /* such as "-device", "edu" */
 	const struct fileset *initramfs; /* there from the kernel's first instruction on */
 	const char *const *boot_modules; /* guest paths, loaded in order to reach the host */
@@ -61,14 +62,15 @@ struct vm_command {
 	void (*on_output)(int fd, const char *bytes, size_t size, void *data);
 
 	/*
-	 * Answers `ask-host WORD...` in the guest, which prints @reply and exits with the status
-	 * returned. It may call vm_qmp() and vm_send(). Without it, every request is refused.
+	 * Answers `ask-host WORD...` in the guest, which prints @reply, on standard error unless
+	 * the status returned is 0, and exits with that.
+	 * It may call vm_qmp() and vm_send(). Without it, every request is refused.
 	 */
 	int (*on_request)(struct vm *vm, char **words, GString *reply, void *data);
 	void *data;
 };
 
-/* Each text keeps at most its last VM_TEXT_LIMIT bytes. */
+/* Each text keeps its last VM_TEXT_LIMIT bytes, and at most twice that. */
 #define VM_TEXT_LIMIT (8 << 20)
 
 struct vm_result {
@@ -95,8 +97,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(vm, vm_stop)
 bool vm_send(struct vm *vm, const struct fileset *files, GError **error);
 
 /*
- * Runs a command as root until it exits; what it started in the background lives on. Returns
- * whether it ended in VM_EXITED. @result must be zeroed, or hold an earlier one.
+ * Runs a command as root until it exits; what it started in the background lives on, with its
+ * output closed. Returns whether it ended in VM_EXITED.
+ * @result must be zeroed, or hold an earlier one.
  */
 bool vm_exec(struct vm *vm, const struct vm_command *command, struct vm_result *result);
 
@@ -115,7 +118,7 @@ const char *vm_console(struct vm *vm);
 /* Sends a QMP command, stealing @arguments, which may be NULL. Returns its "return" member. */
 json_t *vm_qmp(struct vm *vm, const char *command, json_t *arguments, GError **error);
 
-/* Takes the oldest QMP event called @name, waiting for one if need be. */
+/* Takes the oldest QMP event called @name, waiting for one if need be. Returns all of it. */
 json_t *vm_qmp_event(struct vm *vm, const char *name, unsigned int timeout_s, GError **error);
 
 #endif

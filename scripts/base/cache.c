@@ -222,3 +222,26 @@ bool cache_evict(const char *kind, const char *name, GError **error)
 	unlink(lock);
 	return true;
 }
+
+static int compare_newest_first(const void *a, const void *b, void *kind)
+{
+	gint64 left = cache_last_used(kind, *(char *const *)a);
+	gint64 right = cache_last_used(kind, *(char *const *)b);
+
+	return (left < right) - (left > right);
+}
+
+void cache_keep_newest(const char *kind, unsigned int keep)
+{
+	g_autofree char *dir = g_build_filename(cache_root(), kind, NULL);
+	g_autoptr(GPtrArray) names = fs_list_dir(dir, NULL);
+
+	if (!names)
+		return;
+	for (guint i = names->len; i--;)
+		if (g_str_has_suffix(names->pdata[i], ".lock"))
+			g_ptr_array_remove_index_fast(names, i);
+	g_ptr_array_sort_with_data(names, compare_newest_first, (void *)kind);
+	for (guint i = keep; i < names->len; i++)
+		cache_evict(kind, names->pdata[i], NULL);
+}

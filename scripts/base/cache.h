@@ -47,4 +47,7 @@ gint64 cache_last_used(const char *kind, const char *name);
 /* Removes an entry. Returns false, with no error, if someone holds it. */
 bool cache_evict(const char *kind, const char *name, GError **error);
 
+/* Evicts the entries of @kind that were used longest ago, until only @keep are left. */
+void cache_keep_newest(const char *kind, unsigned int keep);
+
 #endif

@@ -100,6 +100,16 @@ void fileset_hold(struct fileset *set, struct cache_entry *entry)
 	g_ptr_array_add(set->held, entry);
 }
 
+GBytes *fileset_content(const struct fileset_file *file, GError **error)
+{
+	g_autoptr(GMappedFile) mapped = NULL;
+
+	if (!file->source)
+		return g_bytes_ref(file->data);
+	mapped = g_mapped_file_new(file->source, FALSE, error);
+	return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+}
+
 void fileset_add_to_key(const struct fileset *set, GChecksum *key)
 {
 	for (guint i = 0; i < set->files->len; i++) {

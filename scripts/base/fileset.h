@@ -43,6 +43,9 @@ void fileset_add_all(struct fileset *set, const struct fileset *other);
 /* Takes over @entry, so that it is not evicted before the files have been read. */
 void fileset_hold(struct fileset *set, struct cache_entry *entry);
 
+/* A file's content or a link's target. */
+GBytes *fileset_content(const struct fileset_file *file, GError **error);
+
 /* Adds names, modes and data to @key. Host files count by identity and age, not by content. */
 void fileset_add_to_key(const struct fileset *set, GChecksum *key);
 

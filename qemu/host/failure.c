@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Telling the user how a guest was lost. */
+#include "qemu/host/machine.h"
+
+#include <sys/wait.h>
+
+#include "qemu/host/crash.h"
+#include "scripts/base/key.h"
+#include "scripts/base/text.h"
+
+#define SAVED_CONSOLES 50
+#define QEMU_LINES 10
+
+const char *vm_end_text(enum vm_end end)
+{
+	static const char *const texts[] = {
+		[VM_EXITED] = "the command exited",
+		[VM_TIMEOUT] = "the command timed out",
+		[VM_HANG] = "the guest hung",
+		[VM_OOPS] = "the kernel oopsed",
+		[VM_PANIC] = "the kernel panicked",
+		[VM_POWEROFF] = "the guest powered off or rebooted",
+		[VM_DIED] = "QEMU died",
+		[VM_GARBLED] = "the guest sent a malformed reply",
+	};
+
+	return texts[end];
+}
+
+static bool write_console(const char *dir, void *console, GError **error)
+{
+	g_autofree char *printable = text_printable(console, -1);
+	g_autofree char *path = g_build_filename(dir, "console.log", NULL);
+
+	return g_file_set_contents(path, printable, -1, error);
+}
+
+static void mention_saved_console(GString *message, const char *console)
+{
+	g_autoptr(GChecksum) key = key_new();
+	g_autoptr(cache_entry) entry = NULL;
+	g_autofree char *name = NULL;
+
+	key_add(key, "%s", console);
+	name = key_finish(key);
+	entry = cache_get("console", name, write_console, (void *)console, NULL);
+	if (entry)
+		g_string_append_printf(message, "The whole console is in %s/console.log\n",
+				       entry->path);
+	cache_keep_newest("console", SAVED_CONSOLES);
+}
+
+static void describe_qemu(GString *message, struct vm *vm)
+{
+	machine_kill(vm);
+	if (WIFSIGNALED(vm->wait_status))
+		g_string_append_printf(message, " (%s)", g_strsignal(WTERMSIG(vm->wait_status)));
+	else
+		g_string_append_printf(message, " (status %d)", WEXITSTATUS(vm->wait_status));
+	g_string_append_printf(message, "\n%s",
+			       text_last_lines(vm->input[CHANNEL_STDERR]->str, QEMU_LINES));
+}
+
+bool vm_fail(struct vm *vm, const struct vm_result *result, GError **error)
+{
+	g_autofree char *excerpt = crash_excerpt(result ? result->console->str : vm_console(vm));
+	g_autoptr(GString) message = g_string_new(vm_end_text(vm->end));
+
+	if (vm->end == VM_DIED)
+		describe_qemu(message, vm);
+	else
+		g_string_append_c(message, '\n');
+	g_string_append(message, excerpt);
+	if (*excerpt && error)
+		mention_saved_console(message, vm_console(vm));
+	return fail(error, STATUS_FAILED, "%s", g_strchomp(message->str));
+}

@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The event loop: moves bytes on all channels, checks the agent's frames, and notices the end. */
+#include "qemu/host/machine.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "qemu/host/crash.h"
+
+#define READ_SIZE (256 << 10)
+#define BACKTRACE_WAIT_US (2 * G_USEC_PER_SEC)
+
+static void append_bounded(GString *text, const char *bytes, size_t size)
+{
+	if (text->len + size > (size_t)2 * VM_TEXT_LIMIT)
+		g_string_erase(text, 0, (gssize)text->len - VM_TEXT_LIMIT);
+	g_string_append_len(text, bytes, (gssize)size);
+}
+
+void link_queue(struct vm *vm, enum frame_type type, const void *payload, size_t size)
+{
+	const struct frame_header header = { .type = type, .size = size };
+
+	g_string_append_len(vm->output, (const char *)&header, sizeof(header));
+	g_string_append_len(vm->output, payload, (gssize)size);
+}
+
+static void take_output(struct job *job, int fd, const char *bytes, size_t size)
+{
+	if (job->command->on_output)
+		job->command->on_output(fd, bytes, size, job->command->data);
+	else
+		append_bounded(fd == STDOUT_FILENO ? job->result->out : job->result->err, bytes,
+			       size);
+}
+
+static bool take_request(struct job *job, const char *words, size_t size)
+{
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+
+	if (job->request || (size && words[size - 1]))
+		return false;
+	for (const char *word = words; word < words + size; word += strlen(word) + 1)
+		g_strv_builder_add(builder, word);
+	job->request = g_strv_builder_end(builder);
+	return true;
+}
+
+static bool take_verdict(struct job *job, const char *payload, size_t size)
+{
+	struct frame_exit verdict;
+
+	if (size != sizeof(verdict))
+		return false;
+	memcpy(&verdict, payload, size);
+	if (verdict.token != job->token || verdict.status > UINT8_MAX)
+		return false;
+	job->result->status = (int)verdict.status;
+	job->exited = true;
+	return true;
+}
+
+/* Returns whether the agent could have sent this frame now. */
+static bool take_frame(struct vm *vm, uint32_t type, const char *payload, size_t size)
+{
+	struct job *job = vm->job;
+
+	if (type == FRAME_DONE && vm->expects_done) {
+		vm->expects_done = false;
+		vm->complaint = size ? g_strndup(payload, size) : NULL;
+		return true;
+	}
+	if (!job || job->exited)
+		return false;
+	switch (type) {
+	case FRAME_STDOUT:
+		take_output(job, STDOUT_FILENO, payload, size);
+		return true;
+	case FRAME_STDERR:
+		take_output(job, STDERR_FILENO, payload, size);
+		return true;
+	case FRAME_LOG:
+		append_bounded(job->result->log, payload, size);
+		return true;
+	case FRAME_STDIN_TAKEN:
+		job->wants_input = job->command->forward_stdin || job->command->terminal;
+		return job->wants_input;
+	case FRAME_REQUEST:
+		return take_request(job, payload, size);
+	case FRAME_HEARTBEAT:
+		return true;
+	case FRAME_EXIT:
+		return take_verdict(job, payload, size);
+	default:
+		return false;
+	}
+}
+
+static void parse_frames(struct vm *vm)
+{
+	GString *input = vm->input[CHANNEL_LINK];
+	struct frame_header header;
+	size_t done = 0;
+
+	while (!vm->end && input->len - done >= sizeof(header)) {
+		const char *payload = input->str + done + sizeof(header);
+
+		memcpy(&header, input->str + done, sizeof(header));
+		if (header.size <= FRAME_CHUNK && input->len - done - sizeof(header) < header.size)
+			break;
+		if (header.size > FRAME_CHUNK || !take_frame(vm, header.type, payload, header.size))
+			vm->end = VM_GARBLED;
+		done += sizeof(header) + header.size;
+	}
+	g_string_erase(input, 0, vm->end ? -1 : (gssize)done);
+}
+
+static void take_console(struct vm *vm, char *bytes, size_t size)
+{
+	/* A NUL would hide the rest from all who read the console as a string. */
+	for (char *nul = bytes; (nul = memchr(nul, '\0', bytes + size - nul));)
+		*nul = ' ';
+	append_bounded(vm->input[CHANNEL_CONSOLE], bytes, size);
+	if (vm->job)
+		append_bounded(vm->job->result->console, bytes, size);
+}
+
+/* Returns whether there was anything. */
+static bool receive(struct vm *vm, enum channel channel)
+{
+	char bytes[READ_SIZE];
+	ssize_t size;
+
+	if (vm->fds[channel] < 0)
+		return false;
+	size = recv(vm->fds[channel], bytes, sizeof(bytes), MSG_DONTWAIT);
+	if (size <= 0) {
+		if (!size || errno != EAGAIN) {
+			close(vm->fds[channel]);
+			vm->fds[channel] = -1;
+		}
+		return false;
+	}
+
+	if (channel == CHANNEL_CONSOLE)
+		take_console(vm, bytes, size);
+	else
+		append_bounded(vm->input[channel], bytes, size);
+	if (channel == CHANNEL_QMP)
+		qmp_parse(vm);
+	if (channel == CHANNEL_LINK) {
+		vm->silence_us = 0;
+		parse_frames(vm);
+	}
+	return true;
+}
+
+static void transmit(struct vm *vm)
+{
+	ssize_t sent = send(vm->fds[CHANNEL_LINK], vm->output->str, vm->output->len,
+			    MSG_DONTWAIT | MSG_NOSIGNAL);
+
+	if (sent > 0) {
+		g_string_erase(vm->output, 0, sent);
+		vm->silence_us = 0;
+	}
+}
+
+static bool qemu_is_gone(const struct vm *vm)
+{
+	return vm->fds[CHANNEL_QMP] < 0 && vm->fds[CHANNEL_STDERR] < 0;
+}
+
+static void note_qemu_gone(struct vm *vm)
+{
+	json_auto_t *event = NULL;
+	const char *reason = "";
+
+	machine_kill(vm);
+	for (int i = 0; i < CHANNEL_COUNT; i++)
+		while (receive(vm, i))
+			;
+	event = qmp_take_event(vm, "SHUTDOWN");
+	json_unpack(event, "{s:{s:s}}", "data", "reason", &reason);
+	vm->end = crash_kind(vm_console(vm),
+			     g_str_has_prefix(reason, "guest-") ? VM_POWEROFF : VM_DIED);
+}
+
+/* Returns whether @extra_fd is readable. */
+static bool move_bytes(struct vm *vm, int extra_fd, int timeout_ms)
+{
+	struct pollfd watches[CHANNEL_COUNT + 1] = {
+		[CHANNEL_COUNT] = { .fd = extra_fd, .events = POLLIN },
+	};
+
+	for (int i = 0; i < CHANNEL_COUNT; i++)
+		watches[i] = (struct pollfd){ .fd = vm->fds[i], .events = POLLIN };
+	if (vm->output->len)
+		watches[CHANNEL_LINK].events |= POLLOUT;
+	if (poll(watches, G_N_ELEMENTS(watches), timeout_ms) <= 0)
+		return false;
+
+	if (watches[CHANNEL_LINK].revents & POLLOUT)
+		transmit(vm);
+	for (int i = 0; i < CHANNEL_COUNT; i++)
+		if (watches[i].revents & ~POLLOUT)
+			receive(vm, i);
+	if (watches[CHANNEL_CONSOLE].revents && !vm->end && crash_is_final(vm_console(vm)))
+		vm->end = crash_kind(vm_console(vm), VM_PANIC);
+	return watches[CHANNEL_COUNT].revents;
+}
+
+/* An NMI makes the kernel panic with a backtrace of where it is stuck, if it has NMIs. */
+static void note_hang(struct vm *vm)
+{
+	gint64 deadline = g_get_monotonic_time() + BACKTRACE_WAIT_US;
+
+	vm->end = crash_kind(vm_console(vm), VM_HANG);
+	if (vm->end != VM_HANG || !qmp_post(vm, "inject-nmi", NULL, -1))
+		return;
+	while (!qemu_is_gone(vm) && g_get_monotonic_time() < deadline)
+		move_bytes(vm, -1, 100);
+}
+
+/* On an overloaded host, a healthy guest is silent for longer. */
+static bool out_of_patience(const struct vm *vm)
+{
+	double patience_us = (double)vm->patience_s * G_USEC_PER_SEC;
+	double load = 0;
+
+	if (!vm->patience_s || (double)vm->silence_us < patience_us)
+		return false;
+	getloadavg(&load, 1);
+	return (double)vm->silence_us >= patience_us * load / g_get_num_processors();
+}
+
+bool link_step(struct vm *vm, int extra_fd, int timeout_ms)
+{
+	gint64 start = g_get_monotonic_time();
+	gint64 silence_before = vm->silence_us ?: 1;
+	bool readable;
+
+	if (vm->end)
+		return false;
+	vm->silence_us = silence_before;
+	readable = move_bytes(vm, extra_fd, MIN(timeout_ms, HEARTBEAT_MS));
+	/* Time for which we were stopped or suspended ourselves does not count. */
+	if (vm->silence_us)
+		vm->silence_us += MIN(g_get_monotonic_time() - start, (gint64)HEARTBEAT_MS * 1000);
+
+	if (!vm->end && qemu_is_gone(vm))
+		note_qemu_gone(vm);
+	else if (!vm->end && out_of_patience(vm))
+		note_hang(vm);
+	return readable;
+}
+
+bool link_wait_done(struct vm *vm, GError **error)
+{
+	g_autofree char *complaint = NULL;
+
+	vm->expects_done = true;
+	while (vm->expects_done && !vm->end)
+		link_step(vm, -1, HEARTBEAT_MS);
+	if (vm->end)
+		return vm_fail(vm, NULL, error);
+	complaint = g_steal_pointer(&vm->complaint);
+	if (complaint)
+		return fail(error, STATUS_UNTESTABLE, "the guest could not store %s", complaint);
+	return true;
+}
+
+const char *vm_console(struct vm *vm)
+{
+	return vm->input[CHANNEL_CONSOLE]->str;
+}

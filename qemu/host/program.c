@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "qemu/host/program.h"
+
+#include "scripts/base/fs.h"
+#include "scripts/base/key.h"
+#include "scripts/base/process.h"
+
+#define PROGRAM_FILE "program"
+
+static const char *const compiler_flags[] = {
+	"-std=gnu11", "-D_GNU_SOURCE", "-O2", "-static", "-s", "-o", PROGRAM_FILE, NULL,
+};
+
+struct program {
+	const char *compiler;
+	const char *source_dir;
+};
+
+static bool compile(const char *dir, void *data, GError **error)
+{
+	const struct program *program = data;
+	g_autoptr(GPtrArray) names = fs_list_dir(program->source_dir, error);
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	g_auto(GStrv) argv = NULL;
+
+	if (!names)
+		return false;
+	g_strv_builder_add(builder, program->compiler);
+	g_strv_builder_addv(builder, (const char **)compiler_flags);
+	for (guint i = 0; i < names->len; i++) {
+		g_autofree char *path =
+			g_build_filename(program->source_dir, names->pdata[i], NULL);
+
+		if (g_str_has_suffix(path, ".c"))
+			g_strv_builder_add(builder, path);
+	}
+	argv = g_strv_builder_end(builder);
+	return process_check(&(struct process){ .argv = (const char *const *)argv, .cwd = dir },
+			     NULL, error);
+}
+
+bool guest_program_add(const struct arch *arch, const char *name, const char *path,
+		       struct fileset *files, GError **error)
+{
+	g_autofree char *compiler = g_strconcat(arch_tool_prefix(arch), "gcc", NULL);
+	g_autofree char *relative = g_build_filename("qemu/guest", name, NULL);
+	g_autofree char *source_dir = fs_data_path(relative);
+	struct program program = { .compiler = compiler, .source_dir = source_dir };
+	g_autoptr(GChecksum) key = key_new();
+	g_autofree char *digest = NULL;
+	g_autofree char *binary = NULL;
+	struct cache_entry *entry;
+
+	key_add(key, "%s", arch->name);
+	key_add_strings(key, compiler_flags);
+	if (!key_add_content(key, source_dir, error))
+		return false;
+	digest = key_finish(key);
+	entry = cache_get("program", digest, compile, &program, error);
+	if (!entry)
+		return false;
+	binary = g_build_filename(entry->path, PROGRAM_FILE, NULL);
+	fileset_add_file(files, path, 0755, binary);
+	fileset_hold(files, entry);
+	return true;
+}

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A snapshot is the guest's RAM as a plain file, and the small rest of its state as a migration
+ * stream that leaves the RAM out. A restored guest maps the file privately, so it starts without
+ * reading it and cannot change it.
+ */
+#include "qemu/host/snapshot.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "scripts/base/key.h"
+#include "scripts/base/progress.h"
+
+#define SNAPSHOT_LIMIT 64
+#define MIGRATION_TIMEOUT_S 60
+
+/* A running command's heartbeat may fail this long before the guest counts as hung. */
+#define HANG_PATIENCE_S 10
+
+struct recipe {
+	const struct launch *launch;
+	unsigned int patience_s;
+	bool made; /* by this call */
+};
+
+static bool wake(struct vm *vm, GError **error)
+{
+	struct frame_wake state = { .time_us = g_get_real_time() };
+
+	if (getentropy(state.entropy, sizeof(state.entropy)))
+		return fail_errno(error, STATUS_UNTESTABLE, "cannot get entropy for the guest");
+	link_queue(vm, FRAME_WAKE, &state, sizeof(state));
+	vm->patience_s = HANG_PATIENCE_S;
+	return link_wait_done(vm, error);
+}
+
+struct vm *guest_boot(const struct launch *launch, unsigned int patience_s, GError **error)
+{
+	g_autoptr(vm) guest = machine_launch(launch, error);
+	const char *prepare = launch->config->prepare;
+
+	if (!guest)
+		return NULL;
+	guest->patience_s = patience_s;
+	/* The agent's first frame may come while we still wait for QMP. */
+	guest->expects_done = true;
+	if (!qmp_run(guest, "qmp_capabilities", NULL, error) ||
+	    (guest->expects_done && !link_wait_done(guest, error)))
+		g_prefix_error(error, "the kernel did not boot: ");
+	else if (!wake(guest, error) || (prepare && !vm_shell(guest, prepare, NULL, error)))
+		g_prefix_error(error, "the guest could not be set up: ");
+	else
+		return g_steal_pointer(&guest);
+	fail_as(error, STATUS_UNTESTABLE);
+	return NULL;
+}
+
+static bool wait_for_migration(struct vm *vm, GError **error)
+{
+	for (;;) {
+		json_auto_t *event = vm_qmp_event(vm, "MIGRATION", MIGRATION_TIMEOUT_S, error);
+		json_auto_t *details = NULL;
+		const char *text = "";
+
+		if (!event)
+			return false;
+		json_unpack(event, "{s:{s:s}}", "data", "status", &text);
+		if (g_str_equal(text, "completed"))
+			return true;
+		if (!g_str_equal(text, "failed"))
+			continue;
+		details = vm_qmp(vm, "query-migrate", NULL, NULL);
+		json_unpack(details, "{s:s}", "error-desc", &text);
+		return fail(error, STATUS_UNTESTABLE, "QEMU's migration: %s", text);
+	}
+}
+
+/* @command is "migrate" or "migrate-incoming", and @flags open the state file to suit. */
+static bool migrate(struct vm *vm, const char *command, const char *dir, int flags, GError **error)
+{
+	g_autofree char *path = g_build_filename(dir, "state", NULL);
+	int fd = open(path, flags | O_CLOEXEC, 0600);
+	bool given;
+
+	if (fd < 0)
+		return fail_errno(error, STATUS_UNTESTABLE, "cannot open %s", path);
+	given = qmp_give_file(vm, "state", fd, error);
+	close(fd);
+	return given &&
+	       qmp_run(vm, "migrate-set-capabilities",
+		       json_pack("{s:[{s:s, s:b}, {s:s, s:b}]}", "capabilities", "capability",
+				 "x-ignore-shared", "state", true, "capability", "events", "state",
+				 true),
+		       error) &&
+	       qmp_run(vm, command, json_pack("{s:s}", "uri", "fd:state"), error) &&
+	       wait_for_migration(vm, error);
+}
+
+/* On a full disk, writing to the mapped RAM file would kill QEMU with a mere SIGBUS. */
+static bool check_room(const char *dir, const struct vm_config *config, GError **error)
+{
+	unsigned int needed_mb = config->memory_mb ?: DEFAULT_MEMORY_MB;
+	struct statvfs disk;
+
+	if (statvfs(dir, &disk) || (disk.f_bavail * disk.f_frsize) >> 20 >= needed_mb)
+		return true;
+	return fail(
+		error, STATUS_UNTESTABLE,
+		"no space left for a snapshot of up to %u MB in %s\nMake room there, run `modlab kernel prune`, or use --cold.",
+		needed_mb, cache_root());
+}
+
+static bool make_snapshot(const char *dir, void *data, GError **error)
+{
+	g_autofree char *console_file = g_build_filename(dir, "console", NULL);
+	g_autofree char *ram_file = g_build_filename(dir, "ram", NULL);
+	struct recipe *recipe = data;
+	struct launch launch = *recipe->launch;
+	g_autoptr(vm) guest = NULL;
+
+	recipe->made = true;
+	cache_keep_newest("snapshot", SNAPSHOT_LIMIT);
+	if (!check_room(dir, launch.config, error))
+		return false;
+	launch.ram_file = ram_file;
+	progress_update("booting the kernel once, for a snapshot");
+	guest = guest_boot(&launch, recipe->patience_s, error);
+	progress_done();
+	if (!guest)
+		return false;
+	/* Saved while it runs, the guest also runs as soon as it is restored. */
+	if (!migrate(guest, "migrate", dir, O_WRONLY | O_CREAT, error)) {
+		g_prefix_error(error, "cannot save a snapshot (--cold needs none): ");
+		return fail_as(error, STATUS_UNTESTABLE);
+	}
+	return g_file_set_contents(console_file, vm_console(guest), -1, error);
+}
+
+static struct vm *restore(const struct launch *boot, const char *dir, GError **error)
+{
+	g_autofree char *console_file = g_build_filename(dir, "console", NULL);
+	g_autofree char *ram_file = g_build_filename(dir, "ram", NULL);
+	g_autofree char *console = NULL;
+	struct launch launch = *boot;
+	g_autoptr(vm) guest = NULL;
+
+	launch.files = NULL;
+	launch.ram_file = ram_file;
+	guest = machine_launch(&launch, error);
+	if (!guest || !g_file_get_contents(console_file, &console, NULL, error))
+		return NULL;
+	g_string_assign(guest->input[CHANNEL_CONSOLE], console);
+	if (!qmp_run(guest, "qmp_capabilities", NULL, error) ||
+	    !migrate(guest, "migrate-incoming", dir, O_RDONLY, error) || !wake(guest, error))
+		return NULL;
+	return g_steal_pointer(&guest);
+}
+
+static char *snapshot_name(const struct launch *launch)
+{
+	const struct vm_config *config = launch->config;
+	g_auto(GStrv) options = machine_options(config, launch->kvm);
+	g_autofree char *cmdline = machine_cmdline(config);
+	g_autoptr(GChecksum) key = key_new();
+
+	key_add_stat(key, launch->qemu);
+	key_add_strings(key, (const char *const *)options);
+	key_add_stat(key, config->image);
+	key_add(key, "%s", cmdline);
+	key_add(key, "%s", config->prepare ?: "");
+	fileset_add_to_key(launch->files, key);
+	if (launch->kvm) {
+		/* The guest has seen this very CPU and its microcode. */
+		g_autofree char *boot_id = NULL;
+
+		g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot_id, NULL, NULL);
+		key_add(key, "%s", boot_id ?: "");
+	}
+	return key_finish(key);
+}
+
+struct vm *guest_restore(const struct launch *launch, unsigned int patience_s, GError **error)
+{
+	struct recipe recipe = { .launch = launch, .patience_s = patience_s };
+	g_autofree char *name = snapshot_name(launch);
+
+	for (bool retried = false;; retried = true) {
+		g_autoptr(cache_entry)
+			entry = cache_get("snapshot", name, make_snapshot, &recipe, error);
+		bool last_try = retried || recipe.made;
+		struct vm *guest;
+
+		if (!entry)
+			return NULL;
+		guest = restore(launch, entry->path, last_try ? error : NULL);
+		if (guest) {
+			guest->snapshot = g_steal_pointer(&entry);
+			return guest;
+		}
+		cache_discard(entry);
+		if (last_try) {
+			g_prefix_error(error, "cannot restore a snapshot (--cold needs none): ");
+			fail_as(error, STATUS_UNTESTABLE);
+			return NULL;
+		}
+		progress_note("the snapshot did not work; making a new one");
+	}
+}

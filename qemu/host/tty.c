@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * No handler can catch SIGKILL, so a small guardian process restores the terminal, however modlab
+ * ends: it waits for a pipe to close.
+ */
+#include "qemu/host/tty.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <termios.h>
+#include <unistd.h>
+
+static pid_t guardian;
+static int lifeline;
+
+bool tty_may_read(void)
+{
+	pid_t owner = tcgetpgrp(STDIN_FILENO);
+
+	return owner < 0 || owner == getpgrp();
+}
+
+struct winsize tty_window(void)
+{
+	struct winsize window = {};
+
+	ioctl(STDIN_FILENO, TIOCGWINSZ, &window);
+	return window;
+}
+
+static _Noreturn void guard(int pipe_end, const struct termios *usual, const struct termios *raw)
+{
+	struct termios now;
+	sigset_t all;
+	char byte;
+
+	/* Out of reach of signals for modlab's group, and holding none of its locks or sockets. */
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, NULL);
+	setpgid(0, 0);
+	dup2(pipe_end, STDOUT_FILENO);
+	closefrom(STDERR_FILENO);
+
+	/* A shell that has taken the terminal back may have set its own modes by now. */
+	if (!read(STDOUT_FILENO, &byte, 1) && !tcgetattr(STDIN_FILENO, &now) &&
+	    now.c_lflag == raw->c_lflag)
+		tcsetattr(STDIN_FILENO, TCSANOW, usual);
+	_exit(0);
+}
+
+static void on_resize(int signal_number)
+{
+}
+
+void tty_make_raw(void)
+{
+	struct termios usual, raw;
+	int ends[2];
+
+	if (guardian || !tty_may_read() || tcgetattr(STDIN_FILENO, &usual) ||
+	    pipe2(ends, O_CLOEXEC))
+		return;
+	raw = usual;
+	cfmakeraw(&raw);
+	guardian = fork();
+	if (!guardian)
+		guard(ends[0], &usual, &raw);
+	close(ends[0]);
+	lifeline = ends[1];
+	if (guardian > 0)
+		tcsetattr(STDIN_FILENO, TCSADRAIN, &raw);
+	signal(SIGWINCH, on_resize);
+}
+
+void tty_restore(void)
+{
+	if (!guardian)
+		return;
+	close(lifeline);
+	if (guardian > 0)
+		TEMP_FAILURE_RETRY(waitpid(guardian, NULL, 0));
+	guardian = 0;
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Lending modlab's terminal to a guest. */
+#ifndef MODLAB_HOST_TTY_H
+#define MODLAB_HOST_TTY_H
+
+#include <stdbool.h>
+#include <sys/ioctl.h>
+
+/* False while standard input is a terminal that another job has, where reading would stop us. */
+bool tty_may_read(void);
+
+/* The window's size, or zeros. A change interrupts poll() while the terminal is raw. */
+struct winsize tty_window(void);
+
+/* Makes standard input raw if it is our terminal. It is restored even if modlab is killed. */
+void tty_make_raw(void);
+void tty_restore(void);
+
+#endif

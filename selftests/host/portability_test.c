@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The modules without modlab, and on kernels and compilers that have moved on. */
+#include "scripts/ko/ko.h"
+#include "selftests/host/lib/kbuild.h"
+
+static void copy_modules(void)
+{
+	assert_status(shell_run("cp -r \"$TOP\"/{Kbuild,Makefile,modules} ."), 0);
+}
+
+static void assert_silent(const struct process_result *make)
+{
+	assert_status(make, 0);
+	g_assert_cmpstr(make->out->str, ==, "");
+}
+
+static void test_plain_make(const struct kernel *kernel, const void *unused)
+{
+	copy_modules();
+	assert_silent(plain_make(kernel, scratch_dir(), ARGV("W=1")));
+	assert_status(plain_make(kernel, scratch_dir(),
+				 ARGV("modules_install", "INSTALL_MOD_PATH=$(M)/root",
+				      "CONFIG_MODULE_SIG_ALL=", "DEPMOD=true")),
+		      0);
+
+	/* Every demo module, and nothing that could harm the machine. */
+	assert_status(shell_run("find root -name '*.ko*' | sed 's|.*/||; s|\\..*||' | sort >got\n"
+				"ls \"$TOP\"/modules/demo | grep -v mod.c | sed -n 's|\\.c$||p' |\n"
+				"sort | diff - got && grep -qx hello got"),
+		      0);
+}
+
+/* A distribution's kernel: an old number, with whatever interface these headers really have. */
+#define BACKPORTED(version)                                       \
+	"#include <linux/version.h>\n#undef LINUX_VERSION_CODE\n" \
+	"#define LINUX_VERSION_CODE KERNEL_VERSION(" version ")\n"
+
+#define CLASS_MODULE(creation)                                                   \
+	"#include \"modules/include/compat.h\"\n"                                \
+	"static int start(void) { return PTR_ERR_OR_ZERO(\n" creation "\n); }\n" \
+	"module_init(start);\nMODULE_DESCRIPTION(\"m\");\nMODULE_LICENSE(\"GPL\");\n"
+
+#define BY_PROBE CLASS_MODULE("compat_class_create(\"c\")")
+#define BY_VERSION                                                        \
+	CLASS_MODULE("#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 4, 0)\n" \
+		     "class_create(THIS_MODULE, \"c\")\n#else\nclass_create(\"c\")\n#endif")
+
+static const struct process_result *compile(const struct kernel *kernel, const char *source)
+{
+	scratch_file("Kbuild", "obj-m += m.o\n");
+	scratch_file("m.c", source);
+	return plain_make(kernel, scratch_dir(), ARGV("m.o"));
+}
+
+static void test_class_create(const struct kernel *kernel, const void *unused)
+{
+	copy_modules();
+	assert_silent(compile(kernel, BACKPORTED("5, 14, 0") BY_PROBE));
+}
+
+static void test_version_test_fails(const struct kernel *kernel, const void *unused)
+{
+	const struct process_result *make;
+
+	copy_modules();
+	make = compile(kernel, BACKPORTED("5, 14, 0") BY_VERSION);
+	assert_status(make, 2);
+	assert_contains(make->out->str, "too many arguments to function");
+}
+
+static void test_no_version_tests(void)
+{
+	assert_status(shell_run("grep -rnE --include='*.[ch]' 'linux/version.h|KERNEL_VERSION' "
+				"\"$TOP\"/modules"),
+		      1);
+}
+
+/* No packaged kernel has the macros that take a string, so they are put in place of 6.12's. */
+static void test_namespace_strings(const struct kernel *kernel, const void *unused)
+{
+	g_autoptr(ko_file) provider = NULL;
+	g_autoptr(ko_file) consumer = NULL;
+	const struct ko_export *export;
+	unsigned int namespaced = 0;
+
+	copy_modules();
+	scratch_file("strings.h",
+		     "#include <linux/module.h>\n"
+		     "#undef MODULE_IMPORT_NS\n#undef EXPORT_SYMBOL_NS_GPL\n"
+		     "#define MODULE_IMPORT_NS(ns) MODULE_INFO(import_ns, ns)\n"
+		     "#define EXPORT_SYMBOL_NS_GPL(sym, ns) __EXPORT_SYMBOL(sym, \"GPL\", ns)\n");
+	scratch_file("Kbuild",
+		     "obj-m += modules/demo/demo_provider.o modules/demo/demo_consumer.o\n"
+		     "ccflags-y += -include $(src)/strings.h\n");
+	assert_silent(plain_make(kernel, scratch_dir(), ARGV("modules")));
+
+	provider = ko_open(scratch_path("modules/demo/demo_provider.ko"), NULL);
+	consumer = ko_open(scratch_path("modules/demo/demo_consumer.ko"), NULL);
+	g_assert_cmpstr(ko_modinfo(consumer, "import_ns"), ==, "MODLAB_DEMO");
+	ko_for_each(export, provider->exports)
+		namespaced += g_str_equal(export->namespace, "MODLAB_DEMO");
+	g_assert_cmpuint(namespaced, ==, 1);
+}
+
+/* With quotes around it on both sides it would work too, but no other module could import it. */
+static void test_namespace_words(const struct kernel *kernel, const void *unused)
+{
+	g_autoptr(ko_file) ko = NULL;
+
+	copy_modules();
+	assert_silent(compile(kernel, "#include \"modules/demo/demo_consumer.c\"\n"));
+	ko = ko_open(scratch_path("m.o"), NULL);
+	g_assert_cmpstr(ko_modinfo(ko, "import_ns"), ==, "MODLAB_DEMO");
+}
+
+/* GCC 15 defaults to C23, where bool is a keyword. Clang 19 can be told to. */
+static void test_c23_by_default(const struct kernel *kernel, const void *unused)
+{
+	copy_modules();
+	assert_silent(plain_make(kernel, scratch_dir(), ARGV("CC=clang-19 -std=gnu23")));
+}
+
+/* Packaged headers name the place where they would be installed, and ours may name no other. */
+static void test_moved_headers(const struct kernel *kernel, const void *unused)
+{
+	g_autofree char *usr = g_canonicalize_filename("../..", kernel->build_dir);
+	g_autofree char *name = g_path_get_basename(kernel->build_dir);
+	g_autofree char *build_dir = g_build_filename(scratch_dir(), "usr/src", name, NULL);
+	const struct process copy = { .argv = ARGV("cp", "-a", usr, scratch_dir()) };
+	g_autofree char *commands = NULL;
+	struct kernel moved = *kernel;
+
+	g_assert_true(process_check(&copy, NULL, NULL));
+	moved.build_dir = build_dir;
+	copy_modules();
+	assert_silent(compile(&moved, "#include \"modules/demo/hello.c\"\n"));
+	g_assert_true(g_file_get_contents(scratch_path(".m.o.cmd"), &commands, NULL, NULL));
+	assert_contains(commands, scratch_path("usr/src"));
+	assert_lacks(commands, usr);
+}
+
+static const struct test_kernel packaged[] = {
+	{ .label = "distro", .spec = "distro" },
+	{ .label = "distro-6.1", .spec = "distro:6.1" },
+	{},
+};
+
+static const struct test_kernel newest[] = {
+	{ .label = "distro", .spec = "distro" },
+	{},
+};
+
+static const struct test_kernel all[] = {
+	{ .label = "distro", .spec = "distro", .slow = true },
+	{ .label = "distro-6.1", .spec = "distro:6.1" },
+	{ .label = "arm64", .spec = "distro", .arch = "arm64", .slow = true },
+	{ .label = "cfi", .spec = "lab", .profile = "cfi", .slow = true },
+	{},
+};
+
+static const struct test_kernel clang[] = {
+	{ .label = "cfi", .spec = "lab", .profile = "cfi", .slow = true },
+	{},
+};
+
+int main(int argc, char **argv)
+{
+	const char *area = "/portability";
+
+	g_test_init(&argc, &argv, NULL);
+	g_test_add_func("/portability/no-version-tests", test_no_version_tests);
+	kernel_test_add(area, all, "plain-make", test_plain_make, NULL);
+	kernel_test_add(area, packaged, "class-create", test_class_create, NULL);
+	kernel_test_add(area, newest, "version-test-fails", test_version_test_fails, NULL);
+	kernel_test_add(area, packaged, "namespace-words", test_namespace_words, NULL);
+	kernel_test_add(area, newest, "namespace-strings", test_namespace_strings, NULL);
+	kernel_test_add(area, newest, "moved-headers", test_moved_headers, NULL);
+	kernel_test_add(area, clang, "c23-by-default", test_c23_by_default, NULL);
+	return g_test_run();
+}

@@ -85,7 +85,7 @@ static void test_namespace_strings(const struct kernel *kernel, const void *unus
 
 	copy_modules();
 	scratch_file("strings.h",
-		     "#include <linux/module.h>\n"
+		     "#include <linux/module.h>\n#undef pr_fmt\n"
 		     "#undef MODULE_IMPORT_NS\n#undef EXPORT_SYMBOL_NS_GPL\n"
 		     "#define MODULE_IMPORT_NS(ns) MODULE_INFO(import_ns, ns)\n"
 		     "#define EXPORT_SYMBOL_NS_GPL(sym, ns) __EXPORT_SYMBOL(sym, \"GPL\", ns)\n");

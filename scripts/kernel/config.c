@@ -92,6 +92,16 @@ bool config_read(GHashTable *config, const char *path, GError **error)
 	return config_parse(config, text, path, error);
 }
 
+static gboolean is_in_table(void *name, void *value, void *table)
+{
+	return g_hash_table_contains(table, name);
+}
+
+void config_remove(GHashTable *config, GHashTable *options)
+{
+	g_hash_table_foreach_remove(config, is_in_table, options);
+}
+
 static GList *sorted_names(GHashTable *config)
 {
 	return g_list_sort(g_hash_table_get_keys(config), (GCompareFunc)strcmp);

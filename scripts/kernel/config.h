@@ -16,6 +16,9 @@ bool config_parse(GHashTable *config, const char *text, const char *origin, GErr
 /* The same for a file. */
 bool config_read(GHashTable *config, const char *path, GError **error);
 
+/* Removes all that @options mentions, whatever the values. */
+void config_remove(GHashTable *config, GHashTable *options);
+
 /* As a .config file, sorted by name. */
 char *config_format(GHashTable *config);
 

@@ -6,6 +6,7 @@
 
 #include "scripts/kernel/config.h"
 #include "scripts/kernel/private.h"
+#include "scripts/kernel/tree.h"
 
 const char *kernel_hold(struct kernel *kernel, struct cache_entry *entry)
 {
@@ -54,6 +55,10 @@ static bool find_kernel(struct kernel *kernel, const struct kernel_request *requ
 
 	if (!g_strcmp0(parts[0], "distro"))
 		return distro_open(kernel, request, parts[1], error);
+	if (!g_strcmp0(parts[0], "lab"))
+		return build_lab(kernel, request, parts[1], error);
+	if (tree_is_kernel_source(kernel->name))
+		return build_tree(kernel, request, kernel->name, error);
 	return fail(error, STATUS_USAGE, "there is no kernel '%s'", kernel->name);
 }
 
@@ -68,6 +73,8 @@ struct kernel *kernel_open(const struct kernel_request *request, GError **error)
 	kernel->private->held = g_ptr_array_new_with_free_func((GDestroyNotify)cache_release);
 	if (!find_kernel(kernel, request, error) || !load_config(kernel, error))
 		return NULL;
+	if (!kernel->headers_id)
+		kernel->headers_id = g_strdup(kernel->id);
 	if (!kernel->make_args)
 		kernel->make_args = g_new0(char *, 1);
 	if (kernel->arch->boots_elf && kernel->vmlinux && kernel_config(kernel, "PVH"))
@@ -83,6 +90,7 @@ void kernel_close(struct kernel *kernel)
 		return;
 	g_free(kernel->name);
 	g_free(kernel->id);
+	g_free(kernel->headers_id);
 	g_free(kernel->release);
 	g_free(kernel->profile);
 	g_free(kernel->image);

@@ -21,6 +21,7 @@ struct kernel_request {
 struct kernel {
 	char *name; /* for people: "distro:6.1" */
 	char *id; /* a file name that changes whenever the image, config or headers do */
+	char *headers_id; /* likewise, but only when modules must be compiled again */
 	char *release;
 	const struct arch *arch;
 	char *profile; /* NULL unless modlab built it */

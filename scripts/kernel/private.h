@@ -20,4 +20,11 @@ char *existing_path(const char *format, ...) G_GNUC_PRINTF(1, 2);
 bool distro_open(struct kernel *kernel, const struct kernel_request *request, const char *series,
 		 GError **error);
 
+bool build_lab(struct kernel *kernel, const struct kernel_request *request, const char *series,
+	       GError **error);
+bool build_tarball(struct kernel *kernel, const struct kernel_request *request, const char *path,
+		   GError **error);
+bool build_tree(struct kernel *kernel, const struct kernel_request *request, const char *path,
+		GError **error);
+
 #endif

@@ -9,6 +9,7 @@
 #include "scripts/base/progress.h"
 #include "scripts/kernel/kernel.h"
 #include "scripts/kernel/package.h"
+#include "scripts/kernel/tree.h"
 
 #define SOURCE_PACKAGE "linux-source-"
 
@@ -55,7 +56,7 @@ struct cache_entry *source_package(const char *series, bool cached_only, char **
 	return *tarball ? g_steal_pointer(&entry) : NULL;
 }
 
-/* Unpacks what matches the NULL-terminated @members, or all if there are none, less its top folder. */
+/* Unpacks what matches the NULL-terminated @members, less the top folder. */
 static bool untar(const char *tarball, const char *const *members, const char *dir, GError **error)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -69,6 +70,27 @@ static bool untar(const char *tarball, const char *const *members, const char *d
 	argv = g_strv_builder_end(builder);
 	tar.argv = (const char *const *)argv;
 	return process_check(&tar, NULL, error);
+}
+
+static bool fill_source(const char *dir, void *tarball, GError **error)
+{
+	g_autofree char *tree = g_build_filename(dir, SOURCE_DIR, NULL);
+	g_autofree char *name = g_path_get_basename(tarball);
+
+	progress_note("Unpacking %s into the cache", name);
+	if (!fs_make_dir(tree, error) ||
+	    !untar(tarball, (const char *const[]){ NULL }, tree, error))
+		return false;
+	return tree_is_kernel_source(tree) ||
+	       fail(error, STATUS_USAGE,
+		    "%s does not hold a kernel's source\nThe tree must lie in a single folder at the top, as it does in kernel.org's tarballs.",
+		    (const char *)tarball);
+}
+
+struct cache_entry *source_unpack(const char *tarball, const char *name, bool cached_only,
+				  GError **error)
+{
+	return cache_get("source", name, cached_only ? NULL : fill_source, (void *)tarball, error);
 }
 
 static const char *const tool_members[] = {

@@ -12,4 +12,11 @@
 struct cache_entry *source_package(const char *series, bool cached_only, char **tarball,
 				   GError **error);
 
+/* The folder in an entry of source_unpack() that holds the tree. */
+#define SOURCE_DIR "linux"
+
+/* Unpacks @tarball, an absolute path, as the entry @name. With @cached_only, only finds that. */
+struct cache_entry *source_unpack(const char *tarball, const char *name, bool cached_only,
+				  GError **error);
+
 #endif

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The output lies directly inside the tree of links. Kbuild then names every source by a relative
+ * path, so that ccache recognises a file whichever tree and workspace it comes from.
+ */
+#include "scripts/kernel/kbuild.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "scripts/base/fs.h"
+#include "scripts/base/key.h"
+#include "scripts/base/process.h"
+#include "scripts/base/progress.h"
+#include "scripts/base/text.h"
+#include "scripts/kernel/config.h"
+#include "scripts/kernel/stale.h"
+
+#define QUOTED_LINES 12
+
+/* What an outer make, or a developer's shell, may have set for some other build. */
+#define FOREIGN_VARIABLES                                                                     \
+	"^(MAKE.*|MFLAGS|KBUILD_.*|KCONFIG_.*|CONFIG_.*|INSTALL_.*|MODLAB_FORM|LOCALVERSION|" \
+	"KERNELRELEASE|K[A-Z]*FLAGS|CROSS_COMPILE|LLVM.*|CCACHE_DEPEND|OUTPUT|[CMOVW])$"
+
+#define ERROR_LINE                                                                               \
+	"(?i:\\berror:)|undefined (reference|symbol)|multiple definition|: not found|\\*\\*\\*|" \
+	"No space left|syntax error"
+#define CONTEXT_LINE "^(In file included | +from )|: (In function|in function|At top level)"
+
+static char *workspace_path(const struct kbuild *kbuild, const char *name)
+{
+	return g_build_filename(kbuild->workspace->path, name, NULL);
+}
+
+bool kbuild_open(struct kbuild *kbuild, const char *name, GError **error)
+{
+	kbuild->workspace = cache_workspace("build", name, error);
+	if (!kbuild->workspace)
+		return false;
+	kbuild->links = workspace_path(kbuild, "tree");
+	kbuild->output = g_build_filename(kbuild->links, TREE_OUTPUT, NULL);
+	if (!fs_make_dir(kbuild->output, error) || !tree_link(kbuild->tree, kbuild->links, error) ||
+	    !stale_forget(kbuild->workspace->path, kbuild->output, kbuild->tree->listing, error))
+		return false;
+	return !kbuild->recipe->profile->instruments_loader ||
+	       (tree_extend_makefile(kbuild->links, "kernel/module", "GCOV_PROFILE := y\n",
+				     error) &&
+		tree_extend_makefile(kbuild->links, "kernel",
+				     "GCOV_PROFILE_module.o := y\nGCOV_PROFILE_params.o := y\n",
+				     error));
+}
+
+void kbuild_close(struct kbuild *kbuild)
+{
+	g_clear_pointer(&kbuild->workspace, cache_release);
+	g_clear_pointer(&kbuild->links, g_free);
+	g_clear_pointer(&kbuild->output, g_free);
+}
+
+char *kbuild_first_error(const char *log)
+{
+	g_autoptr(GRegex) is_error = g_regex_new(ERROR_LINE, G_REGEX_RAW, 0, NULL);
+	g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
+	GString *quote = g_string_new(NULL);
+	size_t found = 0, first;
+
+	while (lines[found] && !g_regex_match(is_error, lines[found], 0, NULL))
+		found++;
+	if (!lines[found])
+		g_string_append(quote, text_last_lines(log, QUOTED_LINES));
+	first = found;
+	/* If make is the first to complain, the reason is in the lines before. */
+	while (lines[found] && first && found - first < QUOTED_LINES / 2 &&
+	       (g_str_has_prefix(lines[found], "make") ||
+		g_regex_match_simple(CONTEXT_LINE, lines[first - 1], G_REGEX_RAW, 0)))
+		first--;
+	for (size_t i = first; lines[i] && i < found + QUOTED_LINES; i++) {
+		if (i > found && g_str_has_prefix(lines[i], "make"))
+			break;
+		if (!g_regex_match_simple("^  [A-Z][A-Z]", lines[i], G_REGEX_RAW, 0))
+			g_string_append_printf(quote, "%.400s\n", lines[i]);
+	}
+	return g_strchomp(g_string_free(quote, FALSE));
+}
+
+static char **make_environment(void)
+{
+	g_autoptr(GRegex) foreign = g_regex_new(FOREIGN_VARIABLES, G_REGEX_RAW, 0, NULL);
+	g_autoptr(GStrvBuilder) changes = g_strv_builder_new();
+	g_auto(GStrv) names = g_listenv();
+
+	for (char **name = names; *name; name++)
+		if (g_regex_match(foreign, *name, 0, NULL))
+			g_strv_builder_add(changes, *name);
+	g_strv_builder_add_many(changes, "LC_ALL=C", "KBUILD_BUILD_USER=modlab",
+				"KBUILD_BUILD_HOST=modlab", "KBUILD_BUILD_VERSION=1", NULL);
+	return g_strv_builder_end(changes);
+}
+
+static char **make_command(const struct kbuild *kbuild, const char *const *args)
+{
+	g_autofree char *cached = g_strconcat("CC=ccache ", kbuild->recipe->compiler, NULL);
+	g_autofree char *jobs = g_strdup_printf("-j%u", kbuild->jobs ?: g_get_num_processors());
+	g_autofree char *ccache = g_find_program_in_path("ccache");
+	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+
+	g_strv_builder_add_many(argv, "make", jobs, "O=" TREE_OUTPUT, NULL);
+	g_strv_builder_addv(argv, (const char **)kbuild->recipe->make_args);
+	if (ccache)
+		g_strv_builder_add(argv, cached);
+	g_strv_builder_addv(argv, (const char **)args);
+	return g_strv_builder_end(argv);
+}
+
+/* Kbuild announces each step as "  CC      kernel/fork.o". */
+static void show_step(const char *line, void *data)
+{
+	unsigned int *steps = data;
+
+	if (g_str_has_prefix(line, "  ") && g_ascii_isupper(line[2]))
+		progress_update("step %u:%.60s", ++*steps, line + 1);
+}
+
+/* Names files as they lie in the source, and the built-in ones as they lie in their folders. */
+static char *with_source_paths(const struct kbuild *kbuild, const char *quote)
+{
+	g_autoptr(GRegex) relative = g_regex_new("(?<![\\w/.])\\.\\./", G_REGEX_RAW, 0, NULL);
+	g_autofree char *source = g_strconcat(kbuild->tree->dir, "/", NULL);
+
+	return g_regex_replace_literal(relative, quote, -1, 0, source, 0, NULL);
+}
+
+bool kbuild_make(const struct kbuild *kbuild, const char *const *args, GError **error)
+{
+	g_autofree char *log_path = workspace_path(kbuild, "log");
+	g_auto(GStrv) argv = make_command(kbuild, args);
+	g_auto(GStrv) env = make_environment();
+	g_auto(process_result) result = {};
+	g_autofree char *first_error = NULL;
+	g_autofree char *quote = NULL;
+	unsigned int steps = 0;
+	const struct process make = {
+		.argv = (const char *const *)argv,
+		.env = (const char *const *)env,
+		.cwd = kbuild->links,
+		.merge_stderr = true,
+		.on_line = show_step,
+		.data = &steps,
+	};
+
+	if (!stale_begin(kbuild->workspace->path, error) || !process_run(&make, &result, error))
+		return false;
+	progress_done();
+	g_file_set_contents(log_path, result.out->str, (gssize)result.out->len, NULL);
+	if (!result.status) {
+		stale_end(kbuild->workspace->path);
+		return true;
+	}
+	first_error = kbuild_first_error(result.out->str);
+	quote = with_source_paths(kbuild, first_error);
+	return fail(error, STATUS_UNTESTABLE, "%s does not build:\n%s\nThe whole log is in %s.",
+		    kbuild->name, quote, log_path);
+}
+
+/* Reads the .config into @actual, and fails unless it has all of @wanted. */
+static bool check_options(const struct kbuild *kbuild, GHashTable *wanted, GHashTable *actual,
+			  GError **error)
+{
+	g_autofree char *path = g_build_filename(kbuild->output, ".config", NULL);
+	bool are_users = wanted == kbuild->recipe->users;
+	g_autofree char *unmet = NULL;
+
+	g_hash_table_remove_all(actual);
+	if (!config_read(actual, path, error))
+		return false;
+	unmet = config_unmet(wanted, actual);
+	if (!unmet)
+		return true;
+	return fail(error, are_users ? STATUS_USAGE : STATUS_UNTESTABLE,
+		    "these options %s did not take in %s:\n%s%s",
+		    are_users ? "from --config" : "of the profile", kbuild->name, unmet,
+		    are_users ? "Check their names, and add the options that they depend on." :
+				"To do without one, set it to n in a --config fragment.");
+}
+
+/* Of two members of a choice, Kconfig takes the later, so the order matters. */
+static bool write_merged(GHashTable *base, GHashTable *changes, const char *path, GError **error)
+{
+	g_autofree char *second = config_format(changes);
+	g_autofree char *first = NULL;
+	g_autofree char *text = NULL;
+
+	config_remove(base, changes);
+	first = config_format(base);
+	text = g_strconcat(first, second, NULL);
+	return g_file_set_contents(path, text, -1, error);
+}
+
+/* Our options bring nothing with them, which keeps the kernel small; a user's bring defaults. */
+static bool configure(const struct kbuild *kbuild, GError **error)
+{
+	g_autofree char *ours = g_build_filename(kbuild->output, "modlab.config", NULL);
+	g_autofree char *path = g_build_filename(kbuild->output, ".config", NULL);
+	const struct recipe *recipe = kbuild->recipe;
+	g_autofree char *text = config_format(recipe->ours);
+	g_autoptr(GHashTable) config = config_new();
+
+	if (!g_file_set_contents(ours, text, -1, error) ||
+	    !kbuild_make(kbuild, ARGV("KCONFIG_ALLCONFIG=modlab.config", "allnoconfig"), error) ||
+	    !check_options(kbuild, recipe->required, config, error))
+		return false;
+	if (!g_hash_table_size(recipe->users))
+		return true;
+	return write_merged(config, recipe->users, path, error) &&
+	       kbuild_make(kbuild, ARGV("olddefconfig"), error) &&
+	       check_options(kbuild, recipe->users, config, error);
+}
+
+bool kbuild_configure(const struct kbuild *kbuild, GError **error)
+{
+	g_autoptr(GChecksum) key = g_checksum_copy(kbuild->tree->headers_key);
+	g_autofree char *stamp = g_build_filename(kbuild->output, ".modlab-configured", NULL);
+	g_autofree char *last = NULL;
+	g_autofree char *now = NULL;
+
+	recipe_add_to_key(kbuild->recipe, key);
+	now = key_finish(key);
+	if (g_file_get_contents(stamp, &last, NULL, NULL) && g_str_equal(last, now))
+		return true;
+	unlink(stamp);
+	return configure(kbuild, error) && g_file_set_contents(stamp, now, -1, error);
+}

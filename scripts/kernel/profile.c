@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/kernel/profile.h"
+
+#include <stdint.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "scripts/base/fs.h"
+#include "scripts/base/key.h"
+#include "scripts/base/process.h"
+#include "scripts/kernel/config.h"
+
+#define OPTIONAL_MARK "\n# optional\n"
+
+/* The first is the default. */
+static const struct profile profiles[] = {
+	{ .name = "permissive", .fragments = ARGV("permissive") },
+	{ .name = "strict", .fragments = ARGV("strict") },
+	{ .name = "debug", .fragments = ARGV("permissive", "faults", "debug") },
+	{
+		.name = "coverage",
+		.fragments = ARGV("permissive", "faults", "coverage"),
+		.instruments_loader = true,
+	},
+	{ .name = "cfi", .fragments = ARGV("permissive", "cfi"), .llvm = "-19" },
+};
+
+static const struct profile *find_profile(const char *name, GError **error)
+{
+	g_autoptr(GString) known = g_string_new(NULL);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(profiles); i++) {
+		if (!name || g_str_equal(name, profiles[i].name))
+			return &profiles[i];
+		g_string_append_printf(known, " %s", profiles[i].name);
+	}
+	fail(error, STATUS_USAGE, "there is no profile '%s'\n--profile takes one of:%s", name,
+	     known->str);
+	return NULL;
+}
+
+static bool add_our_fragment(struct recipe *recipe, const char *name, GError **error)
+{
+	g_autofree char *relative = g_strdup_printf("qemu/configs/%s.config", name);
+	g_autofree char *path = fs_data_path(relative);
+	g_autofree char *text = NULL;
+	char *optional;
+
+	if (!g_file_get_contents(path, &text, NULL, error) ||
+	    !config_parse(recipe->ours, text, path, error))
+		return false;
+	optional = strstr(text, OPTIONAL_MARK);
+	if (optional)
+		*optional = '\0';
+	return config_parse(recipe->required, text, path, error);
+}
+
+static bool read_fragments(struct recipe *recipe, const struct kernel_request *request,
+			   GError **error)
+{
+	if (!add_our_fragment(recipe, "base", error) ||
+	    !add_our_fragment(recipe, request->arch->name, error))
+		return false;
+	for (const char *const *name = recipe->profile->fragments; *name; name++)
+		if (!add_our_fragment(recipe, *name, error))
+			return false;
+	for (const char *const *path = request->fragments; path && *path; path++)
+		if (!config_read(recipe->users, *path, error))
+			return false;
+	config_remove(recipe->required, recipe->users);
+	return true;
+}
+
+static char **choose_make_args(const struct profile *profile, const struct arch *arch)
+{
+	const struct {
+		const char *name;
+		const char *usual;
+	} variables[] = {
+		{ .name = "CROSS_COMPILE", .usual = arch_tool_prefix(arch) },
+		{ .name = "LLVM", .usual = profile->llvm },
+		{ .name = "LLVM_IAS" },
+		{ .name = "KCFLAGS" },
+	};
+	GPtrArray *args = g_ptr_array_new();
+
+	g_ptr_array_add(args, g_strconcat("ARCH=", arch->kbuild, NULL));
+	for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
+		const char *value = g_getenv(variables[i].name);
+
+		if (!value || !*value)
+			value = variables[i].usual;
+		if (value && *value)
+			g_ptr_array_add(args, g_strjoin("=", variables[i].name, value, NULL));
+	}
+	g_ptr_array_add(args, NULL);
+	return (char **)g_ptr_array_free(args, FALSE);
+}
+
+/* LLVM= is 1, a folder that ends in a slash, or a suffix that starts with a dash. */
+char *compiler_for(const char *const *make_args)
+{
+	const char *prefix = g_environ_getenv((char **)make_args, "CROSS_COMPILE");
+	const char *llvm = g_environ_getenv((char **)make_args, "LLVM");
+
+	if (!llvm)
+		return g_strconcat(prefix ?: "", "gcc", NULL);
+	return g_strconcat(g_str_has_suffix(llvm, "/") ? llvm : "", "clang",
+			   *llvm == '-' ? llvm : "", NULL);
+}
+
+struct recipe *recipe_new(const struct kernel_request *request, GError **error)
+{
+	g_autoptr(kernel_recipe) recipe = g_new0(struct recipe, 1);
+
+	recipe->ours = config_new();
+	recipe->required = config_new();
+	recipe->users = config_new();
+	recipe->profile = find_profile(request->profile, error);
+	if (!recipe->profile || !read_fragments(recipe, request, error))
+		return NULL;
+	recipe->make_args = choose_make_args(recipe->profile, request->arch);
+	recipe->compiler = compiler_for((const char *const *)recipe->make_args);
+	return g_steal_pointer(&recipe);
+}
+
+void recipe_free(struct recipe *recipe)
+{
+	if (!recipe)
+		return;
+	g_hash_table_unref(recipe->ours);
+	g_hash_table_unref(recipe->required);
+	g_hash_table_unref(recipe->users);
+	g_strfreev(recipe->make_args);
+	g_free(recipe->compiler);
+	g_free(recipe);
+}
+
+void recipe_add_to_key(const struct recipe *recipe, GChecksum *key)
+{
+	g_autofree char *compiler = g_find_program_in_path(recipe->compiler);
+	g_autofree char *ours = config_format(recipe->ours);
+	g_autofree char *users = config_format(recipe->users);
+	struct stat info = {};
+
+	key_add_strings(key, ARGV(recipe->profile->name, ours, users));
+	key_add_strings(key, (const char *const *)recipe->make_args);
+	/* Size and date stay the same when a CI job installs the same compiler afresh. */
+	if (compiler)
+		stat(compiler, &info);
+	key_add(key, "%jd %jd", (intmax_t)info.st_size, (intmax_t)info.st_mtime);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How a kernel is to be configured and compiled. */
+#ifndef MODLAB_KERNEL_PROFILE_H
+#define MODLAB_KERNEL_PROFILE_H
+
+#include "scripts/kernel/kernel.h"
+
+struct profile {
+	const char *name;
+	const char *const *fragments; /* in qemu/configs, after the base and the architecture's */
+	const char *llvm; /* the value of LLVM=, unless the environment has one */
+	bool instruments_loader;
+};
+
+/* The configurations are tables as in config.h. */
+struct recipe {
+	const struct profile *profile;
+	GHashTable *ours; /* all that our fragments ask for */
+	GHashTable *required; /* the part of that which is not optional */
+	GHashTable *users; /* from --config */
+	char **make_args;
+	char *compiler; /* as Kbuild would name it */
+};
+
+struct recipe *recipe_new(const struct kernel_request *request, GError **error);
+void recipe_free(struct recipe *recipe);
+
+typedef struct recipe kernel_recipe;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(kernel_recipe, recipe_free)
+
+/* Adds all of the recipe, and which compiler is installed. */
+void recipe_add_to_key(const struct recipe *recipe, GChecksum *key);
+
+/* The compiler that Kbuild runs when given the NULL-terminated @make_args. */
+char *compiler_for(const char *const *make_args);
+
+#endif

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Once Kbuild has made a file, it records the command and the prerequisites in .NAME.cmd beside
+ * it. Without that record it makes the file again, so removing records is all that is needed.
+ */
+#include "scripts/kernel/stale.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "scripts/base/fs.h"
+
+#define LISTING "listing"
+#define RUNNING "running"
+
+/* A step may go on to change a file, or add to its record, for this long after writing that. */
+#define SETTLING_NS (5 * G_GINT64_CONSTANT(1000000000))
+
+/* 0 if there is no such file. */
+static gint64 modified_ns(const char *path)
+{
+	struct stat info;
+
+	return lstat(path, &info) ? 0 : info.st_mtim.tv_sec * 1000000000LL + info.st_mtim.tv_nsec;
+}
+
+static GPtrArray *list_records(const char *output, GError **error)
+{
+	g_autoptr(GPtrArray) names = fs_list_tree(output, error);
+	GPtrArray *records = names ? g_ptr_array_new_with_free_func(g_free) : NULL;
+
+	for (guint i = 0; names && i < names->len; i++) {
+		g_autofree char *name = g_path_get_basename(names->pdata[i]);
+
+		if (name[0] == '.' && g_str_has_suffix(name, ".cmd"))
+			g_ptr_array_add(records, g_build_filename(output, names->pdata[i], NULL));
+	}
+	return records;
+}
+
+static char *product_of(const char *record)
+{
+	const char *name = strrchr(record, '/') + 1;
+
+	return g_strdup_printf("%.*s%.*s", (int)(name - record), record,
+			       (int)(strlen(name) - strlen("..cmd")), name + 1);
+}
+
+static void forget_unfinished(const GPtrArray *records, gint64 start)
+{
+	gint64 end = start;
+
+	for (guint i = 0; i < records->len; i++)
+		end = MAX(end, modified_ns(records->pdata[i]));
+	for (guint i = 0; i < records->len; i++) {
+		g_autofree char *product = product_of(records->pdata[i]);
+		gint64 recorded = modified_ns(records->pdata[i]);
+
+		if (recorded < start ? modified_ns(product) >= start : recorded > end - SETTLING_NS)
+			unlink(records->pdata[i]);
+	}
+}
+
+/* The paths in those lines of @now that @before lacks. They point into @now; both are cut up. */
+static GHashTable *changed_paths(char *before, char *now)
+{
+	g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+	GHashTable *changed = g_hash_table_new(g_str_hash, g_str_equal);
+	char *line;
+
+	while ((line = strsep(&before, "\n")))
+		g_hash_table_add(known, line);
+	while ((line = strsep(&now, "\n")))
+		if (strchr(line, '\t') && !g_hash_table_contains(known, line))
+			g_hash_table_add(changed, strchr(line, '\t') + 1);
+	return changed;
+}
+
+/* A record names sources as "../kernel/fork.c". */
+static bool mentions_any(const char *record, GHashTable *paths)
+{
+	g_autofree char *text = NULL;
+	char *rest, *word;
+
+	g_file_get_contents(record, &text, NULL, NULL);
+	for (rest = text; (word = strsep(&rest, " \n"));) {
+		g_autofree char *plain = NULL;
+
+		if (!g_str_has_prefix(word, "../"))
+			continue;
+		word += strlen("../");
+		if (strstr(word, "./"))
+			plain = g_canonicalize_filename(word, "/");
+		if (g_hash_table_contains(paths, plain ? plain + 1 : word))
+			return true;
+	}
+	return false;
+}
+
+static void forget_changed(const GPtrArray *records, char *before, const GString *listing)
+{
+	g_autofree char *now = g_strdup(listing->str);
+	g_autoptr(GHashTable) changed = changed_paths(before, now);
+
+	for (guint i = 0; i < records->len; i++)
+		if (mentions_any(records->pdata[i], changed))
+			unlink(records->pdata[i]);
+}
+
+bool stale_forget(const char *state, const char *output, const GString *listing, GError **error)
+{
+	g_autofree char *listing_path = g_build_filename(state, LISTING, NULL);
+	g_autofree char *running = g_build_filename(state, RUNNING, NULL);
+	g_autoptr(GPtrArray) records = list_records(output, error);
+	gint64 start = modified_ns(running);
+	g_autofree char *before = NULL;
+
+	if (!records)
+		return false;
+	if (start)
+		forget_unfinished(records, start);
+	stale_end(state);
+	g_file_get_contents(listing_path, &before, NULL, NULL);
+	if (!g_strcmp0(before, listing->str))
+		return true;
+	forget_changed(records, before, listing);
+	return g_file_set_contents(listing_path, listing->str, (gssize)listing->len, error);
+}
+
+bool stale_begin(const char *state, GError **error)
+{
+	g_autofree char *running = g_build_filename(state, RUNNING, NULL);
+
+	return g_file_set_contents(running, "", 0, error);
+}
+
+void stale_end(const char *state)
+{
+	g_autofree char *running = g_build_filename(state, RUNNING, NULL);
+
+	unlink(running);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Build products that make would wrongly take for up to date: those of a source that was replaced
+ * by an older file, and those that were half written when a build was killed.
+ */
+#ifndef MODLAB_KERNEL_STALE_H
+#define MODLAB_KERNEL_STALE_H
+
+#include "scripts/base/error.h"
+
+/*
+ * Sees to it that Kbuild makes the stale files in @output again. @listing is as in struct tree,
+ * and @state is a folder for our records.
+ */
+bool stale_forget(const char *state, const char *output, const GString *listing, GError **error);
+
+/* Bracket each make. Without the second call, it counts as killed. */
+bool stale_begin(const char *state, GError **error);
+void stale_end(const char *state);
+
+#endif

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A kernel source tree, and the tree of links through which it is built. The links keep Kbuild
+ * from seeing the products of a build in place, or a space in the path, and leave room for
+ * makefiles of our own, all without a write to the source.
+ */
+#ifndef MODLAB_KERNEL_TREE_H
+#define MODLAB_KERNEL_TREE_H
+
+#include "scripts/base/error.h"
+
+/* The name that is left free at the top of a tree of links, for Kbuild's output. */
+#define TREE_OUTPUT "build"
+
+struct tree {
+	char *dir;
+	GString *listing; /* a line for each source file: its state, a tab and its path */
+	GChecksum *headers_key; /* over those lines that can matter to an external module */
+	GPtrArray *links; /* the paths that are linked, each a file or a whole folder */
+};
+
+bool tree_is_kernel_source(const char *dir);
+
+/* @dir is absolute. */
+struct tree *tree_scan(const char *dir, GError **error);
+void tree_free(struct tree *tree);
+
+typedef struct tree source_tree;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(source_tree, tree_free)
+
+/* Makes the links in @dir, replacing all that was there but TREE_OUTPUT. */
+bool tree_link(const struct tree *tree, const char *dir, GError **error);
+
+/* Adds @text to the kbuild makefile of a @folder of the links in @dir, if there is that folder. */
+bool tree_extend_makefile(const char *dir, const char *folder, const char *text, GError **error);
+
+#endif

@@ -6,15 +6,6 @@
 /* Eight times the kernel's limit for a symbol. Without one, shared tails cost quadratic time. */
 #define NAME_LIMIT 4096
 
-guint64 ko_integer(const struct ko *ko, const guint8 *bytes, size_t width)
-{
-	guint64 value = 0;
-
-	for (size_t i = 0; i < width; i++)
-		value = value << 8 | bytes[ko->big_endian ? i : width - 1 - i];
-	return value;
-}
-
 const char *ko_string(const struct ko_section *section, guint64 offset)
 {
 	if (!section || offset >= section->size ||

@@ -31,7 +31,10 @@ struct elf_field {
 
 static inline guint64 elf_get(const struct ko *ko, const guint8 *record, struct elf_field field)
 {
-	return ko_integer(ko, record + field.offset[ko->is_64], field.width[ko->is_64]);
+	/* Constant indexes let the compiler make each branch a single load. */
+	if (ko->is_64)
+		return ko_integer(ko, record + field.offset[1], field.width[1]);
+	return ko_integer(ko, record + field.offset[0], field.width[0]);
 }
 
 /* Whether @size bytes at @offset lie within @total, without overflow. */

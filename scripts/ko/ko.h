@@ -8,6 +8,7 @@
 #define MODLAB_KO_KO_H
 
 #include <elf.h>
+#include <string.h>
 
 #include "scripts/ko/compression.h"
 
@@ -131,7 +132,13 @@ GPtrArray *ko_modinfo_all(const struct ko *ko, const char *key);
 const struct ko_symbol *ko_symbol_at(const struct ko *ko, unsigned int section, guint64 value);
 
 /* The integer of @width bytes at @bytes, in the file's byte order. */
-guint64 ko_integer(const struct ko *ko, const guint8 *bytes, size_t width);
+static inline guint64 ko_integer(const struct ko *ko, const guint8 *bytes, size_t width)
+{
+	guint64 value = 0;
+
+	memcpy(&value, bytes, width);
+	return ko->big_endian ? GUINT64_FROM_BE(value) >> (64 - 8 * width) : GUINT64_FROM_LE(value);
+}
 
 static inline size_t ko_pointer_size(const struct ko *ko)
 {
@@ -155,6 +162,9 @@ struct ko_relocation ko_relocation(const struct ko *ko, const struct ko_section 
 
 /* The relocations that patch @section, sorted by offset, for ko_follow(). */
 GArray *ko_relocations_of(const struct ko *ko, const struct ko_section *section);
+
+/* The first of those at @offset, or NULL. */
+const struct ko_relocation *ko_relocation_at(const GArray *relocations, guint64 offset);
 
 struct ko_target {
 	const struct ko_symbol *symbol; /* that the relocation names; NULL for a null pointer */

@@ -57,17 +57,25 @@ GArray *ko_relocations_of(const struct ko *ko, const struct ko_section *section)
 	return relocations;
 }
 
-struct ko_target ko_follow(const struct ko *ko, const struct ko_section *section,
-			   const GArray *relocations, guint64 offset)
+const struct ko_relocation *ko_relocation_at(const GArray *relocations, guint64 offset)
 {
 	const struct ko_relocation wanted = { .offset = offset }, *found;
-	struct ko_target target = {};
 	unsigned int index;
 
 	if (!g_array_binary_search((GArray *)relocations, &wanted, compare_offsets, &index))
-		return target;
+		return NULL;
+	/* Some architectures make a distance from a pair: one adds the target, the next subtracts. */
 	found = &g_array_index(relocations, struct ko_relocation, index);
-	if (found->symbol >= ko->symbols->len)
+	return index && found[-1].offset == offset ? found - 1 : found;
+}
+
+struct ko_target ko_follow(const struct ko *ko, const struct ko_section *section,
+			   const GArray *relocations, guint64 offset)
+{
+	const struct ko_relocation *found = ko_relocation_at(relocations, offset);
+	struct ko_target target = {};
+
+	if (!found || found->symbol >= ko->symbols->len)
 		return target;
 
 	target.symbol = &g_array_index(ko->symbols, struct ko_symbol, found->symbol);

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* As much of BTF, the kernel's compact type information, as judging a module takes. */
+#ifndef MODLAB_KO_BTF_H
+#define MODLAB_KO_BTF_H
+
+#include <linux/btf.h>
+
+#include "scripts/ko/ko.h"
+
+struct ko_btf {
+	const struct ko *ko;
+	struct ko_section types;
+	struct ko_section strings;
+};
+
+struct ko_btf_type {
+	unsigned int kind; /* BTF_KIND_* */
+	guint32 name; /* an offset into the strings; a module's continue the kernel's */
+	guint32 size; /* of a struct */
+	unsigned int named_members; /* fields, enumerators or arguments */
+	size_t member_size;
+	const guint8 *members;
+};
+
+/* Returns what the kernel would find wrong with the header, or NULL. */
+const char *ko_btf_open(struct ko_btf *btf, const struct ko *ko, const struct ko_section *section);
+
+/* Reads the type at @offset and steps past it. False at the end, or at one that is malformed. */
+bool ko_btf_next(const struct ko_btf *btf, size_t *offset, struct ko_btf_type *type);
+
+guint32 ko_btf_member_name(const struct ko_btf *btf, const struct ko_btf_type *type, size_t i);
+
+#endif

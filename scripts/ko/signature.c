@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/ko/signature.h"
+
+#include <string.h>
+
+#include "scripts/ko/crypto.h"
+
+/* A certificate starts with two nested SEQUENCEs, each with a length of two bytes. */
+#define DER_SEQUENCE "\x30\x82"
+#define DER_HEADER_SIZE 4
+
+/* Of certificates in a chain that a message carries. */
+#define CHAIN_LIMIT 8
+
+struct ko_keyring {
+	GPtrArray *certificates;
+};
+
+static char *common_name(const X509_NAME *name)
+{
+	char text[256] = "";
+
+	if (name)
+		X509_NAME_get_text_by_NID(name, NID_commonName, text, sizeof(text));
+	return g_strdup(text);
+}
+
+static char *colon_hex(const ASN1_STRING *bytes)
+{
+	char *hex = OPENSSL_buf2hexstr(ASN1_STRING_get0_data(bytes), ASN1_STRING_length(bytes));
+	char *copy = g_strdup(hex ?: "");
+
+	OPENSSL_free(hex);
+	return copy;
+}
+
+static CMS_SignerInfo *first_signer(CMS_ContentInfo *message)
+{
+	return sk_CMS_SignerInfo_value(CMS_get0_SignerInfos(message), 0);
+}
+
+static void describe(struct ko_signature *signature, CMS_SignerInfo *signer)
+{
+	ASN1_OCTET_STRING *key_id = NULL;
+	ASN1_INTEGER *serial = NULL;
+	X509_NAME *issuer = NULL;
+	X509_ALGOR *digest;
+
+	if (!CMS_SignerInfo_get0_signer_id(signer, &key_id, &issuer, &serial))
+		return;
+	CMS_SignerInfo_get0_algs(signer, NULL, NULL, &digest, NULL);
+	signature->signer = common_name(issuer);
+	signature->key = colon_hex(serial ?: key_id);
+	signature->hash = OBJ_nid2ln(OBJ_obj2nid(digest->algorithm));
+	signature->has_attributes = CMS_signed_get_attr_count(signer) > 0;
+}
+
+void ko_signature_read(const struct ko *ko, struct ko_signature *signature)
+{
+	struct ko_trailer trailer;
+	const guint8 *next;
+	size_t size;
+
+	*signature = (struct ko_signature){ .ko = ko };
+	signature->trailer = ko_read_trailer(ko->image, &trailer, &size);
+	if (signature->trailer != KO_TRAILER_SOUND)
+		return;
+	next = ko->data + size;
+	signature->message = d2i_CMS_ContentInfo(NULL, &next, trailer.length);
+	if (signature->message && first_signer(signature->message))
+		describe(signature, first_signer(signature->message));
+	ERR_clear_error();
+}
+
+void ko_signature_clear(struct ko_signature *signature)
+{
+	CMS_ContentInfo_free(signature->message);
+	g_free(signature->signer);
+	g_free(signature->key);
+	*signature = (struct ko_signature){};
+}
+
+struct ko_keyring *ko_keyring_find(const guint8 *data, size_t size)
+{
+	struct ko_keyring *keyring = g_new(struct ko_keyring, 1);
+	size_t offset = 0;
+
+	keyring->certificates = g_ptr_array_new_with_free_func((GDestroyNotify)X509_free);
+	while (size - offset > 2 * DER_HEADER_SIZE) {
+		const guint8 *next =
+			memmem(data + offset, size - offset - 2 * DER_HEADER_SIZE, DER_SEQUENCE, 2);
+		X509 *certificate = NULL;
+
+		if (!next)
+			break;
+		offset = next - data;
+		if (!memcmp(next + DER_HEADER_SIZE, DER_SEQUENCE, 2))
+			certificate = d2i_X509(NULL, &next, (long)(size - offset));
+		if (certificate)
+			g_ptr_array_add(keyring->certificates, certificate);
+		offset = certificate ? (size_t)(next - data) : offset + 1;
+	}
+	ERR_clear_error();
+	return keyring;
+}
+
+void ko_keyring_free(struct ko_keyring *keyring)
+{
+	if (!keyring)
+		return;
+	g_ptr_array_unref(keyring->certificates);
+	g_free(keyring);
+}
+
+GBytes *ko_keyring_save(const struct ko_keyring *keyring)
+{
+	GByteArray *all = g_byte_array_new();
+
+	for (unsigned int i = 0; i < keyring->certificates->len; i++) {
+		guint8 *encoded = NULL;
+		int size = i2d_X509(keyring->certificates->pdata[i], &encoded);
+
+		g_byte_array_append(all, encoded, MAX(size, 0));
+		OPENSSL_free(encoded);
+	}
+	return g_byte_array_free_to_bytes(all);
+}
+
+char *ko_keyring_describe(const struct ko_keyring *keyring)
+{
+	GString *text = g_string_new(NULL);
+
+	for (unsigned int i = 0; i < keyring->certificates->len; i++) {
+		const X509 *certificate = keyring->certificates->pdata[i];
+		g_autofree char *name = common_name(X509_get_subject_name(certificate));
+
+		g_string_append_printf(text, "%s\"%s\"", i ? ", " : "", name);
+	}
+	return g_string_free(text, FALSE);
+}
+
+static X509 *find_signer(CMS_SignerInfo *signer, const GPtrArray *certificates)
+{
+	for (unsigned int i = 0; i < certificates->len; i++)
+		if (!CMS_SignerInfo_cert_cmp(signer, certificates->pdata[i]))
+			return certificates->pdata[i];
+	return NULL;
+}
+
+static X509 *find_issuer(X509 *subject, const GPtrArray *certificates)
+{
+	for (unsigned int i = 0; i < certificates->len; i++) {
+		X509 *issuer = certificates->pdata[i];
+
+		if (!X509_cmp(issuer, subject) ||
+		    (!X509_NAME_cmp(X509_get_subject_name(issuer), X509_get_issuer_name(subject)) &&
+		     X509_verify(subject, X509_get0_pubkey(issuer)) == 1))
+			return issuer;
+	}
+	return NULL;
+}
+
+/* The kernel has no clock to go by, so dates and purposes do not count. */
+static bool chain_is_trusted(X509 *certificate, const GPtrArray *carried,
+			     const struct ko_keyring *keyring)
+{
+	for (int i = 0; certificate && i < CHAIN_LIMIT; i++) {
+		if (find_issuer(certificate, keyring->certificates))
+			return true;
+		certificate = find_issuer(certificate, carried);
+	}
+	return false;
+}
+
+/* In the order opposite to the message's, so that an issuer is found before its subject. */
+static GPtrArray *carried_certificates(CMS_ContentInfo *message)
+{
+	GPtrArray *certificates = g_ptr_array_new_with_free_func((GDestroyNotify)X509_free);
+	STACK_OF(X509) *stack = CMS_get1_certs(message);
+
+	while (sk_X509_num(stack) > 0)
+		g_ptr_array_add(certificates, sk_X509_pop(stack));
+	sk_X509_free(stack);
+	return certificates;
+}
+
+static bool signed_by(const struct ko_signature *signature, CMS_SignerInfo *signer, X509 *owner)
+{
+	const ASN1_OCTET_STRING *value = CMS_SignerInfo_get0_signature(signer);
+	EVP_MD_CTX *context = EVP_MD_CTX_new();
+	EVP_PKEY *key = X509_get0_pubkey(owner);
+	bool matches;
+
+	matches = key &&
+		  EVP_DigestVerifyInit_ex(context, NULL, signature->hash, NULL, NULL, key, NULL) ==
+			  1 &&
+		  EVP_DigestVerify(context, ASN1_STRING_get0_data(value), ASN1_STRING_length(value),
+				   signature->ko->data, signature->ko->size) == 1;
+	EVP_MD_CTX_free(context);
+	return matches;
+}
+
+enum ko_trust ko_signature_verify(const struct ko_signature *signature,
+				  const struct ko_keyring *keyring)
+{
+	g_autoptr(GPtrArray) carried = carried_certificates(signature->message);
+	CMS_SignerInfo *signer = first_signer(signature->message);
+	X509 *trusted = find_signer(signer, keyring->certificates);
+	X509 *owner = trusted ?: find_signer(signer, carried);
+	enum ko_trust trust = KO_UNKNOWN_KEY;
+
+	if (owner && !signed_by(signature, signer, owner))
+		trust = KO_ALTERED;
+	else if (trusted || chain_is_trusted(owner, carried, keyring))
+		trust = KO_TRUSTED;
+	ERR_clear_error();
+	return trust;
+}

@@ -47,33 +47,38 @@ static void add_option(struct apt *apt, const char *name, const char *value)
 	g_ptr_array_add(apt->options, g_strconcat(name, "=", value, NULL));
 }
 
+static void use_own_state(struct apt *apt, const struct arch *host, const char *lists)
+{
+	g_autofree char *architectures = g_strjoin(",", apt->arch->debian, host->debian, NULL);
+
+	add_option(apt, "APT::Architecture", apt->arch->debian);
+	add_option(apt, "APT::Architectures", architectures);
+	add_option(apt, "Dir::State::lists", lists);
+	add_option(apt, "Dir::State::status", "/dev/null");
+	add_option(apt, "Dir::Cache", apt->lists->path);
+	add_option(apt, "Dir::Cache::pkgcache", "pkgcache.bin");
+	add_option(apt, "Dir::Cache::srcpkgcache", "");
+	add_option(apt, "Acquire::Languages", "none");
+}
+
 static bool fetch_lists(struct apt *apt, GError **error)
 {
-	g_autofree char *architectures = NULL;
-	g_autofree char *partial = NULL;
-	g_autofree char *config = NULL;
 	const struct arch *host = arch_find(NULL, error);
+	g_autofree char *config = NULL;
+	g_autofree char *lists = NULL;
 
 	apt->lists = host ? cache_workspace("apt", apt->arch->debian, error) : NULL;
 	if (!apt->lists)
 		return false;
-	architectures = g_strjoin(",", apt->arch->debian, host->debian, NULL);
-	add_option(apt, "APT::Architecture", apt->arch->debian);
-	add_option(apt, "APT::Architectures", architectures);
-	add_option(apt, "Dir::State::lists", apt->lists->path);
-	add_option(apt, "Dir::State::status", "/dev/null");
-	add_option(apt, "Dir::Cache::pkgcache", "");
-	add_option(apt, "Dir::Cache::srcpkgcache", "");
-	add_option(apt, "Acquire::Languages", "none");
+	lists = g_build_filename(apt->lists->path, "lists", NULL);
+	config = g_build_filename(apt->lists->path, "no-hooks.conf", NULL);
+	use_own_state(apt, host, lists);
+	progress_note("Fetching the list of %s packages", apt->arch->debian);
 
 	/* The host's hooks are for the host's lists, and want root. */
-	partial = g_build_filename(apt->lists->path, "partial", NULL);
-	config = g_build_filename(partial, "no-hooks.conf", NULL);
-	if (!fs_make_dir(partial, error) ||
-	    !g_file_set_contents(config, "#clear APT::Update;\n", -1, error))
-		return false;
-	progress_note("Fetching the list of %s packages", apt->arch->debian);
-	return run_apt(apt,
+	return fs_make_dir(lists, error) &&
+	       g_file_set_contents(config, "#clear APT::Update;\n", -1, error) &&
+	       run_apt(apt,
 		       (struct process){ .argv = ARGV("apt-get", "-c", config, "-q", "update") },
 		       NULL, error);
 }
@@ -99,39 +104,48 @@ static const char *field(char **lines, const char *label)
 static void add_record(struct apt *apt, const char *record)
 {
 	g_auto(GStrv) lines = g_strsplit(record, "\n", -1);
+	g_autofree char *depends = NULL;
 	struct apt_package *package;
 
 	/* A package that is installed but has left the archive has no file. */
-	if (!*field(lines, "Filename: "))
+	if (!*field(lines, "Filename: ") ||
+	    g_hash_table_contains(apt->packages, field(lines, "Package: ")))
 		return;
 	package = g_new(struct apt_package, 1);
 	package->name = g_strdup(field(lines, "Package: "));
 	package->version = g_strdup(field(lines, "Version: "));
 	package->size = g_ascii_strtoull(field(lines, "Size: "), NULL, 10);
-	package->depends = g_strsplit(field(lines, "Depends: "), ", ", -1);
+	depends = g_strjoin(", ", field(lines, "Pre-Depends: "), field(lines, "Depends: "), NULL);
+	package->depends = g_strsplit(depends, ", ", -1);
 	for (char **name = package->depends; *name; name++)
 		(*name)[strcspn(*name, " :")] = '\0';
 	g_hash_table_replace(apt->packages, package->name, package);
 }
 
-struct apt *apt_open(const struct arch *arch, bool own_lists, GError **error)
+bool apt_search(struct apt *apt, const char *pattern, GError **error)
 {
 	const struct process search = {
-		.argv = ARGV("apt-cache", "search", "--names-only", "--full", "^linux-"),
+		.argv = ARGV("apt-cache", "search", "--names-only", "--full", pattern),
 	};
-	g_autoptr(apt_index) apt = g_new0(struct apt, 1);
 	g_auto(GStrv) records = NULL;
 	g_autofree char *out = NULL;
+
+	if (!run_apt(apt, search, &out, error))
+		return false;
+	records = g_strsplit(out, "\n\n", -1);
+	for (char **record = records; *record; record++)
+		add_record(apt, *record);
+	return true;
+}
+
+struct apt *apt_open(const struct arch *arch, bool own_lists, GError **error)
+{
+	g_autoptr(apt_index) apt = g_new0(struct apt, 1);
 
 	apt->arch = arch;
 	apt->packages = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_package);
 	apt->options = g_ptr_array_new_with_free_func(g_free);
-	if ((own_lists && !fetch_lists(apt, error)) || !run_apt(apt, search, &out, error))
-		return NULL;
-	records = g_strsplit(out, "\n\n", -1);
-	for (char **record = records; *record; record++)
-		add_record(apt, *record);
-	return g_steal_pointer(&apt);
+	return !own_lists || fetch_lists(apt, error) ? g_steal_pointer(&apt) : NULL;
 }
 
 void apt_close(struct apt *apt)

@@ -12,8 +12,7 @@
 #include "scripts/base/key.h"
 #include "scripts/base/process.h"
 #include "scripts/base/progress.h"
-#include "scripts/kernel/config.h"
-#include "scripts/kernel/kbuild.h"
+#include "scripts/kernel/builtin.h"
 #include "scripts/kernel/private.h"
 #include "scripts/kernel/source.h"
 
@@ -23,10 +22,12 @@
 #define BUILD_DIR "tree/" TREE_OUTPUT
 
 struct build {
-	const struct kernel *kernel;
+	struct kernel *kernel;
 	const struct kernel_request *request;
 	const struct recipe *recipe;
-	struct tree *tree; /* one in the cache is scanned only when it is to be built */
+	const GPtrArray *builtins; /* NULL for the kernel without them */
+	bool can_change; /* the source, which otherwise is scanned only if it must be built */
+	struct tree *tree;
 };
 
 /* What `make M=` and the readers of a result need of Kbuild's output. A '*' spans folders. */
@@ -146,12 +147,26 @@ static bool compile(const struct build *build, const struct kbuild *kbuild, GErr
 {
 	g_autofree char *linked = existing_path("%s/vmlinux", kbuild->output);
 	g_autofree char *image = g_path_get_basename(build->request->arch->image);
+	const char *const *targets = ARGV(image, "modules");
 
-	progress_note(linked ? "Updating the kernel %s (%s, %s)" :
-			       "Building the kernel %s (%s, %s); the first time takes minutes",
-		      kbuild->name, build->recipe->profile->name, build->request->arch->name);
-	return kbuild_configure(kbuild, error) &&
-	       kbuild_make(kbuild, ARGV(image, "modules"), error);
+	if (build->builtins && linked)
+		progress_note("Linking modules into the kernel %s", kbuild->name);
+	else
+		progress_note("%s the kernel %s (%s, %s)%s", linked ? "Updating" : "Building",
+			      kbuild->name, build->recipe->profile->name,
+			      build->request->arch->name,
+			      linked ? "" : "; the first time takes minutes");
+	if (!kbuild_configure(kbuild, error))
+		return false;
+	return build->builtins ? builtins_make(build->builtins, kbuild, targets, error) :
+				 kbuild_make(kbuild, targets, error);
+}
+
+static bool scan(struct build *build, GError **error)
+{
+	if (!build->tree)
+		build->tree = tree_scan(build->kernel->source_dir, error);
+	return build->tree;
 }
 
 static bool fill_result(const char *dir, void *data, GError **error)
@@ -165,10 +180,10 @@ static bool fill_result(const char *dir, void *data, GError **error)
 	};
 	bool ok;
 
-	if (!build->tree)
-		build->tree = tree_scan(build->kernel->source_dir, error);
+	if (!scan(build, error))
+		return false;
 	kbuild.tree = build->tree;
-	ok = build->tree && kbuild_open(&kbuild, name, error) && compile(build, &kbuild, error) &&
+	ok = kbuild_open(&kbuild, name, error) && compile(build, &kbuild, error) &&
 	     keep_result(build, &kbuild, dir, error);
 	kbuild_close(&kbuild);
 	return ok;
@@ -182,11 +197,12 @@ static char *read_line(const char *dir, const char *name, GError **error)
 	return g_file_get_contents(path, &text, NULL, error) ? g_strchomp(text) : NULL;
 }
 
-static bool describe(struct kernel *kernel, const struct recipe *recipe, const char *dir,
-		     GError **error)
+/* Modules are compiled against @plain in any case, so that both forms share them. */
+static bool describe(struct kernel *kernel, const struct recipe *recipe, const char *plain,
+		     const char *dir, GError **error)
 {
 	kernel->release = read_line(dir, "release", error);
-	kernel->headers_id = kernel->release ? read_line(dir, "headers_id", error) : NULL;
+	kernel->headers_id = kernel->release ? read_line(plain, "headers_id", error) : NULL;
 	if (!kernel->headers_id)
 		return false;
 	kernel->id = g_path_get_basename(dir);
@@ -194,10 +210,11 @@ static bool describe(struct kernel *kernel, const struct recipe *recipe, const c
 	kernel->image = g_build_filename(dir, "image", NULL);
 	kernel->vmlinux = g_build_filename(dir, "vmlinux", NULL);
 	kernel->config_path = g_build_filename(dir, "config", NULL);
-	kernel->build_dir = g_build_filename(dir, BUILD_DIR, NULL);
+	kernel->build_dir = g_build_filename(plain, BUILD_DIR, NULL);
+	kernel->output_dir = g_build_filename(dir, BUILD_DIR, NULL);
 	kernel->make_args = g_strdupv(recipe->make_args);
 	kernel->modules_dir = existing_path("%s/lib/modules/%s", dir, kernel->release);
-	kernel->signing_key = existing_path("%s/certs/signing_key.pem", kernel->build_dir);
+	kernel->signing_key = existing_path("%s/certs/signing_key.pem", kernel->output_dir);
 	return true;
 }
 
@@ -210,40 +227,58 @@ static bool fail_unbuilt(const struct kernel *kernel, GError **error)
 		    kernel->name);
 }
 
-/* Builds kernel->source_dir. Takes over @tree, which is NULL if the source cannot change. */
+static const char *get_result(struct build *build, GError **error)
+{
+	cache_fill_fn fill = build->request->cached_only ? NULL : fill_result;
+	g_autoptr(GChecksum) key = key_new();
+	g_autofree char *name = NULL;
+
+	key_add(key, "%d %s", REVISION, build->kernel->source_dir);
+	if (build->can_change)
+		key_add_data(key, build->tree->listing->str, build->tree->listing->len);
+	recipe_add_to_key(build->recipe, key);
+	if (build->builtins)
+		builtins_add_to_key(build->builtins, key);
+	name = key_finish(key);
+	return kernel_hold(build->kernel, cache_get("kernel", name, fill, build, error));
+}
+
+static bool build_both_forms(struct build *build, GError **error)
+{
+	g_autoptr(GPtrArray) builtins = builtins_read(build->request, error);
+	const char *plain = builtins ? get_result(build, error) : NULL;
+	const char *dir = plain;
+
+	if (plain && builtins->len) {
+		build->builtins = builtins;
+		dir = get_result(build, error);
+	}
+	return dir ? describe(build->kernel, build->recipe, plain, dir, error) :
+		     fail_unbuilt(build->kernel, error);
+}
+
+/* Builds kernel->source_dir, which is the user's if it @can_change. */
 static bool build_source(struct kernel *kernel, const struct kernel_request *request,
-			 struct tree *tree, GError **error)
+			 bool can_change, GError **error)
 {
 	g_autoptr(kernel_recipe) recipe = recipe_new(request, error);
 	struct build build = {
-		.kernel = kernel, .request = request, .recipe = recipe, .tree = tree
+		.kernel = kernel,
+		.request = request,
+		.recipe = recipe,
+		.can_change = can_change,
 	};
-	g_autoptr(GChecksum) key = key_new();
-	g_autofree char *name = NULL;
-	const char *dir = NULL;
+	bool ok = recipe && (!can_change || scan(&build, error)) && build_both_forms(&build, error);
 
-	if (recipe) {
-		key_add(key, "%d %s", REVISION, kernel->source_dir);
-		if (tree)
-			key_add_data(key, tree->listing->str, tree->listing->len);
-		recipe_add_to_key(recipe, key);
-		name = key_finish(key);
-		dir = kernel_hold(kernel, cache_get("kernel", name,
-						    request->cached_only ? NULL : fill_result,
-						    &build, error));
-	}
 	tree_free(build.tree);
-	return dir ? describe(kernel, recipe, dir, error) : fail_unbuilt(kernel, error);
+	return ok;
 }
 
 bool build_tree(struct kernel *kernel, const struct kernel_request *request, const char *path,
 		GError **error)
 {
-	struct tree *tree;
-
 	kernel->source_dir = realpath(path, NULL);
-	tree = tree_scan(kernel->source_dir, error);
-	return tree && build_source(kernel, request, tree, error);
+	return build_source(kernel, request, true, error);
 }
 
 static bool build_unpacked(struct kernel *kernel, const struct kernel_request *request,
@@ -255,7 +290,7 @@ static bool build_unpacked(struct kernel *kernel, const struct kernel_request *r
 	if (!dir)
 		return fail_unbuilt(kernel, error);
 	kernel->source_dir = g_build_filename(dir, SOURCE_DIR, NULL);
-	return build_source(kernel, request, NULL, error);
+	return build_source(kernel, request, false, error);
 }
 
 bool build_tarball(struct kernel *kernel, const struct kernel_request *request, const char *path,

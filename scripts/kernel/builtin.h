@@ -5,18 +5,13 @@
 
 #include "scripts/kernel/kbuild.h"
 
-struct builtins;
+/* Reads the sources that @request asks to have linked in. The array may be empty. */
+GPtrArray *builtins_read(const struct kernel_request *request, GError **error);
 
-/* Reads what @request asks to have linked in. */
-struct builtins *builtins_read(const struct kernel_request *request, GError **error);
-void builtins_free(struct builtins *builtins);
+void builtins_add_to_key(const GPtrArray *builtins, GChecksum *key);
 
-typedef struct builtins builtin_set;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(builtin_set, builtins_free)
-
-void builtins_add_to_key(const struct builtins *builtins, GChecksum *key);
-
-/* Makes them part of the next build, to be linked after all of the kernel's own drivers. */
-bool builtins_stage(const struct builtins *builtins, const struct kbuild *kbuild, GError **error);
+/* Like kbuild_make(), with @builtins linked in after all of the kernel's own drivers. */
+bool builtins_make(const GPtrArray *builtins, const struct kbuild *kbuild, const char *const *args,
+		   GError **error);
 
 #endif

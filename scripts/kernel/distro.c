@@ -11,9 +11,11 @@
 #include "scripts/kernel/private.h"
 
 #define IMAGE_PACKAGE "linux-image-"
+#define HEADERS_PACKAGE "linux-headers-"
+#define KERNEL_PARTS "^linux-[a-z0-9.-]*(base|binary|headers|kbuild|modules)-\\d"
 
 /* Debian names the plain flavour after the architecture, and Ubuntu calls it "generic". */
-static char *release_of(const struct apt *apt, const char *name)
+static const char *release_of(const struct apt *apt, const char *name)
 {
 	g_autofree char *pattern = NULL;
 	g_autofree char *headers = NULL;
@@ -21,38 +23,27 @@ static char *release_of(const struct apt *apt, const char *name)
 	if (!g_str_has_prefix(name, IMAGE_PACKAGE))
 		return NULL;
 	name += strlen(IMAGE_PACKAGE);
-	headers = g_strconcat("linux-headers-", name, NULL);
+	headers = g_strconcat(HEADERS_PACKAGE, name, NULL);
 	pattern = g_strdup_printf("^\\d+\\.\\d+\\.\\d+[^-]*(-\\d+)?-(%s|generic)$",
 				  apt->arch->debian);
 	if (!g_hash_table_contains(apt->packages, headers) ||
 	    !g_regex_match_simple(pattern, name, 0, 0))
 		return NULL;
-	return g_strdup(name);
+	return name;
 }
 
-static void add_package(const struct apt *apt, const char *name, GPtrArray *packages)
+static bool choose(const struct package_request *request, struct apt *apt, GPtrArray *packages,
+		   GError **error)
 {
-	struct apt_package *package = g_hash_table_lookup(apt->packages, name);
+	g_autofree char *headers = NULL;
+	const struct apt_package *image;
 
-	if (package && !g_ptr_array_find(packages, package, NULL))
-		g_ptr_array_add(packages, package);
-}
-
-/* The headers, and the parts of the kernel that the image and the headers depend on. */
-static void add_companions(const struct apt *apt, const char *release, GPtrArray *packages)
-{
-	g_autofree char *headers = g_strconcat("linux-headers-", release, NULL);
-
-	add_package(apt, headers, packages);
-	for (guint i = 0; i < packages->len; i++) {
-		const struct apt_package *package = packages->pdata[i];
-
-		for (char **name = package->depends; *name; name++)
-			if (g_regex_match_simple(
-				    "^linux-[a-z0-9.-]*(headers|kbuild|modules|binary|base)-\\d",
-				    *name, 0, 0))
-				add_package(apt, *name, packages);
-	}
+	if (!package_add_newest(request, apt, release_of, packages, error))
+		return false;
+	image = packages->pdata[0];
+	headers = g_strconcat(HEADERS_PACKAGE, release_of(apt, image->name), NULL);
+	g_ptr_array_add(packages, g_hash_table_lookup(apt->packages, headers));
+	return package_add_dependencies(apt, KERNEL_PARTS, packages, error);
 }
 
 static char *unpacked_release(const char *dir, GError **error)
@@ -131,22 +122,17 @@ static bool finish(const char *dir, GError **error)
 	return ok && !depmod_error;
 }
 
-static const struct package_kind packaged_kernel = {
-	.cache_kind = "distro",
-	.noun = "kernel",
-	.revision = 1,
-	.version_of = release_of,
-	.add_companions = add_companions,
-	.finish = finish,
-};
-
 bool distro_open(struct kernel *kernel, const struct kernel_request *request, const char *series,
 		 GError **error)
 {
 	const struct package_request wanted = {
-		.kind = &packaged_kernel,
+		.cache_kind = "distro",
+		.noun = "kernel",
+		.revision = 1,
+		.choose = choose,
+		.finish = finish,
 		.arch = request->arch,
-		.series = series,
+		.words = ARGV(series),
 		.cached_only = request->cached_only,
 	};
 	const char *dir = kernel_hold(kernel, package_get(&wanted, error));

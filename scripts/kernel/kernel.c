@@ -98,6 +98,7 @@ void kernel_close(struct kernel *kernel)
 	g_free(kernel->vmlinux);
 	g_free(kernel->config_path);
 	g_free(kernel->build_dir);
+	g_free(kernel->output_dir);
 	g_strfreev(kernel->make_args);
 	g_free(kernel->source_dir);
 	g_free(kernel->modules_dir);

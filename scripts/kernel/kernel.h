@@ -30,6 +30,7 @@ struct kernel {
 	char *vmlinux; /* ELF; a distribution's has no symbols */
 	char *config_path;
 	char *build_dir; /* for `make -C`, with Module.symvers */
+	char *output_dir; /* of the build that made this very image, if that is at hand */
 	char **make_args; /* what that make needs besides: ARCH=, LLVM= and so on */
 	char *source_dir;
 	char *modules_dir; /* lib/modules/RELEASE, with modules.builtin and depmod's indexes */

@@ -17,8 +17,117 @@ enum choice_line {
 	CHOICE_LINES
 };
 
+/* "6.1" covers 6.1.0-61, but not 6.12.5. */
+static bool in_series(const char *version, const char *series)
+{
+	return !series ||
+	       (g_str_has_prefix(version, series) && !g_ascii_isdigit(version[strlen(series)]));
+}
+
+bool package_add_newest(const struct package_request *request, struct apt *apt,
+			const char *(*version_of)(const struct apt *apt, const char *name),
+			GPtrArray *packages, GError **error)
+{
+	const char *series = request->words[0];
+	g_autoptr(GList) names = NULL;
+	const char *newest = NULL;
+
+	if (!apt_search(apt, "^linux-", error))
+		return false;
+	names = g_list_sort(g_hash_table_get_keys(apt->packages), (GCompareFunc)strverscmp);
+	for (GList *name = g_list_last(names); name; name = name->prev) {
+		const char *version = version_of(apt, name->data);
+
+		if (version && in_series(version, series)) {
+			g_ptr_array_add(packages, g_hash_table_lookup(apt->packages, name->data));
+			return true;
+		}
+		newest = newest ?: version;
+	}
+	if (newest)
+		return fail(
+			error, STATUS_USAGE,
+			"the distribution has no %s of the series %s; its newest is %s\n`apt-cache search --names-only ^linux-` lists what it has.",
+			request->noun, series, newest);
+	return fail(
+		error, STATUS_UNTESTABLE,
+		"apt knows of no %s for %s\nCheck the network and apt's sources, or give --kernel a path.",
+		request->noun, request->arch->debian);
+}
+
+/* Adds those of the NULL-terminated @names that exist, asking apt about all new ones at once. */
+static bool add_named(struct apt *apt, const char *const *names, GPtrArray *packages,
+		      GError **error)
+{
+	g_autoptr(GString) pattern = g_string_new(NULL);
+
+	for (const char *const *name = names; *name; name++) {
+		g_autofree char *literal = g_regex_escape_string(*name, -1);
+
+		if (!g_hash_table_contains(apt->packages, *name))
+			g_string_append_printf(pattern, "%s^%s$", pattern->len ? "|" : "", literal);
+	}
+	if (pattern->len && !apt_search(apt, pattern->str, error))
+		return false;
+	for (; *names; names++) {
+		struct apt_package *package = g_hash_table_lookup(apt->packages, *names);
+
+		if (package && !g_ptr_array_find(packages, package, NULL))
+			g_ptr_array_add(packages, package);
+	}
+	return true;
+}
+
+bool package_add_dependencies(struct apt *apt, const char *pattern, GPtrArray *packages,
+			      GError **error)
+{
+	for (guint next = 0; next < packages->len;) {
+		g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+		for (; next < packages->len; next++) {
+			const struct apt_package *package = packages->pdata[next];
+
+			for (char **name = package->depends; *name; name++)
+				if (g_regex_match_simple(pattern, *name, 0, 0))
+					g_ptr_array_add(names, *name);
+		}
+		g_ptr_array_add(names, NULL);
+		if (!add_named(apt, (const char *const *)names->pdata, packages, error))
+			return false;
+	}
+	return true;
+}
+
+static bool choose_programs(const struct package_request *request, struct apt *apt,
+			    GPtrArray *packages, GError **error)
+{
+	if (!add_named(apt, request->words, packages, error))
+		return false;
+	for (const char *const *name = request->words; *name; name++)
+		if (!g_hash_table_contains(apt->packages, *name))
+			return fail(
+				error, STATUS_UNTESTABLE,
+				"apt knows of no package %s for %s\nCheck the network and apt's sources.",
+				*name, request->arch->debian);
+	return package_add_dependencies(apt, "^z?lib", packages, error);
+}
+
+struct cache_entry *package_programs(const struct arch *arch, const char *const *names,
+				     GError **error)
+{
+	const struct package_request request = {
+		.cache_kind = "programs",
+		.noun = names[0],
+		.arch = arch,
+		.words = names,
+		.choose = choose_programs,
+	};
+
+	return package_get(&request, error);
+}
+
 struct fetch {
-	const struct package_kind *kind;
+	const struct package_request *request;
 	const struct apt *apt;
 	const GPtrArray *packages;
 };
@@ -28,72 +137,41 @@ static bool fill_entry(const char *dir, void *data, GError **error)
 	const struct fetch *fetch = data;
 
 	return apt_unpack(fetch->apt, fetch->packages, dir, error) &&
-	       (!fetch->kind->finish || fetch->kind->finish(dir, error));
+	       (!fetch->request->finish || fetch->request->finish(dir, error));
 }
 
-/* "6.1" covers 6.1.0-61, but not 6.12.5. */
-static bool in_series(const char *version, const char *series)
+/* A kernel's name and version settle all else. Programs also differ in their libraries. */
+static char *entry_name(const struct package_request *request, const GPtrArray *packages)
 {
-	return !series ||
-	       (g_str_has_prefix(version, series) && !g_ascii_isdigit(version[strlen(series)]));
-}
+	const struct apt_package *first = packages->pdata[0];
+	g_autoptr(GChecksum) key = key_new();
+	g_autofree char *suffix = NULL;
 
-/* The newest package of the series, then its companions. */
-static GPtrArray *choose(const struct package_request *request, const struct apt *apt,
-			 GError **error)
-{
-	g_autoptr(GList) names = g_hash_table_get_keys(apt->packages);
-	g_autofree char *best_version = NULL;
-	g_autofree char *newest = NULL;
-	const char *best = NULL;
-	GPtrArray *packages;
+	key_add(key, "%s", request->arch->debian);
+	for (guint i = 0; i < packages->len; i++) {
+		const struct apt_package *package = packages->pdata[i];
 
-	names = g_list_sort(names, (GCompareFunc)strverscmp);
-	for (GList *name = g_list_last(names); name && !best; name = name->prev) {
-		g_autofree char *version = request->kind->version_of(apt, name->data);
+		key_add(key, "%s %s", package->name, package->version);
+	}
+	suffix = request->revision ? g_strdup_printf("%u", request->revision) : key_finish(key);
 
-		if (version && in_series(version, request->series)) {
-			best = name->data;
-			best_version = g_steal_pointer(&version);
-		} else if (!newest) {
-			newest = g_steal_pointer(&version);
-		}
-	}
-	if (!best && newest) {
-		fail(error, STATUS_USAGE,
-		     "the distribution has no %s of the series %s; its newest is %s\n`apt-cache search --names-only ^linux-` lists what it has.",
-		     request->kind->noun, request->series, newest);
-		return NULL;
-	}
-	if (!best) {
-		fail(error, STATUS_UNTESTABLE,
-		     "apt knows of no %s for %s\nCheck the network and apt's sources, or give --kernel a path.",
-		     request->kind->noun, request->arch->debian);
-		return NULL;
-	}
-	packages = g_ptr_array_new();
-	g_ptr_array_add(packages, g_hash_table_lookup(apt->packages, best));
-	if (request->kind->add_companions)
-		request->kind->add_companions(apt, best_version, packages);
-	return packages;
+	/* Kbuild and the shell both take these characters as they are. */
+	return g_strcanon(g_strjoin("_", first->name, first->version, suffix, NULL),
+			  G_CSET_a_2_z G_CSET_DIGITS "+-._", '-');
 }
 
 static struct cache_entry *fetch_newest(const struct package_request *request, bool own_lists,
 					GError **error)
 {
 	g_autoptr(apt_index) apt = apt_open(request->arch, own_lists, error);
-	g_autoptr(GPtrArray) packages = apt ? choose(request, apt, error) : NULL;
-	struct fetch fetch = { .kind = request->kind, .apt = apt, .packages = packages };
-	const struct apt_package *first;
+	g_autoptr(GPtrArray) packages = g_ptr_array_new();
+	struct fetch fetch = { .request = request, .apt = apt, .packages = packages };
 	g_autofree char *name = NULL;
 
-	if (!packages)
+	if (!apt || !request->choose(request, apt, packages, error))
 		return NULL;
-	first = packages->pdata[0];
-	name = g_strdup_printf("%s_%s_%u", first->name, first->version, request->kind->revision);
-	/* Kbuild and the shell both take these as they are. */
-	g_strcanon(name, G_CSET_a_2_z G_CSET_DIGITS "+-._", '-');
-	return cache_get(request->kind->cache_kind, name, fill_entry, &fetch, error);
+	name = entry_name(request, packages);
+	return cache_get(request->cache_kind, name, fill_entry, &fetch, error);
 }
 
 /* The host's lists may be empty, or so old that what they name has left the archive. */
@@ -128,8 +206,9 @@ static struct cache_entry *hold_choice(const struct package_request *request, GE
 	g_autoptr(GChecksum) key = key_new();
 	g_autofree char *name = NULL;
 
-	key_add(key, "%s %u %s %s %s", request->kind->cache_kind, request->kind->revision,
-		request->arch->name, request->series ?: "", g_getenv("APT_CONFIG") ?: "");
+	key_add(key, "%s %u %s %s", request->cache_kind, request->revision, request->arch->name,
+		g_getenv("APT_CONFIG") ?: "");
+	key_add_strings(key, request->words);
 	name = key_finish(key);
 	return cache_workspace("choice", name, error);
 }
@@ -164,7 +243,7 @@ static struct cache_entry *choose_again(const struct package_request *request,
 		return NULL;
 	if (!entry) {
 		progress_note("apt cannot supply the newest %s; keeping the cached one",
-			      request->kind->noun);
+			      request->noun);
 		entry = g_steal_pointer(&old);
 	}
 	name = g_path_get_basename(entry->path);
@@ -185,8 +264,7 @@ struct cache_entry *package_get(const struct package_request *request, GError **
 	path = g_build_filename(choice->path, "choice", NULL);
 	lines = read_choice(path);
 	if (lines) {
-		cached =
-			cache_get(request->kind->cache_kind, lines[CHOICE_ENTRY], NULL, NULL, NULL);
+		cached = cache_get(request->cache_kind, lines[CHOICE_ENTRY], NULL, NULL, NULL);
 		state = lists_state(lines[CHOICE_LISTS]);
 	}
 	if (cached && (request->cached_only || g_str_equal(state, lines[CHOICE_STATE])))
@@ -194,11 +272,11 @@ struct cache_entry *package_get(const struct package_request *request, GError **
 	if (request->cached_only)
 		fail(error, STATUS_UNTESTABLE,
 		     "the %s is not in the cache\n`modlab kernel build` fetches it.",
-		     request->kind->noun);
+		     request->noun);
 	else if (!apt_is_installed())
 		fail(error, STATUS_UNTESTABLE,
-		     "the packaged %s comes through apt, which this host lacks\nGive --kernel the path of a kernel, or 'host'.",
-		     request->kind->noun);
+		     "the packaged %s comes through apt, which this host lacks\nWhere a kernel is meant, give --kernel a path, or 'host'.",
+		     request->noun);
 	else
 		return choose_again(request, cached, path, error);
 	cache_release(cached);

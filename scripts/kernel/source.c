@@ -13,19 +13,18 @@
 
 #define SOURCE_PACKAGE "linux-source-"
 
-static char *version_of(const struct apt *apt, const char *name)
+static const char *version_of(const struct apt *apt, const char *name)
 {
 	if (!g_regex_match_simple("^" SOURCE_PACKAGE "\\d[\\d.]*$", name, 0, 0))
 		return NULL;
-	return g_strdup(name + strlen(SOURCE_PACKAGE));
+	return name + strlen(SOURCE_PACKAGE);
 }
 
-static const struct package_kind packaged_source = {
-	.cache_kind = "tarball",
-	.noun = "kernel source",
-	.revision = 1,
-	.version_of = version_of,
-};
+static bool choose(const struct package_request *request, struct apt *apt, GPtrArray *packages,
+		   GError **error)
+{
+	return package_add_newest(request, apt, version_of, packages, error);
+}
 
 static char *find_tarball(const char *package_dir, GError **error)
 {
@@ -45,9 +44,12 @@ struct cache_entry *source_package(const char *series, bool cached_only, char **
 				   GError **error)
 {
 	const struct package_request wanted = {
-		.kind = &packaged_source,
+		.cache_kind = "tarball",
+		.noun = "kernel source",
+		.revision = 1,
+		.choose = choose,
 		.arch = arch_find(NULL, error),
-		.series = series,
+		.words = ARGV(series),
 		.cached_only = cached_only,
 	};
 	g_autoptr(cache_entry) entry = wanted.arch ? package_get(&wanted, error) : NULL;

@@ -5,10 +5,15 @@
  */
 #include "scripts/modlab/lab.h"
 
-#include "scripts/base/fs.h"
+#include "scripts/base/process.h"
 #include "scripts/base/progress.h"
 #include "scripts/kernel/module.h"
 #include "scripts/kernel/stage.h"
+#include "scripts/modlab/userspace.h"
+
+#define MIB (1 << 20)
+#define USER_FILES_LIMIT_MB 1024
+#define SMALL_USER_FILES_MB 64
 
 /* What the agent needs to reach the host, unless the kernel has it built in. */
 static const struct {
@@ -21,6 +26,8 @@ static const struct {
 
 struct lab {
 	const struct kernel *kernel;
+	const struct userspace *userspace; /* or NULL */
+	bool listening;
 	struct vm_config config;
 	struct fileset *initramfs;
 	struct fileset *late_files;
@@ -33,6 +40,7 @@ struct lab {
 	GPtrArray *boot_modules;
 
 	char *append;
+	char *prepare;
 };
 
 static GPtrArray *list_new(void)
@@ -40,10 +48,12 @@ static GPtrArray *list_new(void)
 	return g_ptr_array_new_null_terminated(1, g_free, TRUE);
 }
 
+/* Leaves out those that @list has. */
 static void list_add(GPtrArray *list, const char *const *strings)
 {
 	for (; strings && *strings; strings++)
-		g_ptr_array_add(list, g_strdup(*strings));
+		if (!g_ptr_array_find_with_equal_func(list, *strings, g_str_equal, NULL))
+			g_ptr_array_add(list, g_strdup(*strings));
 }
 
 static const char *const *list_strings(const GPtrArray *list)
@@ -80,41 +90,25 @@ static bool build_user_modules(struct lab *lab, const struct options *options, G
 	return builds;
 }
 
-/* By content, so that every copy of modlab finds the same snapshot. */
-static bool add_firmware(struct lab *lab, const char *set, GError **error)
-{
-	g_autofree char *relative = g_build_filename("modules", set, "firmware", NULL);
-	g_autofree char *dir = fs_data_path(relative);
-	g_autoptr(GPtrArray) names = NULL;
-
-	if (!g_file_test(dir, G_FILE_TEST_IS_DIR))
-		return true;
-	names = fs_list_tree(dir, error);
-	for (guint i = 0; names && i < names->len; i++) {
-		g_autofree char *from = g_build_filename(dir, names->pdata[i], NULL);
-		g_autofree char *to = g_build_filename("/lib/firmware", names->pdata[i], NULL);
-		g_autofree char *content = NULL;
-		size_t size;
-
-		if (!g_file_get_contents(from, &content, &size, error))
-			return false;
-		fileset_add_data(lab->initramfs, to, 0644, content, (gssize)size);
-	}
-	return names;
-}
-
 static bool add_set(struct lab *lab, const char *set, GError **error)
 {
+	g_autofree char *firmware = g_build_filename("modules", set, "firmware", NULL);
+
 	return keep_build(lab, module_build_lab(lab->kernel, set, error), lab->lab_files) &&
-	       add_firmware(lab, set, error);
+	       userspace_add_data(firmware, "/lib/firmware", 0644, lab->initramfs, error);
 }
 
 static bool add_sets(struct lab *lab, const struct guest_request *request, GError **error)
 {
-	if (!request->without_demo && !add_set(lab, "demo", error))
-		return false;
-	for (const char *const *set = request->sets; set && *set; set++)
-		if (!add_set(lab, *set, error))
+	g_autoptr(GPtrArray) sets = list_new();
+
+	if (!request->without_demo)
+		list_add(sets, ARGV("demo"));
+	if (lab->userspace)
+		list_add(sets, request->without_demo ? ARGV("board") : ARGV("board", "bus"));
+	list_add(sets, request->sets);
+	for (guint i = 0; i < sets->len; i++)
+		if (!add_set(lab, sets->pdata[i], error))
 			return false;
 	return true;
 }
@@ -128,6 +122,8 @@ static bool stage(struct lab *lab, const struct guest_request *request, GError *
 		if (!g_strcmp0(kernel_config(lab->kernel, link_drivers[i].option), "m"))
 			g_ptr_array_add(link, (char *)link_drivers[i].module);
 	list_add(lab->kernel_names, list_strings(link));
+	if (lab->userspace && kernel_config(lab->kernel, "USB_XHCI_PCI"))
+		list_add(lab->kernel_names, ARGV("xhci_pci"));
 	list_add(lab->kernel_names, request->kernel_modules);
 	modules.kernel_names = list_strings(lab->kernel_names);
 	if (!stage_modules(lab->kernel, &modules, NULL, lab->initramfs, error) ||
@@ -147,16 +143,48 @@ static char *join_cmdline(const char *user, const char *command)
 	return g_strstrip(g_strjoin(" ", user ?: "", command ?: "", NULL));
 }
 
-static void configure(struct lab *lab, const struct options *options, const struct vm_config *wish)
+/* A module is in memory as a file, as the loader's copy, and loaded. */
+static bool size_memory(struct lab *lab, GError **error)
 {
+	gint64 total_mb, total = 0;
+
+	for (guint i = 0; i < lab->late_files->files->len; i++) {
+		const struct fileset_file *file = lab->late_files->files->pdata[i];
+		struct stat info;
+
+		if (file->source && !stat(file->source, &info))
+			total += info.st_size;
+	}
+	total_mb = total / MIB;
+	if (total_mb > USER_FILES_LIMIT_MB)
+		return fail(
+			error, STATUS_USAGE,
+			"the modules and firmware come to %d MiB, and a guest takes %d\nGive only the files that are needed, or run strip -g on the modules.",
+			(int)total_mb, USER_FILES_LIMIT_MB);
+	/* Each size costs a snapshot, so there are few. */
+	if (total_mb > SMALL_USER_FILES_MB)
+		lab->config.memory_mb =
+			MAX(lab->config.memory_mb, 1U << g_bit_storage(3 * total_mb + 256));
+	return true;
+}
+
+static void configure(struct lab *lab, const struct options *options,
+		      const struct guest_request *request)
+{
+	const char *listen = request->listener == LISTENER_TRACED ? "listen trace" : "listen start";
+	const struct vm_config *wish = &request->vm;
 	const struct kernel *kernel = lab->kernel;
 	struct vm_config *config = &lab->config;
 
 	if (wish->initramfs)
 		fileset_add_all(lab->initramfs, wish->initramfs);
 	lab->append = join_cmdline(options->append, wish->append);
+	lab->listening = lab->userspace && request->listener != LISTENER_OFF;
+	lab->prepare = lab->listening ? g_strconcat(listen, " || exit\n", wish->prepare, NULL) :
+					g_strdup(wish->prepare);
 
 	*config = *wish;
+	config->prepare = lab->prepare;
 	config->arch = kernel->arch;
 	config->cold = wish->cold || options->cold;
 	config->image = config->cold ? kernel->image : kernel->fast_image ?: kernel->image;
@@ -181,12 +209,22 @@ struct lab *lab_new(const struct kernel *kernel, const struct options *options,
 		.kernel_names = list_new(),
 		.boot_modules = list_new(),
 	};
-	if (!kernel_check_bootable(kernel, error) || !build_user_modules(lab, options, error))
+	if (options->with) {
+		lab->userspace = userspace_find(options->with, error);
+		if (!lab->userspace)
+			return NULL;
+	}
+	if (!kernel_check_bootable(kernel, error) ||
+	    !userspace_add_user_files(lab->userspace, options, lab->late_files, error) ||
+	    !build_user_modules(lab, options, error))
 		return NULL;
 	list_add(lab->user_files, request->user_files);
-	if (!add_sets(lab, request, error) || !stage(lab, request, error))
+	if (!userspace_add(lab->userspace, kernel->arch, lab->initramfs, error) ||
+	    !add_sets(lab, request, error) || !stage(lab, request, error))
 		return NULL;
-	configure(lab, options, &request->vm);
+	configure(lab, options, request);
+	if (!size_memory(lab, error))
+		return NULL;
 	return g_steal_pointer(&lab);
 }
 
@@ -202,6 +240,7 @@ void lab_free(struct lab *lab)
 	g_ptr_array_unref(lab->kernel_names);
 	g_ptr_array_unref(lab->boot_modules);
 	g_free(lab->append);
+	g_free(lab->prepare);
 	g_free(lab);
 }
 
@@ -210,11 +249,24 @@ const char *const *lab_user_files(const struct lab *lab)
 	return list_strings(lab->user_files);
 }
 
+const struct fileset *lab_files(const struct lab *lab, bool late)
+{
+	return late ? lab->late_files : lab->initramfs;
+}
+
+static bool send_late_files(const struct lab *lab, struct vm *vm, GError **error)
+{
+	if (!lab->late_files->files->len)
+		return true;
+	if (!vm_send(vm, lab->late_files, error))
+		return false;
+	return !lab->listening || !lab->userspace->reads_once ||
+	       vm_shell(vm, "listen reload", NULL, error);
+}
+
 struct vm *lab_boot(const struct lab *lab, GError **error)
 {
-	g_autoptr(vm) vm = vm_start(&lab->config, error);
+	g_autoptr(vm) guest = vm_start(&lab->config, error);
 
-	if (!vm || (lab->late_files->files->len && !vm_send(vm, lab->late_files, error)))
-		return NULL;
-	return g_steal_pointer(&vm);
+	return guest && send_late_files(lab, guest, error) ? g_steal_pointer(&guest) : NULL;
 }

@@ -5,10 +5,18 @@
 
 #include "scripts/modlab/command.h"
 
+/* What becomes of the device manager that --with names. */
+enum listener {
+	LISTENER_RUNNING,
+	LISTENER_TRACED, /* running, and telling the kernel log what it does */
+	LISTENER_OFF, /* there for `listen start` */
+};
+
 /* What a command wants besides. Lists are NULL-terminated, or NULL. */
 struct guest_request {
 	/* cpus, qemu_args, prepare and so on; append and initramfs add to the lab's own. */
 	struct vm_config vm;
+	enum listener listener;
 	bool without_demo; /* leave out the demo modules */
 	const char *const *sets; /* more of modlab's own modules, such as "bus" */
 	const char *const *kernel_modules; /* staged before the snapshot, by name */
@@ -28,6 +36,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lab, lab_free)
 
 /* The .ko files that -m and user_files came to, on the host. */
 const char *const *lab_user_files(const struct lab *lab);
+
+/* What a guest has from power-on or, if @late, is sent before lab_boot() returns. */
+const struct fileset *lab_files(const struct lab *lab, bool late);
 
 /* A pristine guest with everything staged and nothing loaded. */
 struct vm *lab_boot(const struct lab *lab, GError **error);

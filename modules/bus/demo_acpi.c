@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The firmware's ACPI tables list devices by hardware ID. The kernel makes a platform device of
+ * each, which announces "acpi:ID:" and not "platform:NAME".
+ *
+ *	$ modlab autoload --device lab-acpi
+ *	demo_acpi MODL0001:00: the firmware calls it MODL0001
+ */
+#include <linux/acpi.h>
+#include <linux/module.h>
+#include <linux/platform_device.h>
+
+static int button_probe(struct platform_device *pdev)
+{
+	struct acpi_device *node = ACPI_COMPANION(&pdev->dev);
+
+	if (!node)
+		return -ENODEV;
+	dev_info(&pdev->dev, "the firmware calls it %s\n", acpi_device_hid(node));
+	return 0;
+}
+
+static const struct acpi_device_id button_ids[] = {
+	{ .id = "MODL0001" },
+	{},
+};
+
+/* Becomes "acpi*:MODL0001:*", which finds the ID among a device's compatible IDs too. */
+MODULE_DEVICE_TABLE(acpi, button_ids);
+
+static struct platform_driver button_driver = {
+	.driver.name = "demo_acpi",
+	.driver.acpi_match_table = button_ids,
+	.probe = button_probe,
+};
+module_platform_driver(button_driver);
+
+MODULE_DESCRIPTION("A driver for a device that ACPI describes");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A USB driver binds to an interface of a device, and it is the interface that has a modalias.
+ * This one takes QEMU's smart card reader.
+ *
+ *	# plug usb-ccid
+ *	demo_usb 1-1:1.0: QEMU USB CCID has 3 endpoints
+ */
+#include <linux/module.h>
+#include <linux/usb.h>
+
+static int reader_probe(struct usb_interface *interface, const struct usb_device_id *id)
+{
+	dev_info(&interface->dev, "%s has %u endpoints\n", interface_to_usbdev(interface)->product,
+		 interface->cur_altsetting->desc.bNumEndpoints);
+	return 0;
+}
+
+static void reader_disconnect(struct usb_interface *interface)
+{
+	dev_info(&interface->dev, "disconnected\n");
+}
+
+static const struct usb_device_id reader_ids[] = {
+	{ USB_DEVICE(0x08e6, 0x4433) },
+	{},
+};
+
+/* Becomes "usb:v08E6p4433d*dc*dsc*dp*ic*isc*ip*in*". */
+MODULE_DEVICE_TABLE(usb, reader_ids);
+
+static struct usb_driver reader_driver = {
+	.name = "demo_usb",
+	.id_table = reader_ids,
+	.probe = reader_probe,
+	.disconnect = reader_disconnect,
+};
+module_usb_driver(reader_driver);
+
+MODULE_DESCRIPTION("A USB driver for QEMU's smart card reader");
+MODULE_LICENSE("GPL");

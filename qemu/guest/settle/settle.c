@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Runs a command, then waits until the kernel and the device manager have finished with what it
+ * set off. Unlike `udevadm settle` it works for any device manager or none, and covers probes in
+ * kernel workers: it waits for the machine to have nothing left to do.
+ */
+#include <dirent.h>
+#include <err.h>
+#include <fcntl.h>
+#include <linux/netlink.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define USAGE                                                                           \
+	"usage: settle [-l] [-t SECONDS] [-u KEY=VALUE] [COMMAND...]\n"                 \
+	"Run COMMAND, then wait until devices, modules and probes have come to rest.\n" \
+	"  -l  copy each uevent to the kernel log\n"                                    \
+	"  -t  give up after this long, with status 124 (default 60)\n"                 \
+	"  -u  first wait for a uevent with this field"
+
+#define STATUS_TIMEOUT 124
+#define POLL_MS 4
+#define KERNEL_UEVENT_GROUP 1
+#define SOCKET_BUFFER (8 << 20)
+#define UEVENT_SIZE 4096
+#define LOG_RECORD_SIZE 960
+
+/* Work that goes on this long after the last uevent, with no loader at it, is not ours. */
+#define BYSTANDER_MS 5000
+
+enum activity {
+	ACTIVITY_NONE,
+	ACTIVITY_ANY, /* a task is running, or in uninterruptible sleep */
+	ACTIVITY_LOADER, /* modprobe or udevd has work in hand */
+};
+
+struct watch {
+	int uevents;
+	int log; /* or -1 */
+	const char *awaited; /* NULL once seen */
+	long long last_event_ms;
+	long long deadline_ms;
+};
+
+static long long now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
+static int open_uevents(void)
+{
+	const struct sockaddr_nl address = { .nl_family = AF_NETLINK,
+					     .nl_groups = KERNEL_UEVENT_GROUP };
+	int fd = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK,
+			NETLINK_KOBJECT_UEVENT);
+	const int size = SOCKET_BUFFER;
+
+	if (fd < 0 || bind(fd, (const struct sockaddr *)&address, sizeof(address)))
+		err(1, "cannot listen for uevents, which needs CONFIG_NET");
+	setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &size, sizeof(size));
+	return fd;
+}
+
+/* The log puts uevents and the kernel's messages on one clock. Tabs separate the fields. */
+static void log_uevent(int log, const char *fields, const char *end)
+{
+	char record[LOG_RECORD_SIZE] = "<7>uevent:";
+	size_t length = strlen(record);
+
+	for (const char *field = fields; field < end; field += strlen(field) + 1)
+		if (length + 1 + strlen(field) < sizeof(record) - 1)
+			length += sprintf(record + length, "\t%s", field);
+	record[length++] = '\n';
+	if (write(log, record, length) < 0)
+		warn("cannot write to the kernel log");
+}
+
+/* Returns whether there were any. */
+static bool read_uevents(struct watch *watch)
+{
+	char message[UEVENT_SIZE + 1];
+	bool any = false;
+	ssize_t size;
+
+	while ((size = recv(watch->uevents, message, UEVENT_SIZE, 0)) > 0) {
+		const char *end = message + size;
+		const char *fields;
+
+		message[size] = '\0';
+		fields = message + strlen(message) + 1;
+		for (const char *field = fields; field < end; field += strlen(field) + 1)
+			if (watch->awaited && !strcmp(field, watch->awaited))
+				watch->awaited = NULL;
+		if (watch->log >= 0)
+			log_uevent(watch->log, fields, end);
+		watch->last_event_ms = now_ms();
+		any = true;
+	}
+	return any;
+}
+
+static bool read_text(int dir, const char *path, char *text, size_t size)
+{
+	int fd = openat(dir, path, O_RDONLY);
+	ssize_t length;
+
+	if (fd < 0)
+		return false;
+	length = read(fd, text, size - 1);
+	close(fd);
+	text[length > 0 ? length : 0] = '\0';
+	return length > 0;
+}
+
+/* The fourth field of /proc/loadavg is "RUNNABLE/ALL", and counts the reader. */
+static bool others_runnable(void)
+{
+	char text[64];
+
+	return !read_text(AT_FDCWD, "/proc/loadavg", text, sizeof(text)) || !strstr(text, " 1/");
+}
+
+/* A task's stat file starts "PID (NAME) STATE". */
+static enum activity task_activity(int proc, const char *pid)
+{
+	char path[NAME_MAX + sizeof("/stat")], text[64];
+	const char *name_end;
+
+	snprintf(path, sizeof(path), "%s/stat", pid);
+	if (!read_text(proc, path, text, sizeof(text)))
+		return ACTIVITY_NONE;
+	name_end = strrchr(text, ')');
+	if (!name_end || name_end[2] == 'Z' || strtol(pid, NULL, 10) == getpid())
+		return ACTIVITY_NONE;
+	if (strstr(text, " (modprobe) "))
+		return ACTIVITY_LOADER;
+	return name_end[2] == 'R' || name_end[2] == 'D' ? ACTIVITY_ANY : ACTIVITY_NONE;
+}
+
+static enum activity survey(void)
+{
+	enum activity most = ACTIVITY_NONE;
+	const struct dirent *entry;
+	DIR *proc;
+
+	if (!access("/run/udev/queue", F_OK))
+		return ACTIVITY_LOADER;
+	proc = opendir("/proc");
+	if (!proc)
+		err(1, "cannot read /proc");
+	while (most != ACTIVITY_LOADER && (entry = readdir(proc))) {
+		enum activity activity = ACTIVITY_NONE;
+
+		if (entry->d_name[0] >= '1' && entry->d_name[0] <= '9')
+			activity = task_activity(dirfd(proc), entry->d_name);
+		if (activity > most)
+			most = activity;
+	}
+	closedir(proc);
+	return most;
+}
+
+/* A survey is slow under emulation, so the cheap test comes first; and last, for late wakers. */
+static bool at_rest(const struct watch *watch)
+{
+	if (watch->awaited)
+		return false;
+	if (now_ms() - watch->last_event_ms > BYSTANDER_MS)
+		return survey() != ACTIVITY_LOADER;
+	return !others_runnable() && survey() == ACTIVITY_NONE && !others_runnable();
+}
+
+/* Returns after a uevent, a signal outside @blocked, or @ms. Exits at the deadline. */
+static void pause_for(struct watch *watch, long ms, const sigset_t *blocked)
+{
+	const struct timespec limit = { .tv_sec = ms / 1000, .tv_nsec = ms % 1000 * 1000000 };
+	struct pollfd uevents = { .fd = watch->uevents, .events = POLLIN };
+
+	ppoll(&uevents, 1, &limit, blocked);
+	if (now_ms() < watch->deadline_ms)
+		return;
+	if (watch->awaited)
+		errx(STATUS_TIMEOUT, "the kernel sent no uevent with %s", watch->awaited);
+	errx(STATUS_TIMEOUT, "a module is still loading or probing");
+}
+
+static void interrupt(int signal_number)
+{
+}
+
+static int run(struct watch *watch, char **argv)
+{
+	sigset_t child_exit, usual;
+	int status;
+	pid_t pid;
+
+	sigemptyset(&child_exit);
+	sigaddset(&child_exit, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &child_exit, &usual);
+	signal(SIGCHLD, interrupt);
+	pid = fork();
+	if (pid < 0)
+		err(1, "cannot fork");
+	if (!pid) {
+		sigprocmask(SIG_SETMASK, &usual, NULL);
+		execvp(argv[0], argv);
+		err(127, "cannot run %s", argv[0]);
+	}
+	while (waitpid(pid, &status, WNOHANG) != pid) {
+		pause_for(watch, 1000, &usual);
+		read_uevents(watch);
+	}
+	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+int main(int argc, char **argv)
+{
+	const struct sched_param priority = { .sched_priority = 1 };
+	struct watch watch = { .uevents = open_uevents(), .log = -1 };
+	long timeout_s = 60;
+	int option, status;
+
+	while ((option = getopt(argc, argv, "+lt:u:")) != -1) {
+		if (option == 'l')
+			watch.log = open("/dev/kmsg", O_WRONLY | O_CLOEXEC);
+		else if (option == 't')
+			timeout_s = strtol(optarg, NULL, 10);
+		else if (option == 'u')
+			watch.awaited = optarg;
+		else
+			errx(2, USAGE);
+	}
+	watch.deadline_ms = now_ms() + timeout_s * 1000;
+
+	/* Ahead of all other tasks, it logs a uevent before anyone can act on it. */
+	sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &priority);
+	status = optind < argc ? run(&watch, argv + optind) : 0;
+	if (status)
+		return status;
+	watch.last_event_ms = now_ms();
+	while (read_uevents(&watch) || !at_rest(&watch) || read_uevents(&watch))
+		pause_for(&watch, POLL_MS, NULL);
+	return 0;
+}

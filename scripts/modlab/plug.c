@@ -1,0 +1,369 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/modlab/plug.h"
+
+#include <string.h>
+
+#include "scripts/base/process.h"
+#include "scripts/base/text.h"
+#include "scripts/report/json.h"
+
+/* Marks the devices that were plugged, so that no other can be unplugged. */
+#define ID_PREFIX "plugged."
+#define MAX_PLUGGED 16
+#define UNPLUG_TIMEOUT_S 30
+#define BLANK_DISK_SIZE (64 << 20)
+
+/* None has a backend: the network cards have no cable, and the disks keep nothing. */
+static const char *const guest_types[] = {
+	"e1000",
+	"e1000e",
+	"edu",
+	"i6300esb",
+	"pci-testdev",
+	"qemu-xhci",
+	"rtl8139",
+	"usb-ccid",
+	"usb-kbd",
+	"usb-mouse",
+	"usb-storage",
+	"usb-tablet",
+	"usb-wacom-tablet",
+	"virtio-balloon-pci",
+	"virtio-blk-pci",
+	"virtio-keyboard-pci",
+	"virtio-net-pci",
+	"virtio-rng-pci",
+	"virtio-tablet-pci",
+	NULL,
+};
+
+static const char *const guest_keys[] = {
+	"id", "addr", "serial", "disable-legacy", "disable-modern", NULL,
+};
+
+/* QEMU takes these for any device, but does not list them. */
+static const char *const common_keys[] = { "id", "bus", NULL };
+
+void device_spec_free(struct device_spec *spec)
+{
+	if (!spec)
+		return;
+	g_free(spec->type);
+	g_ptr_array_unref(spec->keys);
+	g_ptr_array_unref(spec->values);
+	g_free(spec);
+}
+
+static void add_piece(struct device_spec *spec, const char *piece, bool after_double_comma)
+{
+	const char *equals = strchr(piece, '=');
+	char **last = spec->values->len ? (char **)&spec->values->pdata[spec->values->len - 1] :
+					  NULL;
+
+	if (last && (after_double_comma || !equals)) {
+		g_autofree char *start = *last;
+
+		*last = g_strjoin(",", start, piece, NULL);
+	} else {
+		g_ptr_array_add(spec->keys, g_strstrip(g_strndup(piece, strcspn(piece, "="))));
+		g_ptr_array_add(spec->values, g_strdup(equals ? equals + 1 : "on"));
+	}
+}
+
+struct device_spec *device_spec_parse(const char *text, GError **error)
+{
+	g_autofree char *trimmed = g_strstrip(g_strdup(text));
+	g_auto(GStrv) pieces = g_strsplit(trimmed, ",", -1);
+	struct device_spec *spec;
+
+	if (!pieces[0] || !*g_strstrip(pieces[0]) || !g_utf8_validate(text, -1, NULL)) {
+		fail(error, STATUS_USAGE,
+		     "'%s' is no device\nGive a type and any properties, as in virtio-rng-pci,disable-legacy=on.",
+		     text);
+		return NULL;
+	}
+	spec = g_new(struct device_spec, 1);
+	spec->type = g_strdup(pieces[0]);
+	spec->keys = g_ptr_array_new_with_free_func(g_free);
+	spec->values = g_ptr_array_new_with_free_func(g_free);
+	for (char **piece = pieces + 1; *piece; piece++)
+		if (**piece)
+			add_piece(spec, *piece, !*piece[-1]);
+	return spec;
+}
+
+const char *device_spec_get(const struct device_spec *spec, const char *key)
+{
+	for (guint i = spec->keys->len; i--;)
+		if (g_str_equal(spec->keys->pdata[i], key))
+			return spec->values->pdata[i];
+	return NULL;
+}
+
+char *device_spec_format(const struct device_spec *spec)
+{
+	GString *text = g_string_new(spec->type);
+
+	for (guint i = 0; i < spec->keys->len; i++) {
+		g_autoptr(GString) value = g_string_new(spec->values->pdata[i]);
+
+		g_string_replace(value, ",", ",,", 0);
+		g_string_append_printf(text, ",%s=%s", (char *)spec->keys->pdata[i], value->str);
+	}
+	return g_string_free(text, FALSE);
+}
+
+static const char *member(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key)) ?: "";
+}
+
+/* The nearest to @word among the names in the QMP @list and @more. */
+static const char *nearest_name(const char *word, const json_t *list, const char *const *more)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+
+	for (size_t i = 0; i < json_array_size(list); i++)
+		g_ptr_array_add(names, (char *)member(json_array_get(list, i), "name"));
+	for (; more && *more; more++)
+		g_ptr_array_add(names, (char *)*more);
+	return text_nearest(word, (const char *const *)names->pdata) ?: "";
+}
+
+static const json_t *find_named(const json_t *list, const char *name)
+{
+	for (size_t i = 0; i < json_array_size(list); i++)
+		if (g_str_equal(member(json_array_get(list, i), "name"), name))
+			return json_array_get(list, i);
+	return NULL;
+}
+
+static json_t *list_properties(struct vm *vm, const char *type, const char *const *more_types,
+			       GError **error)
+{
+	json_t *properties =
+		vm_qmp(vm, "device-list-properties", json_pack("{ss}", "typename", type), NULL);
+	g_autoptr(json_t) types = NULL;
+
+	if (properties)
+		return properties;
+	types = vm_qmp(vm, "qom-list-types", json_pack("{ss}", "implements", "device"), error);
+	if (types)
+		fail(error, STATUS_USAGE, "there is no device '%s'\nThe nearest is %s.", type,
+		     nearest_name(type, types, more_types));
+	return NULL;
+}
+
+/* QEMU since 9.2 wants each value in its property's type, and older ones accept that. */
+static json_t *typed_value(const char *type, const char *text)
+{
+	char *end;
+	gint64 number = g_ascii_strtoll(text, &end, 0);
+
+	if (g_str_equal(type, "bool") && g_strv_contains(ARGV("on", "yes", "true"), text))
+		return json_true();
+	if (g_str_equal(type, "bool") && g_strv_contains(ARGV("off", "no", "false"), text))
+		return json_false();
+	if ((g_str_has_prefix(type, "uint") || g_str_equal(type, "size")) && *text && !*end &&
+	    number < G_MAXINT64)
+		return json_integer(number);
+	return json_string(text);
+}
+
+static bool add_properties(const struct device_spec *spec, const json_t *properties,
+			   json_t *arguments, GError **error)
+{
+	for (guint i = 0; i < spec->keys->len; i++) {
+		const char *key = spec->keys->pdata[i];
+		const json_t *property = find_named(properties, key);
+
+		if (!property && !g_strv_contains(common_keys, key))
+			return fail(error, STATUS_USAGE,
+				    "%s has no property '%s'\nThe nearest is %s.", spec->type, key,
+				    nearest_name(key, properties, common_keys));
+		json_object_set_new(arguments, key,
+				    typed_value(member(property, "type"), spec->values->pdata[i]));
+	}
+	return true;
+}
+
+static json_t *list_devices(struct vm *vm, GError **error)
+{
+	return vm_qmp(vm, "qom-list", json_pack("{ss}", "path", "/machine/peripheral"), error);
+}
+
+/* The id asked for; or else the type, numbered from the second of its kind on. */
+static char *choose_id(const struct device_spec *spec, const json_t *devices)
+{
+	const char *wish = device_spec_get(spec, "id");
+	char *id = g_strconcat(ID_PREFIX, wish ?: spec->type, NULL);
+
+	for (int n = 2; !wish && find_named(devices, id); n++) {
+		g_free(id);
+		id = g_strdup_printf(ID_PREFIX "%s-%d", spec->type, n);
+	}
+	return id;
+}
+
+static bool qmp_do(struct vm *vm, const char *command, json_t *arguments, GError **error)
+{
+	g_autoptr(json_t) reply = vm_qmp(vm, command, arguments, error);
+
+	return reply;
+}
+
+/* A disk reads as zeroes and forgets what is written, so all can share one. */
+static void add_blank_disk(struct vm *vm, json_t *arguments)
+{
+	static const char node[] = "blank-disk";
+
+	qmp_do(vm, "blockdev-add",
+	       json_pack("{sssssbsI}", "driver", "null-co", "node-name", node, "read-zeroes", true,
+			 "size", (json_int_t)BLANK_DISK_SIZE),
+	       NULL);
+	json_object_set_new(arguments, "drive", json_string(node));
+	json_object_set_new(arguments, "share-rw", json_true());
+}
+
+static bool is_fixed_device(const GError *refusal)
+{
+	return strstr(refusal->message, "support hotplug") ||
+	       strstr(refusal->message, "can not be hotplugged") ||
+	       strstr(refusal->message, "pluggable device type");
+}
+
+char *plug_device(struct vm *vm, const struct device_spec *spec, const char *const *more_types,
+		  GError **error)
+{
+	g_autoptr(json_t) properties = list_properties(vm, spec->type, more_types, error);
+	g_autoptr(json_t) devices = properties ? list_devices(vm, error) : NULL;
+	g_autoptr(json_t) arguments = json_object();
+	g_autoptr(GError) refusal = NULL;
+	g_autofree char *id = NULL;
+
+	if (!devices || !add_properties(spec, properties, arguments, error))
+		return NULL;
+	id = choose_id(spec, devices);
+	json_object_set_new(arguments, "driver", json_string(spec->type));
+	json_object_set_new(arguments, "id", json_string(id));
+	if (find_named(properties, "share-rw") && !device_spec_get(spec, "drive"))
+		add_blank_disk(vm, arguments);
+	if (qmp_do(vm, "device_add", json_incref(arguments), &refusal))
+		return g_strdup(id + strlen(ID_PREFIX));
+	if (!is_fixed_device(refusal))
+		fail(error, STATUS_USAGE, "cannot plug %s: %s", spec->type, refusal->message);
+	return NULL;
+}
+
+bool unplug_device(struct vm *vm, const char *id, GError **error)
+{
+	g_autofree char *full_id = g_strconcat(ID_PREFIX, id, NULL);
+
+	if (!qmp_do(vm, "device_del", json_pack("{ss}", "id", full_id), error))
+		return false;
+	/* A device's parts have events of their own. */
+	for (;;) {
+		g_autoptr(json_t)
+			event = vm_qmp_event(vm, "DEVICE_DELETED", UNPLUG_TIMEOUT_S, NULL);
+
+		if (!event)
+			return fail(error, STATUS_FAILED,
+				    "the guest did not let go of %s within %d s", id,
+				    UNPLUG_TIMEOUT_S);
+		if (g_str_equal(member(json_object_get(event, "data"), "device"), full_id))
+			return true;
+	}
+}
+
+/* The ids of the plugged devices. */
+static GPtrArray *list_plugged(struct vm *vm, GError **error)
+{
+	g_autoptr(json_t) devices = list_devices(vm, error);
+	GPtrArray *ids = devices ? g_ptr_array_new_null_terminated(1, g_free, TRUE) : NULL;
+
+	for (size_t i = 0; i < json_array_size(devices); i++) {
+		const char *name = member(json_array_get(devices, i), "name");
+
+		if (g_str_has_prefix(name, ID_PREFIX))
+			g_ptr_array_add(ids, g_strdup(name + strlen(ID_PREFIX)));
+	}
+	return ids;
+}
+
+static bool check_offered(const char *what, const char *word, const char *const *offer,
+			  GError **error)
+{
+	g_autofree char *all = g_strjoinv(" ", (char **)offer);
+
+	return g_strv_contains(offer, word) ||
+	       fail(error, STATUS_USAGE,
+		    "a guest cannot ask for the %s '%s'\nThe nearest is %s, of: %s", what, word,
+		    text_nearest(word, offer), all);
+}
+
+static bool serve_plug(struct vm *vm, const char *text, const GPtrArray *plugged, GString *reply,
+		       GError **error)
+{
+	g_autoptr(device_spec) spec = device_spec_parse(text, error);
+	g_autofree char *id = NULL;
+
+	if (!spec || !check_offered("device", spec->type, guest_types, error))
+		return false;
+	for (guint i = 0; i < spec->keys->len; i++)
+		if (!check_offered("property", spec->keys->pdata[i], guest_keys, error))
+			return false;
+	if (plugged->len >= MAX_PLUGGED)
+		return fail(error, STATUS_FAILED, "%d devices are plugged; unplug one first",
+			    MAX_PLUGGED);
+	id = plug_device(vm, spec, NULL, error);
+	if (!id)
+		return !*error &&
+		       fail(error, STATUS_FAILED, "this machine has no socket for %s", spec->type);
+	g_string_append_printf(reply, "plugged %s\n", id);
+	return true;
+}
+
+static bool serve_unplug(struct vm *vm, const char *text, const GPtrArray *plugged, GString *reply,
+			 GError **error)
+{
+	g_autoptr(device_spec) spec = device_spec_parse(text, error);
+	g_autofree char *all = g_strjoinv(" ", (char **)plugged->pdata);
+	const char *id;
+
+	if (!spec)
+		return false;
+	id = device_spec_get(spec, "id") ?: spec->type;
+	if (!g_strv_contains((const char *const *)plugged->pdata, id))
+		return fail(error, STATUS_USAGE, "%s is not plugged\nPlugged now: %s", id,
+			    *all ? all : "nothing");
+	if (!unplug_device(vm, id, error))
+		return false;
+	g_string_append_printf(reply, "unplugged %s\n", id);
+	return true;
+}
+
+static bool serve(struct vm *vm, char **words, GString *reply, GError **error)
+{
+	g_autofree char *types = g_strjoinv(" ", (char **)guest_types);
+	g_autoptr(GPtrArray) plugged = list_plugged(vm, error);
+	bool has_device = g_strv_length(words) == 2;
+
+	if (!plugged)
+		return false;
+	if (has_device && g_str_equal(words[0], "plug"))
+		return serve_plug(vm, words[1], plugged, reply, error);
+	if (has_device && g_str_equal(words[0], "unplug"))
+		return serve_unplug(vm, words[1], plugged, reply, error);
+	return fail(error, STATUS_USAGE,
+		    "usage: plug DEVICE[,id=ID], unplug DEVICE|ID\nDevices: %s", types);
+}
+
+int plug_request(struct vm *vm, char **words, GString *reply, void *data)
+{
+	g_autoptr(GError) error = NULL;
+
+	if (serve(vm, words, reply, &error))
+		return STATUS_OK;
+	g_string_append_printf(reply, "%s\n", error->message);
+	return error_status(error);
+}

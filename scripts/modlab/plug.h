@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Plugging emulated devices into a running guest. */
+#ifndef MODLAB_MODLAB_PLUG_H
+#define MODLAB_MODLAB_PLUG_H
+
+#include "qemu/host/vm.h"
+
+/*
+ * A vm_command.on_request for the guest's `plug` and `unplug`. It offers only devices and
+ * properties that reach nothing of the host's. It keeps no state, and ignores @data.
+ */
+int plug_request(struct vm *vm, char **words, GString *reply, void *data);
+
+/* A device as -device takes it: TYPE,KEY=VALUE,... */
+struct device_spec {
+	char *type;
+	GPtrArray *keys;
+	GPtrArray *values;
+};
+
+/* A comma in a value may be doubled, as QEMU has it, or left single if no "=" follows. */
+struct device_spec *device_spec_parse(const char *text, GError **error);
+void device_spec_free(struct device_spec *spec);
+
+typedef struct device_spec device_spec;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(device_spec, device_spec_free)
+
+/* The last value given for @key, or NULL. */
+const char *device_spec_get(const struct device_spec *spec, const char *key);
+
+/* As an argument of -device. */
+char *device_spec_format(const struct device_spec *spec);
+
+/*
+ * Plugs any device, so @spec must be the user's and not the guest's. Returns the id to unplug it
+ * by. If the device can only be there from power-on, that is NULL and there is no error. A
+ * misspelt type is compared with QEMU's and with @more_types, which may be NULL.
+ */
+char *plug_device(struct vm *vm, const struct device_spec *spec, const char *const *more_types,
+		  GError **error);
+
+/* Returns when the device is gone, which takes the guest's consent for PCI. */
+bool unplug_device(struct vm *vm, const char *id, GError **error);
+
+#endif

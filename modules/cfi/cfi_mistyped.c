@@ -10,13 +10,13 @@
 
 static long impostor(void)
 {
-	pr_info("the impostor ran\n");
+	pr_info("the %s ran\n", __func__);
 	return 0;
 }
 
 static int genuine(void)
 {
-	pr_info("the genuine callback ran\n");
+	pr_info("the %s callback ran\n", __func__);
 	return 0;
 }
 

@@ -24,8 +24,8 @@
 #pragma push_macro("__stringify")
 #undef MODULE_INFO
 #undef __stringify
-#define MODULE_INFO(tag, value) value
-#define __stringify(word) 0
+#define MODULE_INFO(...) __take_second_arg(__VA_ARGS__)
+#define __stringify(...) 0
 #if MODULE_IMPORT_NS(1)
 #define COMPAT_NS(name) #name
 #else
@@ -41,5 +41,18 @@
 #else
 #define compat_class_create(name) class_create(name)
 #endif
+
+/*
+ * An I2C driver's probe function lost its id argument in Linux 6.3. Write it without, follow it
+ * with COMPAT_DEFINE_I2C_PROBE(fn), and set .probe to compat_i2c_probe(fn).
+ */
+#define COMPAT_DEFINE_I2C_PROBE(fn)                                            \
+	static int __maybe_unused fn##_with_id(struct i2c_client *client,      \
+					       const struct i2c_device_id *id) \
+	{                                                                      \
+		return fn(client);                                             \
+	}
+#define compat_i2c_probe(fn) \
+	__builtin_choose_expr(__same_type(((struct i2c_driver *)0)->probe, &(fn)), fn, fn##_with_id)
 
 #endif

@@ -35,6 +35,7 @@ static const struct arch arches[] = {
 		.qemu = "qemu-system-aarch64",
 		.machine = "virt",
 		.emulated_cpu = "cortex-a57",
+		.hotplug_port = "pcie-root-port",
 		.console = "ttyAMA0",
 		.boot_tuning = "",
 	},

@@ -15,6 +15,7 @@ struct arch {
 	unsigned int elf_machine;
 	bool boots_elf; /* QEMU can enter a vmlinux directly, which saves decompression */
 	bool has_device_tree;
+	const char *first_argument; /* the register that holds it, as gdb calls it */
 
 	const char *qemu;
 	const char *machine;

@@ -3,6 +3,7 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "scripts/base/fs.h"
 #include "scripts/base/process.h"
@@ -10,10 +11,17 @@
 
 #define QUOTED_LINES 60
 
+/* A sandboxed build gets this many seconds, and more for each C file. */
+#define BASE_SECONDS 45
+#define SECONDS_PER_FILE 15
+
 /* Where makefiles look for the host's kernel. The part that varies may call `uname -r`. */
-#define HOST_KERNEL_DIR                                   \
+#define HOST_KERNEL_DIR                                \
 	"(/usr)?/lib/modules/[^/\n]+/+(build|source)\\b|" \
 	"/usr/src/(linux-headers-|kernels/)(\\$+\\([^)\n]*\\)|\\$\\{[^}\n]*\\}|`[^`\n]*`|[\\w.+-]+)"
+
+/* For those that put such a path together from pieces. */
+#define HOST_MODULES_DIR "(?<![\\w.-])(/usr)?/lib/modules\\b"
 
 /* Without their folder, these commands are found in modules/tools/bin, where they do nothing. */
 #define HOST_TOOL_DIR "(/usr)?/s?bin/(?=(insmod|rmmod|modprobe|depmod|sudo|uname)\\b)"
@@ -197,18 +205,32 @@ static bool collect(const struct module_make *make, const char *dir, const char 
 	return g_file_set_contents(symvers_path, symvers->str, (gssize)symvers->len, error);
 }
 
+/* Makes WORK/modules stand for /lib/modules, with the guest's kernel as the only one. */
+static bool redirect_makefiles(const struct module_make *make, const char *work, GError **error)
+{
+	g_autofree char *modules = g_build_filename(work, "modules", NULL);
+	g_autofree char *release = g_build_filename(modules, make->kernel->release, NULL);
+	g_autofree char *build = g_build_filename(release, "build", NULL);
+
+	module_source_edit_makefiles(make->source, HOST_KERNEL_DIR, build);
+	module_source_edit_makefiles(make->source, HOST_MODULES_DIR, modules);
+	module_source_edit_makefiles(make->source, HOST_TOOL_DIR, "");
+	if (!fs_remove_tree(modules, error) || !fs_make_dir(release, error))
+		return false;
+	if (symlink(make->kernel->build_dir, build))
+		return fail_errno(error, STATUS_UNTESTABLE, "cannot create %s", build);
+	return true;
+}
+
 static bool prepare(const struct module_make *make, const char *work, GError **error)
 {
-	g_autofree char *path = g_build_filename(work, "extra.symvers", NULL);
-	g_autofree char *linked = g_build_filename(work, MODULE_SOURCE_DIR, "Module.symvers", NULL);
+	g_autofree char *extra = g_build_filename(work, "extra.symvers", NULL);
+	g_autofree char *own = g_build_filename(work, MODULE_SOURCE_DIR, "Module.symvers", NULL);
 
-	module_source_edit_makefiles(make->source, HOST_KERNEL_DIR, make->kernel->build_dir);
-	module_source_edit_makefiles(make->source, HOST_TOOL_DIR, "");
-	if (!module_source_copy(make->source, work, error))
-		return false;
 	/* Without its output, modpost runs again, and so repeats which symbols are undefined. */
-	return fs_remove_tree(linked, error) &&
-	       g_file_set_contents(path, make->symvers ?: "", -1, error);
+	return redirect_makefiles(make, work, error) &&
+	       module_source_copy(make->source, work, error) && fs_remove_tree(own, error) &&
+	       g_file_set_contents(extra, make->symvers ?: "", -1, error);
 }
 
 bool module_make(const struct module_make *make, const char *work, const char *out, char **log,
@@ -227,6 +249,7 @@ bool module_make(const struct module_make *make, const char *work, const char *o
 	argv = g_strv_builder_end(builder);
 	process.argv = (const char *const *)argv;
 	if (make->options.sandbox) {
+		process.timeout_s = BASE_SECONDS + SECONDS_PER_FILE * make->source->c_files;
 		if (!module_sandbox_run(make->kernel, work, &process, &result, error))
 			return false;
 	} else if (!process_run(&process, &result, error) ||
@@ -241,7 +264,7 @@ bool module_make(const struct module_make *make, const char *work, const char *o
 	return fail(error, STATUS_FAILED, "%s does not build for %s%s:%s", make->source->path,
 		    make->kernel->release,
 		    result.timed_out ? " in the time allowed" :
-		    result.flooded   ? " without flooding its output" :
+		    result.flooded || result.status == 128 + SIGPIPE ? " without flooding its output" :
 				       "",
 		    quote);
 }

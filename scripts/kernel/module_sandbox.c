@@ -1,9 +1,143 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/kernel/module_sandbox.h"
 
+#include <archive.h>
+#include <archive_entry.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "scripts/base/fs.h"
+
+#define WORK_BYTES "2147483648"
+#define TMP_BYTES "268435456"
+#define RESULT_BYTES (512 << 20)
+
+/* From modules/tools/sandboxed. Without it, a failure is the sandbox's and not the Makefile's. */
+#define GREETING "modlab: the sandbox is up\n"
+
+#define CURE "Install bubblewrap and allow it user namespaces, or build unconfined with --no-sandbox."
+
+/* The toolchain. Of /etc, only what programs need to be found. */
+static const char *const system_paths[] = {
+	"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache",
+	"/etc/os-release",
+};
+
+static void show(GStrvBuilder *argv, const char *path)
+{
+	g_strv_builder_add_many(argv, "--ro-bind-try", path, path, NULL);
+}
+
+/* Headers reach sideways: within their cache entry, or within the /usr that they were put in. */
+static void show_kernel_dir(GStrvBuilder *argv, const char *dir)
+{
+	g_autofree char *path = g_strdup(dir);
+	char *end = strstr(path, "/usr/src/");
+
+	if (g_str_has_prefix(path, cache_root())) {
+		end = strchr(path + strlen(cache_root()) + 1, '/');
+		end = end ? strchr(end + 1, '/') : NULL;
+	} else if (end) {
+		end += strlen("/usr");
+	}
+	if (end)
+		*end = '\0';
+	show(argv, path);
+}
+
+static void show_kernel(GStrvBuilder *argv, const struct kernel *kernel)
+{
+	g_autofree char *source_link = g_build_filename(kernel->build_dir, "source", NULL);
+	const char *const dirs[] = { kernel->build_dir, kernel->source_dir, source_link };
+
+	show_kernel_dir(argv, kernel->build_dir);
+	for (size_t i = 0; i < G_N_ELEMENTS(dirs); i++) {
+		g_autofree char *real = dirs[i] ? realpath(dirs[i], NULL) : NULL;
+
+		if (real)
+			show_kernel_dir(argv, real);
+	}
+}
+
+static char **sandbox_argv(const struct kernel *kernel, const char *work,
+			   const struct process *process)
+{
+	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+	g_autofree char *tools = fs_data_path("modules/tools");
+	g_autofree char *first = g_build_filename(tools, "sandboxed", NULL);
+
+	g_strv_builder_add_many(argv, "bwrap", "--unshare-all", "--die-with-parent",
+				"--new-session", "--cap-drop", "ALL", "--clearenv", "--setenv",
+				"PATH", "/usr/bin:/bin", "--proc", "/proc", "--dev", "/dev",
+				"--remount-ro", "/dev", "--size", TMP_BYTES, "--tmpfs", "/tmp", NULL);
+	for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++)
+		show(argv, system_paths[i]);
+	show(argv, tools);
+	show_kernel(argv, kernel);
+	g_strv_builder_add_many(argv, "--ro-bind", work, "/source", "--size", WORK_BYTES, "--tmpfs",
+				work, "--remount-ro", "/proc", "--remount-ro", "/", first, work,
+				process->cwd, NULL);
+	g_strv_builder_addv(argv, (const char **)process->argv);
+	return g_strv_builder_end(argv);
+}
+
+/* The archive is as untrusted as the Makefile, so only the last part of each name is used. */
+static bool unpack_file(struct archive *reader, struct archive_entry *entry, const char *dir,
+			GError **error)
+{
+	g_autofree char *name = g_path_get_basename(archive_entry_pathname(entry) ?: "");
+	g_autofree char *path = g_build_filename(dir, name, NULL);
+	bool is_symvers = g_str_equal(name, "Module.symvers");
+	bool ok;
+	int fd;
+
+	if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_sparse_count(entry) ||
+	    !(is_symvers || g_str_has_suffix(name, ".ko")))
+		return true;
+	fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (is_symvers ? O_APPEND : O_TRUNC), 0644);
+	if (fd < 0)
+		return fail_errno(error, STATUS_UNTESTABLE, "cannot write %s", path);
+	ok = archive_read_data_into_fd(reader, fd) == ARCHIVE_OK;
+	close(fd);
+	return ok || fail(error, STATUS_UNTESTABLE, "cannot write %s: %s", path,
+			  archive_error_string(reader));
+}
+
+static bool unpack(const GString *tar, const char *dir, GError **error)
+{
+	struct archive *reader = archive_read_new();
+	struct archive_entry *entry;
+	bool ok = true;
+
+	archive_read_support_format_tar(reader);
+	if (archive_read_open_memory(reader, tar->str, tar->len) == ARCHIVE_OK)
+		while (ok && archive_read_next_header(reader, &entry) == ARCHIVE_OK)
+			ok = unpack_file(reader, entry, dir, error);
+	archive_read_free(reader);
+	return ok;
+}
+
 bool module_sandbox_run(const struct kernel *kernel, const char *work,
 			const struct process *process, struct process_result *result,
 			GError **error)
 {
-	return fail(error, STATUS_UNTESTABLE, "the build sandbox cannot start\nUse --no-sandbox.");
+	g_auto(GStrv) argv = sandbox_argv(kernel, work, process);
+	const struct process confined = { .argv = (const char *const *)argv,
+					  .timeout_s = process->timeout_s,
+					  .output_limit = RESULT_BYTES };
+	const char *greeting;
+	bool ok;
+
+	if (!process_run(&confined, result, NULL))
+		return fail(error, STATUS_UNTESTABLE,
+			    "the build sandbox cannot start: bwrap is missing\n" CURE);
+	greeting = strstr(result->err->str, GREETING);
+	if (!greeting)
+		return fail(error, STATUS_UNTESTABLE, "the build sandbox cannot start: %s\n" CURE,
+			    g_strchomp(result->err->str));
+	ok = result->status || unpack(result->out, process->cwd, error);
+	g_string_assign(result->out, greeting + strlen(GREETING));
+	return ok;
 }

@@ -7,9 +7,9 @@
 #include "scripts/kernel/kernel.h"
 
 /*
- * As process_run(), with no network and with limits on time, memory and output. The program sees
- * the system's programs and @kernel's headers, and of what it writes only the .ko files and
- * Module.symvers below @work are kept. Fails, naming --no-sandbox, if the sandbox cannot start.
+ * As process_run() with merge_stderr, but with no network and with limits on memory and output.
+ * The program sees the system's programs, @kernel's headers and a copy of @work in memory. Of what
+ * it makes there, the .ko files and Module.symvers are brought back, to the top of its cwd.
  */
 bool module_sandbox_run(const struct kernel *kernel, const char *work,
 			const struct process *process, struct process_result *result,

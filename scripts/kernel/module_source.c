@@ -114,6 +114,7 @@ static bool add_file(struct module_source *source, const char *name, const char 
 	size_t size;
 
 	source->size += info->st_size;
+	source->c_files += g_str_has_suffix(name, ".c");
 	if (g_tree_nnodes(source->files) >= MAX_FILES || source->size >> 20 >= MAX_MEGABYTES)
 		return fail(error, STATUS_USAGE,
 			    "%s holds more than %d files or %d MB\nName the module's own folder.",

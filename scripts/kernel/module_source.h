@@ -14,6 +14,7 @@ struct module_source {
 	bool confined; /* not trusted to name files outside its folder, headers excepted */
 	GTree *files; /* of struct source_file, by path in the copy */
 	size_t size;
+	unsigned int c_files;
 };
 
 /* @path is a .c file or a folder. modlab's own headers are added as "../include". */

@@ -20,6 +20,9 @@
 /* In a result: modpost's complaints about symbols that nothing exports. */
 #define UNDEFINED_FILE "undefined"
 
+/* How the names that the demo modules export begin. */
+#define DEMO_PREFIX "modlab_demo_"
+
 struct job {
 	struct module_make make;
 	const char *set; /* for modlab's own modules */
@@ -231,7 +234,7 @@ static bool resolve(const struct target *target, struct module_build **build, GS
 	if (!relink(target, build, symvers->str, error))
 		return false;
 	undefined = read_result_file(*build, UNDEFINED_FILE);
-	if (undefined && g_strcmp0(target->set, "demo")) {
+	if (undefined && strstr(undefined, DEMO_PREFIX) && g_strcmp0(target->set, "demo")) {
 		g_autoptr(built_modules) demo = module_build_lab(target->kernel, "demo", NULL);
 
 		if (demo)

@@ -16,7 +16,7 @@
 #define SECONDS_PER_FILE 15
 
 /* Where makefiles look for the host's kernel. The part that varies may call `uname -r`. */
-#define HOST_KERNEL_DIR                                \
+#define HOST_KERNEL_DIR                                   \
 	"(/usr)?/lib/modules/[^/\n]+/+(build|source)\\b|" \
 	"/usr/src/(linux-headers-|kernels/)(\\$+\\([^)\n]*\\)|\\$\\{[^}\n]*\\}|`[^`\n]*`|[\\w.+-]+)"
 
@@ -45,8 +45,19 @@ static bool needs_own_rules(const char *makefile, bool has_kbuild)
 	       matches("^\\s*export\\s|^[\\w./-]+\\.[ch] *:(?!=)", makefile);
 }
 
-static bool add_command(const struct module_make *make, const char *dir, GStrvBuilder *argv,
-			GError **error)
+static G_GNUC_PRINTF(2, 3) void add_printf(GStrvBuilder *argv, const char *format, ...)
+{
+	g_autofree char *text = NULL;
+	va_list args;
+
+	va_start(args, format);
+	text = g_strdup_vprintf(format, args);
+	va_end(args);
+	g_strv_builder_add(argv, text);
+}
+
+static bool add_command(const struct module_make *make, const char *work, const char *dir,
+			GStrvBuilder *argv, GError **error)
 {
 	const struct module_source *source = make->source;
 	const char *makefile = module_source_text(source, "Makefile");
@@ -64,6 +75,8 @@ static bool add_command(const struct module_make *make, const char *dir, GStrvBu
 	} else if (makefile || has_kbuild) {
 		g_strv_builder_add_many(argv, "make", "-C", make->kernel->build_dir, folder,
 					"modules", NULL);
+		/* What the makefile names here lies elsewhere, and is for the host's kernel. */
+		add_printf(argv, "KBUILD_EXTRA_SYMBOLS=%s/extra.symvers", work);
 	} else {
 		return fail(
 			error, STATUS_USAGE,
@@ -84,7 +97,7 @@ static void add_make_variable(GString *flags, const char *assignment)
 }
 
 /* Variables in MAKEFLAGS count as given on the command line, however Kbuild comes to be called. */
-static char *make_flags(const struct module_make *make, const char *work)
+static char *make_flags(const struct module_make *make)
 {
 	GString *flags = g_string_new(NULL);
 
@@ -95,20 +108,7 @@ static char *make_flags(const struct module_make *make, const char *work)
 	/* Skips pahole. struct module keeps its BTF members, which follow autoconf.h. */
 	add_make_variable(flags, "CONFIG_DEBUG_INFO_BTF_MODULES=");
 	add_make_variable(flags, "KBUILD_MODPOST_WARN=1");
-	/* What a makefile names here was made for the host's kernel, if it exists at all. */
-	g_string_append_printf(flags, " KBUILD_EXTRA_SYMBOLS=%s/extra.symvers", work);
 	return g_string_free(flags, FALSE);
-}
-
-static G_GNUC_PRINTF(2, 3) void add_printf(GStrvBuilder *argv, const char *format, ...)
-{
-	g_autofree char *text = NULL;
-	va_list args;
-
-	va_start(args, format);
-	text = g_strdup_vprintf(format, args);
-	va_end(args);
-	g_strv_builder_add(argv, text);
 }
 
 /* Nothing of the user's environment but PATH may change what is cached. */
@@ -116,13 +116,14 @@ static void add_environment(const struct module_make *make, const char *work, co
 			    GStrvBuilder *argv)
 {
 	g_autofree char *tools = fs_data_path("modules/tools/bin");
-	g_autofree char *flags = make_flags(make, work);
+	g_autofree char *flags = make_flags(make);
 
 	g_strv_builder_add_many(argv, "env", "-i", "LC_ALL=C", flags, NULL);
 	add_printf(argv, "PATH=%s:%s", tools, g_getenv("PATH") ?: "/usr/bin:/bin");
 	add_printf(argv, "HOME=%s", work);
 	add_printf(argv, "PWD=%s", dir);
 	add_printf(argv, "KCFLAGS=-g -ffile-prefix-map=%s/= -idirafter %s/../include", dir, dir);
+	add_printf(argv, "KBUILD_EXTRA_SYMBOLS=%s/extra.symvers", work);
 	add_printf(argv, "MODLAB_RELEASE=%s", make->kernel->release);
 	add_printf(argv, "MODLAB_MACHINE=%s", make->kernel->arch->uname);
 	add_printf(argv, "MODLAB_KERNEL_DIR=%s", make->kernel->build_dir);
@@ -244,7 +245,7 @@ bool module_make(const struct module_make *make, const char *work, const char *o
 	g_auto(GStrv) argv = NULL;
 
 	add_environment(make, work, dir, builder);
-	if (!add_command(make, dir, builder, error) || !prepare(make, work, error))
+	if (!add_command(make, work, dir, builder, error) || !prepare(make, work, error))
 		return false;
 	argv = g_strv_builder_end(builder);
 	process.argv = (const char *const *)argv;
@@ -264,7 +265,8 @@ bool module_make(const struct module_make *make, const char *work, const char *o
 	return fail(error, STATUS_FAILED, "%s does not build for %s%s:%s", make->source->path,
 		    make->kernel->release,
 		    result.timed_out ? " in the time allowed" :
-		    result.flooded || result.status == 128 + SIGPIPE ? " without flooding its output" :
+		    result.flooded || result.status == 128 + SIGPIPE ?
+				       " without flooding its output" :
 				       "",
 		    quote);
 }

@@ -17,11 +17,18 @@
 /* From modules/tools/sandboxed. Without it, a failure is the sandbox's and not the Makefile's. */
 #define GREETING "modlab: the sandbox is up\n"
 
-#define CURE "Install bubblewrap and allow it user namespaces, or build unconfined with --no-sandbox."
+#define CURE \
+	"Install bubblewrap and allow it user namespaces, or build unconfined with --no-sandbox."
 
 /* The toolchain. Of /etc, only what programs need to be found. */
 static const char *const system_paths[] = {
-	"/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache",
+	"/usr",
+	"/bin",
+	"/sbin",
+	"/lib",
+	"/lib64",
+	"/etc/alternatives",
+	"/etc/ld.so.cache",
 	"/etc/os-release",
 };
 
@@ -71,7 +78,8 @@ static char **sandbox_argv(const struct kernel *kernel, const char *work,
 	g_strv_builder_add_many(argv, "bwrap", "--unshare-all", "--die-with-parent",
 				"--new-session", "--cap-drop", "ALL", "--clearenv", "--setenv",
 				"PATH", "/usr/bin:/bin", "--proc", "/proc", "--dev", "/dev",
-				"--remount-ro", "/dev", "--size", TMP_BYTES, "--tmpfs", "/tmp", NULL);
+				"--remount-ro", "/dev", "--size", TMP_BYTES, "--tmpfs", "/tmp",
+				NULL);
 	for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++)
 		show(argv, system_paths[i]);
 	show(argv, tools);

@@ -41,6 +41,7 @@
 	static void body_of_##case_name(struct __test_metadata *_metadata);         \
 	TEST(case_##case_name)                                                      \
 	{                                                                           \
+		case_begin();                                                       \
 		body_of_##case_name(_metadata);                                     \
 		case_tally->returned = true;                                        \
 	}                                                                           \

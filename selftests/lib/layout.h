@@ -3,9 +3,13 @@
 #ifndef MODLAB_SELFTESTS_LAYOUT_H
 #define MODLAB_SELFTESTS_LAYOUT_H
 
-/* Beside the collections' folders: the files of the sets, and the config they were built for. */
+/* The program of the cases COLLECTION/NAME.* is called NAME and this. */
+#define PROGRAM_SUFFIX "_test"
+
+/* Beside the collections' folders: the files of the sets, and the kernel they were built for. */
 #define LAYOUT_FIXTURES "fixtures"
 #define LAYOUT_CONFIG LAYOUT_FIXTURES "/kernel.config"
+#define LAYOUT_RELEASE LAYOUT_FIXTURES "/kernel.release" /* in an installed tree only */
 
 /* Set in a guest that will be thrown away, and that was made to meet the cases' needs. */
 #define ENV_GUEST "MODLAB_GUEST"

@@ -23,7 +23,7 @@ struct needs {
 	bool builtin; /* the form of the kernel that has modlab's modules linked in */
 
 	/* Of the guest. Each distinct combination costs one boot, once per kernel. */
-	const char *sets; /* folders of modules/, with the files derived from them: "probe demo" */
+	const char *sets; /* folders of modules/, or files that the host derives: "demo fixtures" */
 	const char *kernel_modules; /* the kernel's own, staged for modprobe */
 	const char *boot; /* kernel command line */
 	const char *userspace; /* "mdev" or "udev", listening */
@@ -44,6 +44,9 @@ struct needs {
 	const char *warns; /* a warning or oops is tolerated if the case's log has this text */
 	const char *crashes; /* it passes only if the kernel dies with this text on the console */
 	bool leaves_modules;
+
+	/* Settings that it changes. Their text is written back afterwards, pass or fail. */
+	const char *restores; /* "/proc/sys/kernel/modprobe" */
 
 	/* A failure is expected, for this reason. With @crashes, that crash is the failure. */
 	const char *known_bug;

@@ -60,6 +60,13 @@ struct case_tally *case_tally;
 static pid_t supervisor_pid;
 static int tap_fd = STDOUT_FILENO;
 
+void case_begin(void)
+{
+	close(tap_fd);
+	dup2(STDERR_FILENO, STDOUT_FILENO);
+	setvbuf(stdout, NULL, _IOLBF, 0);
+}
+
 void case_count_check(bool has_failed)
 {
 	__atomic_add_fetch(&case_tally->checks, 1, __ATOMIC_RELAXED);
@@ -112,15 +119,19 @@ static struct needs find_case(const char *name)
 /* Why a case cannot run on a system that was not set up for it, and has to live on. */
 static const char *unfit_for_system(const struct needs *needs)
 {
+	const char *built_for = file_text(format("%s/" LAYOUT_RELEASE, suite_dir()));
 	static char reason[256];
 
+	if (strcmp(built_for, kernel_release()))
+		return format("needs the kernel that its modules were built for, %s", built_for);
 	if (!needs_met(needs, kernel_under_test(), reason, sizeof(reason)))
 		return reason;
 	if (geteuid())
 		return "needs root";
 	if (needs_own_boot(needs) || needs->taints || needs->known_bug)
 		return "needs a throw-away guest: it cannot be undone";
-	if (needs->builtin || needs->boot || needs->userspace || needs->devices)
+	if (needs->builtin || needs->boot || needs->userspace || needs->devices ||
+	    needs->kernel_modules)
 		return "needs a guest that was set up for it";
 	if (needs->slow)
 		return "is slow";
@@ -145,16 +156,16 @@ static void quote(FILE *tap, const char *prefix, const char *text, size_t size)
 	}
 }
 
-/* Quotes and empties the file that standard output and standard error both lead to. */
+/* Quotes and empties the file that standard error leads to. */
 static void quote_output(FILE *tap)
 {
-	off_t size = lseek(STDOUT_FILENO, 0, SEEK_END);
+	off_t size = lseek(STDERR_FILENO, 0, SEEK_END);
 	static char text[QUOTE_LIMIT];
 	ssize_t count;
 
-	count = pread(STDOUT_FILENO, text, sizeof(text),
+	count = pread(STDERR_FILENO, text, sizeof(text),
 		      size > QUOTE_LIMIT ? size - QUOTE_LIMIT : 0);
-	if (count < 0 || ftruncate(STDOUT_FILENO, 0))
+	if (count < 0 || ftruncate(STDERR_FILENO, 0))
 		case_broken("cannot read a case's output: %m");
 	quote(tap, OUTPUT_PREFIX, text, count);
 }
@@ -205,9 +216,11 @@ static struct verdict judge(const struct needs *needs, struct verdict body, cons
 
 static struct verdict run_case(struct supervisor *self, const struct needs *needs)
 {
+	struct setting *settings = settings_save(needs->restores);
 	struct kernel_state previous = self->before;
 	struct verdict verdict;
 	enum harness_end end;
+	const char *complaint = NULL;
 	const char *log;
 	long long ms;
 
@@ -219,13 +232,19 @@ static struct verdict run_case(struct supervisor *self, const struct needs *need
 	ms = now_ms();
 	end = self->harness->run(needs->name, time_limit(needs));
 	ms = now_ms() - ms;
-	fflush(stdout);
+	verdict = judge_body(needs, end, ms);
+
+	/* A case that failed may be stuck with the lock that /proc/modules needs. */
+	if (verdict.outcome->ok || !self->in_guest) {
+		settings_restore(settings);
+		kernel_state_read(&self->after);
+	}
 
 	/* What came late from the case before is in this log too: no warning goes unseen. */
-	kernel_state_read(&self->after);
 	log = klog_cursor_text(&self->log);
-	verdict = judge(needs, judge_body(needs, end, ms),
-			aftermath_complaint(needs, &self->before, &self->after, log));
+	if (verdict.outcome->ok)
+		complaint = aftermath_complaint(needs, &self->before, &self->after, log);
+	verdict = judge(needs, verdict, complaint);
 
 	quote_output(self->tap);
 	quote(self->tap, LOG_PREFIX, log, self->log.length);
@@ -256,22 +275,23 @@ static void print_verdict(FILE *tap, size_t number, const char *name, struct ver
 	fflush(tap);
 }
 
-/* Keeps standard output for TAP alone, and leads the cases' output to a file. */
+/* Keeps standard output for TAP, drops the harness's own, and leads standard error to a file. */
 static FILE *capture_output(void)
 {
 	int capture = open("/tmp", O_TMPFILE | O_RDWR | O_APPEND, 0600);
+	int nowhere = open("/dev/null", O_WRONLY);
 	static char buffer[1 << 16];
 	FILE *tap;
 
-	if (capture < 0)
+	if (capture < 0 || nowhere < 0)
 		case_broken("cannot make a file in /tmp: %m");
 	tap_fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 100);
 	tap = fdopen(tap_fd, "w");
 	setvbuf(tap, buffer, _IOFBF, sizeof(buffer));
-	dup2(capture, STDOUT_FILENO);
+	dup2(nowhere, STDOUT_FILENO);
 	dup2(capture, STDERR_FILENO);
+	close(nowhere);
 	close(capture);
-	setvbuf(stdout, NULL, _IOLBF, 0);
 	return tap;
 }
 

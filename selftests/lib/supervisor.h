@@ -30,7 +30,8 @@ struct harness {
 
 int supervise(int argc, char **argv, const struct harness *harness);
 
-/* Counts a check. The harness calls it in the case's own processes. */
+/* These two are called in the case's own processes. */
+void case_begin(void);
 void case_count_check(bool failed);
 
 #endif

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading the declared needs out of a test program, which may be for another architecture. */
+#ifndef MODLAB_SUITE_RECORDS_H
+#define MODLAB_SUITE_RECORDS_H
+
+#include "scripts/base/error.h"
+#include "selftests/lib/needs.h"
+
+/* A struct needs for each case, with its program's added. Their text is kept in @strings. */
+GArray *records_read(const char *program, GStringChunk *strings, GError **error);
+
+#endif

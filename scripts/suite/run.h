@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Running a catalog's cases in parallel guests. */
+#ifndef MODLAB_SUITE_RUN_H
+#define MODLAB_SUITE_RUN_H
+
+#include "scripts/modlab/command.h"
+#include "scripts/report/results.h"
+#include "scripts/suite/catalog.h"
+#include "scripts/suite/coverage.h"
+
+struct run_request {
+	const struct catalog *catalog;
+	const struct kernel *kernel;
+	const struct options *options;
+	bool slow;
+	unsigned int repeat;
+	struct coverage *coverage; /* gets each guest's counters; or NULL */
+};
+
+/* Has a result for every case. Fails only if the kernel could not be tested at all. */
+struct results *suite_run(const struct run_request *request, GError **error);
+
+#endif

@@ -27,10 +27,10 @@ EXTRA_CLEAN += $(HELPERS) $(TEST_GEN_PROGS:=.o)
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-$(OUTPUT)/lib-%.o: ../lib/%.c $(wildcard ../lib/*.h) ../lib/collection.mk
+$(OUTPUT)/lib-%.o: ../lib/%.c $(wildcard ../lib/*.h) $(MAKEFILE_LIST)
 	$(CC) $(CFLAGS) -O2 -c -o $@ $<
 
-$(OUTPUT)/%.o: %.c $(HEADERS) Makefile ../lib/collection.mk
+$(OUTPUT)/%.o: %.c $(HEADERS) $(MAKEFILE_LIST)
 	$(CC) $(CFLAGS) -c -o $@ $<
 
 $(TEST_GEN_PROGS): %: %.o $(HELPERS)

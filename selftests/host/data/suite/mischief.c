@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Does to the kernel what the test runner has to notice. */
+#include <linux/module.h>
+
+static bool warn;
+module_param(warn, bool, 0);
+
+static bool oops;
+module_param(oops, bool, 0);
+
+static int __init mischief_init(void)
+{
+	WARN(warn, "mischief was asked to warn\n");
+	BUG_ON(oops);
+	return 0;
+}
+module_init(mischief_init);
+
+static void __exit mischief_exit(void)
+{
+}
+module_exit(mischief_exit);
+
+MODULE_DESCRIPTION("Warns or oopses on request");
+MODULE_LICENSE("GPL");

@@ -5,7 +5,7 @@
  */
 #include "probe.h"
 
-static unsigned long long probe_word __aligned(8);
+static unsigned long long probe_word __section(".probe_word");
 module_param_named(word, probe_word, ullong, 0444);
 
 static int __init probe_plain_init(void)

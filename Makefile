@@ -8,7 +8,8 @@ VERSION := 0.1.0
 all: build/modlab ## Build build/modlab
 
 setup: ## Install the host packages that are missing; ARCH=arm64 adds the cross tools
-	@scripts/setup.sh $(ARCH)
+	@scripts/setup.sh $(ARCH) $(filter lint fuzz,$(MAKECMDGOALS)) \
+		$(if $(filter check-matrix,$(MAKECMDGOALS)),x86_64 arm64 cfi)
 
 demo: build/modlab ## Take the narrated tour in a real guest
 	@build/modlab demo

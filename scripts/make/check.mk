@@ -11,3 +11,28 @@ build/%_test$(FLAVOUR): $(OBJ)/selftests/host/%_test.o $(TEST_LIBRARY) $(LIBRARY
 
 .PHONY: host-tests
 host-tests: $(HOST_TESTS)
+
+# Each log is one test program's output. SLOW=1 adds the host tests that take minutes.
+HOST_LOGS := $(HOST_TESTS:build/%$(FLAVOUR)=build/logs/%.log)
+SUITE_LOGS := $(addprefix build/logs/suite-,lab.log distro.log distro-6.1.log)
+
+.PHONY: check check-logs lint lab-kernel
+
+check: build/modlab ## Run the tests: the host's under ASan and UBSan, the suite on three kernels
+	@$(MAKE) SANITIZE=1 check-logs
+	@scripts/tally.sh sum $(SUITE_LOGS) $(HOST_LOGS)
+
+check-logs: $(SUITE_LOGS) $(HOST_LOGS)
+
+# First, so that no test spends its time limit waiting for it.
+lab-kernel:
+	@build/modlab kernel build --kernel lab >/dev/null
+
+$(SUITE_LOGS): build/logs/suite-%.log: lab-kernel
+	@scripts/tally.sh run $@ build/modlab test --kernel $(subst -,:,$*) --format ktap
+
+$(HOST_LOGS): build/logs/%.log: build/%$(FLAVOUR) lab-kernel
+	@G_SLICE=always-malloc scripts/tally.sh run $@ $< $(if $(SLOW),-m slow)
+
+lint: build/modlab ## Run the formatters' checks, the linters and the type checkers
+	@scripts/lint.sh

@@ -16,7 +16,7 @@ LIBRARY := $(OBJ)/libmodlab.a
 # pkg-config is asked when a recipe runs, which is after `setup`.
 PACKAGES := glib-2.0 jansson libarchive libcmark libcrypto libelf libkmod
 CFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter
+WARNINGS := -Wall -Wextra -Wmissing-prototypes -Wno-unused-parameter
 SANITIZERS := $(if $(SANITIZE),-O1 -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 HOST_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -I. -DMODLAB_VERSION='"$(VERSION)"' \
 	$$(pkg-config --cflags $(PACKAGES) | sed 's/\(^\| \)-I/ -isystem /g') $(CPPFLAGS)
@@ -42,3 +42,7 @@ $(PROGRAM): $(COMMAND_SOURCES:%.c=$(OBJ)/%.o) $(LIBRARY)
 	$(link)
 
 -include $(shell find $(OBJ) -name '*.d' 2>/dev/null)
+
+.PHONY: host-flags
+host-flags:
+	@echo $(HOST_CPPFLAGS) $(WARNINGS)

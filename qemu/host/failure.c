@@ -27,23 +27,29 @@ const char *vm_end_text(enum vm_end end)
 	return texts[end];
 }
 
-static bool write_console(const char *dir, void *console, GError **error)
+bool vm_save_console(struct vm *vm, const char *path, GError **error)
 {
-	g_autofree char *printable = text_printable(console, -1);
-	g_autofree char *path = g_build_filename(dir, "console.log", NULL);
+	g_autofree char *printable = text_printable(vm_console(vm), -1);
 
-	return g_file_set_contents(path, printable, -1, error);
+	return g_file_set_contents_full(path, printable, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
 
-static void mention_saved_console(GString *message, const char *console)
+static bool write_console(const char *dir, void *vm, GError **error)
+{
+	g_autofree char *path = g_build_filename(dir, "console.log", NULL);
+
+	return vm_save_console(vm, path, error);
+}
+
+static void mention_saved_console(GString *message, struct vm *vm)
 {
 	g_autoptr(GChecksum) key = key_new();
 	g_autoptr(cache_entry) entry = NULL;
 	g_autofree char *name = NULL;
 
-	key_add(key, "%s", console);
+	key_add(key, "%s", vm_console(vm));
 	name = key_finish(key);
-	entry = cache_get("console", name, write_console, (void *)console, NULL);
+	entry = cache_get("console", name, write_console, vm, NULL);
 	if (entry)
 		g_string_append_printf(message, "The whole console is in %s/console.log\n",
 				       entry->path);
@@ -72,6 +78,6 @@ bool vm_fail(struct vm *vm, const struct vm_result *result, GError **error)
 		g_string_append_c(message, '\n');
 	g_string_append(message, excerpt);
 	if (*excerpt && error)
-		mention_saved_console(message, vm_console(vm));
+		mention_saved_console(message, vm);
 	return fail(error, STATUS_FAILED, "%s", g_strchomp(message->str));
 }

@@ -130,7 +130,7 @@ static char **command_line(const struct launch *launch, const char *cmdline)
 	return g_strv_builder_end(argv);
 }
 
-static struct vm *vm_new(void)
+struct vm *machine_new(void)
 {
 	struct vm *vm = g_new0(struct vm, 1);
 
@@ -175,7 +175,7 @@ struct vm *machine_launch(const struct launch *launch, GError **error)
 {
 	g_autofree char *cmdline = machine_cmdline(launch->config);
 	g_auto(GStrv) argv = command_line(launch, cmdline);
-	g_autoptr(vm) machine = vm_new();
+	g_autoptr(vm) machine = machine_new();
 	int theirs[SLOT_COUNT];
 	bool started;
 

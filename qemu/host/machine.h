@@ -61,6 +61,9 @@ struct launch {
 char *machine_cmdline(const struct vm_config *config);
 char **machine_options(const struct vm_config *config, bool kvm);
 
+/* One with no process and no channels yet. */
+struct vm *machine_new(void);
+
 /* Starts QEMU, without waiting for anything. */
 struct vm *machine_launch(const struct launch *launch, GError **error);
 

@@ -115,6 +115,9 @@ bool vm_fail(struct vm *vm, const struct vm_result *result, GError **error);
 /* The console since power-on, the snapshot's boot included. */
 const char *vm_console(struct vm *vm);
 
+/* Writes it to a file, as text that is safe to show. */
+bool vm_save_console(struct vm *vm, const char *path, GError **error);
+
 /* Sends a QMP command, stealing @arguments, which may be NULL. Returns its "return" member. */
 json_t *vm_qmp(struct vm *vm, const char *command, json_t *arguments, GError **error);
 

@@ -70,7 +70,8 @@ static void set_up_child(void *data)
 
 static char **environment_with(const char *const *changes)
 {
-	char **env = g_get_environ();
+	/* If make started us, its options and variables are not meant for a make that we start. */
+	char **env = g_environ_unsetenv(g_get_environ(), "MAKEFLAGS");
 
 	for (; changes && *changes; changes++) {
 		g_auto(GStrv) parts = g_strsplit(*changes, "=", 2);

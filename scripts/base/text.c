@@ -21,6 +21,23 @@ char *text_printable(const char *text, gssize size)
 	return g_string_free(printable, FALSE);
 }
 
+char *text_stream_printable(struct text_stream *stream, const char *bytes, size_t size)
+{
+	g_autoptr(GString) text = g_string_new_len(stream->pending, (gssize)stream->size);
+	const char *end, *last;
+
+	g_string_append_len(text, bytes, (gssize)size);
+	end = text->str + text->len;
+	last = g_utf8_find_prev_char(text->str, end);
+	stream->size = 0;
+	if (last && (size_t)(end - last) < sizeof(stream->pending) &&
+	    (end - last < g_utf8_next_char(last) - last || (*last == '\r' && end - last == 1))) {
+		stream->size = end - last;
+		memcpy(stream->pending, last, stream->size);
+	}
+	return text_printable(text->str, (gssize)(text->len - stream->size));
+}
+
 const char *text_last_lines(const char *text, unsigned int count)
 {
 	const char *start = text + strlen(text);

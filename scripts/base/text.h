@@ -11,6 +11,15 @@
  */
 char *text_printable(const char *text, gssize size);
 
+/* The start of a character whose end has not come yet. Zeroed at first. */
+struct text_stream {
+	char pending[4];
+	size_t size;
+};
+
+/* text_printable() for text that comes in pieces, which may split a character. */
+char *text_stream_printable(struct text_stream *stream, const char *bytes, size_t size);
+
 /* Where the last @count lines of @text start. */
 const char *text_last_lines(const char *text, unsigned int count);
 

@@ -1,60 +1,106 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "scripts/base/fs.h"
 #include "scripts/base/text.h"
+#include "scripts/kernel/stage.h"
 #include "scripts/modlab/lab.h"
+#include "scripts/modlab/plug.h"
 
 #define USUAL_TIMEOUT_S 300
 
+static char *console_file;
+
+struct output {
+	struct text_stream shown[STDERR_FILENO + 1];
+	int write_errno;
+};
+
+/* Files and pipes get the very bytes. A terminal gets text, or a guest could drive it. */
 static void pass_output(int fd, const char *bytes, size_t size, void *data)
 {
-	int *write_error = data;
+	struct output *output = data;
+	g_autofree char *text =
+		isatty(fd) ? text_stream_printable(&output->shown[fd], bytes, size) : NULL;
 
-	if (!fs_write_all(fd, bytes, size))
-		*write_error = errno;
+	if (!fs_write_all(fd, text ?: bytes, text ? strlen(text) : size))
+		output->write_errno = errno;
+}
+
+static int run_in(struct vm *guest, const struct options *options, char **args, GError **error)
+{
+	g_auto(vm_result) result = {};
+	struct output output = {};
+	const struct vm_command command = {
+		.argv = (const char *const *)args,
+		.cwd = STAGE_DIR,
+		.timeout_s = options_timeout(options, USUAL_TIMEOUT_S),
+		.forward_stdin = true,
+		.on_output = pass_output,
+		.on_request = plug_request,
+		.data = &output,
+	};
+
+	if (vm_exec(guest, &command, &result)) {
+		errno = output.write_errno;
+		if (errno)
+			fail_errno(error, STATUS_UNTESTABLE, "cannot write the command's output");
+	} else if (result.end == VM_TIMEOUT) {
+		fail(error, STATUS_TIMEOUT,
+		     "the command timed out after %u s\n--timeout sets another limit, and 0 none.",
+		     command.timeout_s);
+	} else {
+		vm_fail(guest, &result, error);
+	}
+	return result.status;
 }
 
 static int run(const struct options *options, char **args, GError **error)
 {
 	const struct guest_request request = {};
-	g_autoptr(kernel) target = NULL;
-	g_autoptr(lab) bench = NULL;
+	g_autoptr(kernel) kernel = NULL;
+	g_autoptr(lab) lab = NULL;
 	g_autoptr(vm) guest = NULL;
-	g_auto(vm_result) result = {};
-	int write_error = 0;
-	const struct vm_command command = {
-		.argv = (const char *const *)args,
-		.timeout_s = options_timeout(options, USUAL_TIMEOUT_S),
-		.forward_stdin = true,
-		.on_output = pass_output,
-		.data = &write_error,
-	};
+	int status;
 
 	if (!args[0])
 		return fail(error, STATUS_USAGE,
 			    "run needs a command\nFor example: modlab run -- uname -a");
-	target = kernel_open(&options->kernel, error);
-	bench = target ? lab_new(target, options, &request, error) : NULL;
-	guest = bench ? lab_boot(bench, error) : NULL;
+	/* A bad path is better found before the run than after it. */
+	if (console_file && !g_file_set_contents_full(console_file, "", 0, 0, 0666, error))
+		return fail_as(error, STATUS_USAGE);
+	kernel = kernel_open(&options->kernel, error);
+	lab = kernel ? lab_new(kernel, options, &request, error) : NULL;
+	guest = lab ? lab_boot(lab, error) : NULL;
 	if (!guest)
 		return STATUS_UNTESTABLE;
-	if (!vm_exec(guest, &command, &result)) {
-		vm_fail(guest, &result, error);
-		return fail_as(error, result.end == VM_TIMEOUT ? STATUS_TIMEOUT : STATUS_FAILED);
-	}
-	return result.status;
+
+	status = run_in(guest, options, args, error);
+	if (console_file)
+		vm_save_console(guest, console_file, *error ? NULL : error);
+	return status;
 }
+
+static const GOptionEntry run_options[] = {
+	{ "console", 0, 0, G_OPTION_ARG_FILENAME, &console_file, "Save the guest's console",
+	  "FILE" },
+	{},
+};
 
 static const struct command run_command = {
 	.name = "run",
 	.order = 20,
 	.arguments = "-- COMMAND...",
 	.summary = "Run a command in a pristine guest",
-	.examples = "  modlab run -- uname -a\n",
+	.examples = "  modlab run -- uname -a\n"
+		    "  modlab run -m ./hello.c -- sh -c 'modprobe hello && dmesg | tail -1'\n"
+		    "  modlab run --kernel distro:6.1 -m dummy -- sh < script.sh\n",
 	.shared = OPTIONS_KERNEL | OPTIONS_GUEST | OPTIONS_MODULES | OPTIONS_BUILTIN |
 		  OPTIONS_USERSPACE,
 	.takes_command = true,
+	.options = run_options,
 	.run = run,
 };
 COMMAND(run_command);

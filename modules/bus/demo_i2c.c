@@ -12,17 +12,6 @@
 
 #include "../include/compat.h"
 
-#ifndef compat_i2c_probe
-#define COMPAT_DEFINE_I2C_PROBE(fn)                                            \
-	static int __maybe_unused fn##_with_id(struct i2c_client *client,      \
-					       const struct i2c_device_id *id) \
-	{                                                                      \
-		return fn(client);                                             \
-	}
-#define compat_i2c_probe(fn) \
-	__builtin_choose_expr(__same_type(((struct i2c_driver *)0)->probe, &fn), fn, fn##_with_id)
-#endif
-
 #define TEMPERATURE_REGISTER 0x00
 
 static int thermometer_probe(struct i2c_client *client)

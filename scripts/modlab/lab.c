@@ -8,7 +8,9 @@
 #include "scripts/base/process.h"
 #include "scripts/base/progress.h"
 #include "scripts/kernel/module.h"
+#include "scripts/kernel/package.h"
 #include "scripts/kernel/stage.h"
+#include "scripts/modlab/plug.h"
 #include "scripts/modlab/userspace.h"
 
 #define MIB (1 << 20)
@@ -41,6 +43,8 @@ struct lab {
 
 	char *append;
 	char *prepare;
+	char *busybox;
+	char **qemu_args;
 };
 
 static GPtrArray *list_new(void)
@@ -137,6 +141,25 @@ static bool stage(struct lab *lab, const struct guest_request *request, GError *
 	       stage_modules(lab->kernel, &modules, lab->initramfs, lab->late_files, error);
 }
 
+/* The host's own serves for its architecture. */
+static bool fetch_busybox(struct lab *lab, GError **error)
+{
+	struct cache_entry *root;
+
+	if (arch_is_host(lab->kernel->arch))
+		return true;
+	root = package_programs(lab->kernel->arch, ARGV("busybox-static"), error);
+	if (!root)
+		return false;
+	fileset_hold(lab->initramfs, root);
+	lab->busybox = g_build_filename(root->path, "bin/busybox", NULL);
+	if (!g_file_test(lab->busybox, G_FILE_TEST_EXISTS)) {
+		g_free(lab->busybox);
+		lab->busybox = g_build_filename(root->path, "usr/bin/busybox", NULL);
+	}
+	return true;
+}
+
 /* The kernel takes the last of two settings, and a command's own are what it is testing. */
 static char *join_cmdline(const char *user, const char *command)
 {
@@ -179,12 +202,15 @@ static void configure(struct lab *lab, const struct options *options,
 	if (wish->initramfs)
 		fileset_add_all(lab->initramfs, wish->initramfs);
 	lab->append = join_cmdline(options->append, wish->append);
+	lab->qemu_args = plug_qemu_args(kernel->arch, wish->qemu_args);
 	lab->listening = lab->userspace && request->listener != LISTENER_OFF;
 	lab->prepare = lab->listening ? g_strconcat(listen, " || exit\n", wish->prepare, NULL) :
 					g_strdup(wish->prepare);
 
 	*config = *wish;
 	config->prepare = lab->prepare;
+	config->busybox = wish->busybox ?: lab->busybox;
+	config->qemu_args = (const char *const *)lab->qemu_args;
 	config->arch = kernel->arch;
 	config->cold = wish->cold || options->cold;
 	config->image = config->cold ? kernel->image : kernel->fast_image ?: kernel->image;
@@ -219,7 +245,8 @@ struct lab *lab_new(const struct kernel *kernel, const struct options *options,
 	    !build_user_modules(lab, options, error))
 		return NULL;
 	list_add(lab->user_files, request->user_files);
-	if (!userspace_add(lab->userspace, kernel->arch, lab->initramfs, error) ||
+	if (!fetch_busybox(lab, error) ||
+	    !userspace_add(lab->userspace, kernel->arch, lab->initramfs, error) ||
 	    !add_sets(lab, request, error) || !stage(lab, request, error))
 		return NULL;
 	configure(lab, options, request);
@@ -241,6 +268,8 @@ void lab_free(struct lab *lab)
 	g_ptr_array_unref(lab->boot_modules);
 	g_free(lab->append);
 	g_free(lab->prepare);
+	g_free(lab->busybox);
+	g_strfreev(lab->qemu_args);
 	g_free(lab);
 }
 

@@ -10,6 +10,8 @@
 /* Marks the devices that were plugged, so that no other can be unplugged. */
 #define ID_PREFIX "plugged."
 #define MAX_PLUGGED 16
+#define PORT_COUNT 4
+#define PORT_ID "port.%d"
 #define UNPLUG_TIMEOUT_S 30
 #define BLANK_DISK_SIZE (64 << 20)
 
@@ -43,6 +45,21 @@ static const char *const guest_keys[] = {
 
 /* QEMU takes these for any device, but does not list them. */
 static const char *const common_keys[] = { "id", "bus", NULL };
+
+char **plug_qemu_args(const struct arch *arch, const char *const *more)
+{
+	g_autoptr(GStrvBuilder) args = g_strv_builder_new();
+
+	for (int i = 1; arch->hotplug_port && i <= PORT_COUNT; i++) {
+		g_autofree char *port =
+			g_strdup_printf("%s,id=" PORT_ID ",slot=%d", arch->hotplug_port, i, i);
+
+		g_strv_builder_add_many(args, "-device", port, NULL);
+	}
+	if (more)
+		g_strv_builder_addv(args, (const char **)more);
+	return g_strv_builder_end(args);
+}
 
 void device_spec_free(struct device_spec *spec)
 {
@@ -225,6 +242,28 @@ static void add_blank_disk(struct vm *vm, json_t *arguments)
 	json_object_set_new(arguments, "share-rw", json_true());
 }
 
+/* On a machine with ports, each takes one PCI device. A port's bus has the port's name. */
+static bool choose_port(struct vm *vm, const json_t *devices, json_t *arguments, GError **error)
+{
+	for (int i = 1; i <= PORT_COUNT; i++) {
+		g_autofree char *id = g_strdup_printf(PORT_ID, i);
+		g_autofree char *bus = g_strdup_printf("/machine/peripheral/%s/%s", id, id);
+		g_autoptr(json_t) members = NULL;
+		bool taken = false;
+
+		if (!find_named(devices, id))
+			return true;
+		members = vm_qmp(vm, "qom-list", json_pack("{ss}", "path", bus), NULL);
+		for (size_t j = 0; j < json_array_size(members); j++)
+			taken |= g_str_has_prefix(member(json_array_get(members, j), "name"),
+						  "child[");
+		if (!taken)
+			return !json_object_set_new(arguments, "bus", json_string(id));
+	}
+	return fail(error, STATUS_FAILED, "all %d PCI ports are taken; unplug a device first",
+		    PORT_COUNT);
+}
+
 static bool is_fixed_device(const GError *refusal)
 {
 	return strstr(refusal->message, "support hotplug") ||
@@ -242,6 +281,9 @@ char *plug_device(struct vm *vm, const struct device_spec *spec, const char *con
 	g_autofree char *id = NULL;
 
 	if (!devices || !add_properties(spec, properties, arguments, error))
+		return NULL;
+	if (find_named(properties, "romfile") && !device_spec_get(spec, "bus") &&
+	    !choose_port(vm, devices, arguments, error))
 		return NULL;
 	id = choose_id(spec, devices);
 	json_object_set_new(arguments, "driver", json_string(spec->type));

@@ -11,6 +11,9 @@
  */
 int plug_request(struct vm *vm, char **words, GString *reply, void *data);
 
+/* QEMU's arguments for the sockets that plugging needs, followed by @more, which may be NULL. */
+char **plug_qemu_args(const struct arch *arch, const char *const *more);
+
 /* A device as -device takes it: TYPE,KEY=VALUE,... */
 struct device_spec {
 	char *type;

@@ -15,6 +15,7 @@
 #include "scripts/kernel/builtin.h"
 #include "scripts/kernel/private.h"
 #include "scripts/kernel/source.h"
+#include "scripts/kernel/usage.h"
 
 /* To be raised when the content of a result changes. */
 #define REVISION 1
@@ -109,6 +110,19 @@ static bool write_headers_id(const struct build *build, const char *dir, GError 
 	return g_file_set_contents(path, id, -1, error);
 }
 
+static bool label(const struct build *build, const char *dir, GError **error)
+{
+	const struct kernel *kernel = build->kernel;
+	g_autofree char *text =
+		g_strdup_printf("%s (%s, %s%s%s)",
+				build->can_change ? kernel->source_dir : kernel->name,
+				build->recipe->profile->name, kernel->arch->name,
+				g_hash_table_size(build->recipe->users) ? ", --config" : "",
+				build->builtins ? ", modules built in" : "");
+
+	return usage_label(dir, text, error);
+}
+
 static bool keep_result(const struct build *build, const struct kbuild *kbuild, const char *dir,
 			GError **error)
 {
@@ -123,7 +137,7 @@ static bool keep_result(const struct build *build, const struct kbuild *kbuild, 
 	       link_to_top(dir, "vmlinux", "vmlinux", error) &&
 	       link_to_top(dir, ".config", "config", error) &&
 	       link_to_top(dir, "include/config/kernel.release", "release", error) &&
-	       write_headers_id(build, dir, error);
+	       write_headers_id(build, dir, error) && label(build, dir, error);
 }
 
 /* Edits of a source or of a fragment stay in one workspace, where they cost least. */
@@ -180,12 +194,19 @@ static bool fill_result(const char *dir, void *data, GError **error)
 	};
 	bool ok;
 
+	if (strpbrk(dir, " \t\n:%#$,;'\"\\()"))
+		return fail(
+			error, STATUS_UNTESTABLE,
+			"Kbuild cannot work in %s, because of a space or a special character in that path\nPoint XDG_CACHE_HOME at a folder with a plainer one.",
+			cache_root());
 	if (!scan(build, error))
 		return false;
 	kbuild.tree = build->tree;
-	ok = kbuild_open(&kbuild, name, error) && compile(build, &kbuild, error) &&
-	     keep_result(build, &kbuild, dir, error);
+	ok = kbuild_open(&kbuild, name, error) &&
+	     (build->builtins || label(build, kbuild.workspace->path, error)) &&
+	     compile(build, &kbuild, error) && keep_result(build, &kbuild, dir, error);
 	kbuild_close(&kbuild);
+	usage_has_grown();
 	return ok;
 }
 
@@ -277,7 +298,12 @@ static bool build_source(struct kernel *kernel, const struct kernel_request *req
 bool build_tree(struct kernel *kernel, const struct kernel_request *request, const char *path,
 		GError **error)
 {
-	kernel->source_dir = realpath(path, NULL);
+	g_autofree char *built = existing_path("%s/%s", path, request->arch->image);
+
+	if (built)
+		progress_note("Not using the build inside %s; --kernel %s/vmlinux would",
+			      kernel->name, path);
+	kernel->source_dir = g_strdup(path);
 	return build_source(kernel, request, true, error);
 }
 
@@ -296,13 +322,12 @@ static bool build_unpacked(struct kernel *kernel, const struct kernel_request *r
 bool build_tarball(struct kernel *kernel, const struct kernel_request *request, const char *path,
 		   GError **error)
 {
-	g_autofree char *tarball = realpath(path, NULL);
 	g_autoptr(GChecksum) key = key_new();
 	g_autofree char *name = NULL;
 
-	key_add_stat(key, tarball);
+	key_add_stat(key, path);
 	name = key_finish(key);
-	return build_unpacked(kernel, request, tarball, name, error);
+	return build_unpacked(kernel, request, path, name, error);
 }
 
 bool build_lab(struct kernel *kernel, const struct kernel_request *request, const char *series,

@@ -2,7 +2,9 @@
 #include "scripts/kernel/config.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
+#define MAX_MEGABYTES 16
 #define PREFIX "CONFIG_"
 #define NAME_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -80,16 +82,32 @@ bool config_parse(GHashTable *config, const char *text, const char *origin, GErr
 	return true;
 }
 
-bool config_read(GHashTable *config, const char *path, GError **error)
+char *config_load(const char *path, GError **error)
 {
 	g_autofree char *text = NULL;
+	struct stat info;
 	gsize size;
 
-	if (!g_file_get_contents(path, &text, &size, error))
-		return fail_as(error, STATUS_USAGE);
-	if (strlen(text) != size)
-		return fail(error, STATUS_USAGE, "%s is not plain text", path);
-	return config_parse(config, text, path, error);
+	if (stat(path, &info))
+		fail_errno(error, STATUS_USAGE, "cannot read %s", path);
+	else if (S_ISCHR(info.st_mode) || info.st_size > MAX_MEGABYTES << 20)
+		fail(error, STATUS_USAGE, "%s is no configuration: those are files of under %d MB",
+		     path, MAX_MEGABYTES);
+	else if (!g_file_get_contents(path, &text, &size, error))
+		fail_as(error, STATUS_USAGE);
+	else if (strlen(text) != size)
+		fail(error, STATUS_USAGE, "%s is not plain text\nUnpack it, or save it as UTF-8.",
+		     path);
+	else
+		return g_steal_pointer(&text);
+	return NULL;
+}
+
+bool config_read(GHashTable *config, const char *path, GError **error)
+{
+	g_autofree char *text = config_load(path, error);
+
+	return text && config_parse(config, text, path, error);
 }
 
 static gboolean is_in_table(void *name, void *value, void *table)

@@ -13,7 +13,10 @@ GHashTable *config_new(void);
  */
 bool config_parse(GHashTable *config, const char *text, const char *origin, GError **error);
 
-/* The same for a file. */
+/* The text of a file that a user named. */
+char *config_load(const char *path, GError **error);
+
+/* Both in turn. */
 bool config_read(GHashTable *config, const char *path, GError **error);
 
 /* Removes all that @options mentions, whatever the values. */

@@ -79,16 +79,12 @@ struct indexing {
 };
 
 /* A thread; returns a GError or NULL. */
-static void *index_modules(void *data)
+static void *run_indexing(void *data)
 {
 	const struct indexing *job = data;
-	const struct process depmod = {
-		.argv = ARGV("depmod", "--config", "/dev/null", "--basedir", job->dir,
-			     job->release),
-	};
 	GError *error = NULL;
 
-	process_check(&depmod, NULL, &error);
+	index_modules(job->dir, job->release, &error);
 	return error;
 }
 
@@ -113,7 +109,7 @@ static bool finish(const char *dir, GError **error)
 	job.release = release;
 
 	progress_update("indexing the modules of %s", release);
-	indexer = g_thread_new("depmod", index_modules, &job);
+	indexer = g_thread_new("depmod", run_indexing, &job);
 	ok = relocate_headers(dir, release, error) && image_unpack(image, vmlinux, error);
 	depmod_error = g_thread_join(indexer);
 	progress_done();

@@ -16,6 +16,9 @@
 #define PAYLOAD_LENGTH 0x24c
 #define HEADER_END 0x250
 
+#define GZIP_MAGIC "\x1f\x8b"
+#define CONFIG_MARK "IKCFG_ST"
+
 static size_t read_le32(const uint8_t *bytes)
 {
 	uint32_t value;
@@ -24,17 +27,22 @@ static size_t read_le32(const uint8_t *bytes)
 	return le32toh(value);
 }
 
-static bool decompress(const void *data, size_t size, int fd)
+static bool decompress(const void *data, size_t size, const char *path)
 {
+	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
 	struct archive *reader = archive_read_new();
 	struct archive_entry *entry;
 	bool ok;
 
 	archive_read_support_filter_all(reader);
 	archive_read_support_format_raw(reader);
-	ok = !archive_read_open_memory(reader, data, size) &&
+	ok = fd >= 0 && !archive_read_open_memory(reader, data, size) &&
 	     !archive_read_next_header(reader, &entry) && !archive_read_data_into_fd(reader, fd);
 	archive_read_free(reader);
+	if (fd >= 0)
+		close(fd);
+	if (!ok)
+		unlink(path);
 	return ok;
 }
 
@@ -43,8 +51,6 @@ bool image_unpack(const char *image, const char *vmlinux, GError **error)
 	g_autoptr(GMappedFile) file = g_mapped_file_new(image, FALSE, error);
 	size_t size, start, length;
 	const uint8_t *bytes;
-	bool ok;
-	int fd;
 
 	if (!file)
 		return false;
@@ -58,12 +64,24 @@ bool image_unpack(const char *image, const char *vmlinux, GError **error)
 		return fail(error, STATUS_UNTESTABLE, "%s is cut short or damaged", image);
 
 	/* The payload ends with its unpacked size, which only gzip counts as part of the stream. */
-	if (memcmp(bytes + start, "\x1f\x8b", 2) != 0)
+	if (memcmp(bytes + start, GZIP_MAGIC, strlen(GZIP_MAGIC)) != 0)
 		length -= sizeof(uint32_t);
-	fd = open(vmlinux, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
-	if (fd < 0)
-		return fail_errno(error, STATUS_UNTESTABLE, "cannot create %s", vmlinux);
-	ok = decompress(bytes + start, length, fd);
-	close(fd);
-	return ok || fail(error, STATUS_UNTESTABLE, "cannot unpack %s to %s", image, vmlinux);
+	return decompress(bytes + start, length, vmlinux) ||
+	       fail(error, STATUS_UNTESTABLE, "cannot unpack %s to %s", image, vmlinux);
+}
+
+bool image_extract_config(const char *file, const char *config)
+{
+	g_autofree char *bytes = NULL;
+	const char *start;
+	size_t size;
+
+	if (!g_file_get_contents(file, &bytes, &size, NULL))
+		return false;
+	start = memmem(bytes, size, CONFIG_MARK GZIP_MAGIC, strlen(CONFIG_MARK GZIP_MAGIC));
+	if (start)
+		start += strlen(CONFIG_MARK);
+	else if (g_str_has_suffix(file, "config.gz"))
+		start = bytes;
+	return start && decompress(start, bytes + size - start, config);
 }

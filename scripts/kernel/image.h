@@ -8,4 +8,10 @@
 /* Writes the ELF file that a bzImage carries to @vmlinux. Other images are left alone. */
 bool image_unpack(const char *image, const char *vmlinux, GError **error);
 
+/*
+ * Writes to @config the configuration that CONFIG_IKCONFIG left in @file, which is an unpacked
+ * kernel or /proc/config.gz. Returns false if there is none.
+ */
+bool image_extract_config(const char *file, const char *config);
+
 #endif

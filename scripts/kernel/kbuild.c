@@ -177,6 +177,10 @@ static bool check_options(const struct kbuild *kbuild, GHashTable *wanted, GHash
 	unmet = config_unmet(wanted, actual);
 	if (!unmet)
 		return true;
+	if (are_users && kbuild->recipe->has_whole_config) {
+		progress_note("These options from --config did not take:\n%s", g_strchomp(unmet));
+		return true;
+	}
 	return fail(error, are_users ? STATUS_USAGE : STATUS_UNTESTABLE,
 		    "these options %s did not take in %s:\n%s%s",
 		    are_users ? "from --config" : "of the profile", kbuild->name, unmet,

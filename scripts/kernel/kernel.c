@@ -6,7 +6,8 @@
 
 #include "scripts/kernel/config.h"
 #include "scripts/kernel/private.h"
-#include "scripts/kernel/tree.h"
+#include "scripts/kernel/profile.h"
+#include "scripts/kernel/usage.h"
 
 const char *kernel_hold(struct kernel *kernel, struct cache_entry *entry)
 {
@@ -27,19 +28,37 @@ char *existing_path(const char *format, ...)
 	return access(path, F_OK) ? NULL : g_steal_pointer(&path);
 }
 
-static bool load_config(struct kernel *kernel, GError **error)
+/* Each architecture has an option that is its name in capitals. */
+static bool is_for(const struct kernel *kernel, const struct arch *arch)
 {
-	GHashTableIter options;
-	char *value;
+	g_autofree char *option = g_ascii_strup(arch->name, -1);
 
-	if (!config_read(kernel->private->config, kernel->config_path, error))
+	return kernel_config(kernel, option);
+}
+
+bool kernel_load_config(struct kernel *kernel, GError **error)
+{
+	GHashTable *config = kernel->private->config;
+	GHashTableIter options;
+	char *name, *value;
+
+	if (g_hash_table_size(config))
+		return true;
+	if (!config_read(config, kernel->config_path, error))
 		return false;
-	g_hash_table_iter_init(&options, kernel->private->config);
+	g_hash_table_iter_init(&options, config);
 	while (g_hash_table_iter_next(&options, NULL, (void **)&value)) {
 		if (g_str_equal(value, "n"))
 			g_hash_table_iter_remove(&options);
 		else if (*value == '"')
 			g_hash_table_iter_replace(&options, g_shell_unquote(value, NULL));
+	}
+	g_hash_table_iter_init(&options, config);
+	while (!is_for(kernel, kernel->arch) &&
+	       g_hash_table_iter_next(&options, (void **)&name, NULL)) {
+		g_autofree char *lower = g_ascii_strdown(name, -1);
+
+		kernel->arch = arch_find(lower, NULL) ?: kernel->arch;
 	}
 	return true;
 }
@@ -49,39 +68,58 @@ const char *kernel_config(const struct kernel *kernel, const char *option)
 	return g_hash_table_lookup(kernel->private->config, option);
 }
 
-static bool find_kernel(struct kernel *kernel, const struct kernel_request *request, GError **error)
+/* The value of LLVM= with which to build modules for a kernel that came ready made. */
+static char *llvm_for(const struct kernel *kernel)
 {
-	g_auto(GStrv) parts = g_strsplit(kernel->name, ":", 2);
+	const char *version = kernel_config(kernel, "CLANG_VERSION");
+	g_autofree char *clang = NULL;
+	g_autofree char *found = NULL;
 
-	if (!g_strcmp0(parts[0], "distro"))
-		return distro_open(kernel, request, parts[1], error);
-	if (!g_strcmp0(parts[0], "lab"))
-		return build_lab(kernel, request, parts[1], error);
-	if (tree_is_kernel_source(kernel->name))
-		return build_tree(kernel, request, kernel->name, error);
-	return fail(error, STATUS_USAGE, "there is no kernel '%s'", kernel->name);
+	if (!kernel_config(kernel, "CC_IS_CLANG"))
+		return NULL;
+	clang = g_strdup_printf("clang-%d", (int)g_ascii_strtoll(version ?: "", NULL, 10) / 10000);
+	found = g_find_program_in_path(clang);
+	return g_strdup(g_getenv("LLVM") ?: found ? strchr(clang, '-') : "1");
+}
+
+static void fill_in_the_rest(struct kernel *kernel)
+{
+	bool enters_elf = kernel->arch->boots_elf && kernel->vmlinux &&
+			  kernel_config(kernel, "PVH");
+
+	kernel->fast_image = g_strdup(enters_elf ? kernel->vmlinux : kernel->image);
+	if (!kernel->image)
+		kernel->image = g_strdup(kernel->fast_image);
+	if (!kernel->headers_id)
+		kernel->headers_id = g_strdup(kernel->id);
+	if (!kernel->make_args) {
+		g_autofree char *llvm = llvm_for(kernel);
+
+		kernel->make_args = is_for(kernel, kernel->arch) ?
+					    toolchain_make_args(kernel->arch, llvm) :
+					    g_new0(char *, 1);
+	}
+}
+
+static bool needs_building(const struct kernel_request *request)
+{
+	return request->profile || request->fragments || request->builtin_dirs ||
+	       request->builtin_lab;
 }
 
 struct kernel *kernel_open(const struct kernel_request *request, GError **error)
 {
 	g_autoptr(kernel) kernel = g_new0(struct kernel, 1);
 
-	kernel->name = g_strdup(request->spec ?: "distro");
+	kernel->name = g_strdup(request->spec ?: needs_building(request) ? "lab" : "distro");
 	kernel->arch = request->arch;
-	kernel->private = g_new(struct kernel_private, 1);
+	kernel->private = g_new0(struct kernel_private, 1);
 	kernel->private->config = config_new();
 	kernel->private->held = g_ptr_array_new_with_free_func((GDestroyNotify)cache_release);
-	if (!find_kernel(kernel, request, error) || !load_config(kernel, error))
+	if (!spec_open(kernel, request, error) || !kernel_load_config(kernel, error))
 		return NULL;
-	if (!kernel->headers_id)
-		kernel->headers_id = g_strdup(kernel->id);
-	if (!kernel->make_args)
-		kernel->make_args = g_new0(char *, 1);
-	if (kernel->arch->boots_elf && kernel->vmlinux && kernel_config(kernel, "PVH"))
-		kernel->fast_image = g_strdup(kernel->vmlinux);
-	else
-		kernel->fast_image = g_strdup(kernel->image);
-	return g_steal_pointer(&kernel);
+	fill_in_the_rest(kernel);
+	return usage_keep_to_limit(error) ? g_steal_pointer(&kernel) : NULL;
 }
 
 void kernel_close(struct kernel *kernel)
@@ -105,41 +143,47 @@ void kernel_close(struct kernel *kernel)
 	g_free(kernel->signing_key);
 	g_hash_table_unref(kernel->private->config);
 	g_ptr_array_unref(kernel->private->held);
+	g_free(kernel->private->unreadable_image);
 	g_free(kernel->private);
 	g_free(kernel);
 }
 
-/* What the guest's agent cannot do without. Its link to the host may come as modules. */
-static const struct {
-	const char *option;
-	bool may_be_module;
-} harness_needs[] = {
-	{ .option = "BINFMT_ELF" },
-	{ .option = "BLK_DEV_INITRD" },
-	{ .option = "DEVTMPFS" },
-	{ .option = "MODULES" },
-	{ .option = "PCI" },
-	{ .option = "PRINTK" },
-	{ .option = "PROC_FS" },
-	{ .option = "SYSFS" },
-	{ .option = "TTY" },
-	{ .option = "VIRTIO_CONSOLE", .may_be_module = true },
-	{ .option = "VIRTIO_PCI", .may_be_module = true },
-};
+/* The link to the host is all that the guest can load before it has one. */
+static gboolean is_met(void *option, void *wanted, void *data)
+{
+	const struct kernel *kernel = data;
+	const char *value = kernel_config(kernel, option);
+
+	return value &&
+	       (*value == 'y' || (g_str_has_prefix(option, "VIRTIO_") && kernel->modules_dir));
+}
 
 bool kernel_check_bootable(const struct kernel *kernel, GError **error)
 {
-	g_autoptr(GString) missing = g_string_new(NULL);
+	g_autoptr(GHashTable) needs = NULL;
+	g_autofree char *missing = NULL;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(harness_needs); i++) {
-		const char *value = kernel_config(kernel, harness_needs[i].option);
-
-		if (!value || (*value == 'm' && !harness_needs[i].may_be_module))
-			g_string_append_printf(missing, "  CONFIG_%s=y\n", harness_needs[i].option);
-	}
-	if (missing->len)
+	if (!is_for(kernel, kernel->arch))
+		return fail(
+			error, STATUS_UNTESTABLE,
+			"%s is for an architecture that has no guest\nOnly `modlab explain` and `modlab inspect` work with it.",
+			kernel->name);
+	if (kernel->private->unreadable_image)
+		return fail(
+			error, STATUS_UNTESTABLE,
+			"you may not read %s\nOn Debian and Ubuntu, --kernel distro unpacks a copy of the packaged kernel without root.\nElsewhere, unpack the kernel's packages into a folder and give --kernel that.",
+			kernel->private->unreadable_image);
+	if (!kernel->image)
 		return fail(error, STATUS_UNTESTABLE,
-			    "%s lacks options that a guest needs:\n%sRebuild it with them.",
-			    kernel->name, missing->str);
-	return true;
+			    "%s has no image to boot\nBuild %s, or install it as boot/vmlinuz-%s.",
+			    kernel->name, kernel->arch->image, kernel->release);
+	needs = harness_needs(kernel->arch, error);
+	if (!needs)
+		return false;
+	g_hash_table_foreach_remove(needs, is_met, (void *)kernel);
+	missing = config_format(needs);
+	return !*missing ||
+	       fail(error, STATUS_UNTESTABLE,
+		    "%s lacks options that a guest needs:\n%sRebuild it with them, or give --kernel its source tree.",
+		    kernel->name, missing);
 }

@@ -7,7 +7,8 @@
 #include "scripts/base/cache.h"
 
 struct kernel_request {
-	const char *spec; /* --kernel; NULL means "distro" */
+	const char
+		*spec; /* --kernel; NULL means "distro", or "lab" if the rest calls for a build */
 	const struct arch *arch;
 	const char *profile; /* NULL means "permissive" */
 	const char *const *fragments; /* --config */
@@ -23,7 +24,7 @@ struct kernel {
 	char *id; /* a file name that changes whenever the image, config or headers do */
 	char *headers_id; /* likewise, but only when modules must be compiled again */
 	char *release;
-	const struct arch *arch;
+	const struct arch *arch; /* the request's, unless the kernel turns out to be for another */
 	char *profile; /* NULL unless modlab built it */
 	char *image; /* as a boot loader would get it */
 	char *fast_image; /* the same kernel in the form that QEMU starts soonest */
@@ -55,5 +56,8 @@ bool kernel_check_bootable(const struct kernel *kernel, GError **error);
  * the kselftest framework, checkpatch.pl with its data, and merge_config.sh.
  */
 struct cache_entry *kernel_tools(GError **error);
+
+/* The same, but from the source of @kernel on a host that has no apt. */
+struct cache_entry *kernel_tools_for(const struct kernel *kernel, GError **error);
 
 #endif

@@ -9,6 +9,7 @@
 
 #include "scripts/base/key.h"
 #include "scripts/base/progress.h"
+#include "scripts/kernel/usage.h"
 
 enum choice_line {
 	CHOICE_ENTRY,
@@ -136,6 +137,7 @@ static bool fill_entry(const char *dir, void *data, GError **error)
 {
 	const struct fetch *fetch = data;
 
+	usage_has_grown();
 	return apt_unpack(fetch->apt, fetch->packages, dir, error) &&
 	       (!fetch->request->finish || fetch->request->finish(dir, error));
 }

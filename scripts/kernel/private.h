@@ -8,23 +8,50 @@
 struct kernel_private {
 	GHashTable *config; /* unquoted, and without the options that are off */
 	GPtrArray *held; /* the cache entries in which the kernel's files lie */
+	char *unreadable_image;
+	bool is_running; /* it is the host's */
 };
 
 /* Takes over @entry and returns its path, or NULL if @entry is NULL. */
 const char *kernel_hold(struct kernel *kernel, struct cache_entry *entry);
 
+/* Reads config_path, once, and takes the kernel's architecture from it. */
+bool kernel_load_config(struct kernel *kernel, GError **error);
+
 /* The formatted path if there is such a file or folder, else NULL. */
 char *existing_path(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* @series is "6.1", or NULL for the newest. */
+/* spec.c. Picks one of the ways below by kernel->name. */
+bool spec_open(struct kernel *kernel, const struct kernel_request *request, GError **error);
+
+/* distro.c. @series is "6.1", or NULL for the newest. */
 bool distro_open(struct kernel *kernel, const struct kernel_request *request, const char *series,
 		 GError **error);
 
+/* build.c. Paths are real, in the sense of realpath(). */
 bool build_lab(struct kernel *kernel, const struct kernel_request *request, const char *series,
 	       GError **error);
 bool build_tarball(struct kernel *kernel, const struct kernel_request *request, const char *path,
 		   GError **error);
 bool build_tree(struct kernel *kernel, const struct kernel_request *request, const char *path,
 		GError **error);
+
+/* prebuilt.c. @release may be NULL if @root holds just one. */
+bool prebuilt_open_root(struct kernel *kernel, const char *root, const char *release,
+			GError **error);
+bool prebuilt_open_output(struct kernel *kernel, const char *dir, GError **error);
+
+/* Where @root keeps modules; NULL if it has no such folder. */
+char *prebuilt_modules_home(const char *root);
+
+/*
+ * adopt.c. Makes up in the cache for what the user's files lack: an unpacked vmlinux, a
+ * configuration, module indexes, and headers that work where they now lie. Absolute paths in the
+ * headers are taken as lying in @root.
+ */
+bool adopt_kernel(struct kernel *kernel, const char *root, GError **error);
+
+/* Runs depmod on @base/lib/modules/@release. */
+bool index_modules(const char *base, const char *release, GError **error);
 
 #endif

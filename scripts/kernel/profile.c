@@ -10,7 +10,11 @@
 #include "scripts/base/process.h"
 #include "scripts/kernel/config.h"
 
-#define OPTIONAL_MARK "\n# optional\n"
+/* Our fragments have up to three parts: what the harness needs, the rest, and optional options. */
+#define END_OF_NEEDS "\n# not needed to boot\n"
+#define END_OF_REQUIRED "\n# optional\n"
+
+#define GENERATED_MARK "Automatically generated file"
 
 /* The first is the default. */
 static const struct profile profiles[] = {
@@ -39,20 +43,44 @@ static const struct profile *find_profile(const char *name, GError **error)
 	return NULL;
 }
 
-static bool add_our_fragment(struct recipe *recipe, const char *name, GError **error)
+/* Reads qemu/configs/@name.config up to @end, or all of it if that is NULL or missing. */
+static bool read_ours(GHashTable *config, const char *name, const char *end, GError **error)
 {
 	g_autofree char *relative = g_strdup_printf("qemu/configs/%s.config", name);
 	g_autofree char *path = fs_data_path(relative);
 	g_autofree char *text = NULL;
-	char *optional;
 
-	if (!g_file_get_contents(path, &text, NULL, error) ||
-	    !config_parse(recipe->ours, text, path, error))
+	if (!g_file_get_contents(path, &text, NULL, error))
 		return false;
-	optional = strstr(text, OPTIONAL_MARK);
-	if (optional)
-		*optional = '\0';
-	return config_parse(recipe->required, text, path, error);
+	if (end && strstr(text, end))
+		*strstr(text, end) = '\0';
+	return config_parse(config, text, path, error);
+}
+
+GHashTable *harness_needs(const struct arch *arch, GError **error)
+{
+	g_autoptr(GHashTable) needs = config_new();
+
+	if (!read_ours(needs, "base", END_OF_NEEDS, error) ||
+	    !read_ours(needs, arch->name, END_OF_NEEDS, error))
+		return NULL;
+	return g_steal_pointer(&needs);
+}
+
+static bool add_our_fragment(struct recipe *recipe, const char *name, GError **error)
+{
+	return read_ours(recipe->ours, name, NULL, error) &&
+	       read_ours(recipe->required, name, END_OF_REQUIRED, error);
+}
+
+static bool add_users_fragment(struct recipe *recipe, const char *path, GError **error)
+{
+	g_autofree char *text = config_load(path, error);
+
+	if (!text)
+		return false;
+	recipe->has_whole_config |= strstr(text, GENERATED_MARK) != NULL;
+	return config_parse(recipe->users, text, path, error);
 }
 
 static bool read_fragments(struct recipe *recipe, const struct kernel_request *request,
@@ -65,43 +93,47 @@ static bool read_fragments(struct recipe *recipe, const struct kernel_request *r
 		if (!add_our_fragment(recipe, *name, error))
 			return false;
 	for (const char *const *path = request->fragments; path && *path; path++)
-		if (!config_read(recipe->users, *path, error))
+		if (!add_users_fragment(recipe, *path, error))
 			return false;
 	config_remove(recipe->required, recipe->users);
 	return true;
 }
 
-static char **choose_make_args(const struct profile *profile, const struct arch *arch)
+static const char *from_environment(const char *name, const char *usual)
+{
+	const char *value = g_getenv(name);
+
+	return value && *value ? value : usual;
+}
+
+char **toolchain_make_args(const struct arch *arch, const char *llvm)
 {
 	const struct {
 		const char *name;
-		const char *usual;
+		const char *value;
 	} variables[] = {
-		{ .name = "CROSS_COMPILE", .usual = arch_tool_prefix(arch) },
-		{ .name = "LLVM", .usual = profile->llvm },
-		{ .name = "LLVM_IAS" },
-		{ .name = "KCFLAGS" },
+		{ .name = "ARCH", .value = arch->kbuild },
+		{ .name = "CROSS_COMPILE",
+		  .value = from_environment("CROSS_COMPILE", arch_tool_prefix(arch)) },
+		{ .name = "LLVM", .value = llvm },
+		{ .name = "LLVM_IAS", .value = g_getenv("LLVM_IAS") },
+		{ .name = "KCFLAGS", .value = g_getenv("KCFLAGS") },
 	};
 	GPtrArray *args = g_ptr_array_new();
 
-	g_ptr_array_add(args, g_strconcat("ARCH=", arch->kbuild, NULL));
-	for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
-		const char *value = g_getenv(variables[i].name);
-
-		if (!value || !*value)
-			value = variables[i].usual;
-		if (value && *value)
-			g_ptr_array_add(args, g_strjoin("=", variables[i].name, value, NULL));
-	}
+	for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+		if (variables[i].value && *variables[i].value)
+			g_ptr_array_add(args, g_strjoin("=", variables[i].name, variables[i].value,
+							NULL));
 	g_ptr_array_add(args, NULL);
 	return (char **)g_ptr_array_free(args, FALSE);
 }
 
 /* LLVM= is 1, a folder that ends in a slash, or a suffix that starts with a dash. */
-char *compiler_for(const char *const *make_args)
+static char *compiler_for(char **make_args)
 {
-	const char *prefix = g_environ_getenv((char **)make_args, "CROSS_COMPILE");
-	const char *llvm = g_environ_getenv((char **)make_args, "LLVM");
+	const char *prefix = g_environ_getenv(make_args, "CROSS_COMPILE");
+	const char *llvm = g_environ_getenv(make_args, "LLVM");
 
 	if (!llvm)
 		return g_strconcat(prefix ?: "", "gcc", NULL);
@@ -119,8 +151,9 @@ struct recipe *recipe_new(const struct kernel_request *request, GError **error)
 	recipe->profile = find_profile(request->profile, error);
 	if (!recipe->profile || !read_fragments(recipe, request, error))
 		return NULL;
-	recipe->make_args = choose_make_args(recipe->profile, request->arch);
-	recipe->compiler = compiler_for((const char *const *)recipe->make_args);
+	recipe->make_args =
+		toolchain_make_args(request->arch, from_environment("LLVM", recipe->profile->llvm));
+	recipe->compiler = compiler_for(recipe->make_args);
 	return g_steal_pointer(&recipe);
 }
 

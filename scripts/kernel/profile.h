@@ -18,6 +18,7 @@ struct recipe {
 	GHashTable *ours; /* all that our fragments ask for */
 	GHashTable *required; /* the part of that which is not optional */
 	GHashTable *users; /* from --config */
+	bool has_whole_config; /* one of those is a .config, so some of it is bound not to take */
 	char **make_args;
 	char *compiler; /* as Kbuild would name it */
 };
@@ -31,7 +32,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(kernel_recipe, recipe_free)
 /* Adds all of the recipe, and which compiler is installed. */
 void recipe_add_to_key(const struct recipe *recipe, GChecksum *key);
 
-/* The compiler that Kbuild runs when given the NULL-terminated @make_args. */
-char *compiler_for(const char *const *make_args);
+/* What make needs to build for @arch. @llvm is the value of LLVM=, or NULL for GCC. */
+char **toolchain_make_args(const struct arch *arch, const char *llvm);
+
+/* The options without which no guest of @arch can run, as a table. */
+GHashTable *harness_needs(const struct arch *arch, GError **error);
 
 #endif

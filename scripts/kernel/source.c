@@ -10,6 +10,7 @@
 #include "scripts/kernel/kernel.h"
 #include "scripts/kernel/package.h"
 #include "scripts/kernel/tree.h"
+#include "scripts/kernel/usage.h"
 
 #define SOURCE_PACKAGE "linux-source-"
 
@@ -80,9 +81,12 @@ static bool fill_source(const char *dir, void *tarball, GError **error)
 	g_autofree char *name = g_path_get_basename(tarball);
 
 	progress_note("Unpacking %s into the cache", name);
-	if (!fs_make_dir(tree, error) ||
-	    !untar(tarball, (const char *const[]){ NULL }, tree, error))
+	if (!fs_make_dir(tree, error) || !usage_label(dir, name, error))
 		return false;
+	if (!untar(tarball, (const char *const[]){ NULL }, tree, error)) {
+		g_prefix_error(error, "cannot unpack %s: ", (const char *)tarball);
+		return false;
+	}
 	return tree_is_kernel_source(tree) ||
 	       fail(error, STATUS_USAGE,
 		    "%s does not hold a kernel's source\nThe tree must lie in a single folder at the top, as it does in kernel.org's tarballs.",
@@ -127,4 +131,27 @@ struct cache_entry *kernel_tools(GError **error)
 	key_add_strings(key, tool_members);
 	name = key_finish(key);
 	return cache_get("tools", name, fill_tools, tarball, error);
+}
+
+static bool link_tools(const char *dir, void *source_dir, GError **error)
+{
+	const struct process link = {
+		.argv = ARGV("ln", "--symbolic", "--relative", "--target-directory", dir, "scripts",
+			     "tools"),
+		.cwd = source_dir,
+	};
+
+	return process_check(&link, NULL, error);
+}
+
+struct cache_entry *kernel_tools_for(const struct kernel *kernel, GError **error)
+{
+	g_autoptr(GChecksum) key = key_new();
+	g_autofree char *name = NULL;
+
+	if (apt_is_installed() || !kernel->source_dir)
+		return kernel_tools(error);
+	key_add(key, "%s", kernel->source_dir);
+	name = key_finish(key);
+	return cache_get("tools", name, link_tools, kernel->source_dir, error);
 }

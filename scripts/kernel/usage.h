@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How much room the cache takes, and keeping that under a limit. */
+#ifndef MODLAB_KERNEL_USAGE_H
+#define MODLAB_KERNEL_USAGE_H
+
+#include "scripts/base/error.h"
+
+/* $MODLAB_CACHE_LIMIT overrides it. */
+#define USAGE_DEFAULT_LIMIT "20G"
+
+struct usage_entry {
+	char *kind;
+	char *name;
+	char *label; /* for people; the name if it has none */
+	guint64 bytes;
+	gint64 last_used;
+};
+
+/* All entries of the cache, of every kind, the longest unused first. */
+GPtrArray *usage_list(void);
+
+/* In bytes. */
+bool usage_limit(guint64 *limit, GError **error);
+
+/* Evicts unheld entries, the longest unused first, until at most @limit bytes are in use. */
+bool usage_trim(guint64 limit, guint64 *freed, guint64 *left, GError **error);
+
+/* Trims the cache to its limit, but only every few minutes, or after usage_has_grown(). */
+bool usage_keep_to_limit(GError **error);
+void usage_has_grown(void);
+
+/* Labels the entry that lies in @dir. */
+bool usage_label(const char *dir, const char *label, GError **error);
+
+#endif

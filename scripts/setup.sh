@@ -40,6 +40,7 @@ packages() {
 		test	-	libasan,libubsan	-
 		x86_64	qemu-system-x86	qemu-system-x86-core	qemu-system-x86
 		arm64	qemu-system-arm	qemu-system-aarch64-core	qemu-system-aarch64
+		arm64	device-tree-compiler	dtc	dtc
 		cross-x86_64	gcc-x86-64-linux-gnu,libc6-dev-amd64-cross	gcc-x86_64-linux-gnu	-
 		cross-arm64	gcc-aarch64-linux-gnu,libc6-dev-arm64-cross	gcc-aarch64-linux-gnu	aarch64-linux-gnu-gcc
 		cfi	clang-19,lld-19,llvm-19	clang19,lld19,llvm19	clang19,lld19,llvm19

@@ -100,6 +100,18 @@ static bool migrate(struct vm *vm, const char *command, const char *dir, int fla
 	       wait_for_migration(vm, error);
 }
 
+static bool save(struct vm *vm, const struct vm_config *config, const char *dir, GError **error)
+{
+	/* Our own devices all keep their state; those that were added may not. */
+	if (config->qemu_args && config->qemu_args[0]) {
+		link_queue(vm, FRAME_SAVE_PCI, NULL, 0);
+		if (!link_wait_done(vm, error))
+			return false;
+	}
+	/* Saved while it runs, the guest also runs as soon as it is restored. */
+	return migrate(vm, "migrate", dir, O_WRONLY | O_CREAT, error);
+}
+
 /* On a full disk, writing to the mapped RAM file would kill QEMU with a mere SIGBUS. */
 static bool check_room(const char *dir, const struct vm_config *config, GError **error)
 {
@@ -132,8 +144,7 @@ static bool make_snapshot(const char *dir, void *data, GError **error)
 	progress_done();
 	if (!guest)
 		return false;
-	/* Saved while it runs, the guest also runs as soon as it is restored. */
-	if (!migrate(guest, "migrate", dir, O_WRONLY | O_CREAT, error)) {
+	if (!save(guest, launch.config, dir, error)) {
 		g_prefix_error(error, "cannot save a snapshot (--cold needs none): ");
 		return fail_as(error, STATUS_UNTESTABLE);
 	}

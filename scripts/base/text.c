@@ -50,8 +50,7 @@ const char *text_last_lines(const char *text, unsigned int count)
 	return start;
 }
 
-/* Levenshtein's distance, ignoring case. */
-static size_t distance(const char *a, const char *b)
+size_t text_distance(const char *a, const char *b)
 {
 	size_t length = strlen(b);
 	g_autofree size_t *row = g_new(size_t, length + 1);
@@ -79,7 +78,7 @@ const char *text_nearest(const char *word, const char *const *names)
 	size_t best = G_MAXSIZE;
 
 	for (; *names; names++) {
-		size_t candidate = distance(word, *names);
+		size_t candidate = text_distance(word, *names);
 
 		if (candidate < best) {
 			best = candidate;

@@ -23,6 +23,9 @@ char *text_stream_printable(struct text_stream *stream, const char *bytes, size_
 /* Where the last @count lines of @text start. */
 const char *text_last_lines(const char *text, unsigned int count);
 
+/* Levenshtein's distance, ignoring case. */
+size_t text_distance(const char *a, const char *b);
+
 /* The one of the NULL-terminated @names that is closest to @word; NULL if there are none. */
 const char *text_nearest(const char *word, const char *const *names);
 

@@ -206,6 +206,36 @@ static char **arguments_after_options(char **argv, bool takes_command)
 	return arguments;
 }
 
+/* GLib does not know make's -j2. If that is what it stumbled over, spells it as --jobs=2. */
+static bool respell_jobs(char **argv, const GError *cause)
+{
+	for (; *argv; argv++) {
+		g_autofree char *option = NULL;
+
+		if (!g_regex_match_simple("^-j[0-9]+$", *argv, G_REGEX_RAW, 0) ||
+		    !strstr(cause->message, "-j"))
+			continue;
+		option = g_strconcat("--jobs=", *argv + 2, NULL);
+		*argv = (char *)g_intern_string(option);
+		return true;
+	}
+	return false;
+}
+
+/* Removes the options from @argv. */
+static bool parse(GOptionContext *context, char **argv, GError **error)
+{
+	int argc = (int)g_strv_length(argv);
+
+	while (!g_option_context_parse(context, &argc, &argv, error)) {
+		if (!respell_jobs(argv, *error))
+			return false;
+		g_clear_error(error);
+	}
+	argv[argc] = NULL;
+	return true;
+}
+
 char **options_parse(const struct command *command, char **argv, struct options *options,
 		     GError **error)
 {
@@ -218,7 +248,6 @@ char **options_parse(const struct command *command, char **argv, struct options 
 		{},
 	};
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
-	int argc = (int)g_strv_length(argv);
 	g_autoptr(GError) cause = NULL;
 
 	g_set_prgname(program);
@@ -234,11 +263,10 @@ char **options_parse(const struct command *command, char **argv, struct options 
 	if (command->formats)
 		add_entries(context, format_entries, names);
 
-	if (!g_option_context_parse(context, &argc, &argv, &cause)) {
+	if (!parse(context, argv, &cause)) {
 		explain_error(command, cause, names, error);
 		return NULL;
 	}
-	argv[argc] = NULL;
 	if (!interpret(command, options, error))
 		return NULL;
 	return arguments_after_options(argv, command->takes_command);

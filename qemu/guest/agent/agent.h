@@ -58,6 +58,10 @@ void command_resize(const void *window);
 void command_serve(void);
 void command_reap(void);
 
+/* pci.c */
+void pci_save(void);
+void pci_restore(void);
+
 /* request.c */
 void request_listen(void);
 void request_accept(void);

@@ -30,6 +30,11 @@ static void serve_host(void)
 	switch (header.type) {
 	case FRAME_WAKE:
 		wake((struct frame_wake *)payload);
+		pci_restore();
+		link_send(FRAME_DONE, NULL, 0);
+		break;
+	case FRAME_SAVE_PCI:
+		pci_save();
 		link_send(FRAME_DONE, NULL, 0);
 		break;
 	case FRAME_FILE:

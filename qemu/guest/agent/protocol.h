@@ -16,6 +16,7 @@
 enum frame_type {
 	/* From the host. */
 	FRAME_WAKE = 0x6d6c0001, /* struct frame_wake; answered by FRAME_DONE */
+	FRAME_SAVE_PCI, /* for the next FRAME_WAKE to restore; answered by FRAME_DONE */
 	FRAME_FILE, /* uint32_t mode, a path and NUL, and for a link its target and NUL */
 	FRAME_FILE_DATA, /* appended to the last file */
 	FRAME_FILES_END, /* answered by FRAME_DONE */

@@ -85,7 +85,7 @@ enum status runs_status(const GPtrArray *runs)
 	for (guint i = 1; i < runs->len; i++) {
 		g_autoptr(GPtrArray) regressed = changed(runs, i, names, CHANGE_REGRESSED);
 
-		if (regressed->len)
+		if (regressed->len || results_status(runs->pdata[i]) == STATUS_FAILED)
 			return STATUS_FAILED;
 		if (results_status(runs->pdata[i]) == STATUS_UNTESTABLE)
 			status = STATUS_UNTESTABLE;

@@ -35,7 +35,7 @@ enum change change_between(const struct case_result *before, const struct case_r
 /* The names of the cases of all @runs, sorted, each once. They belong to the runs. */
 GPtrArray *runs_case_names(const GPtrArray *runs);
 
-/* Of one run, its own. Of several, whether any later one has regressed or tested nothing. */
+/* Of one run, its own. Of several, the worst of the later ones, where a regression fails too. */
 enum status runs_status(const GPtrArray *runs);
 
 void comparison_print_text(FILE *stream, const GPtrArray *runs);

@@ -17,55 +17,56 @@ static void clear_whole(void *data)
 	g_hash_table_unref(whole->shards);
 }
 
-/* Not by id, which differs between machines that each built the same kernel. */
-static bool same_kernel(const struct kernel_identity *a, const struct kernel_identity *b)
+static bool fit_together(const struct whole *a, const struct whole *b, bool same_build)
 {
-	return !g_strcmp0(a->release, b->release) && !g_strcmp0(a->arch, b->arch) &&
-	       !g_strcmp0(a->config_sha256, b->config_sha256);
+	const struct kernel_identity *left = &a->results->kernel, *right = &b->results->kernel;
+	GHashTableIter iter;
+	void *shard;
+
+	if (!a->results->shard || a->results->shard_count != b->results->shard_count ||
+	    g_strcmp0(left->release, right->release) || g_strcmp0(left->arch, right->arch) ||
+	    g_strcmp0(left->config_sha256, right->config_sha256) ||
+	    (same_build && g_strcmp0(left->id, right->id)))
+		return false;
+	g_hash_table_iter_init(&iter, b->shards);
+	while (g_hash_table_iter_next(&iter, &shard, NULL)) {
+		if (g_hash_table_contains(a->shards, shard))
+			return false;
+	}
+	return true;
 }
 
-/*
- * Two commits often have the same release and config. A shard number that comes again therefore
- * starts another run, and a run with the very same build is preferred.
- */
-static struct whole *find_whole(GArray *wholes, const struct results *shard)
+static void absorb(struct whole *whole, struct whole *part)
 {
-	struct whole *found = NULL;
+	GPtrArray *cases = part->results->cases;
+	GHashTableIter iter;
+	void *shard;
 
-	for (guint i = 0; shard->shard && i < wholes->len; i++) {
-		struct whole *whole = &g_array_index(wholes, struct whole, i);
-		const struct results *run = whole->results;
-
-		if (run->shard_count != shard->shard_count ||
-		    !same_kernel(&run->kernel, &shard->kernel) ||
-		    g_hash_table_contains(whole->shards, GUINT_TO_POINTER(shard->shard)))
-			continue;
-		if (!g_strcmp0(run->kernel.id, shard->kernel.id))
-			return whole;
-		found = found ?: whole;
-	}
-	return found;
-}
-
-static void add_file(GArray *wholes, struct results *file)
-{
-	struct whole *whole = find_whole(wholes, file);
-
-	if (!whole) {
-		struct whole first = { .results = file, .shards = g_hash_table_new(NULL, NULL) };
-
-		g_hash_table_add(first.shards, GUINT_TO_POINTER(file->shard));
-		g_array_append_val(wholes, first);
-		return;
-	}
-	g_hash_table_add(whole->shards, GUINT_TO_POINTER(file->shard));
-	for (guint i = 0; i < file->cases->len; i++)
-		results_add(whole->results, g_steal_pointer(&file->cases->pdata[i]));
-	whole->results->seconds = MAX(whole->results->seconds, file->seconds);
+	g_hash_table_iter_init(&iter, part->shards);
+	while (g_hash_table_iter_next(&iter, &shard, NULL))
+		g_hash_table_add(whole->shards, shard);
+	for (guint i = 0; i < cases->len; i++)
+		results_add(whole->results, g_steal_pointer(&cases->pdata[i]));
+	whole->results->seconds = MAX(whole->results->seconds, part->results->seconds);
 
 	/* Totals do not add up, since shards run many of the same lines. */
 	g_array_set_size(whole->results->coverage, 0);
-	results_free(file);
+}
+
+static void merge(GArray *wholes, bool same_build)
+{
+	for (guint i = 0; i < wholes->len; i++) {
+		struct whole *whole = &g_array_index(wholes, struct whole, i);
+
+		for (guint j = i + 1; j < wholes->len; j++) {
+			struct whole *part = &g_array_index(wholes, struct whole, j);
+
+			if (!fit_together(whole, part, same_build))
+				continue;
+			absorb(whole, part);
+			g_array_remove_index(wholes, j--);
+		}
+	}
 }
 
 static struct results *finish(struct whole *whole)
@@ -95,12 +96,22 @@ GPtrArray *runs_load(const char *const *paths, GError **error)
 
 	g_array_set_clear_func(wholes, clear_whole);
 	for (; *paths; paths++) {
-		struct results *file = results_load(*paths, error);
+		struct whole file = { .results = results_load(*paths, error) };
 
-		if (!file)
+		if (!file.results)
 			return NULL;
-		add_file(wholes, file);
+		file.shards = g_hash_table_new(NULL, NULL);
+		g_hash_table_add(file.shards, GUINT_TO_POINTER(file.results->shard));
+		g_array_append_val(wholes, file);
 	}
+
+	/*
+	 * Two commits often have the same release and config, so shards of the very same build pair
+	 * up first. The rest come from machines that each built the kernel for themselves.
+	 */
+	merge(wholes, true);
+	merge(wholes, false);
+
 	runs = g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
 	for (guint i = 0; i < wholes->len; i++)
 		g_ptr_array_add(runs, finish(&g_array_index(wholes, struct whole, i)));

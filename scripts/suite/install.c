@@ -89,10 +89,11 @@ static void add_options(struct install *install, const struct test_case *test)
 {
 	const char *collection = test->program->collection;
 	GString *config = g_hash_table_lookup(install->configs, collection);
-	g_auto(GStrv) options = need_words(test->needs.config);
+	g_autofree char *list = g_strconcat("MODULES ", test->needs.config, NULL);
+	g_auto(GStrv) options = need_words(list);
 
 	if (!config) {
-		config = g_string_new("CONFIG_MODULES=y\n");
+		config = g_string_new(NULL);
 		g_hash_table_insert(install->configs, (char *)collection, config);
 	}
 	for (char **option = options; *option; option++) {

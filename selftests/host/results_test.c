@@ -1,0 +1,342 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The TAP parser and the verdicts drawn from a guest's output, on written and on random input. */
+#include "scripts/report/tap.h"
+#include "scripts/suite/batch.h"
+#include "selftests/host/lib/testing.h"
+
+#define SEED 20240229
+#define ROUNDS 300
+
+static const char *const pieces[] = {
+	"ok 1 a",
+	"not ok 2 b",
+	"\n",
+	"\r\n",
+	"# ",
+	"  ",
+	"1..2",
+	"1..0",
+	"#",
+	" # SKIP",
+	" # XFAIL",
+	"skip",
+	"Bail out!",
+	"TAP version 13",
+	"\xff",
+	"\033[2J",
+	"<&\">",
+	"kernel: ",
+	"| ",
+	"ms: ",
+	"99999999999999999999",
+	"KTAP version 1",
+	"selftests: x: y_test",
+};
+
+static char *random_text(GRand *rand, int most)
+{
+	GString *text = g_string_new(NULL);
+
+	for (int count = g_rand_int_range(rand, 0, most); count; count--)
+		g_string_append(text, pieces[g_rand_int_range(rand, 0, G_N_ELEMENTS(pieces))]);
+	return g_string_free(text, FALSE);
+}
+
+/* Every text of each case is made of things that look like TAP. */
+static struct results *random_results(GRand *rand)
+{
+	struct results *made = results_new();
+
+	for (int count = g_rand_int_range(rand, 1, 12); count; count--) {
+		g_autofree char *name =
+			g_strdup_printf("c%d/p.case%d", g_rand_int_range(rand, 0, 3), count);
+		g_autofree char *reason = random_text(rand, 4);
+		struct case_result *result =
+			case_result_new(name, g_rand_int_range(rand, 0, CASE_STATUS_COUNT), reason);
+
+		result->output = random_text(rand, 12);
+		result->log = random_text(rand, 12);
+		results_add(made, result);
+	}
+	results_sort(made);
+	return made;
+}
+
+static char *ktap_of(const struct results *made)
+{
+	char *text;
+	size_t size;
+	FILE *stream = open_memstream(&text, &size);
+
+	results_print_ktap(stream, made);
+	fclose(stream);
+	return text;
+}
+
+static struct results *flattened(const char *text, size_t size)
+{
+	g_autoptr(tap_block) block = tap_parse(text, size);
+	struct results *read = results_new();
+
+	tap_flatten(block, read);
+	return read;
+}
+
+static void assert_same_verdicts(const struct results *made, const struct results *read)
+{
+	g_assert_cmpuint(read->cases->len, ==, made->cases->len);
+	for (guint i = 0; i < made->cases->len; i++) {
+		const struct case_result *result = made->cases->pdata[i];
+
+		g_assert_nonnull(results_find(read, result->name));
+		g_assert_cmpint(results_find(read, result->name)->status, ==, result->status);
+	}
+}
+
+static void test_round_trips(void)
+{
+	g_autoptr(GRand) rand = g_rand_new_with_seed(SEED);
+
+	for (int round = 0; round < ROUNDS; round++) {
+		g_autoptr(results) made = random_results(rand);
+		g_autofree char *ktap = ktap_of(made);
+		g_autoptr(results) from_ktap = flattened(ktap, strlen(ktap));
+		g_autoptr(json_t) json = results_to_json(made);
+		g_autoptr(results) from_json = NULL;
+
+		g_assert_cmpint(json_dump_file(json, scratch_path("saved"), 0), ==, 0);
+		from_json = results_load(scratch_path("saved"), NULL);
+		assert_same_verdicts(made, from_ktap);
+		assert_same_verdicts(made, from_json);
+	}
+}
+
+static void test_cut_short_never_passes(void)
+{
+	g_autoptr(GRand) rand = g_rand_new_with_seed(SEED);
+
+	for (int round = 0; round < ROUNDS * 10; round++) {
+		g_autoptr(results) made = random_results(rand);
+		g_autofree char *ktap = ktap_of(made);
+		size_t last_result_end = g_strrstr(ktap, "\n# ") - ktap;
+		g_autoptr(results) read =
+			flattened(ktap, g_rand_int_range(rand, 0, (gint32)last_result_end + 1));
+
+		g_assert_cmpint(results_status(read), ==, STATUS_FAILED);
+	}
+}
+
+static void test_noise_is_survived(void)
+{
+	g_autoptr(GRand) rand = g_rand_new_with_seed(SEED);
+
+	for (int round = 0; round < ROUNDS * 10; round++) {
+		g_autofree char *text = random_text(rand, 200);
+		g_autoptr(results) read = flattened(text, strlen(text));
+
+		if (!strstr(text, "1.."))
+			g_assert_cmpint(results_status(read), ==, STATUS_FAILED);
+	}
+}
+
+static void test_deep_nesting(void)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(results) read = NULL;
+
+	for (int depth = 0; depth < 2000; depth++)
+		g_string_append_printf(text, "%*sKTAP version 1\n", 2 * depth, "");
+	read = flattened(text->str, text->len);
+	g_assert_cmpint(results_status(read), ==, STATUS_FAILED);
+}
+
+static void test_stock_runner_log(void)
+{
+	static const char log[] = "TAP version 13\r\n1..3\r\n"
+				  "# selftests: a: one_test\r\n"
+				  "# TAP version 13\r\n# 1..2\r\n"
+				  "# # kernel: a message\r\n"
+				  "# ok 1 first\r\n"
+				  "[  1.5] a console line\r\n"
+				  "# ok 2 second # skip no reason\r\n"
+				  "ok 1 selftests: a: one_test\r\n"
+				  "# TAP version 13\r\n# 1..1\r\n# ok 1 only\r\n"
+				  "not ok 2 selftests: a: two_test # exit=1\r\n"
+				  "not ok 3 selftests: a: three.sh # TIMEOUT 45 seconds\r\n";
+	g_autoptr(results) read = flattened(log, strlen(log));
+
+	g_assert_cmpuint(read->cases->len, ==, 5);
+	g_assert_cmpstr(results_find(read, "a/one.first")->log, ==, "a message\n");
+	g_assert_cmpint(results_find(read, "a/one.second")->status, ==, CASE_SKIP);
+	g_assert_cmpint(results_find(read, "a/two.only")->status, ==, CASE_PASS);
+	g_assert_cmpint(results_find(read, "a/two")->status, ==, CASE_FAIL);
+	g_assert_cmpint(results_find(read, "a/three.sh")->status, ==, CASE_TIMEOUT);
+}
+
+struct ending {
+	const char *out;
+	const char *console;
+	enum vm_end end;
+	int status;
+	double silent_s;
+};
+
+/* The verdicts on the cases a, b and c, with "-" for one that has to be run again. */
+static char *judge(const struct ending *ending)
+{
+	const struct test_case a = { .name = "x/p.a", .needs.name = "a" };
+	const struct test_case b = { .name = "x/p.b", .needs.name = "b" };
+	const struct test_case c = { .name = "x/p.c", .needs.name = "c" };
+	struct case_result *verdicts[3] = {};
+	const struct batch batch = {
+		.cases = (const struct test_case *const[]){ &a, &b, &c },
+		.count = G_N_ELEMENTS(verdicts),
+		.timeout_s = -1,
+		.results = verdicts,
+	};
+	g_auto(vm_result) run = {
+		.end = ending->end,
+		.status = ending->status,
+		.out = g_string_new(ending->out),
+		.err = g_string_new(NULL),
+		.console = g_string_new(ending->console),
+	};
+	GString *text =
+		g_string_new(batch_judge(&batch, &run, ending->silent_s) ? "fit:" : "spoilt:");
+
+	for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++) {
+		g_string_append_printf(text, " %s",
+				       verdicts[i] ? status_infos[verdicts[i]->status].name : "-");
+		case_result_free(verdicts[i]);
+	}
+	return g_string_free(text, FALSE);
+}
+
+static void test_batch_endings(void)
+{
+	static const struct {
+		struct ending ending;
+		const char *verdicts;
+	} rows[] = {
+		{ { .out = "1..3\nok 1 a\nok 2 b\nok 3 c\n" }, "fit: pass pass pass" },
+		{ { .out = "1..3\nok 1 a\nok 2 b\nok 3 c\n", .status = 1 },
+		  "spoilt: pass pass error" },
+		{ { .out = "1..3\nok 1 a\nok 2 b\nok 3 c" }, "spoilt: pass pass error" },
+		{ { .out = "1..3\nok 1 a\nnot ok 2 b\n", .status = 1 }, "spoilt: pass fail -" },
+		{ { .out = "" }, "spoilt: error - -" },
+		{ { .out = "1..1\nok 1 a\n" }, "spoilt: error - -" },
+		{ { .out = "1..3\nok 1 a\nnot ok 1 a\n" }, "spoilt: error - -" },
+		{ { .out = "1..3\nok 1 b\n" }, "spoilt: error - -" },
+
+		/* The result of b was lost on its way, and the console knows better. */
+		{ { .out = "1..3\nok 1 a\n",
+		    .console = "case: a\r\ncase: b\r\ncase: c\r\n",
+		    .end = VM_PANIC },
+		  "spoilt: pass - crash" },
+		{ { .out = "1..3\nok 1 a\n", .console = "case: a\ncase: bb\n", .end = VM_OOPS },
+		  "spoilt: crash - -" },
+		{ { .out = "1..3\nok 1 a\n", .end = VM_DIED }, "spoilt: pass crash -" },
+		{ { .out = "1..3\nok 1 a\n", .end = VM_HANG }, "spoilt: pass timeout -" },
+		{ { .out = "1..3\nok 1 a\n", .end = VM_TIMEOUT, .silent_s = 29 },
+		  "spoilt: pass - -" },
+		{ { .out = "1..3\nok 1 a\n", .end = VM_TIMEOUT, .silent_s = 31 },
+		  "spoilt: pass timeout -" },
+		{ { .out = "1..3\n", .end = VM_TIMEOUT }, "spoilt: timeout - -" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+		g_autofree char *verdicts = judge(&rows[i].ending);
+
+		g_assert_cmpstr(verdicts, ==, rows[i].verdicts);
+	}
+}
+
+/* Without a verdict from each batch, the runner would go on for ever. */
+static void test_batch_always_advances(void)
+{
+	g_autoptr(GRand) rand = g_rand_new_with_seed(SEED);
+
+	for (int round = 0; round < ROUNDS; round++) {
+		g_autofree char *noise = random_text(rand, 30);
+		g_autofree char *out = g_strconcat("1..3\n", noise, NULL);
+		const struct ending ending = { .out = out,
+					       .console = noise,
+					       .end = g_rand_int_range(rand, VM_EXITED,
+								       VM_GARBLED + 1) };
+		g_autofree char *verdicts = judge(&ending);
+
+		g_assert_true(g_str_has_prefix(verdicts, "spoilt:"));
+		assert_lacks(verdicts, "- - -");
+	}
+}
+
+static void test_versions(void)
+{
+	static const struct {
+		const char *version;
+		const char *releases;
+		bool has;
+	} rows[] = {
+		{ "6.1.52", "6.1.52 6.6", true },	   { "6.1.51", "6.1.52 6.6", false },
+		{ "6.4.9", "6.1.52 6.6", false },	   { "6.6.0-rc1", "6.1.52 6.6", true },
+		{ "6.12.3", "6.1.52 6.6", true },	   { "5.15.200", "6.1.52 6.6", false },
+		{ "6.12.116", "6.1.193 6.12.117", false }, { "7.0", "6.1.193 6.12.117", true },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
+		g_assert_cmpint(needs_version_has(rows[i].version, rows[i].releases), ==,
+				rows[i].has);
+	g_assert_cmpstr(needs_config_version("#\n# Linux/x86 6.1.197 Kernel Configuration"), ==,
+			"6.1.197 Kernel Configuration");
+}
+
+static const char *small_config(const char *option, const void *data)
+{
+	if (g_str_equal(option, "SMP"))
+		return "y";
+	return g_str_equal(option, "USB") ? "m" : NULL;
+}
+
+static void test_unmet_needs(void)
+{
+	static const struct needs_kernel facts = { .arch = "x86_64",
+						   .version = "6.1.9",
+						   .config = small_config };
+	static const struct {
+		struct needs needs;
+		const char *reason;
+	} rows[] = {
+		{ { .config = " SMP  USB USB=m !USB=y !KASAN KASAN|SMP", .arch = "aarch64 x86_64" },
+		  "" },
+		{ { .config = "SMP KASAN" }, "needs CONFIG_KASAN" },
+		{ { .config = "!SMP" }, "needs CONFIG_SMP unset" },
+		{ { .config = "USB=y" }, "needs CONFIG_USB=y" },
+		{ { .config = "SM|USB_" }, "needs CONFIG_SM|USB_" },
+		{ { .arch = "x86" }, "needs the architecture x86" },
+		{ { .since = "6.4" }, "needs Linux 6.4 or later" },
+		{ { .before = "6.1.9" }, "needs Linux before 6.1.9" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+		char reason[80] = "";
+
+		g_assert_cmpint(needs_met(&rows[i].needs, &facts, reason, sizeof(reason)), ==,
+				!*rows[i].reason);
+		g_assert_cmpstr(reason, ==, rows[i].reason);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	g_test_add_func("/results/round-trips", test_round_trips);
+	g_test_add_func("/results/cut-short-never-passes", test_cut_short_never_passes);
+	g_test_add_func("/results/noise-is-survived", test_noise_is_survived);
+	g_test_add_func("/results/deep-nesting", test_deep_nesting);
+	g_test_add_func("/results/stock-runner-log", test_stock_runner_log);
+	g_test_add_func("/results/batch-endings", test_batch_endings);
+	g_test_add_func("/results/batch-always-advances", test_batch_always_advances);
+	g_test_add_func("/results/versions", test_versions);
+	g_test_add_func("/results/unmet-needs", test_unmet_needs);
+	return g_test_run();
+}

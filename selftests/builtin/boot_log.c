@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "selftests/builtin/boot_log.h"
+#include "boot_log.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/mount.h>
 
-#include "selftests/builtin/boot_log.h"
+#include "boot_log.h"
 #include "selftests/lib/case.h"
 
 #define USER_SPACE "as init process"

@@ -2,7 +2,7 @@
 /* When init functions run, and what the kernel makes of their results, in each form. */
 #include <errno.h>
 
-#include "selftests/builtin/boot_log.h"
+#include "boot_log.h"
 #include "selftests/lib/case.h"
 
 #define BUILT_IN .builtin = true

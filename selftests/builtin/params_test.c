@@ -2,7 +2,7 @@
 /* Parameters on the kernel's command line. Both forms get the same one. */
 #include <errno.h>
 
-#include "selftests/builtin/boot_log.h"
+#include "boot_log.h"
 #include "selftests/lib/case.h"
 
 #define NAME "demo_params"

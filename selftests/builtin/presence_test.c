@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "selftests/builtin/boot_log.h"
+#include "boot_log.h"
 #include "selftests/lib/case.h"
 
 PROGRAM_NEEDS(.builtin = true);

@@ -195,17 +195,28 @@ static int run_test(const struct options *options, char **args, GError **error)
 		return STATUS_USAGE;
 
 	/* First, so that a misspelt name does not cost a kernel build. */
-	request.catalog = catalog = catalog_open(&selection, error);
-	if (!catalog)
+	catalog = catalog_open(&selection, error);
+	if (!catalog && (typed.list || error_status(*error) == STATUS_USAGE))
 		return STATUS_USAGE;
 	if (typed.list) {
 		print_list(catalog, options->format);
 		return STATUS_OK;
 	}
+	g_clear_error(error);
 
-	request.kernel = kernel = kernel_open(&options->kernel, error);
+	request.kernel = selection.kernel = kernel = kernel_open(&options->kernel, error);
 	if (!kernel)
 		return STATUS_UNTESTABLE;
+
+	/* A kernel may bring its own architecture, or the framework that was missing. */
+	if (!catalog || kernel->arch != selection.arch) {
+		selection.arch = kernel->arch;
+		catalog_free(catalog);
+		catalog = catalog_open(&selection, error);
+		if (!catalog)
+			return STATUS_UNTESTABLE;
+	}
+	request.catalog = catalog;
 	if (!typed.install)
 		return run_and_print(&request, &selection, error);
 	if (!suite_install(catalog, kernel, typed.install, error))

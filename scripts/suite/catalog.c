@@ -13,6 +13,9 @@
 #define WILDCARDS "*?[\\"
 #define NAME_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-"
 
+/* Folders that lie beside the collections, in the source or when installed. */
+static const char *const reserved_names[] = { "lib", "kselftest", LAYOUT_FIXTURES, NULL };
+
 static void free_program(void *data)
 {
 	struct test_program *program = data;
@@ -71,7 +74,14 @@ static bool add_program(struct catalog *catalog, const char *collection, const c
 static bool add_collection(struct catalog *catalog, const char *name, const char *dir,
 			   const struct catalog_request *request, GError **error)
 {
-	struct cache_entry *built = collection_build(dir, request->arch, request->jobs, error);
+	const struct collection collection = {
+		.name = name,
+		.dir = dir,
+		.arch = request->arch,
+		.kernel = request->kernel,
+		.jobs = request->jobs,
+	};
+	struct cache_entry *built = collection_build(&collection, error);
 	g_autoptr(GPtrArray) files = built ? fs_list_dir(built->path, error) : NULL;
 	guint before = catalog->cases->len;
 
@@ -131,7 +141,7 @@ static bool add_collections(struct catalog *catalog, const struct catalog_reques
 							 g_str_equal, NULL);
 
 		g_ptr_array_add(names, name);
-		if (taken || g_str_equal(name, LAYOUT_FIXTURES))
+		if (taken || g_strv_contains(reserved_names, name))
 			return fail(
 				error, STATUS_USAGE,
 				"the name '%s' is taken\nA collection is named after its folder; rename %s.",

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The cases that there are, and those that were asked for. No kernel is involved. */
+/* The cases that there are, and those that were asked for. Nothing is booted. */
 #ifndef MODLAB_SUITE_CATALOG_H
 #define MODLAB_SUITE_CATALOG_H
 
-#include "scripts/base/arch.h"
+#include "scripts/kernel/kernel.h"
 #include "selftests/lib/needs.h"
 
 struct test_program {
@@ -22,6 +22,7 @@ struct test_case {
 /* Lists are NULL-terminated, or NULL. */
 struct catalog_request {
 	const struct arch *arch;
+	const struct kernel *kernel; /* may be NULL; see struct collection */
 	unsigned int jobs;
 	const char *const *dirs; /* collections to use in place of modlab's own */
 	const char *const *globs; /* each must match; none means all */

@@ -12,13 +12,16 @@
 #include "scripts/base/key.h"
 #include "scripts/base/process.h"
 #include "scripts/base/progress.h"
-#include "scripts/kernel/kernel.h"
 #include "selftests/lib/layout.h"
 
 /* In a workspace. Make cannot take every path that the cache may have, so all are relative. */
-#define WORK_SOURCE "selftests/collection"
 #define WORK_FRAMEWORK "kselftest"
 #define WORK_OUTPUT "out"
+
+#define CACHE_KIND "selftests"
+
+/* Each edit of a test leaves one behind. */
+#define KEPT_BUILDS 48
 
 #define SOURCE_SUFFIX PROGRAM_SUFFIX ".c"
 
@@ -26,10 +29,9 @@
 static const char *const shared_dirs[] = { "selftests/lib", "modules/include" };
 
 struct build {
-	const char *dir;
-	const struct arch *arch;
-	unsigned int jobs;
-	char *framework;
+	const struct collection *collection;
+	const char *framework;
+	const char *place; /* of its sources, in a workspace as in the checkout */
 };
 
 GPtrArray *collection_list_own(GError **error)
@@ -137,16 +139,17 @@ static bool prepare_workspace(const struct build *build, const char *work, GErro
 			return false;
 	}
 	return mirror(build->framework, work, WORK_FRAMEWORK, error) &&
-	       mirror(build->dir, work, WORK_SOURCE, error) && fs_make_dir(output, error);
+	       mirror(build->collection->dir, work, build->place, error) &&
+	       fs_make_dir(output, error);
 }
 
 static bool run_make(const struct build *build, const char *work, GError **error)
 {
-	g_autofree char *cwd = g_build_filename(work, WORK_SOURCE, NULL);
+	g_autofree char *cwd = g_build_filename(work, build->place, NULL);
 	g_autofree char *own_makefile = g_build_filename(cwd, "Makefile", NULL);
 	g_autofree char *prefix =
-		g_strconcat("CROSS_COMPILE=", arch_tool_prefix(build->arch), NULL);
-	g_autofree char *jobs = g_strdup_printf("-j%u", MAX(build->jobs, 1));
+		g_strconcat("CROSS_COMPILE=", arch_tool_prefix(build->collection->arch), NULL);
+	g_autofree char *jobs = g_strdup_printf("-j%u", MAX(build->collection->jobs, 1));
 	const struct process make = {
 		.argv = ARGV("make", "-s", "-O", jobs, "-f",
 			     access(own_makefile, F_OK) ? "../lib/collection.mk" : "Makefile",
@@ -164,16 +167,16 @@ static bool run_make(const struct build *build, const char *work, GError **error
 		return false;
 	if (result.status)
 		return fail(error, STATUS_UNTESTABLE, "the tests in %s do not build:\n%s",
-			    build->dir, result.out->str);
+			    build->collection->dir, result.out->str);
 	if (result.out->len)
-		progress_note("%s:\n%s", build->dir, g_strchomp(result.out->str));
+		progress_note("%s:\n%s", build->collection->dir, g_strchomp(result.out->str));
 	return true;
 }
 
 static bool copy_programs(const struct build *build, const char *work, const char *to,
 			  GError **error)
 {
-	g_autoptr(GPtrArray) names = list_sources(build->dir, error);
+	g_autoptr(GPtrArray) names = list_sources(build->collection->dir, error);
 
 	for (guint i = 0; names && i < names->len; i++) {
 		const char *source = names->pdata[i];
@@ -190,26 +193,23 @@ static bool copy_programs(const struct build *build, const char *work, const cha
 static bool fill(const char *dir, void *data, GError **error)
 {
 	const struct build *build = data;
-	g_autofree char *collection = g_path_get_basename(build->dir);
-	g_autofree char *name = g_strjoin("-", collection, build->arch->name, NULL);
+	const struct collection *collection = build->collection;
+	g_autofree char *name = g_strjoin("-", collection->name, collection->arch->name, NULL);
 	g_autoptr(cache_entry) work = cache_workspace("selftests-work", name, error);
 
-	progress_note("building the %s tests for %s", collection, build->arch->name);
+	progress_note("building the %s tests for %s", collection->name, collection->arch->name);
+	cache_keep_newest(CACHE_KIND, KEPT_BUILDS);
 	return work && prepare_workspace(build, work->path, error) &&
 	       run_make(build, work->path, error) && copy_programs(build, work->path, dir, error);
 }
 
-struct cache_entry *collection_build(const char *dir, const struct arch *arch, unsigned int jobs,
-				     GError **error)
+static char *build_key(const struct build *build, GError **error)
 {
-	g_autoptr(cache_entry) tools = kernel_tools(error);
-	g_autofree char *framework = tools ? g_build_filename(tools->path, KSELFTEST_SUBDIR, NULL) :
-					     NULL;
-	struct build build = { .dir = dir, .arch = arch, .jobs = jobs, .framework = framework };
 	g_autoptr(GChecksum) key = key_new();
-	g_autofree char *name = NULL;
 
-	if (!tools || !add_sources(key, framework, error) || !add_sources(key, dir, error))
+	key_add(key, "%s", build->collection->arch->name);
+	if (!add_sources(key, build->framework, error) ||
+	    !add_sources(key, build->collection->dir, error))
 		return NULL;
 	for (size_t i = 0; i < G_N_ELEMENTS(shared_dirs); i++) {
 		g_autofree char *shared = fs_data_path(shared_dirs[i]);
@@ -217,7 +217,19 @@ struct cache_entry *collection_build(const char *dir, const struct arch *arch, u
 		if (!add_sources(key, shared, error))
 			return NULL;
 	}
-	key_add(key, "%s", arch->name);
-	name = key_finish(key);
-	return cache_get("selftests", name, fill, &build, error);
+	return key_finish(key);
+}
+
+struct cache_entry *collection_build(const struct collection *collection, GError **error)
+{
+	g_autoptr(cache_entry) tools = collection->kernel ?
+					       kernel_tools_for(collection->kernel, error) :
+					       kernel_tools(error);
+	g_autofree char *framework = tools ? g_build_filename(tools->path, KSELFTEST_SUBDIR, NULL) :
+					     NULL;
+	g_autofree char *place = g_build_filename("selftests", collection->name, NULL);
+	struct build build = { .collection = collection, .framework = framework, .place = place };
+	g_autofree char *name = tools ? build_key(&build, error) : NULL;
+
+	return name ? cache_get(CACHE_KIND, name, fill, &build, error) : NULL;
 }

@@ -3,8 +3,7 @@
 #ifndef MODLAB_SUITE_COLLECTION_H
 #define MODLAB_SUITE_COLLECTION_H
 
-#include "scripts/base/arch.h"
-#include "scripts/base/cache.h"
+#include "scripts/kernel/kernel.h"
 
 /* Where the kselftest framework lies in kernel_tools(). */
 #define KSELFTEST_SUBDIR "tools/testing/selftests"
@@ -12,8 +11,15 @@
 /* The folders of modlab's own collections, sorted. */
 GPtrArray *collection_list_own(GError **error);
 
-/* Holds a folder with the static programs of the collection in @dir, and nothing else. */
-struct cache_entry *collection_build(const char *dir, const struct arch *arch, unsigned int jobs,
-				     GError **error);
+struct collection {
+	const char *name; /* fit for a file name that make has to handle */
+	const char *dir;
+	const struct arch *arch;
+	const struct kernel *kernel; /* lends its framework if none is packaged; or NULL */
+	unsigned int jobs;
+};
+
+/* Holds a folder with the collection's static programs. */
+struct cache_entry *collection_build(const struct collection *collection, GError **error);
 
 #endif

@@ -81,7 +81,7 @@ static void add_unit(struct coverage *coverage, const char *notes)
 
 	unit->source = g_strconcat("kernel/", base, ".c", NULL);
 	unit->stem = g_path_get_basename(base);
-	unit->notes = g_build_filename(coverage->kernel->build_dir, "kernel", notes, NULL);
+	unit->notes = g_build_filename(coverage->kernel->output_dir, "kernel", notes, NULL);
 	unit->lines = g_array_new(FALSE, TRUE, sizeof(struct line));
 	g_array_set_clear_func(unit->lines, clear_line);
 	g_ptr_array_add(coverage->units, unit);
@@ -102,7 +102,7 @@ static char *find_gcov(const struct kernel *kernel, GError **error)
 
 struct coverage *coverage_new(const struct kernel *kernel, GError **error)
 {
-	g_autofree char *dir = g_build_filename(kernel->build_dir, "kernel", NULL);
+	g_autofree char *dir = g_build_filename(kernel->output_dir, "kernel", NULL);
 	g_autoptr(coverage) coverage = g_new0(struct coverage, 1);
 	g_autoptr(GPtrArray) names = NULL;
 

@@ -138,7 +138,7 @@ static bool write_text(const struct install *install, const char *folder, const 
 
 static bool add_runner(const struct install *install, GError **error)
 {
-	g_autoptr(cache_entry) tools = kernel_tools(error);
+	g_autoptr(cache_entry) tools = kernel_tools_for(install->kernel, error);
 	g_autofree char *script = NULL;
 	g_autofree char *helpers = NULL;
 	void *collection, *config;

@@ -3,7 +3,10 @@
 
 #include <limits.h>
 
+#include "scripts/fixtures/fixtures.h"
+
 static const struct derived_set derived_sets[] = {
+	{ .name = "fixtures", .build = fixtures_build },
 	{},
 };
 

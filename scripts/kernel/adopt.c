@@ -7,13 +7,15 @@
 #include "scripts/base/process.h"
 #include "scripts/base/progress.h"
 #include "scripts/kernel/image.h"
+#include "scripts/kernel/kbuild.h"
 #include "scripts/kernel/private.h"
 #include "scripts/kernel/usage.h"
 
 struct adoption {
-	const struct kernel *kernel;
+	struct kernel *kernel;
 	GPtrArray *modules; /* of an output folder: the .ko files, relative to it */
-	char *makefile; /* the text that the headers' Makefile needs to have; NULL if it has it */
+	char *included; /* the folder whose Makefile the headers' own stands for, or NULL */
+	bool needs_shadow; /* make cannot use the headers where they lie */
 };
 
 bool index_modules(const char *base, const char *release, GError **error)
@@ -99,39 +101,48 @@ static bool lay_out_modules(const struct adoption *adoption, const char *dir, GE
 	return ok;
 }
 
-/*
- * The Makefile of an output folder, and that of Debian's headers, includes the source's by an
- * absolute path. Returns it with the path that holds now, or NULL if nothing has moved.
- */
-static char *relocated_makefile(const struct kernel *kernel, const char *root)
+/* The Makefile of an output folder, and that of Debian's headers, includes another by its path. */
+static void locate_headers(struct adoption *adoption, const char *root)
 {
 	g_autoptr(GRegex) regex =
 		g_regex_new("^include (/.*)/Makefile$", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	struct kernel *kernel = adoption->kernel;
 	g_autofree char *path = g_build_filename(kernel->build_dir, "Makefile", NULL);
 	g_autoptr(GMatchInfo) match = NULL;
 	g_autofree char *text = NULL;
 	g_autofree char *old = NULL;
-	g_autofree char *now = NULL;
-	GString *makefile;
 
-	if (!g_file_get_contents(path, &text, NULL, NULL) || !g_regex_match(regex, text, 0, &match))
-		return NULL;
-	old = g_match_info_fetch(match, 1);
-	now = kernel->source_dir ? g_strdup(kernel->source_dir) : g_build_filename(root, old, NULL);
-	if (g_str_equal(old, now) || access(now, F_OK))
-		return NULL;
-	makefile = g_string_new(text);
-	g_string_replace(makefile, old, now, 0);
-	return g_string_free(makefile, FALSE);
+	if (g_file_get_contents(path, &text, NULL, NULL) && g_regex_match(regex, text, 0, &match)) {
+		old = g_match_info_fetch(match, 1);
+		adoption->included = g_strdup(kernel->source_dir) ?:
+					     existing_path("%s%s", root[1] ? root : "", old);
+		/* Half of the headers is as good as none. */
+		if (!adoption->included && access(old, F_OK)) {
+			g_clear_pointer(&kernel->build_dir, g_free);
+			return;
+		}
+	}
+	adoption->needs_shadow = (adoption->included && !g_str_equal(old, adoption->included)) ||
+				 !kbuild_takes_path(kernel->build_dir);
 }
 
+/* Folders of links, since make would resolve a link to a folder. */
 static bool shadow_headers(const struct adoption *adoption, const char *dir, GError **error)
 {
-	g_autofree char *shadow = g_build_filename(dir, "headers", NULL);
-	g_autofree char *makefile = g_build_filename(shadow, "Makefile", NULL);
+	g_autofree char *headers = g_build_filename(dir, "headers", NULL);
+	g_autofree char *included = g_build_filename(dir, "included", NULL);
+	g_autofree char *makefile = g_build_filename(headers, "Makefile", NULL);
+	g_autofree char *source = g_build_filename(headers, "source", NULL);
+	g_autofree char *text = g_strdup_printf("include %s/Makefile\n", included);
+	const char *original = adoption->kernel->build_dir;
 
-	return link_entries(adoption->kernel->build_dir, "^(?!Makefile$)", shadow, error) &&
-	       g_file_set_contents(makefile, adoption->makefile, -1, error);
+	if (!link_entries(original, "^(?!source$)", headers, error))
+		return false;
+	if (symlink(adoption->included ?: original, source))
+		return fail_errno(error, STATUS_UNTESTABLE, "cannot create %s", source);
+	/* The new Makefile is renamed over the link, which leaves the original alone. */
+	return !adoption->included || (link_entries(adoption->included, "", included, error) &&
+				       g_file_set_contents(makefile, text, -1, error));
 }
 
 static bool find_config(const struct kernel *kernel, const char *dir, GError **error)
@@ -158,7 +169,7 @@ static bool fill(const char *dir, void *data, GError **error)
 	       (kernel->vmlinux || !kernel->image || image_unpack(kernel->image, vmlinux, error)) &&
 	       (kernel->config_path || find_config(kernel, dir, error)) &&
 	       (!lacks_indexes(kernel) || lay_out_modules(adoption, dir, error)) &&
-	       (!adoption->makefile || shadow_headers(adoption, dir, error));
+	       (!adoption->needs_shadow || shadow_headers(adoption, dir, error));
 }
 
 static void add_file_in(GChecksum *key, const char *dir, const char *name)
@@ -173,7 +184,7 @@ static char *entry_name(const struct adoption *adoption)
 	const struct kernel *kernel = adoption->kernel;
 	g_autoptr(GChecksum) key = key_new();
 
-	key_add(key, "%s %s", kernel->release, adoption->makefile ?: "");
+	key_add(key, "%s %s", kernel->release, adoption->included ?: "");
 	add_file_in(key, kernel->image, NULL);
 	add_file_in(key, kernel->vmlinux, NULL);
 	add_file_in(key, kernel->config_path, NULL);
@@ -199,13 +210,15 @@ bool adopt_kernel(struct kernel *kernel, const char *root, GError **error)
 {
 	g_autoptr(GPtrArray) modules = kernel->output_dir ? built_modules_of(kernel->output_dir) :
 							    NULL;
-	g_autofree char *makefile = kernel->build_dir ? relocated_makefile(kernel, root) : NULL;
-	struct adoption adoption = { .kernel = kernel, .modules = modules, .makefile = makefile };
 	g_autofree char *modules_dir = g_build_filename("lib/modules", kernel->release, NULL);
+	struct adoption adoption = { .kernel = kernel, .modules = modules };
 	const char *dir;
 
+	if (kernel->build_dir)
+		locate_headers(&adoption, root);
 	kernel->id = entry_name(&adoption);
 	dir = kernel_hold(kernel, cache_get("adopted", kernel->id, fill, &adoption, error));
+	g_free(adoption.included);
 	if (!dir)
 		return false;
 	prefer(&kernel->vmlinux, dir, "vmlinux");

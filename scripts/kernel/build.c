@@ -194,11 +194,6 @@ static bool fill_result(const char *dir, void *data, GError **error)
 	};
 	bool ok;
 
-	if (strpbrk(dir, " \t\n:%#$,;'\"\\()"))
-		return fail(
-			error, STATUS_UNTESTABLE,
-			"Kbuild cannot work in %s, because of a space or a special character in that path\nPoint XDG_CACHE_HOME at a folder with a plainer one.",
-			cache_root());
 	if (!scan(build, error))
 		return false;
 	kbuild.tree = build->tree;

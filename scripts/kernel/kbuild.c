@@ -33,8 +33,18 @@ static char *workspace_path(const struct kbuild *kbuild, const char *name)
 	return g_build_filename(kbuild->workspace->path, name, NULL);
 }
 
+bool kbuild_takes_path(const char *path)
+{
+	return !strpbrk(path, " \t\n\"#$%&'()*,:;<=>?[\\`|");
+}
+
 bool kbuild_open(struct kbuild *kbuild, const char *name, GError **error)
 {
+	if (!kbuild_takes_path(cache_root()))
+		return fail(
+			error, STATUS_UNTESTABLE,
+			"Kbuild cannot work in %s, because of a space or a special character in that path\nPoint XDG_CACHE_HOME at a folder with a plainer one.",
+			cache_root());
 	kbuild->workspace = cache_workspace("build", name, error);
 	if (!kbuild->workspace)
 		return false;

@@ -18,6 +18,9 @@ struct kbuild {
 	char *output;
 };
 
+/* Whether Kbuild, which quotes nothing, can work in a folder with this path. */
+bool kbuild_takes_path(const char *path);
+
 /* Waits for the workspace @name, and brings its links up to date. kbuild_close() must follow. */
 bool kbuild_open(struct kbuild *kbuild, const char *name, GError **error);
 void kbuild_close(struct kbuild *kbuild);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/kernel/source.h"
 
+#include <errno.h>
 #include <string.h>
 
 #include "scripts/base/fs.h"
@@ -85,7 +86,10 @@ static bool fill_source(const char *dir, void *tarball, GError **error)
 		return false;
 	if (!untar(tarball, (const char *const[]){ NULL }, tree, error)) {
 		g_prefix_error(error, "cannot unpack %s: ", (const char *)tarball);
-		return false;
+		/* A full disk is no fault of the tarball. */
+		return error && strstr((*error)->message, g_strerror(ENOSPC)) ?
+			       false :
+			       fail_as(error, STATUS_USAGE);
 	}
 	return tree_is_kernel_source(tree) ||
 	       fail(error, STATUS_USAGE,

@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Sourced by the tests of kernels. Gives them a cache and an apt of their own, in the current folder.
+
+set -eu -o pipefail
+unset LLVM CROSS_COMPILE KCFLAGS MODLAB_CACHE_LIMIT
+
+export XDG_CACHE_HOME=$PWD/cache APT_CONFIG=$PWD/apt/conf
+export TOY_LOG=$PWD/compiled TOY_GATE=$PWD/gate
+TOY=$TOP/selftests/host/data/kernel/toy
+NATIVE=$(dpkg --print-architecture)
+HERE=$PWD
+
+# Waits until the command succeeds, for up to a minute.
+await() {
+	for _ in $(seq 3000); do
+		"$@" 2>/dev/null && return
+		sleep 0.02
+	done
+	echo "gave up waiting for: $*" >&2
+	return 1
+}
+
+# image [OPTION]...: prints the content of a kernel's image, building it if need be.
+image() {
+	local path
+
+	: >"$TOY_LOG"
+	path=$("$MODLAB" kernel path image "$@")
+	cat "$path"
+}
+
+# Prints which objects the last `image` compiled, on one line.
+compiled() {
+	echo "compiled: [$(sort "$TOY_LOG" | xargs)]"
+}
+
+# state DIR: all about a tree that a write would change.
+state() {
+	find "$1" -printf '%p %s %m %T@ %C@\n' | sort
+}
+
+# install_kernel ROOT RELEASE [ARCH]: the files of an installed kernel, laid out as Debian does.
+install_kernel() {
+	local root=$1 release=$2 arch=${3:-$(uname -m | sed s/aarch64/arm64/)}
+
+	mkdir -p "$root/boot" "$root/lib/modules/$release"
+	touch "$root/lib/modules/$release/modules."{order,builtin}
+	echo "image of $release" >"$root/boot/vmlinuz-$release"
+	{
+		echo "CONFIG_${arch^^}=y"
+		grep -h ^CONFIG_ "$TOP/qemu/configs/base.config" "$TOP/qemu/configs/$arch.config"
+	} >"$root/boot/config-$release"
+}
+
+# install_headers ROOT RELEASE: `make -C` in them prints where their common half was found.
+install_headers() {
+	local headers=$1/usr/src/linux-headers-$2
+
+	mkdir -p "$headers/include/generated" "$headers-common"
+	echo "#define UTS_RELEASE \"$2\"" >"$headers/include/generated/utsrelease.h"
+	echo "include /usr/src/linux-headers-$2-common/Makefile" >"$headers/Makefile"
+	printf 'all:\n\t@echo common half of %s\n' "$2" >"$headers-common/Makefile"
+}
+
+# publish NAME VERSION ARCH [DEPENDS]: puts the folder ./NAME, or a token file, in the archive.
+publish() {
+	local file=$1_$2_$3.deb control
+
+	control=$(printf '%s\n' "Package: $1" "Version: $2" "Architecture: $3" \
+		"Maintainer: none" ${4:+"Depends: $4"} "Description: for a test")
+	mkdir -p "$1/DEBIAN" "$1/usr/share/$1" archive
+	chmod 755 "$1/DEBIAN"
+	echo "$2 $3" >"$1/usr/share/$1/token"
+	echo "$control" >"$1/DEBIAN/control"
+	dpkg-deb -Znone --root-owner-group --build "$1" "archive/$file" >/dev/null
+	printf '%s\n' "$control" "Filename: ./$file" "Size: $(stat -c %s "archive/$file")" \
+		"SHA256: $(sha256sum <"archive/$file" | cut -c-64)" "" >>archive/Packages
+	rm -r "$1"
+}
+
+# publish_kernel ABI [ARCH [FLAVOUR]]
+publish_kernel() {
+	local arch=${2:-$NATIVE}
+	local release=$1-${3:-$arch}
+
+	install_kernel "linux-image-$release" "$release" "${arch/amd64/x86_64}"
+	publish "linux-image-$release" 1 "$arch"
+	install_headers "linux-headers-$release" "$release"
+	publish "linux-headers-$release" 1 "$arch" "linux-kbuild-${1%%-*} (>= 1), gcc"
+	publish "linux-kbuild-${1%%-*}" 1 "$arch"
+}
+
+set_up_apt() {
+	mkdir -p apt/lists/partial apt/none apt/cache archive
+	touch apt/status archive/Packages
+	echo "deb [trusted=yes] copy:$HERE/archive ./" >apt/sources.list
+	cat >apt/conf <<-EOF
+		Dir::Etc::main "/dev/null";
+		Dir::Etc::parts "$HERE/apt/none";
+		Dir::Etc::sourcelist "$HERE/apt/sources.list";
+		Dir::Etc::sourceparts "$HERE/apt/none";
+		Dir::Etc::preferencesparts "$HERE/apt/none";
+		Dir::State::lists "$HERE/apt/lists";
+		Dir::State::status "$HERE/apt/status";
+		Dir::Cache "$HERE/apt/cache";
+		APT::Sandbox::User "$(id -un)";
+		Acquire::Retries "0";
+	EOF
+}
+
+# Has apt read the archive again, even within the same second.
+apt_update() {
+	find apt/lists -maxdepth 1 -type f -delete
+	apt-get -qq update
+}
+
+set_up_apt

@@ -26,7 +26,7 @@ static const char matrix_css[] =
 	"details > div { margin: .5rem 0 .8rem 1.4rem; } details p { margin: .3rem 0; }\n"
 	"details pre { margin: .3rem 0; max-height: 28rem; overflow: auto; }\n"
 	"#notable:checked ~ .plain { display: none; }\n"
-	"td.number, th.number { text-align: right; }\n";
+	"td.number, th.number { text-align: right; } td div { white-space: nowrap; }\n";
 
 static const char *const style_classes[] = {
 	[STYLE_PLAIN] = "",    [STYLE_BOLD] = "",   [STYLE_DIM] = "muted",
@@ -124,7 +124,7 @@ static void print_details(FILE *stream, const struct results *run, guint number,
 		     run->kernel.name, style_classes[info->style], info->name);
 	if (result->runs > 1 && result->failed_runs)
 		markup_print(stream, " in %u of %u runs", result->failed_runs, result->runs);
-	markup_print(stream, " %s</p>\n", result->reason ?: "");
+	markup_print(stream, "%s%s</p>\n", result->reason ? ": " : "", result->reason ?: "");
 	if (result->output)
 		markup_print(stream, "<pre>%s</pre>\n", result->output);
 	if (result->log)

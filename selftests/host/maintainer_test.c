@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a maintainer does with `modlab test`. Each test builds a kernel or runs the suite often. */
+#include "selftests/host/lib/testing.h"
+
+#define STABLE_RUNS "30"
+#define LOADED_RUNS "10"
+
+/*
+ * The packaged source as a git repository that tracks one file. Its path stays the same, so that
+ * only the first run of this test pays for a whole build.
+ */
+static const char make_history[] =
+	"set -e; source=$(\"$MODLAB\" kernel path source --kernel lab)\n"
+	"tree=$TOP/build/bisect-tree; rm -rf \"$tree\"; mkdir -p \"$tree/kernel/module\"; cd \"$tree\"\n"
+	"for dir in . kernel kernel/module; do for path in \"$source/$dir\"/*; do\n"
+	"	[ -e \"$dir/${path##*/}\" ] || ln -s \"$path\" \"$dir\"\n"
+	"done; done\n"
+	"file=kernel/module/main.c; cp --remove-destination \"$source/$file\" $file\n"
+	"export GIT_CONFIG_GLOBAL=/dev/null; git init -q; git add $file\n"
+	"commit() { sed -i \"$2\" $file; git -c user.name=test -c user.email=test@localhost commit -qam \"$1\"; }\n"
+	"commit base ''\n"
+	"commit 'first remark' '$a /* one */'\n"
+	"commit 'second remark' '$a /* two */'\n"
+	"commit 'break the build' '$a #error unfinished'\n"
+	"commit 'mend the build' '$d'\n"
+	"commit 'accept any flag' 's/if (flags & ~(MODULE_INIT_/if (0 \\&\\& flags \\& ~(MODULE_INIT_/'\n"
+	"commit 'third remark' '$a /* three */'\n";
+
+static void test_bisect(void)
+{
+	g_autofree char *script = g_strconcat(
+		make_history,
+		"git bisect start HEAD HEAD~6\n"
+		"git bisect run \"$MODLAB\" test --kernel . 'loader/syscall.*'\n"
+		"git bisect log; git status --short --untracked-files=no | sed 's/^/changed: /'",
+		NULL);
+	const struct process_result *run = shell_run(script);
+
+	assert_status(run, 0);
+	assert_contains(run->err->str, "#error unfinished");
+	assert_lacks(run->out->str, "changed: ");
+	g_assert_true(g_regex_match_simple("# skip: .* break the build\n", run->out->str, 0, 0));
+	g_assert_true(g_regex_match_simple("# first bad commit: .* accept any flag\n",
+					   run->out->str, 0, 0));
+}
+
+static void test_coverage(void)
+{
+	const struct process_result *run = shell_run(
+		"set -e; \"$MODLAB\" test --kernel lab --profile coverage --lcov 'my data' demo/params\n"
+		"grep -E '^(SF|FNDA):' 'my data'");
+
+	assert_status(run, 0);
+	g_assert_true(g_regex_match_simple("\n  kernel/params.c +[1-9][0-9]* of +[1-9]",
+					   run->out->str, 0, 0));
+	g_assert_true(g_regex_match_simple("\nSF:/.*/kernel/module/main.c\n", run->out->str, 0, 0));
+	g_assert_true(
+		g_regex_match_simple("\nFNDA:[1-9][0-9]*,param_set_charp\n", run->out->str, 0, 0));
+	assert_contains(run->out->str, "\nFNDA:0,param_set_hexint\n");
+}
+
+#define VERDICTS                                                                                    \
+	"verdicts() { \"$MODLAB\" test --kernel lab --format ktap \"$@\" 'loader/*' 'builtin/*' | " \
+	"grep -E '^ *(not )?ok '; }\n"                                                              \
+	"set -eo pipefail; verdicts > first\n"
+
+static void test_runs_agree(void)
+{
+	assert_status(shell_run(VERDICTS
+				"for run in $(seq $((" STABLE_RUNS " - " LOADED_RUNS
+				" - 1))); do verdicts | diff first -; done\n"
+				"trap 'kill $(jobs -p)' EXIT\n"
+				"for cpu in $(seq $(nproc)); do while :; do :; done & done\n"
+				"for run in $(seq " LOADED_RUNS
+				"); do verdicts | diff first -; done"),
+		      0);
+}
+
+static void test_cold_agrees(void)
+{
+	assert_status(shell_run(VERDICTS "verdicts --cold | diff first -"), 0);
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	if (g_test_slow()) {
+		g_test_add_func("/maintainer/bisect", test_bisect);
+		g_test_add_func("/maintainer/coverage", test_coverage);
+		g_test_add_func("/maintainer/runs-agree", test_runs_agree);
+		g_test_add_func("/maintainer/cold-agrees", test_cold_agrees);
+	}
+	return g_test_run();
+}

@@ -2,6 +2,7 @@
 #include "scripts/ko/compression.h"
 
 #include <archive.h>
+#include <stdio.h>
 #include <string.h>
 
 /* A larger file is measured before it is stored, so that one past the limit costs no memory. */
@@ -12,6 +13,7 @@ const struct ko_compression ko_compressions[] = {
 		.name = "gzip",
 		.suffix = ".gz",
 		.option = "MODULE_COMPRESS_GZIP",
+		.busybox_unpacks = true,
 		.magic = "\x1f\x8b",
 		.magic_size = 2,
 		.enable = archive_read_support_filter_gzip,
@@ -20,6 +22,7 @@ const struct ko_compression ko_compressions[] = {
 		.name = "xz",
 		.suffix = ".xz",
 		.option = "MODULE_COMPRESS_XZ",
+		.busybox_unpacks = true,
 		.magic = "\3757zXZ",
 		.magic_size = 6,
 		.enable = archive_read_support_filter_xz,
@@ -44,6 +47,14 @@ const struct ko_compression *ko_compression_of(GBytes *file)
 		if (size >= format->magic_size && !memcmp(data, format->magic, format->magic_size))
 			return format;
 	return NULL;
+}
+
+/* libarchive tells only in words. */
+static bool is_cut_short(struct archive *reader)
+{
+	const char *complaint = archive_error_string(reader) ?: "";
+
+	return strcasestr(complaint, "truncated") || strstr(complaint, "No progress");
 }
 
 /* Returns the unpacked size, counted to just past the limit, and stores at most @room bytes. */
@@ -72,7 +83,8 @@ static size_t unpack(const struct ko_compression *format, GBytes *file, GByteArr
 			g_byte_array_append(out, block, size);
 	}
 	if (status < ARCHIVE_OK)
-		*damage = g_strdup_printf("the %s stream is damaged or cut short", format->name);
+		*damage = g_strdup_printf("the %s stream is %s", format->name,
+					  is_cut_short(reader) ? KO_CUT_SHORT : "damaged");
 	else if (archive_filter_count(reader) != 2)
 		*damage = g_strdup_printf("it is not one layer of %s compression", format->name);
 	archive_read_free(reader);
@@ -86,7 +98,7 @@ GBytes *ko_unpack(const struct ko_compression *format, GBytes *file, char **dama
 
 	if (size > KO_UNPACKED_LIMIT) {
 		fail(error, STATUS_USAGE,
-		     "it unpacks to more than the limit of %d MiB\nIf it is a module, unpack it with `%s -d` first.",
+		     "it unpacks to more than the limit of %d MiB\nIf it really is that large, unpack it with `%s -d` first.",
 		     KO_UNPACKED_LIMIT >> 20, format->name);
 		return NULL;
 	}
@@ -97,4 +109,45 @@ GBytes *ko_unpack(const struct ko_compression *format, GBytes *file, char **dama
 		unpack(format, file, out, size, damage);
 	}
 	return g_byte_array_free_to_bytes(g_steal_pointer(&out));
+}
+
+static GBytes *read_stream(FILE *stream, const char *path, GError **error)
+{
+	g_autoptr(GByteArray) content = g_byte_array_new();
+	guint8 block[BUFSIZ];
+	size_t size;
+
+	while (content->len <= KO_UNPACKED_LIMIT && (size = fread(block, 1, sizeof(block), stream)))
+		g_byte_array_append(content, block, size);
+	if (ferror(stream))
+		fail_errno(error, STATUS_USAGE, "cannot read %s", path);
+	else if (content->len > KO_UNPACKED_LIMIT)
+		fail(error, STATUS_USAGE, "%s is larger than the limit of %d MiB\nPass a part of it.",
+		     path, KO_UNPACKED_LIMIT >> 20);
+	else
+		return g_byte_array_free_to_bytes(g_steal_pointer(&content));
+	return NULL;
+}
+
+GBytes *ko_read_unpacked(const char *path, GError **error)
+{
+	FILE *stream = g_str_equal(path, "-") ? stdin : fopen(path, "re");
+	g_autoptr(GBytes) file = NULL, content = NULL;
+	g_autofree char *damage = NULL;
+
+	if (!stream) {
+		fail_errno(error, STATUS_USAGE, "cannot read %s", path);
+		return NULL;
+	}
+	file = read_stream(stream, path, error);
+	if (stream != stdin)
+		fclose(stream);
+	if (!file || !ko_compression_of(file))
+		return g_steal_pointer(&file);
+	content = ko_unpack(ko_compression_of(file), file, &damage, error);
+	if (!content)
+		g_prefix_error(error, "%s: ", path);
+	else if (damage)
+		fail(error, STATUS_USAGE, "cannot read %s: %s", path, damage);
+	return damage ? NULL : g_steal_pointer(&content);
 }

@@ -8,12 +8,16 @@
 /* A compressed file may unpack to this many bytes. Plain files are mapped, and have no limit. */
 #define KO_UNPACKED_LIMIT (512 << 20)
 
+/* How the description of a damaged stream ends, if the stream is only incomplete. */
+#define KO_CUT_SHORT "cut short"
+
 struct archive;
 
 struct ko_compression {
 	const char *name; /* of the format and its program */
 	const char *suffix;
 	const char *option; /* that makes Kbuild write it, and the kernel read it */
+	bool busybox_unpacks;
 	const char *magic;
 	size_t magic_size;
 	int (*enable)(struct archive *reader);
@@ -27,5 +31,8 @@ const struct ko_compression *ko_compression_of(GBytes *file);
 
 /* Fails only past the limit. A damaged stream gives no bytes, and sets @damage. */
 GBytes *ko_unpack(const struct ko_compression *format, GBytes *file, char **damage, GError **error);
+
+/* A file's content, unpacked if need be. It may be a pipe; "-" is standard input. */
+GBytes *ko_read_unpacked(const char *path, GError **error);
 
 #endif

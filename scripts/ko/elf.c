@@ -22,6 +22,18 @@ static bool damaged(struct ko *ko, const char *why)
 	return false;
 }
 
+/* A 64-bit little-endian loader reads a file as its own kind, whatever e_ident claims. */
+static bool has_native_header(const struct ko *ko)
+{
+	Elf64_Ehdr header;
+
+	if (ko->size < sizeof(header))
+		return false;
+	memcpy(&header, ko->data, sizeof(header));
+	return GUINT16_FROM_LE(header.e_ehsize) == sizeof(Elf64_Ehdr) &&
+	       GUINT16_FROM_LE(header.e_shentsize) == sizeof(Elf64_Shdr);
+}
+
 static bool read_header(struct ko *ko)
 {
 	const guint8 *raw = ko->data;
@@ -32,6 +44,10 @@ static bool read_header(struct ko *ko)
 		return damaged(ko, "it is not an ELF file");
 	ko->is_64 = raw[EI_CLASS] != ELFCLASS32;
 	ko->big_endian = raw[EI_DATA] == ELFDATA2MSB;
+	if (has_native_header(ko)) {
+		ko->is_64 = true;
+		ko->big_endian = false;
+	}
 	if (ko->size < ELF_SIZE(ko, Ehdr))
 		return damaged(ko, "it ends within the ELF header");
 

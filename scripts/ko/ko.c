@@ -193,6 +193,7 @@ struct ko *ko_from_bytes(const char *path, GBytes *file, GError **error)
 		g_prefix_error(error, "%s: ", path);
 		return NULL;
 	}
+	ko->unpack_failed = ko->damage;
 	ko->data = g_bytes_get_data(ko->image, NULL);
 	ko_read_trailer(ko->image, &trailer, &ko->size);
 

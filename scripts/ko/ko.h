@@ -69,7 +69,8 @@ struct ko {
 
 	const struct ko_compression *compression; /* NULL for a plain file */
 	GBytes *file; /* as stored */
-	GBytes *image; /* unpacked, with any signature; empty if it does not unpack */
+	GBytes *image; /* unpacked, with any signature */
+	bool unpack_failed; /* then that is empty */
 	const guint8 *data; /* of image */
 	size_t size; /* of the ELF part of data, which a signature may follow */
 

@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The structure of the file, as far as the loader validates it. */
+#include "scripts/explain/check.h"
+
+#include "scripts/ko/elf.h"
+
+#define SHN_LIVEPATCH 0xff20
+
+#define damaged(subject, ...) (verdict_refuse((subject)->verdict, CAUSE_DAMAGED_ELF, __VA_ARGS__), false)
+
+const struct ko_section *subject_section(const struct subject *subject, const char *name)
+{
+	const struct ko_section *section;
+
+	ko_for_each(section, subject->ko->sections)
+		if (section->header.sh_flags & SHF_ALLOC && g_str_equal(section->name, name))
+			return section;
+	return NULL;
+}
+
+const char *subject_tag(const struct subject *subject, const char *key)
+{
+	const char *value = ko_modinfo(subject->ko, key);
+
+	if (value && !target_has(subject->target, FEATURE_MODULE_SECTIONS) &&
+	    !subject_section(subject, ".modinfo"))
+		return NULL;
+	return value;
+}
+
+/* A fault that only some kernels look for; the others read whatever lies there. */
+static bool fault(const struct subject *subject, enum feature check, enum cause_id cause,
+		  const char *what)
+{
+	if (target_has(subject->target, check))
+		verdict_refuse(subject->verdict, cause, "%s", what);
+	else
+		verdict_doubt(subject->verdict, CAUSE_UNCHECKED,
+			      "%s; this kernel does not check that, and may crash", what);
+	return false;
+}
+
+static bool check_header(const struct subject *subject)
+{
+	const struct ko_machine *wanted = subject->target->machine;
+	const struct ko *ko = subject->ko;
+	const Elf64_Ehdr *header = &ko->header;
+
+	if (!ko->is_elf) {
+		verdict_refuse(subject->verdict,
+			       ko->size && ko->data[0] == ELFMAG0 ? CAUSE_DAMAGED_ELF : CAUSE_NOT_A_MODULE,
+			       "%s", ko->damage);
+		return false;
+	}
+	if (header->e_type != ET_REL) {
+		verdict_refuse(subject->verdict, CAUSE_NOT_A_MODULE,
+			       "its ELF type is %u, and a module's is %u (relocatable)",
+			       header->e_type, ET_REL);
+		return false;
+	}
+	if (header->e_machine != wanted->number || !ko->is_64 || ko->big_endian) {
+		verdict_refuse(subject->verdict, CAUSE_ARCHITECTURE,
+			       "it is built for %s (machine %u, %d-bit, %s-endian), and the kernel for %s",
+			       ko_machine(header->e_machine)->name, header->e_machine,
+			       ko->is_64 ? 64 : 32, ko->big_endian ? "big" : "little", wanted->name);
+		return false;
+	}
+	if (header->e_shentsize != sizeof(Elf64_Shdr))
+		return damaged(subject, "its section headers are said to have %u bytes, not %zu",
+			       header->e_shentsize, sizeof(Elf64_Shdr));
+	if (!header->e_shnum)
+		return damaged(subject, "it has no section table");
+	if (!ko->sections->len)
+		return damaged(subject,
+			       "it is cut short: it has %zu bytes, and its table of %u sections starts at %" G_GUINT64_FORMAT,
+			       ko->size, header->e_shnum, header->e_shoff);
+	return true;
+}
+
+static bool check_bounds(const struct subject *subject)
+{
+	const struct ko_section *section;
+
+	ko_for_each(section, subject->ko->sections) {
+		const Elf64_Shdr *header = &section->header;
+
+		if (!section->index && (header->sh_type || header->sh_size || header->sh_addr))
+			return damaged(subject, "its section 0 is not empty");
+		if (!section->data && header->sh_type != SHT_NULL && header->sh_type != SHT_NOBITS)
+			return damaged(subject, "its section %u (%s) lies beyond the end of the file",
+				       section->index, section->name);
+	}
+	return true;
+}
+
+static bool check_section_names(const struct subject *subject)
+{
+	const struct ko *ko = subject->ko;
+	const struct ko_section *names = ko_section_at(ko, ko->header.e_shstrndx), *section;
+
+	if (!names)
+		return damaged(subject, "its section names are said to be in section %u, of %u",
+			       ko->header.e_shstrndx, ko->header.e_shnum);
+	if (names->header.sh_type != SHT_STRTAB)
+		return fault(subject, FEATURE_STRING_TABLE_TYPES, CAUSE_DAMAGED_ELF,
+			     "its section names are not in a string table");
+	if (!names->size || names->data[names->size - 1])
+		return damaged(subject, "its table of section names is empty, or does not end");
+
+	ko_for_each(section, ko->sections) {
+		const Elf64_Shdr *header = &section->header;
+
+		if (header->sh_type == SHT_NULL || header->sh_name < names->size)
+			continue;
+		if (header->sh_flags & SHF_ALLOC && header->sh_type != SHT_NOBITS)
+			return damaged(subject, "the name of its section %u lies outside the table",
+				       section->index);
+		return fault(subject, FEATURE_ALL_SECTION_NAMES, CAUSE_DAMAGED_ELF,
+			     "a section's name lies outside the table");
+	}
+	return true;
+}
+
+/* Older kernels take the first of each. */
+static void check_unique_sections(const struct subject *subject)
+{
+	unsigned int modules = 0, infos = 0, tables = 0;
+	const struct ko_section *section;
+
+	ko_for_each(section, subject->ko->sections) {
+		modules += g_str_equal(section->name, KO_THIS_MODULE);
+		infos += g_str_equal(section->name, ".modinfo");
+		tables += section->header.sh_type == SHT_SYMTAB;
+	}
+	if (MAX(MAX(modules, infos), tables) > 1 && target_has(subject->target, FEATURE_MODULE_SECTIONS))
+		verdict_refuse(subject->verdict, CAUSE_DAMAGED_ELF,
+			       "it has %u .modinfo, %u " KO_THIS_MODULE " and %u symbol table sections, and may have one of each",
+			       infos, modules, tables);
+}
+
+static bool check_this_module(const struct subject *subject)
+{
+	const struct ko_section *section = subject_section(subject, KO_THIS_MODULE);
+	size_t wanted = subject->target->index.module_size;
+	g_autofree char *sizes = NULL;
+
+	if (!section) {
+		verdict_refuse(subject->verdict, CAUSE_NOT_A_MODULE,
+			       "it has no allocated " KO_THIS_MODULE " section, which modpost adds");
+		return false;
+	}
+	if (!section->data)
+		return fault(subject, FEATURE_MODULE_SECTIONS, CAUSE_DAMAGED_ELF,
+			     "its struct module has no content");
+	if (!wanted) {
+		verdict_add(subject->verdict, SEVERITY_UNKNOWN, CAUSE_MODULE_SIZE,
+			    "Install the kernel's modules or headers.",
+			    "nothing at hand tells the size of the kernel's struct module");
+	} else if (section->size != wanted) {
+		sizes = g_strdup_printf("its struct module has %zu bytes, and the kernel's has %zu",
+					section->size, wanted);
+		if (target_has(subject->target, FEATURE_MODULE_SECTIONS))
+			verdict_refuse(subject->verdict, CAUSE_MODULE_SIZE, "%s", sizes);
+		else
+			verdict_add(subject->verdict, SEVERITY_UNKNOWN, CAUSE_UNCHECKED,
+				    cause_types[CAUSE_MODULE_SIZE].fix,
+				    "%s; this kernel does not check that, and may crash", sizes);
+	}
+	return true;
+}
+
+static bool check_symbol_table(const struct subject *subject)
+{
+	const struct ko_section *table = ko_section_of_type(subject->ko, SHT_SYMTAB), *names;
+	const struct ko_symbol *symbol;
+	size_t i = 0;
+
+	if (!table) {
+		verdict_refuse(subject->verdict, CAUSE_STRIPPED,
+			       "it has no symbol table: it was stripped like a program");
+		return false;
+	}
+	names = ko_section_at(subject->ko, table->header.sh_link);
+	if (!names)
+		return damaged(subject, "its symbols' names are said to be in section %u, of %u",
+			       table->header.sh_link, subject->ko->sections->len);
+	if (names->header.sh_type != SHT_STRTAB)
+		return fault(subject, FEATURE_STRING_TABLE_TYPES, CAUSE_DAMAGED_ELF,
+			     "its symbols' names are not in a string table");
+	if (!names->size || names->data[0] || names->data[names->size - 1])
+		return fault(subject, FEATURE_SYMBOL_NAMES, CAUSE_DAMAGED_ELF,
+			     "its table of symbol names does not start and end with a NUL");
+	ko_for_each(symbol, subject->ko->symbols)
+		if (elf_get(subject->ko, table->data + i++ * sizeof(Elf64_Sym), ELF_FIELD(Sym, st_name)) >= names->size)
+			return fault(subject, FEATURE_SYMBOL_NAMES, CAUSE_DAMAGED_ELF,
+				     "a symbol's name lies outside the table");
+	return true;
+}
+
+static void check_symbol_sections(const struct subject *subject)
+{
+	const struct ko_symbol *symbol;
+
+	ko_for_each(symbol, subject->ko->symbols) {
+		if (symbol->section == SHN_COMMON) {
+			if (!g_str_has_prefix(symbol->name, "__gnu_lto"))
+				verdict_refuse(subject->verdict, CAUSE_BAD_SYMBOL,
+					       "%s is a common symbol", symbol->name);
+		} else if (symbol->section >= subject->ko->sections->len &&
+			   symbol->section != SHN_ABS && symbol->section != SHN_LIVEPATCH) {
+			g_autofree char *what = g_strdup_printf(
+				"%s is said to be in section %u, which does not exist", symbol->name,
+				symbol->section);
+
+			fault(subject, FEATURE_SYMBOL_SECTIONS, CAUSE_BAD_SYMBOL, what);
+		}
+	}
+}
+
+bool check_elf(const struct subject *subject)
+{
+	bool has_module, has_symbols;
+
+	if (!check_header(subject) || !check_bounds(subject) || !check_section_names(subject))
+		return false;
+	check_unique_sections(subject);
+	has_module = check_this_module(subject);
+	has_symbols = check_symbol_table(subject);
+	if (has_symbols)
+		check_symbol_sections(subject);
+	return has_module;
+}

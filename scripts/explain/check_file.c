@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Getting the file into the kernel. A compressed one goes as it does with kmod 31 and later: the
+ * kernel unpacks the one format that it was built for, and the tool unpacks the others.
+ */
+#include "scripts/explain/check.h"
+
+#define GZIP_FLAGS 3
+#define GZIP_UNREAD_FIELDS 0x16 /* a header CRC, an extra field or a comment */
+
+#define XZ_CHECK 7
+#define XZ_CHECK_CRC32 1
+#define XZ_BLOCK_FLAGS 13
+#define XZ_HEADERS_SIZE 32 /* the stream's and the first block's, as far as its filter */
+
+static const char *const xz_checks[] = { [4] = "CRC64", [10] = "SHA-256" };
+
+/* By filter ID. */
+static const char *const xz_filter_options[] = {
+	[4] = "XZ_DEC_X86", [5] = "XZ_DEC_POWERPC",  [6] = "XZ_DEC_IA64",  [7] = "XZ_DEC_ARM",
+	[8] = "XZ_DEC_ARMTHUMB", [9] = "XZ_DEC_SPARC", [10] = "XZ_DEC_ARM64", [11] = "XZ_DEC_RISCV",
+};
+
+/* The low bits of the flags count the filters before LZMA2; the high ones announce two sizes. */
+static bool xz_filters_are_known(const struct explain_target *target, const guint8 *file)
+{
+	const guint8 flags = file[XZ_BLOCK_FLAGS], *next = file + XZ_BLOCK_FLAGS + 1;
+
+	if ((flags & 3) != 1 || !file[XZ_BLOCK_FLAGS - 1])
+		return !(flags & 3);
+	for (int sizes = __builtin_popcount(flags >> 6); sizes && next < file + XZ_HEADERS_SIZE - 1;)
+		sizes -= !(*next++ & 0x80);
+	return *next < G_N_ELEMENTS(xz_filter_options) && xz_filter_options[*next] &&
+	       target_config(target, xz_filter_options[*next]);
+}
+
+static void check_xz_options(const struct subject *subject, const guint8 *file)
+{
+	guint8 check = file[XZ_CHECK];
+	const char *name = check < G_N_ELEMENTS(xz_checks) ? xz_checks[check] : NULL;
+
+	if (check > XZ_CHECK_CRC32)
+		verdict_refuse(subject->verdict, CAUSE_COMPRESSION_OPTIONS,
+			       "its xz integrity check is %s, and the kernel's decoder knows only CRC32; busybox and kmod before 31 unpack it themselves",
+			       name ?: "of an unknown kind");
+	if (!xz_filters_are_known(subject->target, file))
+		verdict_refuse(subject->verdict, CAUSE_COMPRESSION_OPTIONS,
+			       "it uses an xz filter that the kernel's decoder was built without");
+}
+
+static void check_options(const struct subject *subject)
+{
+	const char *format = subject->ko->compression->name;
+	size_t size;
+	const guint8 *file = g_bytes_get_data(subject->ko->file, &size);
+
+	if (size < XZ_HEADERS_SIZE)
+		return;
+	if (g_str_equal(format, "xz"))
+		check_xz_options(subject, file);
+	else if (g_str_equal(format, "gzip") && file[GZIP_FLAGS] & GZIP_UNREAD_FIELDS)
+		verdict_refuse(subject->verdict, CAUSE_COMPRESSION_OPTIONS,
+			       "its gzip header has optional fields, of which the kernel can skip only the name");
+}
+
+/* The format in which the kernel's own modules are installed, or NULL. */
+static const struct ko_compression *native_format(const struct explain_target *target)
+{
+	for (const struct ko_compression *format = ko_compressions; format->name; format++)
+		if (target_config(target, format->option))
+			return format;
+	return NULL;
+}
+
+static void report_foreign_format(const struct subject *subject, const struct ko_compression *native)
+{
+	const struct ko_compression *format = subject->ko->compression;
+	bool refused = subject->request->no_unpack;
+	enum severity severity = refused ? SEVERITY_REFUSED : SEVERITY_TOOL;
+	g_autofree char *fix = g_strdup_printf(
+		"Unpack it with %s -d, or load it with a kmod that was built with %s; modlab run -m unpacks it for you.",
+		format->name, format->name);
+	const char *tools = format->busybox_unpacks ?
+				    "kmod and busybox unpack it themselves" :
+				    "kmod unpacks it itself, but busybox cannot and calls it an invalid module format";
+
+	if (target_config(subject->target, "MODULE_DECOMPRESS") && native)
+		verdict_add(subject->verdict, severity, CAUSE_COMPRESSION_FORMAT, fix,
+			    "it is compressed with %s, and this kernel unpacks only %s (CONFIG_%s); %s",
+			    format->name, native->name, native->option, tools);
+	else if (refused || format != native)
+		verdict_add(subject->verdict, severity, CAUSE_NO_DECOMPRESSOR, fix,
+			    "it is compressed with %s, and this kernel unpacks nothing (CONFIG_MODULE_DECOMPRESS is off); %s",
+			    format->name, tools);
+}
+
+static bool check_compression(const struct subject *subject)
+{
+	const struct ko_compression *native = native_format(subject->target);
+	const struct ko *ko = subject->ko;
+	struct verdict *verdict = subject->verdict;
+	bool supported = ko->compression == native &&
+			 target_config(subject->target, "MODULE_DECOMPRESS");
+
+	verdict->kernel_unpacks = supported || subject->request->no_unpack;
+	if (supported)
+		check_options(subject);
+	else
+		report_foreign_format(subject, native);
+	if (!ko->unpack_failed)
+		return true;
+
+	/* A tool that cannot unpack it passes it on as it is; zstd in the kernel, what it has got. */
+	if (!verdict->kernel_unpacks ||
+	    (g_str_equal(ko->compression->name, "zstd") && g_str_has_suffix(ko->damage, KO_CUT_SHORT)))
+		verdict_refuse(verdict, CAUSE_DAMAGED_ELF, "%s", ko->damage);
+	else
+		verdict_refuse(verdict, CAUSE_COMPRESSION_DAMAGED, "%s", ko->damage);
+	return false;
+}
+
+bool check_file(const struct subject *subject)
+{
+	const struct explain_target *target = subject->target;
+	size_t size = g_bytes_get_size(subject->ko->file);
+	struct verdict *verdict = subject->verdict;
+
+	if (!target_config(target, "MODULES")) {
+		verdict_refuse(verdict, CAUSE_NO_MODULE_SUPPORT,
+			       "this kernel cannot load modules: CONFIG_MODULES is off");
+		return false;
+	}
+	if (target->modules_disabled)
+		verdict_refuse(verdict, CAUSE_MODULES_DISABLED, "%s has turned module loading off",
+			       target->modules_disabled);
+	if (!size) {
+		verdict_refuse(verdict, CAUSE_EMPTY_FILE, "the file is empty");
+		return false;
+	}
+	if (size > INT_MAX)
+		verdict_refuse(verdict, CAUSE_FILE_TOO_LARGE,
+			       "the file has %zu bytes, and the kernel reads at most %d", size, INT_MAX);
+	return !subject->ko->compression || check_compression(subject);
+}
+
+static bool firmware_in(const struct explain_target *target, const char *dir, const char *name)
+{
+	static const struct {
+		const char *suffix;
+		const char *option;
+	} forms[] = {
+		{ .suffix = "", .option = "MODULES" },
+		{ .suffix = ".xz", .option = "FW_LOADER_COMPRESS_XZ" },
+		{ .suffix = ".zst", .option = "FW_LOADER_COMPRESS_ZSTD" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
+		g_autofree char *path = g_strconcat(dir, "/", name, forms[i].suffix, NULL);
+
+		if (target_config(target, forms[i].option) && g_file_test(path, G_FILE_TEST_EXISTS))
+			return true;
+	}
+	return false;
+}
+
+/* Where the kernel's firmware loader looks, then what the request adds. */
+static GPtrArray *firmware_places(const struct subject *subject)
+{
+	const struct explain_target *target = subject->target;
+	GPtrArray *places = g_ptr_array_new_with_free_func(g_free);
+
+	if (target->modules_dir) {
+		char *top = g_canonicalize_filename("../../firmware", target->modules_dir);
+
+		g_ptr_array_add(places, top);
+		g_ptr_array_add(places, g_build_filename(top, target->release, NULL));
+		g_ptr_array_add(places, g_build_filename(top, "updates", NULL));
+		g_ptr_array_add(places, g_build_filename(top, "updates", target->release, NULL));
+	}
+	for (const char *const *path = subject->request->firmware; path && *path; path++)
+		g_ptr_array_add(places, g_strdup(*path));
+	return places;
+}
+
+void check_firmware(const struct subject *subject)
+{
+	const char *built_in = target_config(subject->target, "EXTRA_FIRMWARE") ?: "";
+	g_autoptr(GPtrArray) places = NULL;
+	const struct ko_tag *tag;
+
+	ko_for_each(tag, subject->ko->tags) {
+		bool found;
+
+		/* A pattern names files for some boards only. */
+		if (!g_str_equal(tag->key, "firmware") || strchr(tag->value, '*'))
+			continue;
+		if (!places)
+			places = firmware_places(subject);
+		found = strstr(built_in, tag->value);
+		for (unsigned int i = 0; !found && i < places->len; i++)
+			found = firmware_in(subject->target, places->pdata[i], tag->value);
+		if (!found)
+			verdict_warn(subject->verdict, CAUSE_FIRMWARE,
+				     "it declares the firmware %s, which this kernel's /lib/firmware lacks",
+				     tag->value);
+	}
+}

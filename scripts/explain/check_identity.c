@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a module says that it is, and which kernel it says that it was built for. */
+#include "scripts/explain/check.h"
+
+#include "scripts/base/process.h"
+#include "scripts/explain/vermagic.h"
+
+#define STALE_SYMVERS_FIX \
+	"This kernel's Module.symvers is not from the build that made its image. Install the matching headers, then rebuild the module."
+
+static bool check_missing_crc(const struct explain_target *target, struct verdict *verdict,
+			      enum cause_id cause, const char *fix, const char *symbol,
+			      const char *owner)
+{
+	enum severity severity = SEVERITY_UNKNOWN;
+	const char *note = "; upstream kernels only warn of that, and Debian's refuse it";
+
+	if (target_has(target, FEATURE_CRC_REQUIRED)) {
+		severity = SEVERITY_REFUSED;
+		note = "";
+	} else if (target_has(target, FEATURE_CRC_OPTIONAL)) {
+		severity = SEVERITY_WARNING;
+		note = ", which this kernel only warns of";
+	}
+	verdict_add(verdict, severity, cause, fix, "it has no CRC for %s, from %s%s", symbol, owner,
+		    note);
+	return severity != SEVERITY_REFUSED;
+}
+
+bool check_crc(const struct explain_target *target, struct verdict *verdict, const char *symbol,
+	       const guint64 *recorded, const struct offer *offer)
+{
+	bool is_layout = g_str_equal(symbol, "module_layout");
+	const char *owner = offer->owner ?: "the kernel";
+	g_autofree char *fix = NULL;
+
+	if (!offer->has_crc || (recorded && *recorded == offer->crc))
+		return true;
+	if (offer->owner)
+		fix = g_strdup_printf(
+			"Rebuild it with KBUILD_EXTRA_SYMBOLS set to the Module.symvers of this %s, or build both together.",
+			owner);
+	else
+		fix = g_strdup(target->index.stale_symvers ? STALE_SYMVERS_FIX :
+							     cause_types[CAUSE_CRC_MISMATCH].fix);
+	if (!recorded)
+		return check_missing_crc(target, verdict,
+					 is_layout ? CAUSE_LAYOUT_CRC : CAUSE_CRC_MISSING, fix, symbol, owner);
+	verdict_add(verdict, SEVERITY_REFUSED, is_layout ? CAUSE_LAYOUT_CRC : CAUSE_CRC_MISMATCH, fix,
+		    "%s has the CRC 0x%08" G_GINT64_MODIFIER "x in the module, and 0x%08x in %s",
+		    symbol, *recorded, offer->crc, owner);
+	return false;
+}
+
+/* Something is missing that a kernel with forced loading does without, even unasked. */
+static void force(const struct subject *subject, enum cause_id cause, const char *what)
+{
+	if (!target_config(subject->target, "MODULE_FORCE_LOAD")) {
+		verdict_refuse(subject->verdict, cause, "%s, and CONFIG_MODULE_FORCE_LOAD is off", what);
+		return;
+	}
+	verdict_warn(subject->verdict, cause, "%s, so the load counts as forced", what);
+	verdict_taint(subject->verdict, 'F');
+}
+
+static bool exports_lack_crcs(const struct subject *subject, const char *table, const char *crcs)
+{
+	const struct ko_section *exports = subject_section(subject, table);
+
+	return exports && exports->size && !subject_section(subject, crcs);
+}
+
+static void check_modversions(const struct subject *subject)
+{
+	const struct ko_version *layout = ko_version(subject->ko, "module_layout");
+	struct offer offer;
+
+	if (exports_lack_crcs(subject, "__ksymtab", "__kcrctab") ||
+	    exports_lack_crcs(subject, "__ksymtab_gpl", "__kcrctab_gpl"))
+		force(subject, CAUSE_EXPORTS_WITHOUT_CRCS, "its exports have no CRCs");
+	if (!subject_section(subject, "__versions"))
+		force(subject, CAUSE_NO_CRCS,
+		      "it has no __versions section for CONFIG_MODVERSIONS to check");
+	else if (index_find_export(&subject->target->index, "module_layout", &offer))
+		check_crc(subject->target, subject->verdict, "module_layout",
+			  layout ? &layout->crc : NULL, &offer);
+	else
+		verdict_add(subject->verdict, SEVERITY_UNKNOWN, CAUSE_LAYOUT_CRC,
+			    "Install the kernel's headers, or make its image readable.",
+			    "neither the kernel's image nor its Module.symvers is there to give its CRCs");
+}
+
+/* With CRCs to go by, the loader skips the release. */
+static void check_vermagic(const struct subject *subject, bool has_crcs)
+{
+	const char *theirs = subject->target->index.vermagic;
+	const char *ours = subject_tag(subject, "vermagic");
+
+	if (!ours)
+		force(subject, CAUSE_VERMAGIC, "it has no vermagic tag");
+	else if (!theirs)
+		verdict_add(subject->verdict, SEVERITY_UNKNOWN, CAUSE_VERMAGIC,
+			    "Install the kernel's modules, or make its image readable.",
+			    "nothing at hand tells the kernel's vermagic");
+	else if (g_str_equal(ours, theirs))
+		return;
+	else if (has_crcs && g_str_equal(strchrnul(ours, ' '), strchrnul(theirs, ' ')))
+		verdict_warn(subject->verdict, CAUSE_VERMAGIC,
+			     "its vermagic has the release '%.*s', not '%s'; with CONFIG_MODVERSIONS the CRCs count instead",
+			     (int)strcspn(ours, " "), ours, subject->target->release);
+	else
+		vermagic_refuse(subject->verdict, ours, theirs);
+}
+
+static void check_names(const struct subject *subject)
+{
+	const struct explain_target *target = subject->target;
+	const char *name = subject->ko->name, *tag = subject_tag(subject, "name") ?: name;
+	enum presence folder = target_config(target, "SYSFS") ?
+				       target_has_sysfs_folder(target, name) : PRESENCE_NO;
+
+	if (g_strv_contains((const char *const *)target->blacklist, tag))
+		verdict_refuse(subject->verdict, CAUSE_BLACKLISTED, "module_blacklist= names %s", tag);
+	if (g_hash_table_contains(target->modprobe_blacklist, name))
+		verdict_warn(subject->verdict, CAUSE_MODPROBE_BLACKLIST,
+			     "modprobe's blacklist names %s, so no device will load it", name);
+	if (folder == PRESENCE_YES)
+		verdict_refuse(subject->verdict, CAUSE_BUILT_IN,
+			       "built-in code has the name %s, and owns /sys/module/%s", name, name);
+	else if (folder == PRESENCE_MAYBE)
+		verdict_doubt(subject->verdict, CAUSE_BUILT_IN,
+			      "%s is built into this kernel; if that has made /sys/module/%s, the name is taken",
+			      name, name);
+}
+
+static void note_taints(const struct subject *subject)
+{
+	struct verdict *verdict = subject->verdict;
+
+	if (!license_is_free(subject_tag(subject, "license")) ||
+	    g_strv_contains(ARGV("driverloader", "lve"), subject->ko->name))
+		verdict_taint(verdict, 'P');
+	if (!subject_tag(subject, "intree"))
+		verdict_taint(verdict, 'O');
+	if (subject_tag(subject, "staging"))
+		verdict_taint(verdict, 'C');
+	if (subject_tag(subject, "test"))
+		verdict_taint(verdict, 'N');
+	if (subject_tag(subject, "livepatch"))
+		verdict_taint(verdict, 'K');
+}
+
+static void check_toolchain(const struct subject *subject)
+{
+	const struct explain_target *target = subject->target;
+	const struct ko_section *comment = ko_section(subject->ko, ".comment");
+	const char *const *options = target->machine->retpoline_options;
+
+	if (*options && (target_config(target, options[0]) || target_config(target, options[1])) &&
+	    !subject_tag(subject, "retpoline"))
+		verdict_warn(subject->verdict, CAUSE_TOOLCHAIN,
+			     "it was built without retpolines, which weakens the kernel's defence against Spectre");
+	if (target_config(target, "CFI_CLANG") && comment && comment->size &&
+	    !memmem(comment->data, comment->size, "clang", strlen("clang")))
+		verdict_warn(subject->verdict, CAUSE_TOOLCHAIN,
+			     "it was not built with Clang, so this kernel's CFI will trap when it calls into it");
+}
+
+void check_identity(const struct subject *subject)
+{
+	bool modversions = target_config(subject->target, "MODVERSIONS");
+
+	if (modversions)
+		check_modversions(subject);
+	check_vermagic(subject, modversions && subject_section(subject, "__versions"));
+	if (subject_tag(subject, "livepatch") && !target_config(subject->target, "LIVEPATCH"))
+		verdict_refuse(subject->verdict, CAUSE_LIVEPATCH,
+			       "it is a live patch, and CONFIG_LIVEPATCH is off");
+	check_names(subject);
+	note_taints(subject);
+	check_toolchain(subject);
+}

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Laying the sections out in memory, and relocating them. */
+#include "scripts/explain/check.h"
+
+#include "scripts/base/process.h"
+#include "scripts/ko/elf.h"
+
+#define SHF_RELA_LIVEPATCH 0x00100000
+
+#define PERCPU_SECTION ".data..percpu"
+#define PERCPU_RESERVE (8 << 10)
+#define PERCPU_RESERVE_PROFILING (64 << 10)
+
+/* No two places in a kernel and its modules are further apart. */
+#define FARTHEST (1LL << 31)
+
+static bool is_percpu(const struct subject *subject, const struct ko_section *section)
+{
+	return g_str_equal(section->name, PERCPU_SECTION) && target_config(subject->target, "SMP");
+}
+
+/* Whether it gets a place in the module's memory. */
+static bool is_loaded(const struct subject *subject, const struct ko_section *section)
+{
+	return section->header.sh_flags & SHF_ALLOC && !is_percpu(subject, section) &&
+	       !g_strv_contains(ARGV(".modinfo", "__versions"), section->name);
+}
+
+static void check_section(const struct subject *subject, const struct ko_section *section)
+{
+	const struct explain_target *target = subject->target;
+	const Elf64_Shdr *header = &section->header;
+
+	if (header->sh_flags & SHF_WRITE && header->sh_flags & SHF_EXECINSTR &&
+	    target_config(target, "STRICT_MODULE_RWX"))
+		verdict_refuse(subject->verdict, CAUSE_WRITABLE_CODE,
+			       "its section %s is both writable and executable, which CONFIG_STRICT_MODULE_RWX forbids",
+			       section->name);
+	if (is_percpu(subject, section) && header->sh_flags & SHF_ALLOC) {
+		unsigned int reserve = target_config(target, "MEM_ALLOC_PROFILING") ?
+					       PERCPU_RESERVE_PROFILING : PERCPU_RESERVE;
+
+		if (header->sh_size > reserve)
+			verdict_refuse(subject->verdict, CAUSE_PERCPU,
+				       "it has %" G_GUINT64_FORMAT " bytes of per-CPU data, and all modules share %u",
+				       header->sh_size, reserve);
+	}
+	if (header->sh_size > INT_MAX && is_loaded(subject, section))
+		verdict_refuse(subject->verdict, CAUSE_TOO_MUCH_MEMORY,
+			       "its section %s takes %" G_GUINT64_FORMAT " bytes, more than the space for all modules",
+			       section->name, header->sh_size);
+}
+
+/* Each loaded section gets a file in /sys/module/NAME/sections. */
+static void check_duplicate_names(const struct subject *subject)
+{
+	const struct explain_target *target = subject->target;
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	const struct ko_section *section;
+
+	if (!target_config(target, "SYSFS") || !target_config(target, "KALLSYMS"))
+		return;
+	ko_for_each(section, subject->ko->sections)
+		if (section->header.sh_size && is_loaded(subject, section) &&
+		    !g_hash_table_add(seen, (char *)section->name))
+			verdict_add(subject->verdict,
+				    target_has(target, FEATURE_SYSFS_ERRORS) ? SEVERITY_REFUSED : SEVERITY_WARNING,
+				    CAUSE_DUPLICATE_SECTION, NULL,
+				    "two of its sections are called %s, and sysfs can list only one",
+				    section->name);
+}
+
+/* The values that a relocation can come to, before its addend, wherever the module is placed. */
+static struct ko_range possible_values(const struct subject *subject,
+				       const struct ko_relocation_rule *rule,
+				       const struct ko_symbol *symbol)
+{
+	const struct ko_section *home = ko_section_at(subject->ko, symbol->section);
+	struct ko_range addresses = subject->target->machine->addresses;
+	gint64 value = (gint32)symbol->value;
+	bool fixed = symbol->section == SHN_ABS || (!home && !*symbol->name);
+
+	if (fixed && !rule->relative)
+		return (struct ko_range){ (gint64)symbol->value, (gint64)symbol->value };
+	if (fixed && value == (gint64)symbol->value)
+		return (struct ko_range){ value - addresses.max, value - addresses.min };
+	/* A per-CPU variable's address is a small offset, and an absent weak symbol's is 0. */
+	if (rule->relative || (home ? is_percpu(subject, home) : symbol->bind == STB_WEAK))
+		return (struct ko_range){ -FARTHEST * rule->relative, FARTHEST };
+	return addresses;
+}
+
+static bool overflows(const struct subject *subject, const struct ko_relocation_rule *rule,
+		      const struct ko_relocation *relocation, const struct ko_symbol *symbol)
+{
+	struct ko_range values;
+
+	if (!rule->fits.max)
+		return false;
+	values = possible_values(subject, rule, symbol);
+	if (__builtin_add_overflow(values.min, relocation->addend, &values.min) ||
+	    __builtin_add_overflow(values.max, relocation->addend, &values.max))
+		return true;
+	return values.max < rule->fits.min || values.min > rule->fits.max;
+}
+
+/* One table's relocations, with a bit for each byte of @section that they have patched. */
+struct patching {
+	const struct subject *subject;
+	const struct ko_section *section;
+	guint8 *patched;
+};
+
+static bool claim_target(struct patching *patching, guint64 offset, size_t width)
+{
+	const struct ko_section *section = patching->section;
+	guint8 *bits = &patching->patched[offset / 8], bit = 1 << offset % 8;
+	bool fresh = !(*bits & bit);
+
+	*bits |= bit;
+	return fresh && !ko_integer(patching->subject->ko, section->data + offset, width);
+}
+
+static void check_relocation(struct patching *patching, const struct ko_relocation *relocation)
+{
+	const struct subject *subject = patching->subject;
+	const struct ko_machine *machine = subject->target->machine;
+	const struct ko_relocation_rule *rule = ko_relocation_rule(machine, relocation->type);
+	const struct ko_section *section = patching->section;
+	const GArray *symbols = subject->ko->symbols;
+
+#define REPORT(severity, cause, text)                                                      \
+	verdict_add(subject->verdict, severity, cause, NULL,                               \
+		    "the relocation of type %u at %s+0x%" G_GINT64_MODIFIER "x " text, \
+		    relocation->type, section->name, relocation->offset)
+
+	if (!rule)
+		REPORT(SEVERITY_REFUSED, CAUSE_RELOCATION_TYPE, "is of a kind that the loader lacks");
+	else if (!rule->width)
+		return;
+	else if (relocation->symbol >= symbols->len ||
+		 !elf_fits(relocation->offset, rule->width, section->header.sh_size))
+		REPORT(SEVERITY_UNKNOWN, CAUSE_UNCHECKED,
+		       "is out of bounds; the kernel does not check that, and may crash");
+	else if (overflows(subject, rule, relocation,
+			   &g_array_index(symbols, struct ko_symbol, relocation->symbol)))
+		REPORT(SEVERITY_REFUSED, CAUSE_RELOCATION_OVERFLOW,
+		       "has a value that does not fit its field");
+	else if (machine->wants_zero_targets && section->data &&
+		 !claim_target(patching, relocation->offset, rule->width))
+		REPORT(SEVERITY_REFUSED, CAUSE_RELOCATION_TARGET, "patches bytes that are not zero");
+#undef REPORT
+}
+
+static void check_relocations(const struct subject *subject, const struct ko_section *table)
+{
+	const struct ko *ko = subject->ko;
+	const struct ko_section *section = ko_section_at(ko, table->header.sh_info);
+	struct patching patching = { .subject = subject, .section = section };
+	size_t count = ko_relocation_count(ko, table);
+
+	if (!section || !is_loaded(subject, section) || table->header.sh_flags & SHF_RELA_LIVEPATCH)
+		return;
+	if (table->header.sh_type == SHT_REL) {
+		verdict_refuse(subject->verdict, CAUSE_RELOCATION_TYPE,
+			       "%s holds REL relocations, and the loader takes only RELA", table->name);
+		return;
+	}
+	patching.patched = g_malloc0(section->size / 8 + 1);
+	for (size_t i = 0; i < count; i++) {
+		struct ko_relocation relocation = ko_relocation(ko, table, i);
+
+		check_relocation(&patching, &relocation);
+	}
+	g_free(patching.patched);
+}
+
+void check_sections(const struct subject *subject)
+{
+	const struct ko_machine *machine = subject->target->machine;
+	const struct ko_section *section;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(machine->required_sections); i++) {
+		const char *name = machine->required_sections[i];
+
+		if (name && !ko_section(subject->ko, name))
+			verdict_refuse(subject->verdict, CAUSE_MISSING_SECTION,
+				       "it has no %s section, which the %s loader needs", name,
+				       machine->name);
+	}
+	ko_for_each(section, subject->ko->sections) {
+		check_section(subject, section);
+		if (subject->ko->symbols->len &&
+		    (section->header.sh_type == SHT_RELA || section->header.sh_type == SHT_REL))
+			check_relocations(subject, section);
+	}
+	check_duplicate_names(subject);
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Predicting the module loader's verdict without booting, and explaining one from its log. */
+#ifndef MODLAB_EXPLAIN_EXPLAIN_H
+#define MODLAB_EXPLAIN_EXPLAIN_H
+
+#include "scripts/explain/verdict.h"
+#include "scripts/kernel/kernel.h"
+
+/* A kernel in a certain state. */
+struct explain_target;
+
+/* @kernel, which must outlive it, freshly booted with @append; that may be NULL. */
+struct explain_target *explain_target_new(const struct kernel *kernel, const char *append,
+					  GError **error);
+
+/* The machine whose /proc, /sys, /boot and /lib lie under @root, as it is now. Only reads them. */
+struct explain_target *explain_target_host(const char *root, const char *append, GError **error);
+
+void explain_target_free(struct explain_target *target);
+
+typedef struct explain_target explain_target;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(explain_target, explain_target_free)
+
+const char *explain_target_release(const struct explain_target *target);
+
+/* Lists are NULL-terminated, or NULL. */
+struct explain_request {
+	const char *const *files; /* they provide symbols to each other, and shadow the kernel's */
+	const char *const *loaded; /* .ko files that are loaded first, in this order */
+	const char *const *firmware; /* files and folders that count as being in /lib/firmware */
+	const char *params;
+	bool no_deps; /* no provider is loaded but those in @loaded */
+	bool no_unpack; /* the kernel gets a compressed file even in a format that it lacks */
+	unsigned int jobs; /* 0 means 1 */
+};
+
+/* A struct verdict for each file, in order. Fails if one of them cannot be read. */
+GPtrArray *explain_files(const struct explain_target *target, const struct explain_request *request,
+			 GError **error);
+
+/* The same for one file that is in memory. */
+struct verdict *explain_bytes(const struct explain_target *target,
+			      const struct explain_request *request, GBytes *file, GError **error);
+
+/* A struct verdict for each module that dmesg, insmod, modprobe or rmmod complain of in @text. */
+GPtrArray *explain_log(const char *text, size_t size);
+
+/* Who exports @symbol: "vmlinux", the name of one of the kernel's modules, or NULL. */
+const char *explain_exporter(const struct explain_target *target, const char *symbol);
+
+#endif

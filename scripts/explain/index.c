@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/explain/index.h"
+
+#include <stdlib.h>
+
+#include "scripts/base/key.h"
+#include "scripts/base/process.h"
+#include "scripts/explain/lookup.h"
+
+/* Goes up when what is written, or how it is worked out, changes. */
+#define INDEX_VERSION 1
+
+static char *index_name(const struct index_sources *sources)
+{
+	g_autoptr(GChecksum) key = key_new();
+
+	key_add(key, "%d %s %s", INDEX_VERSION, sources->release, sources->source_dir ?: "");
+	key_add_stat(key, sources->image ?: "");
+	key_add_stat(key, sources->symvers ?: "");
+	if (sources->modules_dir) {
+		g_autofree char *list = g_build_filename(sources->modules_dir, "modules.dep", NULL);
+
+		key_add_stat(key, list);
+	}
+	return key_finish(key);
+}
+
+static guint64 number_fact(const struct index *index, const char *name)
+{
+	return g_ascii_strtoull(lookup_find(index->facts, name) ?: "0", NULL, 10);
+}
+
+bool index_open(struct index *index, const struct index_sources *sources, GError **error)
+{
+	const struct {
+		const char *name;
+		GMappedFile **file;
+	} parts[] = {
+		{ "facts", &index->facts },
+		{ "exports", &index->exports },
+		{ "modules", &index->modules },
+		{ "built-in", &index->built_in },
+		{ "functions", &index->functions },
+		{ "keys", &index->keys },
+		{ "btf-strings", &index->btf_strings },
+	};
+	g_autofree char *name = index_name(sources);
+
+	index->entry = cache_get("explain", name, index_fill, (void *)sources, error);
+	if (!index->entry)
+		return false;
+	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+		*parts[i].file = lookup_open(index->entry->path, parts[i].name, error);
+		if (!*parts[i].file)
+			return false;
+	}
+	index->vermagic = lookup_find(index->facts, "vermagic");
+	index->features = number_fact(index, "features");
+	index->module_size = number_fact(index, "module-size");
+	index->has_image = number_fact(index, "has-image");
+	index->has_exports = number_fact(index, "has-exports");
+	index->stale_symvers = number_fact(index, "stale-symvers");
+	return true;
+}
+
+void index_close(struct index *index)
+{
+	g_clear_pointer(&index->facts, g_mapped_file_unref);
+	g_clear_pointer(&index->exports, g_mapped_file_unref);
+	g_clear_pointer(&index->modules, g_mapped_file_unref);
+	g_clear_pointer(&index->built_in, g_mapped_file_unref);
+	g_clear_pointer(&index->functions, g_mapped_file_unref);
+	g_clear_pointer(&index->keys, g_mapped_file_unref);
+	g_clear_pointer(&index->btf_strings, g_mapped_file_unref);
+	g_clear_pointer(&index->entry, cache_release);
+}
+
+/* The fields are the owner, the CRC, "gpl" and the namespace; each may be empty. */
+bool index_find_export(const struct index *index, const char *symbol, struct offer *offer)
+{
+	const char *owner = lookup_find(index->exports, symbol);
+	const char *crc;
+
+	if (!owner)
+		return false;
+	crc = lookup_field(owner, 1);
+	*offer = (struct offer){
+		.owner = *owner ? owner : NULL,
+		.has_crc = *crc,
+		.crc = strtoul(crc, NULL, 16),
+		.gpl_only = *lookup_field(crc, 1),
+		.namespace = lookup_field(crc, 2),
+	};
+	return true;
+}
+
+bool index_find_module(const struct index *index, const char *name, struct installed_module *found)
+{
+	const char *path = lookup_find(index->modules, name);
+
+	if (!path)
+		return false;
+	found->path = path;
+	found->needs = lookup_field(path, 1);
+	found->proprietary = *lookup_field(path, 2);
+	return true;
+}
+
+enum presence index_find_built_in(const struct index *index, const char *name)
+{
+	const char *presence = lookup_find(index->built_in, name);
+
+	if (!presence)
+		return PRESENCE_NO;
+	return g_str_equal(presence, "yes") ? PRESENCE_YES : PRESENCE_MAYBE;
+}
+
+bool license_is_free(const char *license)
+{
+	return license && g_strv_contains(ARGV("GPL", "GPL v2", "GPL and additional rights",
+					       "Dual BSD/GPL", "Dual MIT/GPL", "Dual MPL/GPL"),
+					  license);
+}

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a kernel's files say about its loader, worked out once and kept in the cache. */
+#ifndef MODLAB_EXPLAIN_INDEX_H
+#define MODLAB_EXPLAIN_INDEX_H
+
+#include "scripts/kernel/kernel.h"
+
+/* A path is NULL if there is no such file. */
+struct index_sources {
+	const char *release;
+	const char *image; /* a vmlinux if possible; or a bzImage or an Image */
+	const char *symvers;
+	const char *modules_dir;
+	const char *source_dir;
+	const struct kernel *kernel; /* to compile for, if nothing else tells struct module's size */
+};
+
+/* Checks that not every kernel makes. */
+enum feature {
+	FEATURE_MODULE_SECTIONS, /* one .modinfo, symbol table and struct module, of the right size */
+	FEATURE_EARLY_NAME, /* a name is looked for before the sections are */
+	FEATURE_ALL_SECTION_NAMES,
+	FEATURE_STRING_TABLE_TYPES,
+	FEATURE_SYMBOL_SECTIONS,
+	FEATURE_SYMBOL_NAMES,
+	FEATURE_SYSFS_ERRORS, /* they fail the load */
+	FEATURE_CRC_REQUIRED, /* for each import, as Debian has it */
+	FEATURE_CRC_OPTIONAL, /* as upstream has it; with neither, it is not known */
+	FEATURE_COUNT,
+};
+
+struct index {
+	struct cache_entry *entry;
+	unsigned int features; /* a bit for each */
+	const char *vermagic; /* NULL if it is not known */
+	size_t module_size; /* 0 likewise */
+	bool has_image;
+	bool has_exports;
+	bool stale_symvers; /* it is not the image's */
+
+	GMappedFile *facts;
+	GMappedFile *exports;
+	GMappedFile *modules;
+	GMappedFile *built_in;
+	GMappedFile *functions; /* all of the image's, exported or not */
+	GMappedFile *keys; /* for ko_keyring_find() */
+	GMappedFile *btf_strings; /* empty if the image has no BTF */
+};
+
+bool index_open(struct index *index, const struct index_sources *sources, GError **error);
+void index_close(struct index *index);
+
+/* Who exports a symbol, and on which terms. */
+struct offer {
+	const char *owner; /* a module's name, or NULL for the kernel itself */
+	const char *namespace;
+	bool gpl_only;
+	bool has_crc;
+	bool terms_unknown; /* only the name and owner are known */
+	guint32 crc;
+};
+
+bool index_find_export(const struct index *index, const char *symbol, struct offer *offer);
+
+struct installed_module {
+	const char *path; /* relative to modules_dir */
+	const char *needs; /* names, separated by spaces, in the order to load them */
+	bool proprietary;
+};
+
+bool index_find_module(const struct index *index, const char *name, struct installed_module *found);
+
+/* Whether built-in code has a folder of this name in /sys/module. */
+enum presence {
+	PRESENCE_NO,
+	PRESENCE_YES,
+	PRESENCE_MAYBE, /* if it registers a driver, which only running it tells */
+};
+
+enum presence index_find_built_in(const struct index *index, const char *name);
+
+/* The rest is shared by the files that fill an index. */
+
+struct ko;
+
+bool index_fill(const char *dir, void *sources, GError **error);
+
+/* @image is NULL if it cannot be read. */
+unsigned int features_probe(const struct index_sources *sources, const struct ko *image);
+
+/* Whether the kernel counts @license, which may be NULL, as compatible with its own. */
+bool license_is_free(const char *license);
+
+#endif

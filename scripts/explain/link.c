@@ -1,0 +1,474 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finding a provider for each import, and resolving it as the loader would. */
+#include "scripts/explain/candidate.h"
+
+#include "scripts/explain/check.h"
+#include "scripts/explain/origin.h"
+
+/* Real chains of providers are about ten deep. */
+#define DEPTH_LIMIT 256
+
+struct linker {
+	const struct explain_target *target;
+	const struct explain_request *request;
+	GPtrArray *candidates; /* the kernel's own modules join them when they must be judged */
+	unsigned int loaded_count;
+	GHashTable *by_name; /* to the first candidate of that name */
+	GHashTable *suppliers; /* symbol to struct supplier */
+	GHashTable *live_exports; /* read when first needed */
+	struct origins *origins;
+	unsigned int depth;
+};
+
+/* A candidate's export, in a list of all that have its name. */
+struct supplier {
+	struct candidate *candidate;
+	const struct ko_export *export;
+	struct supplier *next;
+};
+
+struct provider {
+	struct offer offer;
+	struct candidate *candidate; /* NULL for the kernel, and for those of its modules that load */
+};
+
+/* One candidate on its way through the loader. */
+struct load {
+	struct linker *linker;
+	struct candidate *candidate;
+	struct verdict *verdict;
+	GHashTable *present; /* name to candidate, or to NULL: all that are loaded before it */
+	const char *gpl_symbol; /* the first GPL-only one that it has taken */
+	const char *tainted_by; /* the provider from which it has inherited the taint P */
+};
+
+static void link_candidate(struct linker *linker, struct candidate *candidate);
+
+static void free_suppliers(void *list)
+{
+	for (struct supplier *next, *supplier = list; supplier; supplier = next) {
+		next = supplier->next;
+		g_free(supplier);
+	}
+}
+
+static void enrol(struct linker *linker, struct candidate *candidate)
+{
+	const struct ko_export *export;
+
+	if (!g_hash_table_contains(linker->by_name, candidate->verdict->name))
+		g_hash_table_insert(linker->by_name, candidate->verdict->name, candidate);
+	ko_for_each(export, candidate->exports) {
+		struct supplier *first = g_hash_table_lookup(linker->suppliers, export->name);
+		struct supplier *added = g_new0(struct supplier, 1);
+
+		*added = (struct supplier){ .candidate = candidate, .export = export };
+		if (!first) {
+			g_hash_table_insert(linker->suppliers, (char *)export->name, added);
+		} else if (first->candidate == candidate || (first->next && first->next->candidate == candidate)) {
+			g_free(added);
+		} else {
+			added->next = first->next;
+			first->next = added;
+		}
+	}
+}
+
+static bool will_load(struct linker *linker, struct candidate *candidate)
+{
+	link_candidate(linker, candidate);
+	return candidate->state == LINKED && candidate->verdict->loads != LOADS_NO;
+}
+
+static bool is_present(const struct load *load, const char *name)
+{
+	return g_hash_table_contains(load->present, name) ||
+	       g_hash_table_contains(load->linker->target->loaded, name);
+}
+
+static void add_need(struct load *load, const char *name, const char *file)
+{
+	struct candidate *candidate = g_hash_table_lookup(load->linker->by_name, name);
+	struct need *need;
+
+	if (is_present(load, name))
+		return;
+	need = g_new(struct need, 1);
+	*need = (struct need){ .name = g_strdup(name), .file = g_strdup(file) };
+	g_ptr_array_add(load->verdict->needs, need);
+	g_hash_table_insert(load->present, need->name,
+			    candidate && g_str_equal(candidate->verdict->file, file) ? candidate : NULL);
+}
+
+static void load_candidate(struct load *load, struct candidate *provider)
+{
+	const struct verdict *verdict = provider->verdict;
+
+	if (is_present(load, verdict->name))
+		return;
+	for (unsigned int i = 0; i < verdict->needs->len; i++) {
+		const struct need *need = verdict->needs->pdata[i];
+
+		add_need(load, need->name, need->file);
+	}
+	add_need(load, verdict->name, verdict->file);
+	g_hash_table_insert(load->present, verdict->name, provider);
+}
+
+static void load_installed(struct load *load, const char *name, bool with_needs)
+{
+	const struct explain_target *target = load->linker->target;
+	struct installed_module module;
+	g_autofree char *file = NULL;
+	g_auto(GStrv) needs = NULL;
+
+	if (is_present(load, name) || !index_find_module(&target->index, name, &module))
+		return;
+	needs = g_strsplit(with_needs ? module.needs : "", " ", -1);
+	for (char **need = needs; *need; need++)
+		load_installed(load, *need, false);
+	file = g_canonicalize_filename(module.path, target->modules_dir);
+	add_need(load, name, file);
+}
+
+/* The kernel's own modules load, unless it was told to be strict or they rest on a user's file. */
+static bool must_be_judged(const struct linker *linker, const struct installed_module *module)
+{
+	const struct explain_target *target = linker->target;
+	g_auto(GStrv) needs = g_strsplit(module->needs, " ", -1);
+
+	for (char **need = needs; *need; need++)
+		if (g_hash_table_contains(linker->by_name, *need))
+			return true;
+	return *target->blacklist || target->enforcement || target->lockdown ||
+	       !g_str_has_prefix(module->path, "kernel/");
+}
+
+static void open_if_in_doubt(struct load *load, const char *name)
+{
+	struct linker *linker = load->linker;
+	struct installed_module module;
+	g_autofree char *file = NULL;
+	g_autoptr(ko_file) ko = NULL;
+	struct candidate *candidate;
+
+	if (is_present(load, name) || g_hash_table_contains(linker->by_name, name) ||
+	    linker->request->no_deps || !index_find_module(&linker->target->index, name, &module) ||
+	    !must_be_judged(linker, &module))
+		return;
+	file = g_canonicalize_filename(module.path, linker->target->modules_dir);
+	ko = ko_open(file, NULL);
+	if (!ko)
+		return;
+	candidate = candidate_new(linker->target, linker->request, ko, NULL);
+	g_ptr_array_add(linker->candidates, candidate);
+	g_hash_table_insert(linker->by_name, (char *)name, candidate);
+	enrol(linker, candidate);
+}
+
+/* Of several files that export a symbol, the likeliest to be meant gets the highest score. */
+static int score(struct load *load, const struct supplier *supplier, const struct import *import)
+{
+	struct candidate *candidate = supplier->candidate;
+	const char *name = candidate->verdict->name;
+
+	if (is_present(load, name))
+		return g_hash_table_lookup(load->present, name) == candidate ? 16 : 0;
+	if (g_str_equal(name, load->verdict->name))
+		return 0;
+	return 1 + 8 * will_load(load->linker, candidate) +
+	       4 * g_strv_contains((const char *const *)load->candidate->depends, name) +
+	       2 * (import->has_crc && import->crc == supplier->export->crc);
+}
+
+static bool find_in_files(struct load *load, const struct import *import, struct provider *provider)
+{
+	const struct supplier *supplier = g_hash_table_lookup(load->linker->suppliers, import->name);
+	int best = 0;
+
+	for (; supplier; supplier = supplier->next) {
+		int points = score(load, supplier, import);
+
+		if (points <= best)
+			continue;
+		best = points;
+		provider->candidate = supplier->candidate;
+		provider->offer = (struct offer){
+			.owner = supplier->candidate->verdict->name,
+			.namespace = supplier->export->namespace,
+			.gpl_only = supplier->export->gpl_only,
+			.has_crc = supplier->export->has_crc,
+			.crc = supplier->export->crc,
+		};
+	}
+	return best;
+}
+
+static bool find_live(struct linker *linker, const char *symbol, struct offer *offer)
+{
+	const char *owner;
+
+	if (!linker->live_exports)
+		linker->live_exports = target_live_exports(linker->target);
+	owner = g_hash_table_lookup(linker->live_exports, symbol);
+	*offer = (struct offer){
+		.owner = owner && *owner ? owner : NULL,
+		.namespace = "",
+		.terms_unknown = true,
+	};
+	return owner;
+}
+
+static bool find_provider(struct load *load, const struct import *import, struct provider *provider)
+{
+	struct linker *linker = load->linker;
+	struct installed_module module;
+	struct offer offer;
+	bool known = index_find_export(&linker->target->index, import->name, &offer);
+
+	*provider = (struct provider){};
+	if (known && offer.owner && !g_hash_table_contains(linker->target->loaded, offer.owner)) {
+		open_if_in_doubt(load, offer.owner);
+		known = !g_hash_table_contains(linker->by_name, offer.owner) &&
+			index_find_module(&linker->target->index, offer.owner, &module);
+	} else if (known) {
+		provider->offer = offer;
+		return true;
+	}
+	if (find_in_files(load, import, provider) && (!known || will_load(linker, provider->candidate)))
+		return true;
+	*provider = (struct provider){ .offer = offer };
+	return known || find_live(linker, import->name, &provider->offer);
+}
+
+/* Returns whether the provider is loaded, after loading it if that can be done. */
+static bool load_provider(struct load *load, const struct import *import, const struct provider *provider)
+{
+	struct candidate *candidate = provider->candidate;
+	const char *owner = provider->offer.owner;
+	g_autofree char *fix = NULL;
+
+	if (!owner || is_present(load, owner))
+		return true;
+	if (candidate && !will_load(load->linker, candidate)) {
+		if (!import->weak)
+			verdict_refuse(load->verdict, CAUSE_PROVIDER_REFUSED, "%s comes from %s, which %s (%s)",
+				       import->name, candidate->verdict->file,
+				       candidate->state == LINKED ? "would be refused" : "needs this module in turn",
+				       candidate->state == LINKED ? candidate->verdict->decisive->id : "a cycle");
+		return false;
+	}
+	if (load->linker->request->no_deps) {
+		fix = g_strdup_printf("Load %s first, or use modprobe, which loads dependencies; insmod does not.", owner);
+		if (!import->weak)
+			verdict_add(load->verdict, SEVERITY_REFUSED, CAUSE_PROVIDER_NOT_LOADED, fix,
+				    "%s is exported by %s, which is not loaded", import->name, owner);
+		return false;
+	}
+	if (!candidate) {
+		load_installed(load, owner, true);
+		return true;
+	}
+	if (candidate->verdict->loads == LOADS_UNKNOWN && !import->weak)
+		verdict_doubt(load->verdict, CAUSE_PROVIDER_REFUSED, "it needs %s, which may not load",
+			      candidate->verdict->file);
+	load_candidate(load, candidate);
+	return true;
+}
+
+static bool is_proprietary(const struct load *load, const struct provider *provider)
+{
+	const struct explain_target *target = load->linker->target;
+	const char *owner = provider->offer.owner;
+	struct installed_module module;
+
+	if (provider->candidate)
+		return strchr(provider->candidate->verdict->taints, 'P');
+	if (owner && g_hash_table_contains(target->loaded, owner))
+		return strchr(g_hash_table_lookup(target->loaded, owner), 'P');
+	return owner && index_find_module(&target->index, owner, &module) && module.proprietary;
+}
+
+/* The order of the imports decides which of the two rules a module falls foul of. */
+static bool check_license(struct load *load, const struct import *import, const struct provider *provider)
+{
+	enum severity severity = import->weak ? SEVERITY_WARNING : SEVERITY_REFUSED;
+	const char *license = load->candidate->license, *owner = provider->offer.owner;
+	struct verdict *verdict = load->verdict;
+
+	if (provider->offer.gpl_only && strchr(verdict->taints, 'P')) {
+		if (load->tainted_by)
+			verdict_add(verdict, severity, CAUSE_PROPRIETARY_PROVIDER, NULL,
+				    "%s is GPL-only, and the module has inherited the taint of the proprietary %s",
+				    import->name, load->tainted_by);
+		else
+			verdict_add(verdict, severity, CAUSE_GPL_ONLY, NULL,
+				    "%s is GPL-only, and the module's license is '%s'", import->name,
+				    license ?: "unspecified");
+		return false;
+	}
+	if (provider->offer.gpl_only && !load->gpl_symbol)
+		load->gpl_symbol = import->name;
+	if (!is_proprietary(load, provider))
+		return true;
+	if (load->gpl_symbol) {
+		verdict_add(verdict, severity, CAUSE_PROPRIETARY_PROVIDER, NULL,
+			    "%s comes from the proprietary %s, and the module uses the GPL-only %s",
+			    import->name, owner, load->gpl_symbol);
+		return false;
+	}
+	if (!strchr(verdict->taints, 'P')) {
+		load->tainted_by = owner;
+		verdict_taint(verdict, 'P');
+		verdict_warn(verdict, CAUSE_TAINT, "it inherits the taint P from %s, through %s", owner,
+			     import->name);
+	}
+	return true;
+}
+
+static void check_namespace(struct load *load, const char *symbol, const struct offer *offer)
+{
+	const struct explain_target *target = load->linker->target;
+	g_autofree char *fix = NULL;
+
+	if (!*offer->namespace ||
+	    g_strv_contains((const char *const *)load->candidate->namespaces, offer->namespace))
+		return;
+	fix = g_strdup_printf("Add MODULE_IMPORT_NS(%s); from Linux 6.13 on, the name goes in quotes.",
+			      offer->namespace);
+	verdict_add(load->verdict,
+		    target_config(target, "MODULE_ALLOW_MISSING_NAMESPACE_IMPORTS") ? SEVERITY_WARNING : SEVERITY_REFUSED,
+		    CAUSE_NAMESPACE, fix, "%s, from %s, is in the namespace %s, which it does not import",
+		    symbol, offer->owner ?: "the kernel", offer->namespace);
+}
+
+static void resolve(struct load *load, const struct import *import)
+{
+	const struct explain_target *target = load->linker->target;
+	struct provider provider;
+
+	if (!find_provider(load, import, &provider)) {
+		if (!import->weak && g_strcmp0(import->name, target->machine->ignored_import))
+			origins_report(load->linker->origins, load->verdict, import->name);
+		return;
+	}
+	if (!load_provider(load, import, &provider) || !check_license(load, import, &provider))
+		return;
+	if (provider.offer.terms_unknown)
+		verdict_add(load->verdict, SEVERITY_UNKNOWN, CAUSE_CRC_MISMATCH,
+			    "Name the provider's .ko file too, or install the kernel's headers.",
+			    "%s is exported by %s, but no file gives its CRC, license or namespace",
+			    import->name, provider.offer.owner ?: "the kernel");
+	if (load->candidate->checks_crcs &&
+	    !check_crc(target, load->verdict, import->name, import->has_crc ? &import->crc : NULL,
+		       &provider.offer))
+		return;
+	check_namespace(load, import->name, &provider.offer);
+}
+
+/* Who, of all that is loaded, exports @symbol; NULL if nobody does. */
+static const char *find_owner(const struct load *load, const char *symbol)
+{
+	const struct supplier *supplier = g_hash_table_lookup(load->linker->suppliers, symbol);
+	struct offer offer;
+
+	for (; supplier; supplier = supplier->next) {
+		const char *name = supplier->candidate->verdict->name;
+
+		if (g_hash_table_lookup(load->present, name) == supplier->candidate)
+			return name;
+	}
+	if (!index_find_export(&load->linker->target->index, symbol, &offer))
+		return NULL;
+	if (!offer.owner)
+		return "the kernel";
+	if (is_present(load, offer.owner) && !g_hash_table_lookup(load->present, offer.owner))
+		return offer.owner;
+	return NULL;
+}
+
+static void check_clashes(struct load *load)
+{
+	struct verdict *verdict = load->verdict;
+	const struct ko_export *export;
+
+	if (is_present(load, verdict->name)) {
+		bool early = target_has(load->linker->target, FEATURE_EARLY_NAME);
+
+		verdict_refuse(verdict, early ? CAUSE_ALREADY_LOADED : CAUSE_ALREADY_LOADED_LATE,
+			       "a module called %s is loaded already", verdict->name);
+		return;
+	}
+	ko_for_each(export, load->candidate->exports) {
+		const char *owner = find_owner(load, export->name);
+
+		if (owner)
+			verdict_refuse(verdict, CAUSE_DUPLICATE_EXPORT, "it exports %s, and so does %s",
+				       export->name, owner);
+	}
+}
+
+/* Each of those that are loaded first has only the earlier ones before it. */
+static void load_requested(struct load *load)
+{
+	struct linker *linker = load->linker;
+
+	for (unsigned int i = 0; i < linker->loaded_count; i++) {
+		struct candidate *earlier = linker->candidates->pdata[i];
+
+		if (earlier == load->candidate)
+			return;
+		if (will_load(linker, earlier))
+			load_candidate(load, earlier);
+		else if (earlier->state == LINKED)
+			verdict_warn(load->verdict, CAUSE_PROVIDER_REFUSED,
+				     "%s, which is to be loaded first, would be refused (%s)",
+				     earlier->verdict->file, earlier->verdict->decisive->id);
+	}
+}
+
+static void link_candidate(struct linker *linker, struct candidate *candidate)
+{
+	struct load load = { .linker = linker, .candidate = candidate, .verdict = candidate->verdict };
+	const struct import *import;
+
+	if (candidate->state != UNLINKED || linker->depth >= DEPTH_LIMIT)
+		return;
+	candidate->state = LINKING;
+	linker->depth++;
+	load.present = g_hash_table_new(g_str_hash, g_str_equal);
+	load_requested(&load);
+	ko_for_each(import, candidate->imports)
+		resolve(&load, import);
+	if (candidate->linkable)
+		check_clashes(&load);
+	g_hash_table_unref(load.present);
+	verdict_conclude(candidate->verdict);
+	linker->depth--;
+	candidate->state = LINKED;
+}
+
+void candidates_link(const struct explain_target *target, const struct explain_request *request,
+		     GPtrArray *candidates, unsigned int loaded_count)
+{
+	unsigned int count = candidates->len;
+	struct linker linker = {
+		.target = target,
+		.request = request,
+		.candidates = candidates,
+		.loaded_count = loaded_count,
+		.by_name = g_hash_table_new(g_str_hash, g_str_equal),
+		.suppliers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_suppliers),
+		.origins = origins_new(target, request),
+	};
+
+	for (unsigned int i = 0; i < count; i++)
+		enrol(&linker, candidates->pdata[i]);
+	for (unsigned int i = 0; i < count; i++)
+		link_candidate(&linker, candidates->pdata[i]);
+
+	origins_free(linker.origins);
+	g_clear_pointer(&linker.live_exports, g_hash_table_unref);
+	g_hash_table_unref(linker.suppliers);
+	g_hash_table_unref(linker.by_name);
+}

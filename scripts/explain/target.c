@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/explain/target.h"
+
+#include "scripts/base/process.h"
+#include "scripts/explain/arguments.h"
+
+static GHashTable *string_table_new(void)
+{
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+struct explain_target *target_new(const char *release, const struct arch *arch)
+{
+	struct explain_target *target = g_new0(struct explain_target, 1);
+
+	target->release = g_strdup(release);
+	target->machine = ko_machine(arch->elf_machine);
+	target->loaded = string_table_new();
+	target->modprobe_blacklist = string_table_new();
+	target->blacklist = g_new0(char *, 1);
+	return target;
+}
+
+void explain_target_free(struct explain_target *target)
+{
+	if (!target)
+		return;
+	ko_keyring_free(target->keyring);
+	index_close(&target->index);
+	g_clear_pointer(&target->config, g_hash_table_unref);
+	g_hash_table_unref(target->modprobe_blacklist);
+	g_hash_table_unref(target->loaded);
+	g_strfreev(target->blacklist);
+	g_free(target->root);
+	g_free(target->modules_dir);
+	g_free(target->release);
+	g_free(target);
+}
+
+const char *explain_target_release(const struct explain_target *target)
+{
+	return target->release;
+}
+
+const char *target_config(const struct explain_target *target, const char *option)
+{
+	const char *value;
+
+	if (target->kernel)
+		return kernel_config(target->kernel, option);
+	value = g_hash_table_lookup(target->config, option);
+	return g_strcmp0(value, "n") ? value : NULL;
+}
+
+static void blacklist_for_modprobe(struct explain_target *target, const char *list)
+{
+	g_auto(GStrv) names = g_strsplit(list, ",", -1);
+
+	for (char **name = names; *name; name++)
+		g_hash_table_insert(target->modprobe_blacklist,
+				    g_strdelimit(g_strdup(*name), "-", '_'), NULL);
+}
+
+static void apply_argument(struct explain_target *target, const struct argument *argument)
+{
+	const char *value = argument->value;
+
+	if (argument_is(argument, "nomodule") && argument_bool(value) >= 0) {
+		target->modules_disabled = argument_bool(value) ? "nomodule" : NULL;
+	} else if (argument_is(argument, "module.sig_enforce") && argument_bool(value) > 0) {
+		target->enforcement = "module.sig_enforce";
+	} else if (argument_is(argument, "lockdown") && value &&
+		   g_strv_contains(ARGV("integrity", "confidentiality"), value)) {
+		target->lockdown = "lockdown= on the command line";
+	} else if (argument_is(argument, "module_blacklist") && value) {
+		g_strfreev(target->blacklist);
+		target->blacklist = g_strsplit(value, ",", -1);
+	} else if (argument_is(argument, "modprobe.blacklist") && value) {
+		blacklist_for_modprobe(target, value);
+	}
+}
+
+/* Unless it starts early, lockdown works only if it is on the list of security modules. */
+static bool can_lock_down(const struct explain_target *target, const char *security_modules)
+{
+	return target_config(target, "SECURITY_LOCKDOWN_LSM") &&
+	       (target_config(target, "SECURITY_LOCKDOWN_LSM_EARLY") ||
+		strstr(security_modules ?: "", "lockdown"));
+}
+
+void target_boot(struct explain_target *target, const char *cmdline)
+{
+	const char *security_modules = target_config(target, "LSM");
+	g_autofree char *copy = g_strdup(cmdline);
+	struct argument argument;
+
+	if (target_config(target, "MODULE_SIG_FORCE"))
+		target->enforcement = "CONFIG_MODULE_SIG_FORCE";
+	if (target_config(target, "LOCK_DOWN_KERNEL_FORCE_INTEGRITY") ||
+	    target_config(target, "LOCK_DOWN_KERNEL_FORCE_CONFIDENTIALITY"))
+		target->lockdown = "its configuration";
+	for (char *rest = copy; argument_next(&rest, &argument);) {
+		apply_argument(target, &argument);
+		if (argument_is(&argument, "lsm") && argument.value)
+			security_modules = argument.value;
+	}
+	if (!can_lock_down(target, security_modules))
+		target->lockdown = NULL;
+}
+
+struct explain_target *explain_target_new(const struct kernel *kernel, const char *append,
+					  GError **error)
+{
+	g_autoptr(explain_target) target = target_new(kernel->release, kernel->arch);
+	g_autofree char *symvers =
+		kernel->build_dir ? g_build_filename(kernel->build_dir, "Module.symvers", NULL) : NULL;
+	g_autofree char *cmdline = g_strjoin(" ", kernel_config(kernel, "CMDLINE") ?: "", append, NULL);
+	const struct index_sources sources = {
+		.release = kernel->release,
+		.image = kernel->vmlinux ?: kernel->image,
+		.symvers = symvers,
+		.modules_dir = kernel->modules_dir,
+		.source_dir = kernel->source_dir,
+		.kernel = kernel,
+	};
+
+	target->kernel = kernel;
+	target->modules_dir = g_strdup(kernel->modules_dir);
+	target->source_dir = kernel->source_dir;
+	target_boot(target, cmdline);
+	return index_open(&target->index, &sources, error) ? g_steal_pointer(&target) : NULL;
+}
+
+/* Parsing certificates takes longer than all else about an unsigned module. */
+const struct ko_keyring *target_keyring(const struct explain_target *target)
+{
+	struct ko_keyring **keyring = (struct ko_keyring **)&target->keyring;
+	GMappedFile *keys = target->index.keys;
+
+	if (g_once_init_enter(keyring))
+		g_once_init_leave(keyring, ko_keyring_find((void *)g_mapped_file_get_contents(keys),
+							   g_mapped_file_get_length(keys)));
+	return *keyring;
+}
+
+const char *explain_exporter(const struct explain_target *target, const char *symbol)
+{
+	struct offer offer;
+
+	if (!index_find_export(&target->index, symbol, &offer))
+		return NULL;
+	return offer.owner ?: "vmlinux";
+}

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The kernel that modules are judged against. Read-only once made, so threads can share it. */
+#ifndef MODLAB_EXPLAIN_TARGET_H
+#define MODLAB_EXPLAIN_TARGET_H
+
+#include "scripts/explain/explain.h"
+#include "scripts/explain/index.h"
+#include "scripts/ko/machine.h"
+#include "scripts/ko/signature.h"
+
+struct explain_target {
+	char *release;
+	char *modules_dir; /* may be NULL */
+	const char *source_dir; /* likewise */
+	const struct ko_machine *machine;
+	struct index index;
+
+	const struct kernel *kernel; /* NULL for a running machine, which has these three instead: */
+	char *root;
+	GHashTable *config;
+	GHashTable *loaded; /* module names, to their taint letters; empty otherwise */
+
+	/* What has turned each on, for messages; NULL if nothing has. */
+	const char *modules_disabled;
+	const char *enforcement;
+	const char *lockdown;
+	char **blacklist; /* the kernel's; never NULL */
+	GHashTable *modprobe_blacklist;
+
+	struct ko_keyring *keyring; /* made when first needed */
+};
+
+/* An option's value as written, or NULL if it is unset. */
+const char *target_config(const struct explain_target *target, const char *option);
+
+static inline bool target_has(const struct explain_target *target, enum feature feature)
+{
+	return target->index.features & 1U << feature;
+}
+
+const struct ko_keyring *target_keyring(const struct explain_target *target);
+
+enum presence target_has_sysfs_folder(const struct explain_target *target, const char *name);
+
+/* The exported symbols that /proc/kallsyms lists, to their owners or "". Empty for a guest. */
+GHashTable *target_live_exports(const struct explain_target *target);
+
+/* For the constructors: the first makes it, the second completes it once it has a config. */
+struct explain_target *target_new(const char *release, const struct arch *arch);
+void target_boot(struct explain_target *target, const char *cmdline);
+
+#endif

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A running machine, through the files that any user can read. */
+#include "scripts/explain/target.h"
+
+#include <libkmod.h>
+#include <unistd.h>
+
+#include "scripts/base/process.h"
+#include "scripts/kernel/config.h"
+#include "scripts/ko/compression.h"
+
+/* Where distributions keep them; RELEASE stands for the kernel's. */
+#define CONFIGS \
+	ARGV("proc/config.gz", "boot/config-RELEASE", "lib/modules/RELEASE/config", "lib/modules/RELEASE/build/.config")
+#define IMAGES ARGV("boot/vmlinuz-RELEASE", "lib/modules/RELEASE/vmlinuz", "boot/vmlinux-RELEASE")
+
+/* The first of @patterns that can be read, or NULL. */
+static char *find_file(const struct explain_target *target, const char *const *patterns)
+{
+	for (; *patterns; patterns++) {
+		g_autoptr(GString) name = g_string_new(*patterns);
+		g_autofree char *path = NULL;
+
+		g_string_replace(name, "RELEASE", target->release, 0);
+		path = g_build_filename(target->root, name->str, NULL);
+		if (!access(path, R_OK))
+			return g_steal_pointer(&path);
+	}
+	return NULL;
+}
+
+/* Empty if it cannot be read. */
+static char *read_text(const char *root, const char *name)
+{
+	g_autofree char *path = g_build_filename(root, name, NULL);
+	char *text;
+
+	return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : g_strdup("");
+}
+
+static bool read_config(struct explain_target *target, GError **error)
+{
+	g_autofree char *path = find_file(target, CONFIGS);
+	g_autoptr(GBytes) content = NULL;
+	g_autofree char *text = NULL;
+
+	if (!path)
+		return fail(error, STATUS_UNTESTABLE,
+			    "the running kernel's configuration is in neither /proc/config.gz nor /boot/config-%s\nInstall its headers, or name a kernel with --kernel PATH.",
+			    target->release);
+	content = ko_read_unpacked(path, error);
+	if (!content)
+		return false;
+	text = g_strndup(g_bytes_get_data(content, NULL) ?: "", g_bytes_get_size(content));
+	target->config = config_new();
+	return config_parse(target->config, text, path, error);
+}
+
+/* A line starts with the name, and ends with any taints in brackets. */
+static void read_loaded(struct explain_target *target)
+{
+	g_autofree char *text = read_text(target->root, "proc/modules");
+	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+
+	for (char **line = lines; *line; line++)
+		g_hash_table_insert(target->loaded, g_strndup(*line, strcspn(*line, " ")),
+				    g_strdup(strrchr(*line, '(') ?: ""));
+}
+
+static void read_switches(struct explain_target *target)
+{
+	g_autofree char *disabled = read_text(target->root, "proc/sys/kernel/modules_disabled");
+	g_autofree char *enforced = read_text(target->root, "sys/module/module/parameters/sig_enforce");
+	g_autofree char *lockdown = read_text(target->root, "sys/kernel/security/lockdown");
+
+	if (*disabled == '1')
+		target->modules_disabled = "kernel.modules_disabled";
+	if (*enforced == 'Y' && !target->enforcement)
+		target->enforcement = "/sys/module/module/parameters/sig_enforce";
+	if (*lockdown && !strstr(lockdown, "[none]") && !target->lockdown)
+		target->lockdown = "/sys/kernel/security/lockdown; Secure Boot turns that on";
+}
+
+static void read_modprobe_blacklist(struct explain_target *target)
+{
+	g_autofree char *etc = g_build_filename(target->root, "etc/modprobe.d", NULL);
+	g_autofree char *run = g_build_filename(target->root, "run/modprobe.d", NULL);
+	g_autofree char *lib = g_build_filename(target->root, "lib/modprobe.d", NULL);
+	struct kmod_ctx *context = kmod_new(target->modules_dir, ARGV(etc, run, lib));
+	struct kmod_config_iter *entries = context ? kmod_config_get_blacklists(context) : NULL;
+
+	while (entries && kmod_config_iter_next(entries))
+		g_hash_table_insert(target->modprobe_blacklist,
+				    g_strdup(kmod_config_iter_get_key(entries)), NULL);
+	if (entries)
+		kmod_config_iter_free_iter(entries);
+	kmod_unref(context);
+}
+
+static bool open_index(struct explain_target *target, GError **error)
+{
+	g_autofree char *image = find_file(target, IMAGES);
+	g_autofree char *symvers = find_file(target, ARGV("lib/modules/RELEASE/build/Module.symvers"));
+	const struct index_sources sources = {
+		.release = target->release,
+		.image = image,
+		.symvers = symvers,
+		.modules_dir = target->modules_dir,
+	};
+
+	return index_open(&target->index, &sources, error);
+}
+
+struct explain_target *explain_target_host(const char *root, const char *append, GError **error)
+{
+	g_autofree char *release = read_text(root, "proc/sys/kernel/osrelease");
+	g_autofree char *booted = read_text(root, "proc/cmdline");
+	const struct arch *arch = arch_find(NULL, error);
+	g_autoptr(explain_target) target = NULL;
+
+	if (!arch)
+		return NULL;
+	target = target_new(release, arch);
+	target->root = g_canonicalize_filename(root, NULL);
+	target->modules_dir = g_build_filename(target->root, "lib/modules", release, NULL);
+	if (!read_config(target, error) || !open_index(target, error))
+		return NULL;
+	target_boot(target, booted);
+	if (append)
+		target_boot(target, append);
+	read_switches(target);
+	read_loaded(target);
+	read_modprobe_blacklist(target);
+	return g_steal_pointer(&target);
+}
+
+enum presence target_has_sysfs_folder(const struct explain_target *target, const char *name)
+{
+	g_autofree char *folder = NULL;
+
+	if (!target->root)
+		return index_find_built_in(&target->index, name);
+	if (g_hash_table_contains(target->loaded, name))
+		return PRESENCE_NO;
+	folder = g_build_filename(target->root, "sys/module", name, NULL);
+	return access(folder, F_OK) ? PRESENCE_NO : PRESENCE_YES;
+}
+
+/* A line is "ADDRESS TYPE __ksymtab_NAME", then "\t[MODULE]" unless it is the kernel's own. */
+GHashTable *target_live_exports(const struct explain_target *target)
+{
+	static const char marker[] = " __ksymtab_";
+	GHashTable *exports = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	g_autofree char *text = target->root ? read_text(target->root, "proc/kallsyms") : NULL;
+
+	for (const char *next = text; next && (next = strstr(next, marker));) {
+		const char *name = next + strlen(marker), *owner = "";
+
+		next = name + strcspn(name, "\t\n");
+		if (g_str_has_prefix(next, "\t["))
+			owner = next + 2;
+		g_hash_table_insert(exports, g_strndup(name, next - name),
+				    g_strndup(owner, strcspn(owner, "]\n")));
+	}
+	return exports;
+}

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The cache, keys, child processes and text. */
+#include "selftests/host/lib/testing.h"
+
+#include <unistd.h>
+
+#include "scripts/base/cache.h"
+#include "scripts/base/key.h"
+#include "scripts/base/text.h"
+
+static bool fill(const char *dir, void *fills, GError **error)
+{
+	g_autofree char *path = g_build_filename(dir, "file", NULL);
+
+	g_atomic_int_inc((int *)fills);
+	return g_file_set_contents(path, "content", -1, error);
+}
+
+static bool fill_halfway(const char *dir, void *fills, GError **error)
+{
+	return fill(dir, fills, error) && fail(error, STATUS_FAILED, "gave up");
+}
+
+static void *get_entry(void *fills)
+{
+	return cache_get("kind", "name", fill, fills, NULL);
+}
+
+static void test_cache_fills_once(void)
+{
+	GThread *threads[8];
+	int fills = 0;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(threads); i++)
+		threads[i] = g_thread_new("getter", get_entry, &fills);
+	for (size_t i = 0; i < G_N_ELEMENTS(threads); i++) {
+		g_autoptr(cache_entry) entry = g_thread_join(threads[i]);
+
+		g_assert_nonnull(entry);
+	}
+	g_assert_cmpint(fills, ==, 1);
+}
+
+static void test_cache_mends_itself(void)
+{
+	g_autofree char *file = g_build_filename(cache_root(), "kind/name/file", NULL);
+	g_autoptr(GError) error = NULL;
+	int fills = 0;
+
+	g_assert_null(cache_get("kind", "name", fill_halfway, &fills, &error));
+	g_assert_error(error, MODLAB_ERROR, STATUS_FAILED);
+	g_assert_null(cache_get("kind", "name", NULL, NULL, NULL));
+	cache_release(get_entry(&fills));
+	g_assert_no_errno(truncate(file, 1));
+	cache_release(get_entry(&fills));
+	g_assert_no_errno(unlink(file));
+	cache_release(get_entry(&fills));
+	cache_release(get_entry(&fills));
+	g_assert_cmpint(fills, ==, 4);
+}
+
+static void test_cache_keeps_what_is_held(void)
+{
+	int fills = 0;
+	struct cache_entry *entry = get_entry(&fills);
+	g_autofree char *path = g_strdup(entry->path);
+
+	g_assert_false(cache_evict("kind", "name", NULL));
+	cache_keep_newest("kind", 0);
+	cache_release(entry);
+	cache_keep_newest("kind", 1);
+	g_assert_true(g_file_test(path, G_FILE_TEST_IS_DIR));
+	cache_keep_newest("kind", 0);
+	g_assert_false(g_file_test(path, G_FILE_TEST_EXISTS));
+}
+
+static char *content_key(const char *name)
+{
+	g_autoptr(GChecksum) key = key_new();
+	char *digest;
+
+	g_assert_true(key_add_content(key, scratch_path(name), NULL));
+	digest = key_finish(key);
+	g_test_queue_free(digest);
+	return digest;
+}
+
+static void test_key_follows_content_not_place(void)
+{
+	scratch_file("a/x.c", "1");
+	scratch_file("b/x.c", "1");
+	scratch_file("b/x.o", "built");
+	scratch_file("c/x.c", "2");
+	scratch_file("d/y.c", "1");
+	g_assert_cmpstr(content_key("a"), ==, content_key("b"));
+	g_assert_cmpstr(content_key("a"), !=, content_key("c"));
+	g_assert_cmpstr(content_key("a"), !=, content_key("d"));
+}
+
+static void test_removal_does_not_follow_links(void)
+{
+	const char *precious = scratch_file("keep/precious", "");
+
+	scratch_file("tree/file", "");
+	g_assert_no_errno(symlink("../keep", scratch_path("tree/link")));
+	g_assert_true(fs_remove_tree(scratch_path("tree"), NULL));
+	g_assert_false(g_file_test(scratch_path("tree"), G_FILE_TEST_EXISTS));
+	g_assert_true(g_file_test(precious, G_FILE_TEST_EXISTS));
+}
+
+static void test_process_limits(void)
+{
+	const struct process endless = { .argv = ARGV("yes"), .output_limit = 1000 };
+	const struct process mute = {
+		.argv = ARGV("sh", "-c", "exec >&- 2>&-; sleep 1000"),
+		.timeout_s = 1,
+	};
+	g_auto(process_result) result = {};
+
+	g_assert_true(process_run(&endless, &result, NULL));
+	g_assert_true(result.flooded);
+	g_assert_true(process_run(&mute, &result, NULL));
+	g_assert_true(result.timed_out);
+}
+
+static void test_any_bytes_become_printable(void)
+{
+	for (guint32 seed = 0; seed < 2000; seed++) {
+		static const char *const pieces[] = { "a", "\r", "\n",	 "\033",     "é",
+						      "€", "😀",	 "\x9b", "\xc2\x9b", "\x7f" };
+		g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+		g_autoptr(GString) streamed = g_string_new(NULL);
+		g_autoptr(GString) bytes = g_string_new(NULL);
+		struct text_stream stream = {};
+		g_autofree char *whole = NULL;
+
+		for (int i = 0; i < 20; i++)
+			g_string_append(bytes, pieces[g_rand_int(random) % G_N_ELEMENTS(pieces)]);
+		g_string_append_c(bytes, '.');
+		whole = text_printable(bytes->str, bytes->len);
+		g_assert_true(g_regex_match_simple("^(\\n|\\P{Cc})*$", whole, 0, 0));
+		for (size_t i = 0; i < bytes->len; i++) {
+			g_autofree char *piece = text_stream_printable(&stream, bytes->str + i, 1);
+
+			g_string_append(streamed, piece);
+		}
+		g_assert_cmpstr(streamed->str, ==, whole);
+	}
+}
+
+static void test_last_lines(void)
+{
+	g_assert_cmpstr(text_last_lines("a\nb\nc\n", 2), ==, "b\nc\n");
+	g_assert_cmpstr(text_last_lines("a\nb", 1), ==, "b");
+	g_assert_cmpstr(text_last_lines("a\n", 5), ==, "a\n");
+	g_assert_cmpstr(text_last_lines("", 1), ==, "");
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+	g_test_add_func("/cache/fills-once", test_cache_fills_once);
+	g_test_add_func("/cache/mends-itself", test_cache_mends_itself);
+	g_test_add_func("/cache/keeps-what-is-held", test_cache_keeps_what_is_held);
+	g_test_add_func("/key/content-not-place", test_key_follows_content_not_place);
+	g_test_add_func("/fs/removal-does-not-follow-links", test_removal_does_not_follow_links);
+	g_test_add_func("/process/limits", test_process_limits);
+	g_test_add_func("/text/any-bytes-become-printable", test_any_bytes_become_printable);
+	g_test_add_func("/text/last-lines", test_last_lines);
+	return g_test_run();
+}

@@ -2,6 +2,7 @@
 /* Telling the user how a guest was lost. */
 #include "qemu/host/machine.h"
 
+#include <stdio.h>
 #include <sys/wait.h>
 
 #include "qemu/host/crash.h"
@@ -30,8 +31,15 @@ const char *vm_end_text(enum vm_end end)
 bool vm_save_console(struct vm *vm, const char *path, GError **error)
 {
 	g_autofree char *printable = text_printable(vm_console(vm), -1);
+	FILE *file = fopen(path, "we");
 
-	return g_file_set_contents_full(path, printable, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
+	if (file) {
+		bool written = fputs(printable, file) >= 0;
+
+		if (!fclose(file) && written)
+			return true;
+	}
+	return fail_errno(error, STATUS_UNTESTABLE, "cannot write %s", path);
 }
 
 static bool write_console(const char *dir, void *vm, GError **error)

@@ -18,6 +18,10 @@
 
 #define MANIFEST ".manifest"
 
+/* Kbuild cannot work below a path with these, not even through a link, so the cache moves. */
+#define BAD_FOR_KBUILD " \t\n,:;%#$=&|<>()[]*?\\'\"`"
+#define STAND_IN "/var/tmp/modlab-"
+
 enum lock_byte {
 	LOCK_USE, /* shared by holders; eviction needs it alone */
 	LOCK_CHANGE, /* held while the entry is written */
@@ -26,9 +30,27 @@ enum lock_byte {
 const char *cache_root(void)
 {
 	g_autofree char *root = g_build_filename(g_get_user_cache_dir(), "modlab", NULL);
-	g_autofree char *absolute = g_canonicalize_filename(root, NULL);
+	g_autofree char *path = g_canonicalize_filename(root, NULL);
+	g_autofree char *stand_in = NULL;
 
-	return g_intern_string(absolute);
+	if (!strpbrk(path, BAD_FOR_KBUILD))
+		return g_intern_string(path);
+	stand_in = g_strdup_printf(STAND_IN "%u-%08x", geteuid(), g_str_hash(path));
+	return g_intern_string(stand_in);
+}
+
+/* Anyone can make a folder where a stand-in goes, and we run programs from it. */
+static bool root_is_ours(void)
+{
+	struct stat info;
+
+	if (!g_str_has_prefix(cache_root(), STAND_IN))
+		return true;
+	mkdir(cache_root(), 0700);
+	if (lstat(cache_root(), &info))
+		return false;
+	errno = EACCES;
+	return S_ISDIR(info.st_mode) && info.st_uid == geteuid() && !(info.st_mode & 077);
 }
 
 static bool set_lock(int fd, int command, enum lock_byte byte, short type)
@@ -65,7 +87,7 @@ static struct cache_entry *hold(const char *kind, const char *name, int command,
 
 		entry->path = g_build_filename(parent, name, NULL);
 		entry->lock_fd = -1;
-		if (!g_mkdir_with_parents(parent, 0700))
+		if (root_is_ours() && !g_mkdir_with_parents(parent, 0700))
 			entry->lock_fd = open(lock, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 		if (entry->lock_fd < 0)
 			return unusable(entry, error);

@@ -113,20 +113,32 @@ static size_t report_lines(const struct process *process, GString *out, size_t s
 	return start;
 }
 
-static void collect(const struct process *process, struct pollfd streams[2],
+static bool has_ended(GPid pid)
+{
+	siginfo_t info = {};
+
+	return waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) || info.si_pid;
+}
+
+static void collect(const struct process *process, GPid pid, struct pollfd streams[2],
 		    struct process_result *result)
 {
 	gint64 deadline = g_get_monotonic_time() + (gint64)process->timeout_s * G_USEC_PER_SEC;
 	size_t limit = process->output_limit ?: PROCESS_OUTPUT_LIMIT;
 	size_t next_line = 0;
 
-	while ((streams[0].fd >= 0 || streams[1].fd >= 0) && !result->flooded) {
+	while (!result->flooded) {
 		gint64 left_ms = (deadline - g_get_monotonic_time()) / 1000;
+		bool mute = streams[0].fd < 0 && streams[1].fd < 0;
 
+		/* Closing its output does not free a program from its time limit. */
+		if (mute && (!process->timeout_s || has_ended(pid)))
+			return;
 		result->timed_out = process->timeout_s && left_ms <= 0;
 		if (result->timed_out)
 			return;
-		if (poll(streams, 2, process->timeout_s ? (int)MIN(left_ms, INT_MAX) : -1) <= 0)
+		if (poll(streams, 2,
+			 process->timeout_s ? (int)MIN(left_ms, mute ? 1 : INT_MAX) : -1) <= 0)
 			continue;
 		drain(&streams[0], result->out);
 		drain(&streams[1], result->err);
@@ -157,7 +169,7 @@ bool process_run(const struct process *process, struct process_result *result, G
 
 	result->out = g_string_new(NULL);
 	result->err = g_string_new(NULL);
-	collect(process, streams, result);
+	collect(process, pid, streams, result);
 	if (result->timed_out || result->flooded)
 		kill(is_limited(process) ? -pid : pid, SIGKILL);
 	for (size_t i = 0; i < G_N_ELEMENTS(streams); i++)

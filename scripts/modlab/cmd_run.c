@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -57,6 +58,13 @@ static int run_in(struct vm *guest, const struct options *options, char **args, 
 	return result.status;
 }
 
+static bool can_write(const char *path)
+{
+	FILE *file = fopen(path, "ae");
+
+	return file && !fclose(file);
+}
+
 static int run(const struct options *options, char **args, GError **error)
 {
 	const struct guest_request request = {};
@@ -69,8 +77,8 @@ static int run(const struct options *options, char **args, GError **error)
 		return fail(error, STATUS_USAGE,
 			    "run needs a command\nFor example: modlab run -- uname -a");
 	/* A bad path is better found before the run than after it. */
-	if (console_file && !g_file_set_contents_full(console_file, "", 0, 0, 0666, error))
-		return fail_as(error, STATUS_USAGE);
+	if (console_file && !can_write(console_file))
+		return fail_errno(error, STATUS_USAGE, "cannot write %s", console_file);
 	kernel = kernel_open(&options->kernel, error);
 	lab = kernel ? lab_new(kernel, options, &request, error) : NULL;
 	guest = lab ? lab_boot(lab, error) : NULL;

@@ -81,7 +81,7 @@ static bool fill_result(const char *dir, void *data, GError **error)
 	g_autofree char *name = NULL;
 	bool ok;
 
-	key_add(key, "%d %s %d %s", RECIPE_VERSION, make->kernel->id, make->options.sandbox,
+	key_add(key, "%d %s %d %s", RECIPE_VERSION, make->kernel->headers_id, make->options.sandbox,
 		job->set ?: path);
 	name = key_finish(key);
 	work = cache_workspace("module-work", name, error);
@@ -141,8 +141,8 @@ static struct module_build *build_source(const struct target *target, const char
 	source = module_source_read(target->module, target->options.sandbox, error);
 	if (!source)
 		return NULL;
-	key_add(key, "%d %s %d %s", RECIPE_VERSION, target->kernel->id, target->options.sandbox,
-		symvers ?: "");
+	key_add(key, "%d %s %d %s", RECIPE_VERSION, target->kernel->headers_id,
+		target->options.sandbox, symvers ?: "");
 	module_source_add_to_key(source, key);
 	name = key_finish(key);
 
@@ -158,28 +158,31 @@ static struct module_build *build_source(const struct target *target, const char
 	return build->entry && list_results(build, error) ? g_steal_pointer(&build) : NULL;
 }
 
-static struct module_build *find_in_kernel(const struct target *target, GError **error)
+struct module_build *module_find(const struct kernel *kernel, const char *name, GError **error)
 {
 	const char *const no_config[] = { NULL };
-	const char *dir = target->kernel->modules_dir;
-	struct kmod_ctx *kmod = dir ? kmod_new(dir, no_config) : NULL;
+	struct kmod_ctx *kmod = kernel->modules_dir ? kmod_new(kernel->modules_dir, no_config) :
+						      NULL;
 	struct module_build *build = NULL;
 	struct kmod_list *found = NULL;
+	struct kmod_list *item;
 
-	if (kmod && !strchr(target->module, '/') &&
-	    kmod_module_new_from_lookup(kmod, target->module, &found) >= 0 && found) {
-		struct kmod_module *module = kmod_module_get_module(found);
-		const char *path = kmod_module_get_path(module);
-
+	if (kmod && !strchr(name, '/') && kmod_module_new_from_lookup(kmod, name, &found) >= 0 &&
+	    found) {
 		build = build_new();
 		build->from_kernel = true;
-		if (path)
-			g_ptr_array_add(build->files, g_strdup(path));
-		kmod_module_unref(module);
+		kmod_list_foreach(item, found) {
+			struct kmod_module *module = kmod_module_get_module(item);
+
+			if (kmod_module_get_path(module))
+				g_ptr_array_add(build->files,
+						g_strdup(kmod_module_get_path(module)));
+			kmod_module_unref(module);
+		}
 	} else {
 		fail(error, STATUS_USAGE,
 		     "%s is neither a file nor a module of %s\nName a .ko, a .c file, a module's folder, or one of the kernel's modules.",
-		     target->module, target->kernel->name);
+		     name, kernel->name);
 	}
 	kmod_module_unref_list(found);
 	kmod_unref(kmod);
@@ -193,7 +196,7 @@ static struct module_build *build_alone(const struct target *target, GError **er
 	struct module_build *build;
 
 	if (!g_file_test(module, G_FILE_TEST_EXISTS))
-		return find_in_kernel(target, error);
+		return module_find(target->kernel, module, error);
 	if (g_file_test(module, G_FILE_TEST_IS_DIR) || g_str_has_suffix(module, ".c"))
 		return build_source(target, NULL, error);
 	build = build_new();

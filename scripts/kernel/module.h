@@ -41,6 +41,9 @@ GPtrArray *module_build_all(const struct kernel *kernel, const char *const *modu
  */
 struct module_build *module_build_lab(const struct kernel *kernel, const char *set, GError **error);
 
+/* The kernel's own modules that answer to @name, which may be an alias. Never a file of the user's. */
+struct module_build *module_find(const struct kernel *kernel, const char *name, GError **error);
+
 void module_build_free(struct module_build *build);
 
 typedef struct module_build built_modules;

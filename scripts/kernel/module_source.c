@@ -317,8 +317,7 @@ void module_source_edit_makefiles(struct module_source *source, const char *patt
 {
 	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
 
-	for_each_file(node, source)
-	{
+	for_each_file(node, source) {
 		struct source_file *file = g_tree_node_value(node);
 		char *edited;
 
@@ -335,8 +334,7 @@ void module_source_edit_makefiles(struct module_source *source, const char *patt
 
 void module_source_add_to_key(const struct module_source *source, GChecksum *key)
 {
-	for_each_file(node, source)
-	{
+	for_each_file(node, source) {
 		const struct source_file *file = g_tree_node_value(node);
 
 		key_add(key, "%s %d", (char *)g_tree_node_key(node), file->executable);
@@ -389,8 +387,7 @@ bool module_source_copy(const struct module_source *source, const char *dir, GEr
 	if (!can_update(source, layout) && !fs_remove_tree(tree, error))
 		return false;
 	unlink(layout);
-	for_each_file(node, source)
-	{
+	for_each_file(node, source) {
 		const struct source_file *file = g_tree_node_value(node);
 		g_autofree char *path = g_build_filename(dir, g_tree_node_key(node), NULL);
 		g_autofree char *parent = g_path_get_dirname(path);
@@ -415,8 +412,7 @@ bool module_source_settle(const struct module_source *source, const char *dir, G
 	g_autofree char *path = g_build_filename(dir, LAYOUT_FILE, NULL);
 	g_autoptr(GString) layout = g_string_new(NULL);
 
-	for_each_file(node, source)
-	{
+	for_each_file(node, source) {
 		const char *name = g_tree_node_key(node);
 
 		g_string_append_len(layout, name, (gssize)strlen(name) + 1);

@@ -1,0 +1,17 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Init returns a count. The loader wants 0 or a negative errno, and complains. */
+#include <linux/module.h>
+
+static int __init faulty_init(void)
+{
+	return 1; /* Bug: one device found, but that is not how to say so. */
+}
+module_init(faulty_init);
+
+static void __exit faulty_exit(void)
+{
+}
+module_exit(faulty_exit);
+
+MODULE_DESCRIPTION("A deliberate bug: init returns positive");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,22 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Exit forgets a large buffer. */
+#include <linux/module.h>
+#include <linux/vmalloc.h>
+
+static void *buffer;
+
+static int __init faulty_init(void)
+{
+	buffer = vmalloc(1 << 20);
+	return buffer ? 0 : -ENOMEM;
+}
+module_init(faulty_init);
+
+static void __exit faulty_exit(void)
+{
+	/* Bug: no vfree(buffer). */
+}
+module_exit(faulty_exit);
+
+MODULE_DESCRIPTION("A deliberate bug: memory leak vmalloc");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What is left when the exit function has returned: callbacks that are still due, memory that was
+ * allocated at the module's request, and pointers that still lead into the module.
+ */
+#include <linux/kernfs.h>
+#include <linux/mm.h>
+#include <linux/uaccess.h>
+#include <linux/vmalloc.h>
+#include <linux/workqueue.h>
+
+#include "watch.h"
+
+/* Of one object. Pointers to code come early, and buffers can be huge. */
+#define SCAN_LIMIT 8192
+
+#define MAX_LINES 1500
+
+static unsigned long kernel_data[6];
+module_param_array(kernel_data, ulong, NULL, 0);
+MODULE_PARM_DESC(kernel_data, "Where the kernel's .rodata, .data and .bss start and end");
+
+struct survey {
+	struct seq_file *out;
+	unsigned long low; /* all of the module lies between these two */
+	unsigned long high;
+	unsigned int lines;
+	char path[256];
+};
+
+bool survey_is_kernel_data(const void *address)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(kernel_data); i += 2)
+		if ((unsigned long)address >= kernel_data[i] &&
+		    (unsigned long)address < kernel_data[i + 1])
+			return true;
+	return false;
+}
+
+/* Cancelling work, and running an RCU callback, have no tracepoints; the object itself tells. */
+static bool is_still_due(const struct entry *entry)
+{
+	struct work_struct work;
+	struct rcu_head head;
+
+	if (entry->kind == ENTRY_QUEUED_WORK)
+		return !copy_from_kernel_nofault(&work, entry_address(entry), sizeof(work)) &&
+		       work_pending(&work) && work.func == entry->function;
+	if (entry->kind == ENTRY_RCU_CALLBACK)
+		return !copy_from_kernel_nofault(&head, entry_address(entry), sizeof(head)) &&
+		       head.func == entry->function;
+	return true;
+}
+
+void survey_note_callback(const struct entry *entry, void *unused)
+{
+	static const char *const kinds[] = {
+		[ENTRY_TIMER] = "timer",
+		[ENTRY_DELAYED_WORK] = "delayed work",
+		[ENTRY_QUEUED_WORK] = "queued work",
+		[ENTRY_RUNNING_WORK] = "running work",
+		[ENTRY_RCU_CALLBACK] = "RCU callback",
+		[ENTRY_NOTIFIER] = "notifier",
+	};
+
+	if (kinds[entry->kind] && is_still_due(entry))
+		watch_note("callback\t%s\t%s\t%pS\n", entry->site ? entry->site->names : "\t\t",
+			   kinds[entry->kind], entry->function);
+}
+
+/* Calls @visit for the parts of @module that stay after init. Linux 6.4 split them up. */
+static void for_each_part(struct module *module,
+			  void (*visit)(struct survey *survey, void *start, size_t size),
+			  struct survey *survey)
+{
+#ifdef for_class_mod_mem_type
+	for_class_mod_mem_type(type, core)
+		if (module->mem[type].size)
+			visit(survey, module->mem[type].base, module->mem[type].size);
+#else
+	visit(survey, module->core_layout.base, module->core_layout.size);
+#endif
+}
+
+static void widen(struct survey *survey, void *start, size_t size)
+{
+	survey->low = min(survey->low, (unsigned long)start);
+	survey->high = max(survey->high, (unsigned long)start + size);
+}
+
+/* The loader's own lists lead to the struct module, and it has yet to clear them. */
+static bool leads_to_module(const struct survey *survey, unsigned long value)
+{
+	return value >= survey->low && value < survey->high &&
+	       within_module_core(value, watch.module) &&
+	       value - (unsigned long)watch.module >= sizeof(struct module);
+}
+
+static void scan_variables(struct survey *survey, void *start, size_t size)
+{
+	unsigned long *word = PTR_ALIGN(start, sizeof(*word));
+	unsigned long *end = start + size;
+	unsigned long value;
+
+	while (word < end) {
+		unsigned long *stop =
+			min(end, (unsigned long *)PAGE_ALIGN((unsigned long)word + 1));
+
+		if (copy_from_kernel_nofault(&value, word, sizeof(value)))
+			word = stop;
+		for (; word < stop; word++)
+			if (leads_to_module(survey, *word) && survey->lines++ < MAX_LINES)
+				seq_printf(survey->out, "pointer\t%pS\t%pS\n", word, (void *)*word);
+	}
+}
+
+static void scan_kernel(struct survey *survey)
+{
+	struct module *module;
+
+	for (size_t i = 0; i < ARRAY_SIZE(kernel_data); i += 2)
+		scan_variables(survey, (void *)kernel_data[i], kernel_data[i + 1] - kernel_data[i]);
+
+	/* The list's head is not exported. It is the one member that is the kernel's own data. */
+	preempt_disable();
+	list_for_each_entry_rcu(module, &THIS_MODULE->list, list, true)
+		if (!survey_is_kernel_data(&module->list) && module->state == MODULE_STATE_LIVE)
+			for_each_part(module, scan_variables, survey);
+	preempt_enable();
+}
+
+static void scan_object(struct survey *survey, const struct entry *entry)
+{
+	const unsigned long *words = entry_address(entry);
+	size_t count = min_t(size_t, entry->size, SCAN_LIMIT) / sizeof(*words);
+
+	for (size_t i = 0; i < count; i++) {
+		if (leads_to_module(survey, words[i]) && survey->lines++ < MAX_LINES) {
+			seq_printf(survey->out, "object\t%s\t%pS\n", entry->site->names,
+				   (void *)words[i]);
+			return;
+		}
+	}
+}
+
+static bool was_allocated_by(const struct entry *entry, const char *function)
+{
+	return str_has_prefix(strrchr(entry->site->names, '\t') + 1, function);
+}
+
+static void show_sysfs_node(struct survey *survey, const struct entry *entry)
+{
+	struct kernfs_node *node = entry_address(entry);
+
+	if (entry->size < sizeof(*node) || RB_EMPTY_NODE(&node->rb) || survey->lines++ >= MAX_LINES)
+		return;
+	kernfs_path(node, survey->path, sizeof(survey->path));
+	seq_printf(survey->out, "sysfs\t%s\t%s\n", entry->site->names, survey->path);
+}
+
+static void tally(const struct entry *entry, void *data)
+{
+	struct site *site = entry->site;
+	size_t size = entry->size;
+
+	if (entry->kind != ENTRY_SLAB && entry->kind != ENTRY_PAGES && entry->kind != ENTRY_PERCPU)
+		return;
+	/* A vmalloc area is known by its vm_struct. */
+	if (entry->kind == ENTRY_SLAB && was_allocated_by(entry, "__get_vm_area_node"))
+		size = get_vm_area_size(entry_address(entry));
+	site->count++;
+	site->bytes += size;
+	site->example = entry->hidden;
+
+	if (entry->kind != ENTRY_SLAB || site->load != watch.loads)
+		return;
+	if (was_allocated_by(entry, "__kernfs_new_node"))
+		show_sysfs_node(data, entry);
+	else
+		scan_object(data, entry);
+}
+
+static void show_site(struct site *site, void *data)
+{
+	struct survey *survey = data;
+
+	if (site->count)
+		seq_printf(survey->out, "memory\t%s\t%u\t%u\t%zu\t%lx\n", site->names, site->load,
+			   site->count, site->bytes, ~site->example);
+	site->count = 0;
+	site->bytes = 0;
+}
+
+void survey_show(struct seq_file *out)
+{
+	struct survey survey = { .out = out, .low = ULONG_MAX };
+
+	for_each_part(watch.module, widen, &survey);
+	scan_kernel(&survey);
+	ledger_for_each(tally, &survey);
+	ledger_for_each_site(show_site, &survey);
+}

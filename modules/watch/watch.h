@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * modlab_watch follows one module for `modlab check`. It states facts, as lines of tab-separated
+ * fields that scripts/check/facts.h describes, and leaves all judgement to the host.
+ */
+#ifndef MODLAB_WATCH_H
+#define MODLAB_WATCH_H
+
+#include <linux/module.h>
+#include <linux/seq_file.h>
+
+struct watch {
+	char name[MODULE_NAME_LEN];
+	struct module *module; /* from its arrival until the end of its departure */
+	unsigned int loads;
+	struct task_struct *in_init;
+	void *init;
+	bool init_ran;
+	bool exited; /* or its init has failed */
+	unsigned int fail_nth; /* the allocation that is to fail in the next init */
+};
+
+extern struct watch watch;
+
+static inline bool is_watched(const void *address)
+{
+	struct module *module = READ_ONCE(watch.module);
+
+	return module && within_module((unsigned long)address, module);
+}
+
+/* Adds a fact about the current load, unless it is there already. Safe in any context. */
+__printf(1, 2) void watch_note(const char *format, ...);
+
+/* ledger.c: what the module has taken or started, and not yet given back. */
+
+enum entry_kind {
+	ENTRY_FREE,
+	ENTRY_SLAB,
+	ENTRY_PAGES,
+	ENTRY_PERCPU,
+	ENTRY_TIMER,
+	ENTRY_DELAYED_WORK,
+	ENTRY_QUEUED_WORK,
+	ENTRY_RUNNING_WORK,
+	ENTRY_RCU_CALLBACK,
+	ENTRY_NOTIFIER,
+};
+
+/* A place in the module that calls the kernel. Named at once: init's symbols do not last. */
+struct site {
+	unsigned long address;
+	unsigned long api; /* in the function that is called there */
+	unsigned long caller; /* of the allocator */
+	unsigned int load;
+	char names[236]; /* of those three, as fields */
+
+	/* Used by each survey. */
+	unsigned int count;
+	size_t bytes;
+	unsigned long example;
+};
+
+struct entry {
+	struct hlist_node node;
+	unsigned long hidden; /* the address, inverted so that kmemleak sees no reference here */
+	enum entry_kind kind;
+	size_t size;
+	void *function; /* a callback's */
+	struct site *site; /* NULL if the module was not on the stack */
+};
+
+static inline void *entry_address(const struct entry *entry)
+{
+	return (void *)~entry->hidden;
+}
+
+int ledger_init(void);
+
+/* The module's innermost frame on the current stack, or NULL. */
+struct site *ledger_site(unsigned long caller);
+
+void ledger_add(enum entry_kind kind, const void *address, size_t size, void *function,
+		struct site *site);
+void ledger_remove(enum entry_kind kind, const void *address);
+
+/* Interrupts are off in @visit. On the one processor of a guest, that keeps the object alive. */
+void ledger_for_each(void (*visit)(const struct entry *entry, void *data), void *data);
+void ledger_for_each_site(void (*visit)(struct site *site, void *data), void *data);
+
+/* hooks.c: the tracepoints and kprobes that fill the ledger. */
+
+int hooks_init(void);
+void hooks_forget_references(void);
+void hooks_show_references(struct seq_file *out);
+
+/* survey.c: what is left. */
+
+bool survey_is_kernel_data(const void *address);
+void survey_note_callback(const struct entry *entry, void *unused);
+void survey_show(struct seq_file *out);
+
+#endif

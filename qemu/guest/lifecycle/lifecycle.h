@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The guest's half of `modlab check`: each run takes one step in a module's life and prints facts,
+ * as lines of tab-separated fields that scripts/check/facts.h describes.
+ */
+#ifndef MODLAB_LIFECYCLE_H
+#define MODLAB_LIFECYCLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF(n) __attribute__((format(printf, n, (n) + 1)))
+
+#define WATCH_FILE "/proc/modlab_watch"
+
+/* From the environment, which is the same for each step. */
+struct subject {
+	const char *name;
+	const char *file;
+	const char *params;
+	int timeout_ms; /* negative for none */
+};
+
+extern struct subject subject;
+
+/* system.c */
+
+_Noreturn void die(const char *what);
+
+/* Short-lived programs need not free these. */
+char *format(const char *template, ...) PRINTF(1);
+char *read_file(const char *path); /* "" if it cannot be read */
+
+bool write_file(const char *path, const char *text);
+long now_ms(void);
+
+/* These return 0 or an errno, from a single system call. */
+int insert_module(const char *path, const char *params);
+int remove_module(const char *name);
+
+bool is_loaded(const char *name);
+
+/* Prints a fact "@kind, @pid, its name, frame" for each frame of its stack in the kernel. */
+void show_stack(const char *kind, pid_t pid);
+
+/* Waits for the child @pid to end, for at most @timeout_ms unless that is negative. */
+bool reap(pid_t pid, int timeout_ms);
+
+/* setup.c */
+
+void start_watcher(void);
+void load_dependencies(const char *name);
+
+/* listing.c */
+
+struct listing {
+	char **lines; /* "KIND\tNAME", sorted */
+	size_t count;
+};
+
+void listing_save(void);
+
+/* What has appeared since listing_save(). */
+struct listing listing_news(void);
+
+/* The paths of the device nodes among @news; one is made for a new major that has none. */
+struct listing listing_devices(const struct listing *news);
+
+/* steps.c */
+
+void step_load(void);
+void step_unload(void);
+void step_survey(int wait_ms);
+void step_release(void);
+
+/* use.c */
+
+void step_use(bool read_too);
+void step_hold(void);
+void step_stress(void);
+
+#endif

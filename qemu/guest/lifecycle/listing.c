@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The names that user space can see in /proc, debugfs and /dev. /sys is too large to walk under
+ * emulation, so the watcher reports on that.
+ */
+#include <ctype.h>
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "lifecycle.h"
+
+#define SAVED_LISTING "/run/lifecycle.listing"
+
+static void add(struct listing *listing, char *line)
+{
+	/* Doubles at each power of two. */
+	if (!(listing->count & (listing->count - 1)))
+		listing->lines = reallocarray(listing->lines, 2 * listing->count + 1, sizeof(line));
+	if (!listing->lines)
+		die("listing");
+	listing->lines[listing->count++] = line;
+}
+
+static bool is_skipped(const char *dir, const char *name)
+{
+	if (name[0] == '.' && (!name[1] || !strcmp(name, "..")))
+		return true;
+	if (!strcmp(dir, "/proc"))
+		return !name[strspn(name, "0123456789")] || !strcmp(name, "sys");
+	return !strcmp(dir, "/sys/kernel/debug") && !strcmp(name, "tracing");
+}
+
+static void walk(struct listing *listing, const char *kind, const char *dir)
+{
+	DIR *stream = opendir(dir);
+	const struct dirent *entry;
+
+	while (stream && (entry = readdir(stream))) {
+		/* /proc/net is a link, but not one to be left out. */
+		bool enter = entry->d_type == DT_DIR ||
+			     (!strcmp(dir, "/proc") && !strcmp(entry->d_name, "net"));
+
+		if (is_skipped(dir, entry->d_name))
+			continue;
+		add(listing, format("%s\t%s/%s%s", kind, dir, entry->d_name, enter ? "/" : ""));
+		if (enter)
+			walk(listing, kind, format("%s/%s", dir, entry->d_name));
+	}
+	if (stream)
+		closedir(stream);
+}
+
+static void add_majors(struct listing *listing)
+{
+	char *text = read_file("/proc/devices");
+	const char *type = "character";
+	char *line;
+
+	while ((line = strsep(&text, "\n"))) {
+		line += strspn(line, " ");
+		if (line[0] == 'B')
+			type = "block";
+		else if (isdigit(line[0]))
+			add(listing, format("major\t%s %s", type, line));
+	}
+}
+
+static int compare_lines(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static struct listing list_all(void)
+{
+	struct listing listing = {};
+
+	walk(&listing, "proc", "/proc");
+	walk(&listing, "debugfs", "/sys/kernel/debug");
+	walk(&listing, "node", "/dev");
+	add_majors(&listing);
+	if (listing.count)
+		qsort(listing.lines, listing.count, sizeof(*listing.lines), compare_lines);
+	return listing;
+}
+
+void listing_save(void)
+{
+	struct listing listing = list_all();
+	FILE *file = fopen(SAVED_LISTING, "we");
+
+	for (size_t i = 0; file && i < listing.count; i++)
+		fprintf(file, "%s\n", listing.lines[i]);
+	if (!file || fclose(file))
+		die(SAVED_LISTING);
+}
+
+struct listing listing_news(void)
+{
+	struct listing now = list_all();
+	struct listing news = {};
+	char *saved = read_file(SAVED_LISTING);
+	const char *old = strsep(&saved, "\n");
+
+	for (size_t i = 0; i < now.count; i++) {
+		while (old && strcmp(old, now.lines[i]) < 0)
+			old = strsep(&saved, "\n");
+		if (!old || strcmp(old, now.lines[i]))
+			add(&news, now.lines[i]);
+	}
+	return news;
+}
+
+static bool has_node(const struct listing *devices, unsigned int number)
+{
+	struct stat info;
+
+	for (size_t i = 0; i < devices->count; i++)
+		if (!stat(devices->lines[i], &info) && S_ISCHR(info.st_mode) &&
+		    major(info.st_rdev) == number)
+			return true;
+	return false;
+}
+
+struct listing listing_devices(const struct listing *news)
+{
+	struct listing devices = {};
+	unsigned int number;
+	struct stat info;
+	char name[64];
+
+	/* Opening a watchdog starts it, and it pins its driver from then on. */
+	for (size_t i = 0; i < news->count; i++) {
+		char *path = strchr(news->lines[i], '\t') + 1;
+
+		if (!strncmp(path, "/dev/", 5) && strncmp(path, "/dev/watchdog", 13) &&
+		    !lstat(path, &info) && (S_ISCHR(info.st_mode) || S_ISBLK(info.st_mode)))
+			add(&devices, path);
+	}
+	for (size_t i = 0; i < news->count; i++) {
+		char *path;
+
+		if (sscanf(news->lines[i], "major\tcharacter %u %63[^/\n]", &number, name) != 2 ||
+		    has_node(&devices, number))
+			continue;
+		path = format("/run/%s", name);
+		unlink(path);
+		if (!mknod(path, S_IFCHR | 0600, makedev(number, 0)))
+			add(&devices, path);
+	}
+	return devices;
+}

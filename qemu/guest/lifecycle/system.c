@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "lifecycle.h"
+
+_Noreturn void die(const char *what)
+{
+	fprintf(stderr, "lifecycle: %s: %s\n", what, strerror(errno));
+	exit(EXIT_FAILURE);
+}
+
+char *format(const char *template, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, template);
+	if (vasprintf(&text, template, args) < 0)
+		die("formatting");
+	va_end(args);
+	return text;
+}
+
+char *read_file(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char *text = NULL;
+	size_t room = 0;
+
+	if (!file || getdelim(&text, &room, '\0', file) < 0)
+		text = format("%s", "");
+	if (file)
+		fclose(file);
+	return text;
+}
+
+bool write_file(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	bool ok = fd >= 0 && write(fd, text, strlen(text)) >= 0;
+
+	if (fd >= 0)
+		close(fd);
+	return ok;
+}
+
+long now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+int insert_module(const char *path, const char *params)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int result;
+
+	if (fd < 0)
+		die(path);
+	result = syscall(SYS_finit_module, fd, params, 0) ? errno : 0;
+	close(fd);
+	return result;
+}
+
+int remove_module(const char *name)
+{
+	return syscall(SYS_delete_module, name, O_NONBLOCK) ? errno : 0;
+}
+
+bool is_loaded(const char *name)
+{
+	return !access(format("/sys/module/%s/initstate", name), F_OK);
+}
+
+void show_stack(const char *kind, pid_t pid)
+{
+	char *stack = read_file(format("/proc/%d/stack", pid));
+	char *name = read_file(format("/proc/%d/comm", pid));
+	char *line;
+
+	name[strcspn(name, "\t\n")] = '\0';
+	/* "[<0>] function+0x1/0x2 [module]" */
+	while ((line = strsep(&stack, "\n")) && strchr(line, ' '))
+		printf("%s\t%d\t%s\t%s\n", kind, pid, name, strchr(line, ' ') + 1);
+}
+
+bool reap(pid_t pid, int timeout_ms)
+{
+	struct pollfd child = { .fd = (int)syscall(SYS_pidfd_open, pid, 0), .events = POLLIN };
+
+	if (child.fd < 0)
+		die("pidfd_open");
+	poll(&child, 1, timeout_ms);
+	close(child.fd);
+	return waitpid(pid, NULL, WNOHANG) == pid;
+}

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Using a loaded module as any program might, with no knowledge of what it is for. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+#include "lifecycle.h"
+
+/* Of each kind. A driver's hundredth node is like its first. */
+#define MAX_FILES 12
+
+#define BLOCKED_MS 50
+#define USE_PATIENCE_MS 4000
+
+#define MIN_REPEATS 5
+#define REPEATS 25
+#define REPEAT_MS 350
+#define RACE_MS 250
+
+static void interrupt(int number)
+{
+}
+
+/* A call that blocks is interrupted, since many drivers ignore O_NONBLOCK. */
+static void limit_blocking(bool on)
+{
+	const struct timeval interval = { .tv_usec = on ? BLOCKED_MS * 1000 : 0 };
+
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = interrupt }, NULL);
+	setitimer(ITIMER_REAL, &(struct itimerval){ interval, interval }, NULL);
+}
+
+static int open_gently(const char *path)
+{
+	return open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+}
+
+static void touch(const char *path, bool read_too)
+{
+	static char buffer[65536];
+	int fd = open_gently(path);
+
+	if (fd < 0)
+		return;
+	if (read_too && read(fd, buffer, 4096) < 0)
+		errno = 0; /* A refusal is an answer too. */
+	close(fd);
+}
+
+static void touch_all(const struct listing *news, const struct listing *devices, bool read_too)
+{
+	unsigned int files = 0;
+
+	limit_blocking(true);
+	for (size_t i = 0; i < devices->count && i < MAX_FILES; i++)
+		touch(devices->lines[i], read_too);
+	for (size_t i = 0; i < news->count && files < MAX_FILES; i++) {
+		const char *path = strchr(news->lines[i], '\t') + 1;
+
+		if (path[0] == '/' && strncmp(path, "/dev/", 5) && path[strlen(path) - 1] != '/') {
+			touch(path, read_too);
+			files++;
+		}
+	}
+}
+
+/* In a driver's folder, each link but "module" is a device. */
+static bool has_bound_device(const char *bus, const char *driver)
+{
+	DIR *stream = opendir(format("/sys/bus/%s/drivers/%s", bus, driver));
+	const struct dirent *entry;
+	bool bound = false;
+
+	while (stream && (entry = readdir(stream)))
+		bound |= entry->d_type == DT_LNK && strcmp(entry->d_name, "module");
+	if (stream)
+		closedir(stream);
+	return bound;
+}
+
+static void show_notes(void)
+{
+	char *notes = read_file(WATCH_FILE);
+	char bus[64], driver[128];
+	const char *line;
+
+	fputs(notes, stdout);
+	while ((line = strsep(&notes, "\n"))) {
+		if (strncmp(line, "driver\t", 7))
+			continue;
+		/* Past the kind and the site's three fields. */
+		for (int i = 0; line && i < 4; i++)
+			line = strchr(line + 1, '\t');
+		if (line && sscanf(line, "\t%63[^\t]\t%127[^\t]", bus, driver) == 2 &&
+		    has_bound_device(bus, driver))
+			printf("bound\t%s\t%s\n", bus, driver);
+	}
+}
+
+void step_use(bool read_too)
+{
+	struct listing news = listing_news();
+	struct listing devices = listing_devices(&news);
+	pid_t pid;
+
+	if (!is_loaded(subject.name)) {
+		puts("absent");
+		return;
+	}
+	pid = fork();
+	if (!pid) {
+		touch_all(&news, &devices, read_too);
+		_exit(0);
+	}
+	if (!reap(pid, USE_PATIENCE_MS)) {
+		kill(pid, SIGKILL);
+		if (!reap(pid, 200))
+			puts("blocked");
+	}
+	for (size_t i = 0; i < devices.count; i++)
+		printf("device\t%s\n", devices.lines[i]);
+	show_notes();
+}
+
+/* The file is never closed, which would call into the module: the guest is spoilt. */
+static bool unloads_while_open(const char *path)
+{
+	const char *counter = format("/sys/module/%s/refcnt", subject.name);
+	int fd;
+
+	limit_blocking(true);
+	fd = open_gently(path);
+	limit_blocking(false);
+	if (fd < 0)
+		return false;
+	if (!strcmp(read_file(counter), "0\n") && write_file(WATCH_FILE, format("served %d", fd))) {
+		pid_t pid = fork();
+
+		if (!pid) {
+			write_file(WATCH_FILE, "park");
+			remove_module(subject.name);
+			pause();
+		}
+		/* An exit function that waits for the last close is safe, though unusual. */
+		for (long end = now_ms() + 1000; now_ms() < end; usleep(5000))
+			if (strstr(read_file(WATCH_FILE), "parked\t"))
+				return true;
+		puts("waits");
+		exit(EXIT_SUCCESS);
+	}
+	close(fd);
+	return false;
+}
+
+void step_hold(void)
+{
+	struct listing news = listing_news();
+	struct listing devices = listing_devices(&news);
+
+	for (size_t i = 0; i < devices.count && i < MAX_FILES; i++) {
+		if (unloads_while_open(devices.lines[i])) {
+			printf("unpinned\t%s\n", devices.lines[i]);
+			return;
+		}
+	}
+}
+
+static int remove_patiently(void)
+{
+	long deadline = now_ms() + 2000;
+	int result;
+
+	while ((result = remove_module(subject.name)) == EWOULDBLOCK && now_ms() < deadline)
+		usleep(2000);
+	return result;
+}
+
+/* From loaded to loaded. */
+static bool cycle(const char *how, unsigned int number)
+{
+	const char *call = "unload";
+	int result = remove_patiently();
+
+	if (!result || result == ENOENT) {
+		call = "load";
+		result = insert_module(subject.file, subject.params);
+	}
+	if (result)
+		printf("cycle\t%s\t%u\t%s\t%d\n", how, number, call, result);
+	return !result;
+}
+
+/* Two tasks load and unload, while a third opens what comes and goes. Any call may be refused. */
+static void race(const struct listing *news, const struct listing *devices)
+{
+	long deadline = now_ms() + RACE_MS;
+	pid_t racers[3];
+
+	for (size_t i = 0; i < ARRAY_SIZE(racers); i++) {
+		racers[i] = fork();
+		if (racers[i])
+			continue;
+		while (now_ms() < deadline) {
+			if (i) {
+				remove_module(subject.name);
+				insert_module(subject.file, subject.params);
+			} else {
+				touch_all(news, devices, false);
+				usleep(500);
+			}
+		}
+		_exit(0);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(racers); i++) {
+		if (!reap(racers[i], subject.timeout_ms)) {
+			puts("hung");
+			show_stack("stuck", racers[i]);
+			exit(EXIT_SUCCESS);
+		}
+	}
+}
+
+void step_stress(void)
+{
+	long deadline = now_ms() + REPEAT_MS;
+	struct listing news, devices;
+
+	for (unsigned int i = 1; i <= REPEATS && (i <= MIN_REPEATS || now_ms() < deadline); i++)
+		if (!cycle("repeated", i))
+			return;
+	news = listing_news();
+	devices = listing_devices(&news);
+	/* Opening the node of an absent driver would start modprobe, and waste the time. */
+	write_file("/proc/sys/kernel/modprobe", "\n");
+	race(&news, &devices);
+	write_file("/proc/sys/kernel/modprobe", "/sbin/modprobe\n");
+	cycle("concurrent", 1);
+}

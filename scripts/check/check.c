@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/check/check.h"
+
+#include <string.h>
+
+#include "scripts/base/fs.h"
+#include "scripts/base/progress.h"
+#include "scripts/check/guests.h"
+#include "scripts/check/submission.h"
+#include "scripts/modlab/plug.h"
+
+#define USUAL_TIMEOUT_S 15
+
+struct batch {
+	const struct kernel *kernel;
+	const struct options *options;
+	const struct check_request *request;
+	struct guests *guests;
+	struct module_options build_options;
+
+	GMutex lock; /* of the rest */
+	GError *error; /* the first that stops the whole batch */
+	const char *activity;
+	unsigned int done;
+	unsigned int total;
+};
+
+/* A submission to build. */
+struct build_task {
+	const char *argument;
+	struct submission *submission;
+	GError *error;
+};
+
+/* One of its modules to check. */
+struct check_task {
+	const struct batch *batch;
+	const struct submission *submission;
+	const struct ko *module;
+	struct checked *result;
+	struct lab *lab; /* of the current guest */
+};
+
+static bool is_stopped(struct batch *batch)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&batch->lock);
+
+	return batch->error;
+}
+
+/* Takes over @error, which may be NULL. */
+static void finish_task(struct batch *batch, GError *error)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&batch->lock);
+
+	if (error)
+		g_propagate_error(batch->error ? NULL : &batch->error, error);
+	progress_update("%s %u of %u", batch->activity, ++batch->done, batch->total);
+}
+
+static void run_tasks(struct batch *batch, const char *activity, GFunc work, GArray *tasks)
+{
+	GThreadPool *pool =
+		g_thread_pool_new(work, batch, (int)batch->options->kernel.jobs, TRUE, NULL);
+
+	batch->activity = activity;
+	batch->done = 0;
+	batch->total = tasks->len;
+	for (size_t i = 0; i < tasks->len; i++)
+		g_thread_pool_push(pool, tasks->data + i * g_array_get_element_size(tasks), NULL);
+	g_thread_pool_free(pool, FALSE, TRUE);
+	progress_done();
+}
+
+/* Among others, a folder that is no module is one more bad submission. Alone, it is a mistake. */
+static bool stops_batch(const struct batch *batch, const struct build_task *task)
+{
+	enum status status = error_status(task->error);
+
+	return status == STATUS_UNTESTABLE ||
+	       (status == STATUS_USAGE &&
+		(batch->total == 1 || !g_file_test(task->argument, G_FILE_TEST_EXISTS)));
+}
+
+static void build(void *data, void *user_data)
+{
+	struct build_task *task = data;
+	struct batch *batch = user_data;
+
+	if (is_stopped(batch))
+		return;
+	task->submission =
+		submission_open(batch->kernel, task->argument, &batch->build_options, &task->error);
+	finish_task(batch,
+		    task->error && stops_batch(batch, task) ? g_steal_pointer(&task->error) : NULL);
+}
+
+static struct vm *boot(const struct life *life, enum life_guest kind, GError **error)
+{
+	struct check_task *task = life->data;
+	g_autofree char *demo_firmware = fs_data_path("modules/demo/firmware");
+	g_autoptr(fileset) firmware = fileset_new();
+	g_autoptr(vm) guest = NULL;
+
+	lab_free(task->lab);
+	task->lab = guests_lab(task->batch->guests, kind, (const char *const *)life->files->pdata,
+			       error);
+	guest = task->lab ? lab_boot(task->lab, error) : NULL;
+	if (!guest || !fileset_add_tree(firmware, "/lib/firmware", demo_firmware, error) ||
+	    !submission_add_firmware(task->submission, firmware, error) ||
+	    !vm_send(guest, firmware, error))
+		return NULL;
+	return g_steal_pointer(&guest);
+}
+
+/* The strings are the submission's. */
+static GPtrArray *sibling_names(const struct check_task *task)
+{
+	const GPtrArray *modules = task->submission->modules;
+	GPtrArray *names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+
+	for (guint i = 0; i < modules->len; i++)
+		if (modules->pdata[i] != task->module)
+			g_ptr_array_add(names,
+					(char *)((const struct ko *)modules->pdata[i])->name);
+	return names;
+}
+
+static bool check_life(struct check_task *task, GError **error)
+{
+	const struct batch *batch = task->batch;
+	const struct submission *submission = task->submission;
+	g_autoptr(GPtrArray) files = submission_files(submission);
+	g_autoptr(GPtrArray) siblings = sibling_names(task);
+	const struct subject subject = {
+		.kernel = batch->kernel,
+		.ko = task->module,
+		.source_dir = submission->build->entry ? submission->dir : NULL,
+		.params = batch->request->params,
+		.result = task->result,
+	};
+	const struct life life = {
+		.subject = &subject,
+		.files = files,
+		/* A script is written for a folder as a whole, so its providers do without. */
+		.script = submission_uses(submission, task->module) ? NULL :
+								      batch->request->script_text,
+		.script_modules = (const char *const *)siblings->pdata,
+		.append = batch->options->append,
+		.timeout_s = options_timeout(batch->options, USUAL_TIMEOUT_S),
+		.boot = boot,
+		.on_request = plug_request,
+		.data = task,
+	};
+
+	return life_check(&life, error);
+}
+
+static void add_failure(struct checked *result, enum bug bug, const char *text)
+{
+	g_autoptr(GRegex) regex = g_regex_new("^(.+?:\\d+):\\d+: (fatal )?error: (.*)",
+					      G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	g_autofree char *headline = g_strndup(text, strcspn(text, "\n"));
+	g_autoptr(GMatchInfo) match = NULL;
+	g_autofree char *first_error = NULL;
+	struct finding *finding;
+
+	if (g_regex_match(regex, text, 0, &match))
+		first_error = g_match_info_fetch(match, 3);
+	finding = checked_add(result, bug, "%s%s%s", headline, first_error ? " " : "",
+			      first_error ?: "");
+	finding->location = first_error ? g_match_info_fetch(match, 1) : NULL;
+	finding_add_evidence(finding, "%s",
+			     text + strlen(headline) + (text[strlen(headline)] != 0));
+}
+
+static void check(void *data, void *user_data)
+{
+	struct check_task *task = data;
+	gint64 start = g_get_monotonic_time();
+	GError *error = NULL;
+
+	if (!task->module || is_stopped(user_data))
+		return;
+	/* A file that cannot be staged is that submission's fault, and must not stop the others. */
+	if (!check_life(task, &error) && g_error_matches(error, MODLAB_ERROR, STATUS_FAILED)) {
+		add_failure(task->result, BUG_LOAD_REFUSED, error->message);
+		g_clear_error(&error);
+	}
+	lab_free(task->lab);
+	task->result->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+	finish_task(user_data, error);
+}
+
+static void plan_checks(const struct batch *batch, const struct build_task *built, GArray *tasks)
+{
+	const struct submission *submission = built->submission;
+	struct check_task task = { .batch = batch, .submission = submission };
+
+	if (built->error) {
+		task.result = checked_new(built->argument, NULL);
+		add_failure(task.result,
+			    ko_is_module_path(built->argument) ? BUG_LOAD_REFUSED :
+								 BUG_BUILD_FAILED,
+			    built->error->message);
+		g_array_append_val(tasks, task);
+	}
+	for (guint i = 0; submission && i < submission->modules->len; i++) {
+		const char *log = submission->build->log;
+
+		task.module = submission->modules->pdata[i];
+		task.result = checked_new(built->argument, task.module->name);
+		task.result->build_log = !i && log && *log ? g_strdup(log) : NULL;
+		g_array_append_val(tasks, task);
+	}
+}
+
+static void clear_build_task(void *data)
+{
+	struct build_task *task = data;
+
+	submission_close(task->submission);
+	g_clear_error(&task->error);
+}
+
+GPtrArray *check_modules(const struct kernel *kernel, const struct options *options,
+			 const struct check_request *request, GError **error)
+{
+	g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)checked_free);
+	g_autoptr(GArray) builds = g_array_new(FALSE, FALSE, sizeof(struct build_task));
+	g_autoptr(GArray) checks = g_array_new(FALSE, FALSE, sizeof(struct check_task));
+	struct batch batch = { .kernel = kernel, .options = options, .request = request };
+	g_autoptr(check_guests) guests = NULL;
+
+	g_array_set_clear_func(builds, clear_build_task);
+	for (const char *const *module = request->modules; *module; module++)
+		g_array_append_vals(builds, &(struct build_task){ .argument = *module }, 1);
+	batch.build_options.sandbox = !request->no_sandbox;
+	batch.build_options.jobs = MAX(1, options->kernel.jobs / MAX(1, builds->len));
+	run_tasks(&batch, "built", build, builds);
+
+	if (!batch.error)
+		batch.guests = guests = guests_new(kernel, options, request->devices, &batch.error);
+	for (guint i = 0; guests && i < builds->len; i++)
+		plan_checks(&batch, &g_array_index(builds, struct build_task, i), checks);
+	for (guint i = 0; i < checks->len; i++)
+		g_ptr_array_add(results, g_array_index(checks, struct check_task, i).result);
+	run_tasks(&batch, "checked", check, checks);
+
+	if (!batch.error)
+		return g_steal_pointer(&results);
+	g_propagate_error(error, batch.error);
+	return NULL;
+}

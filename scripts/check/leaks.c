@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "scripts/check/leftovers.h"
+
+/* Functions that do no more than allocate for their caller. Newer kernels add a suffix. */
+#define WRAPPERS                                                                                      \
+	"^_*(k[vm]?m?alloc|kvrealloc|krealloc|do_krealloc|kv?asprintf|k(str|mem)n?dup|v?memdup_user|" \
+	"strndup_user|kfifo_alloc|bitmap_z?alloc|alloc_percpu|pcpu_alloc|alloc_skb$|kmalloc_reserve)"
+#define VMALLOC "^_*(v[mz]alloc|vcalloc|kvmalloc|kvrealloc|ioremap|vmap)"
+#define PAGE_ALLOCATORS "^_*(alloc_pages|get_free_pages|get_zeroed_page|folio_alloc)"
+
+/* The kernel keeps these after their last use, or frees them at its leisure. */
+#define CACHES                                                                                          \
+	"^_*(d_alloc|\\w*alloc_inode|security_inode_alloc|lsm_inode_alloc|xas_\\w+|radix_tree_\\w+|"    \
+	"alloc_vmap_area|mas_\\w+|mt_alloc\\w*|ida_alloc\\w*|alloc_slab_obj_exts|memcg_\\w+|fill_pool|" \
+	"alloc_object|create_object|mem_pool_alloc|pcpu_(mem_zalloc|alloc_chunk|create_chunk))"
+
+static bool matches(const char *pattern, const char *text)
+{
+	return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
+/* The page allocator does not say who called it. */
+static bool is_pages(const struct fact *fact)
+{
+	return g_str_has_prefix(fact->caller, "0x0");
+}
+
+bool leaks_is_direct(const struct fact *fact)
+{
+	const char *module = strchr(fact->place, '[');
+
+	if (is_pages(fact))
+		return matches(PAGE_ALLOCATORS, fact->api);
+	if (g_str_has_prefix(fact->caller, "__get_vm_area_node"))
+		return matches(VMALLOC, fact->api);
+	return (module && g_str_has_suffix(fact->caller, module)) ||
+	       (matches(WRAPPERS, fact->caller) && matches(WRAPPERS, fact->api));
+}
+
+bool leaks_is_cache(const struct fact *fact)
+{
+	return is_pages(fact) || matches(CACHES, fact->caller);
+}
+
+static bool same_site(const struct fact *a, const struct fact *b)
+{
+	return g_str_equal(a->place, b->place) && g_str_equal(a->api, b->api) &&
+	       g_str_equal(a->caller, b->caller);
+}
+
+/* Whether the site of @fact has left something in each of the last @loads loads. */
+static bool recurs(const struct facts *facts, const struct fact *fact, unsigned int loads)
+{
+	const struct fact *parked = facts_first(facts, "parked");
+	gint64 last = parked ? fact_number(parked->fields[0]) : 0;
+	unsigned int seen = 0;
+
+	facts_for_each(other, facts, "memory")
+		seen += same_site(fact, other) && fact_number(other->rest[0]) > last - loads;
+	return loads && seen >= loads;
+}
+
+static bool is_leak(const struct facts *facts, const struct fact *fact, unsigned int loads,
+		    const char *unreferenced)
+{
+	g_autofree char *object = g_strdup_printf("object 0x%s ", fact->rest[3]);
+
+	if (leaks_is_direct(fact))
+		return true;
+	if (unreferenced && strstr(unreferenced, object))
+		return true;
+	return !leaks_is_cache(fact) && recurs(facts, fact, loads);
+}
+
+/* The allocator by the name that a module would know it by. */
+static char *allocator_name(const char *api)
+{
+	g_autoptr(GRegex) extras =
+		g_regex_new("^_+|_(noprof|trace|node|track_caller|large|range)|(?<=kmalloc)_cache",
+			    G_REGEX_RAW, 0, NULL);
+	g_autofree char *name = place_symbol(api);
+
+	return g_regex_replace_literal(extras, name, -1, 0, "", 0, NULL);
+}
+
+/* One call may allocate several things. Those from the same load as @fact are added up. */
+static void report(const struct subject *subject, const struct facts *facts,
+		   const struct fact *fact)
+{
+	g_autofree char *allocator = allocator_name(fact->api);
+	g_autofree char *function = place_symbol(fact->place);
+	g_autofree char *place = subject_describe(subject, fact->place);
+	bool is_direct = leaks_is_direct(fact);
+	struct finding *finding;
+	guint64 count = 0;
+	guint64 bytes = 0;
+
+	facts_for_each(other, facts, "memory") {
+		if (g_str_equal(other->place, fact->place) &&
+		    g_str_equal(other->rest[0], fact->rest[0]) &&
+		    (is_direct ? leaks_is_direct(other) : !leaks_is_cache(other))) {
+			count += fact_number(other->rest[1]);
+			bytes += fact_number(other->rest[2]);
+		}
+	}
+	finding = checked_find(subject->result, BUG_MEMORY_LEAK) ?:
+			  checked_add(subject->result, BUG_MEMORY_LEAK,
+				      "%" G_GUINT64_FORMAT
+				      " bytes from %s() in %s() are never freed",
+				      bytes, allocator, function);
+	finding_add_evidence(finding,
+			     "%" G_GUINT64_FORMAT " bytes in %" G_GUINT64_FORMAT
+			     " allocation%s: %s(), called from %s",
+			     bytes, count, count == 1 ? "" : "s", allocator, place);
+	subject_blame(subject, finding, fact->place);
+}
+
+void leaks_judge(const struct subject *subject, const struct facts *facts, unsigned int loads,
+		 const char *unreferenced)
+{
+	g_autoptr(GHashTable) reported = g_hash_table_new(g_str_hash, g_str_equal);
+
+	facts_for_each(fact, facts, "memory") {
+		if (g_hash_table_contains(reported, fact->place) ||
+		    !is_leak(facts, fact, loads, unreferenced))
+			continue;
+		g_hash_table_add(reported, (char *)fact->place);
+		report(subject, facts, fact);
+	}
+}

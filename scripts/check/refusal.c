@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/check/refusal.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "scripts/base/text.h"
+
+char *refusal_errno_text(gint64 number)
+{
+	const char *name = number > 0 && number < 4096 ? strerrorname_np((int)number) : NULL;
+
+	if (!name)
+		return g_strdup_printf("error %" G_GINT64_FORMAT, number);
+	return g_strdup_printf("%s (%s)", name, strerrordesc_np((int)number));
+}
+
+void refusal_of_load(const struct life *life, gint64 number, const char *log)
+{
+	const struct subject *subject = life->subject;
+	g_autofree char *reason = refusal_errno_text(number);
+	struct finding *finding;
+
+	finding = checked_add(subject->result, BUG_LOAD_REFUSED, "the kernel refuses it with %s",
+			      reason);
+	finding_add_evidence(finding, "%s", text_last_lines(log, 15));
+}
+
+/* The calls whose references outnumber those given back. The module's own are the likeliest. */
+static void add_references(const struct subject *subject, struct finding *finding,
+			   const struct facts *facts)
+{
+	facts_for_each(reference, facts, "reference") {
+		gint64 balance = fact_number(reference->fields[0]);
+		g_autofree char *place = subject_describe(subject, reference->fields[1]);
+
+		/* Every load drops the reference that the module is born with. */
+		if (g_str_has_prefix(place, "do_init_module"))
+			continue;
+		finding_add_evidence(finding, "%" G_GINT64_FORMAT " %s by %s", ABS(balance),
+				     balance > 0 ? "taken" : "given back", place);
+		if (balance > 0)
+			subject_blame(subject, finding, reference->fields[1]);
+	}
+}
+
+void refusal_of_unload(const struct subject *subject, gint64 number, const struct facts *facts)
+{
+	const struct fact *count = facts_first(facts, "refcount");
+	struct checked *result = subject->result;
+	g_autofree char *reason = refusal_errno_text(number);
+
+	if (number == EBUSY && !ko_symbol(subject->ko, "cleanup_module")) {
+		checked_add(result, BUG_NO_EXIT,
+			    "it has no exit function, so it can never be unloaded");
+		return;
+	}
+	facts_for_each(holder, facts, "holder")
+		checked_add(result, BUG_HELD_BY_MODULE,
+			    "the unload is refused because module %s depends on it",
+			    holder->fields[0]);
+	facts_for_each(open, facts, "open")
+		checked_add(result, BUG_HELD_OPEN,
+			    "the unload is refused because %s is open in process %s (%s)",
+			    open->fields[0], open->fields[1], open->fields[2]);
+	if (facts_first(facts, "holder") || facts_first(facts, "open"))
+		return;
+	if (!count) {
+		checked_add(result, BUG_LEAKED_REFERENCE, "the unload is refused with %s", reason);
+		return;
+	}
+	add_references(
+		subject,
+		checked_add(
+			result, BUG_LEAKED_REFERENCE,
+			"the unload is refused: its reference count is %s, unattributed to any module or open device",
+			count->fields[0]),
+		facts);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Saying why the kernel has refused a load or an unload. */
+#ifndef MODLAB_CHECK_REFUSAL_H
+#define MODLAB_CHECK_REFUSAL_H
+
+#include "scripts/check/facts.h"
+#include "scripts/check/life.h"
+
+/* "EBUSY (Device or resource busy)". */
+char *refusal_errno_text(gint64 number);
+
+/* @log is what the kernel said meanwhile. */
+void refusal_of_load(const struct life *life, gint64 number, const char *log);
+void refusal_of_unload(const struct subject *subject, gint64 number, const struct facts *facts);
+
+#endif

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/check/session.h"
+
+#include <string.h>
+
+#include "scripts/base/text.h"
+#include "scripts/check/splat.h"
+#include "scripts/kernel/stage.h"
+
+/* The guest's own limit comes first, since it can tell where the module is stuck. */
+#define GRACE_SECONDS 15
+
+/* A script is given this many times as long as a step. */
+#define SCRIPT_FACTOR 3
+
+static const struct {
+	const char *when;
+	enum bug crash;
+	enum bug hang;
+} stages[] = {
+	[STAGE_DEPENDENCIES] = { .when = "in a module that it needs",
+				 .crash = BUG_DEPENDENCY_FAILED,
+				 .hang = BUG_DEPENDENCY_FAILED },
+	[STAGE_INIT] = { .when = "in init", .crash = BUG_INIT_CRASHES, .hang = BUG_INIT_HANGS },
+	[STAGE_SCRIPT] = { .when = "during the script",
+			   .crash = BUG_USE_CRASHES,
+			   .hang = BUG_USE_HANGS },
+	[STAGE_USE] = { .when = "while loaded, as its files were opened and read",
+			.crash = BUG_USE_CRASHES,
+			.hang = BUG_USE_HANGS },
+	[STAGE_EXIT] = { .when = "in exit", .crash = BUG_EXIT_CRASHES, .hang = BUG_EXIT_HANGS },
+	[STAGE_AFTERWARDS] = { .when = "after the unload",
+			       .crash = BUG_LATE_CRASH,
+			       .hang = BUG_LATE_CRASH },
+	[STAGE_RELOAD] = { .when = "when it was loaded again",
+			   .crash = BUG_RELOAD_FAILS,
+			   .hang = BUG_RELOAD_FAILS },
+	[STAGE_CYCLES] = { .when = "under repeated and concurrent cycles",
+			   .crash = BUG_CYCLES_FAIL,
+			   .hang = BUG_CYCLES_FAIL },
+	[STAGE_SHUTDOWN] = { .when = "at shutdown",
+			     .crash = BUG_SHUTDOWN_CRASHES,
+			     .hang = BUG_SHUTDOWN_HANGS },
+};
+
+static void forget_step(struct session *session)
+{
+	g_clear_pointer(&session->facts, facts_free);
+	g_clear_pointer(&session->log, g_free);
+}
+
+void session_end(struct session *session)
+{
+	forget_step(session);
+	vm_result_clear(&session->result);
+	g_clear_pointer(&session->vm, vm_stop);
+}
+
+static void add_report(const struct subject *subject, struct finding *finding,
+		       const struct splat *splat)
+{
+	if (finding->evidence->len)
+		return;
+	for (guint i = 0; i < splat->lines->len; i++)
+		subject_add_frame(subject, finding, splat->lines->pdata[i]);
+}
+
+/* The kernel complains, but need not have stopped. */
+static void judge_complaint(struct session *session, enum stage stage, const struct splat *splat)
+{
+	const struct subject *subject = session->subject;
+	struct finding *finding = checked_find(subject->result, splat->bug);
+
+	if (!finding)
+		finding = checked_add(subject->result, splat->bug, "%s: %s", stages[stage].when,
+				      splat->headline);
+	add_report(subject, finding, splat);
+}
+
+static void judge_loss(struct session *session, enum stage stage, const struct splat *splat)
+{
+	const struct subject *subject = session->subject;
+	enum vm_end end = session->result.end;
+	const char *when = stages[stage].when;
+	struct finding *finding;
+
+	if (end == VM_TIMEOUT && stage == STAGE_SCRIPT) {
+		finding = checked_add(subject->result, BUG_SCRIPT_FAILS,
+				      "the script did not end within %u s",
+				      SCRIPT_FACTOR * session->timeout_s);
+		finding_add_evidence(finding, "%s", text_last_lines(session->result.out->str, 30));
+	} else if (end == VM_TIMEOUT || end == VM_HANG) {
+		finding = checked_add(subject->result, stages[stage].hang, "the kernel hangs %s",
+				      when);
+	} else {
+		finding = checked_add(subject->result, stages[stage].crash,
+				      "the kernel crashes %s: %s", when,
+				      splat ? splat->headline : vm_end_text(end));
+	}
+	if (splat)
+		add_report(subject, finding, splat);
+	else
+		finding_add_evidence(finding, "%s", text_last_lines(session->log, 15));
+}
+
+static void judge_hang(struct session *session, enum stage stage)
+{
+	struct finding *finding = checked_add(session->subject->result, stages[stage].hang,
+					      "it hangs %s, for more than %u s", stages[stage].when,
+					      session->timeout_s);
+
+	facts_for_each(frame, session->facts, "stuck")
+		if (finding->evidence->len < 2000)
+			subject_add_frame(session->subject, finding, frame->fields[2]);
+}
+
+/* The kernel's own error paths warn when they are made to run, which is not the module's doing. */
+static bool is_expected(const struct session *session, enum stage stage, const struct splat *splat)
+{
+	if (!session->injecting || stage != STAGE_INIT || splat->bug != BUG_WARNING)
+		return false;
+	for (guint i = 0; i < MIN(splat->lines->len, 2); i++)
+		if (subject_has_place(session->subject, splat->lines->pdata[i]))
+			return false;
+	return true;
+}
+
+static void execute(struct session *session, enum stage stage, const char *const *argv)
+{
+	const struct subject *subject = session->subject;
+	g_autofree char *name = g_strconcat("MODULE=", subject->ko->name, NULL);
+	g_autofree char *file =
+		g_strdup_printf("MODULE_FILE=" STAGE_DIR "/%s.ko", subject->ko->name);
+	g_autofree char *params = g_strconcat("MODULE_PARAMS=", subject->params, NULL);
+	g_autofree char *timeout = g_strdup_printf("MODULE_TIMEOUT=%u", session->timeout_s);
+	struct vm_command command = {
+		.argv = argv,
+		.env = ARGV(name, file, params, timeout),
+		.cwd = STAGE_DIR,
+		.collect_log = true,
+		.on_request = session->on_request,
+	};
+	const struct vm_result *result = &session->result;
+
+	if (session->timeout_s)
+		command.timeout_s = stage == STAGE_SCRIPT ? SCRIPT_FACTOR * session->timeout_s :
+							    session->timeout_s + GRACE_SECONDS;
+	forget_step(session);
+	vm_exec(session->vm, &command, &session->result);
+	session->facts = facts_parse(stage == STAGE_SCRIPT ? "" : result->out->str);
+	session->log =
+		splat_plain_log(result->end == VM_EXITED ? result->log->str : result->console->str);
+	g_debug("%s %s: %s\n%s%s", subject->ko->name, argv[1], vm_end_text(result->end),
+		result->out->str, session->log);
+}
+
+bool session_run(struct session *session, enum stage stage, const char *const *argv)
+{
+	const struct vm_result *result = &session->result;
+	g_autoptr(splat_report) splat = NULL;
+
+	execute(session, stage, argv);
+	splat = splat_find(session->log);
+	if (splat && splat->bug && result->end == VM_EXITED &&
+	    (stage == STAGE_DEPENDENCIES || is_expected(session, stage, splat)))
+		g_clear_pointer(&splat, splat_free);
+
+	if (splat && splat->bug && stage != STAGE_DEPENDENCIES) {
+		judge_complaint(session, stage, splat);
+		/* After anything worse, whatever else goes wrong is likely to be a consequence. */
+		if (splat->bug != BUG_WARNING && splat->bug != BUG_INIT_POSITIVE)
+			return false;
+		g_clear_pointer(&splat, splat_free);
+	}
+	if (result->end == VM_POWEROFF && stage == STAGE_SHUTDOWN && !splat)
+		return true;
+	if (result->end != VM_EXITED || splat) {
+		judge_loss(session, stage, splat);
+		return false;
+	}
+	if (facts_first(session->facts, "hung")) {
+		judge_hang(session, stage);
+		return false;
+	}
+	if (result->status && stage != STAGE_SCRIPT)
+		return fail(&session->error, STATUS_UNTESTABLE, "checking %s broke down %s: %s",
+			    session->subject->ko->name, stages[stage].when, result->err->str);
+	return true;
+}

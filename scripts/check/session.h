@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Taking steps in one guest, and turning the trouble that any step can meet into findings. */
+#ifndef MODLAB_CHECK_SESSION_H
+#define MODLAB_CHECK_SESSION_H
+
+#include "qemu/host/vm.h"
+#include "scripts/base/process.h"
+#include "scripts/check/facts.h"
+#include "scripts/check/subject.h"
+
+/* Where qemu/guest/lifecycle must be in the guest. */
+#define SESSION_PROGRAM "/sbin/lifecycle"
+
+enum stage {
+	STAGE_DEPENDENCIES,
+	STAGE_INIT,
+	STAGE_SCRIPT,
+	STAGE_USE,
+	STAGE_EXIT,
+	STAGE_AFTERWARDS,
+	STAGE_RELOAD,
+	STAGE_CYCLES,
+	STAGE_SHUTDOWN,
+};
+
+struct session {
+	const struct subject *subject;
+	struct vm *vm;
+	unsigned int timeout_s; /* of a step; 0 for none */
+	bool injecting; /* an allocation is made to fail, of which the kernel may well warn */
+	int (*on_request)(struct vm *vm, char **words, GString *reply, void *data);
+
+	/* Of the last step. */
+	struct vm_result result;
+	struct facts *facts;
+	char *log; /* the kernel's messages */
+
+	GError *error; /* trouble that is no fault of the module's */
+};
+
+/* Stops the guest, and leaves the session ready for another. Keeps any error. */
+void session_end(struct session *session);
+
+/* These return whether the guest is fit to go on. If not, there is a finding or an error. */
+bool session_run(struct session *session, enum stage stage, const char *const *argv);
+#define session_step(session, stage, ...) \
+	session_run(session, stage, ARGV(SESSION_PROGRAM, __VA_ARGS__))
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One MODULE argument: the modules that it comes to, and the others that those need. */
+#ifndef MODLAB_CHECK_SUBMISSION_H
+#define MODLAB_CHECK_SUBMISSION_H
+
+#include "scripts/base/fileset.h"
+#include "scripts/kernel/module.h"
+#include "scripts/ko/ko.h"
+
+struct submission {
+	const char *argument;
+	char *dir; /* its folder, as the user would write it; NULL for one of the kernel's modules */
+	struct module_build *build;
+	struct module_build *demo; /* if it uses the demo modules */
+	GPtrArray *modules; /* of struct ko, to be checked */
+	GPtrArray *needed; /* of struct ko: further ones that are not the kernel's */
+};
+
+/* A fault of the submission's is STATUS_FAILED, or STATUS_USAGE if it is no module at all. */
+struct submission *submission_open(const struct kernel *kernel, const char *argument,
+				   const struct module_options *options, GError **error);
+void submission_close(struct submission *submission);
+
+/* The paths of all that a guest needs. The array is NULL-terminated. */
+GPtrArray *submission_files(const struct submission *submission);
+
+/* Whether another of its modules depends on @module. */
+bool submission_uses(const struct submission *submission, const struct ko *module);
+
+/* Adds its firmware folder, if it has one, as /lib/firmware. */
+bool submission_add_firmware(const struct submission *submission, struct fileset *files,
+			     GError **error);
+
+#endif

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Comparing what a module does with what its tags declare. */
+#ifndef MODLAB_CHECK_TAGS_H
+#define MODLAB_CHECK_TAGS_H
+
+#include "scripts/check/facts.h"
+#include "scripts/check/subject.h"
+
+/* Finds missing aliases and firmware tags, given the facts about one load. */
+void tags_judge(const struct subject *subject, const struct facts *facts);
+
+/* Why the code of a loaded module has not been reached for want of a device; otherwise NULL. */
+char *tags_missing_hardware(const struct facts *facts);
+
+#endif

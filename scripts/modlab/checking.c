@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/modlab/checking.h"
+
+#include "scripts/report/findings.h"
+
+int check_command(const struct options *options, const struct check_request *request,
+		  GError **error)
+{
+	g_autoptr(kernel) kernel = kernel_open(&options->kernel, error);
+	g_autoptr(GPtrArray) results = kernel ? check_modules(kernel, options, request, error) :
+						NULL;
+
+	if (!results)
+		return STATUS_UNTESTABLE;
+	if (options->format == FORMAT_JSON)
+		findings_print_json(stdout, kernel->release, results);
+	else if (options->format == FORMAT_JUNIT)
+		findings_print_junit(stdout, results);
+	else if (options->format == FORMAT_HTML)
+		findings_print_html(stdout, kernel->release, results);
+	else
+		findings_print_text(stdout, kernel->release, results);
+
+	for (guint i = 0; i < results->len; i++)
+		if (checked_status(results->pdata[i]) == CHECKED_FAULTY)
+			return STATUS_FAILED;
+	return STATUS_OK;
+}

@@ -21,7 +21,16 @@
 /* What an outer make, or a developer's shell, may have set for some other build. */
 #define FOREIGN_VARIABLES                                                                     \
 	"^(MAKE.*|MFLAGS|KBUILD_.*|KCONFIG_.*|CONFIG_.*|INSTALL_.*|MODLAB_FORM|LOCALVERSION|" \
-	"KERNELRELEASE|K[A-Z]*FLAGS|CROSS_COMPILE|LLVM.*|CCACHE_DEPEND|OUTPUT|[CMOVW])$"
+	"KERNELRELEASE|K[A-Z]*FLAGS|CROSS_COMPILE|LLVM.*|OUTPUT|[CMOVW])$"
+
+/*
+ * A miss costs ccache a third of a compile, unless it goes by the compiler's list of dependencies
+ * (CCACHE_DEPEND). That list lacks what .incbin pulls in, such as the signing key, so make keeps
+ * such sources from it, and built-in modules, of which nothing is known.
+ */
+#define CCACHE_PREFIX                                                                               \
+	"$(if $(filter %.c %.S,$<),$(if $(findstring incbin,$(file <$<))$(findstring /modlab/,$<)," \
+	"env CCACHE_DISABLE=1 ,ccache ))"
 
 #define ERROR_LINE                                                                               \
 	"(?i:\\berror:)|undefined (reference|symbol)|multiple definition|: not found|\\*\\*\\*|" \
@@ -103,14 +112,14 @@ static char **make_environment(void)
 	for (char **name = names; *name; name++)
 		if (g_regex_match(foreign, *name, 0, NULL))
 			g_strv_builder_add(changes, *name);
-	g_strv_builder_add_many(changes, "LC_ALL=C", "KBUILD_BUILD_USER=modlab",
+	g_strv_builder_add_many(changes, "LC_ALL=C", "CCACHE_DEPEND=1", "KBUILD_BUILD_USER=modlab",
 				"KBUILD_BUILD_HOST=modlab", "KBUILD_BUILD_VERSION=1", NULL);
 	return g_strv_builder_end(changes);
 }
 
 static char **make_command(const struct kbuild *kbuild, const char *const *args)
 {
-	g_autofree char *cached = g_strconcat("CC=ccache ", kbuild->recipe->compiler, NULL);
+	g_autofree char *cached = g_strconcat("CC=" CCACHE_PREFIX, kbuild->recipe->compiler, NULL);
 	g_autofree char *jobs = g_strdup_printf("-j%u", kbuild->jobs ?: g_get_num_processors());
 	g_autofree char *ccache = g_find_program_in_path("ccache");
 	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();

@@ -133,10 +133,12 @@ static const struct script_case cases[] = {
 		.shows = ARGV("LLVM=-19 for \n", "LLVM= for odd-", "first greeting"),
 	},
 	{
-		.name = "uses-ccache-if-there-is-one",
-		.script = TREE "mkdir bin; ln -s /bin/false bin/ccache; PATH=$PWD/bin:$PATH\n"
-			       "LLVM=/opt/llvm/ image --kernel tree",
-		.shows = ARGV("made by ccache /opt/llvm/clang "),
+		.name = "uses-ccache-except-with-incbin",
+		.script = TREE
+		"mkdir bin; ln -s /bin/false bin/ccache; PATH=$PWD/bin:$PATH\n"
+		"echo '/* .incbin */' >>tree/kernel/core.c; LLVM=/opt/llvm/ image --kernel tree",
+		.shows = ARGV("by ccache /opt/llvm/clang ",
+			      "by env CCACHE_DISABLE=1 /opt/llvm/clang "),
 	},
 	{
 		.name = "tarball",

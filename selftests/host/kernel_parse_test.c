@@ -147,6 +147,7 @@ static char *unpack(const GByteArray *image, size_t size, GError **error)
 	char *content = NULL;
 
 	unlink(vmlinux);
+	unlink(path);
 	g_assert_true(g_file_set_contents_full(path, (const char *)image->data, (gssize)size,
 					       G_FILE_SET_CONTENTS_NONE, 0600, NULL));
 	image_unpack(path, vmlinux, error);

@@ -46,7 +46,7 @@ bzImage Image: vmlinux
 	@cat vmlinux | tee arch/x86/boot/$@ >arch/arm64/boot/$@
 
 vmlinux: $(OBJECTS) FORCE
-	@{ cat $(OBJECTS); echo "made by $(CC) with LLVM=$(LLVM) for $(CROSS_COMPILE)"; } >$@
+	@{ cat $(OBJECTS); echo "made with LLVM=$(LLVM) for $(CROSS_COMPILE)"; } >$@
 
 record = $(dir $(1)).$(notdir $(1)).cmd
 
@@ -56,6 +56,7 @@ record = $(dir $(1)).$(notdir $(1)).cmd
 		echo "  CC      $@"; echo $@ >>"$${TOY_LOG:-/dev/null}"; mkdir -p $(@D); \
 		echo half >$@; while [ -e "$$TOY_GATE" ]; do sleep 0.02; done; \
 		cpp -P -I../include -o $@ $<; \
+		echo "/* compiled by $(CC) */" >>$@; \
 		echo "deps_$@ := $< ../include/toy.h" >$(call record,$@); fi
 
 endif

@@ -157,7 +157,8 @@ static int run_and_print(struct run_request *request, const struct catalog_reque
 	g_autoptr(results) results = NULL;
 
 	if (wants_coverage(options)) {
-		coverage = request->coverage = coverage_new(request->kernel, error);
+		coverage = coverage_new(request->kernel, error);
+		request->coverage = coverage;
 		if (!coverage)
 			return STATUS_UNTESTABLE;
 	}
@@ -204,18 +205,20 @@ static int run_test(const struct options *options, char **args, GError **error)
 	}
 	g_clear_error(error);
 
-	request.kernel = selection.kernel = kernel = kernel_open(&options->kernel, error);
+	kernel = kernel_open(&options->kernel, error);
 	if (!kernel)
 		return STATUS_UNTESTABLE;
 
 	/* A kernel may bring its own architecture, or the framework that was missing. */
 	if (!catalog || kernel->arch != selection.arch) {
 		selection.arch = kernel->arch;
+		selection.kernel = kernel;
 		catalog_free(catalog);
 		catalog = catalog_open(&selection, error);
 		if (!catalog)
 			return STATUS_UNTESTABLE;
 	}
+	request.kernel = kernel;
 	request.catalog = catalog;
 	if (!typed.install)
 		return run_and_print(&request, &selection, error);

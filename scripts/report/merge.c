@@ -81,10 +81,12 @@ static struct results *finish(struct whole *whole)
 		if (g_hash_table_contains(whole->shards, GUINT_TO_POINTER(shard)))
 			continue;
 		missing = case_result_new(name, CASE_ERROR, "its file is missing");
-		missing->runs = missing->failed_runs = 0;
+		missing->runs = 0;
+		missing->failed_runs = 0;
 		results_add(results, missing);
 	}
-	results->shard = results->shard_count = 0;
+	results->shard = 0;
+	results->shard_count = 0;
 	results_sort(results);
 	return results;
 }

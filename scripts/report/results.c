@@ -178,17 +178,12 @@ enum status results_status(const struct results *results)
 
 char *results_kernel_text(const struct results *results)
 {
-	const struct kernel_identity *kernel = &results->kernel;
-	const char *details[] = { kernel->release, kernel->arch, kernel->profile };
-	GString *text = g_string_new(kernel->name ?: "an unknown kernel");
-	bool any = false;
+	const struct kernel_identity *identity = &results->kernel;
+	g_autofree char *details =
+		g_strjoin(", ", identity->release, identity->arch, identity->profile, NULL);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(details); i++) {
-		if (details[i])
-			g_string_append_printf(text, "%s%s", any ? ", " : " (", details[i]);
-		any |= details[i] != NULL;
-	}
-	return g_string_free(g_string_append(text, any ? ")" : ""), FALSE);
+	return *details ? g_strdup_printf("%s (%s)", identity->name, details) :
+			  g_strdup(identity->name);
 }
 
 char *shell_word(const char *text)

@@ -57,7 +57,7 @@ static inline bool case_failed(const struct case_result *result)
 /* The part of its name before the slash. */
 char *case_collection(const struct case_result *result);
 
-/* Each may be NULL: a log of run_kselftest.sh does not say what it ran on. */
+/* All but the name may be NULL: a log of run_kselftest.sh does not say what it ran on. */
 struct kernel_identity {
 	char *name;
 	char *release;

@@ -209,8 +209,10 @@ static bool apply_globs(struct catalog *catalog, const char *const *globs,
 		for (guint i = 0; i < catalog->cases->len; i++) {
 			struct test_case *test = catalog->cases->pdata[i];
 
-			if (matches(*globs, test->name))
-				any = keep[i] = true;
+			if (!matches(*globs, test->name))
+				continue;
+			any = true;
+			keep[i] = true;
 			test->named |= g_str_equal(*globs, test->name);
 		}
 		if (!any)

@@ -94,8 +94,8 @@ static bool copy_if_changed(const char *from, const char *to, GError **error)
 	if (g_file_get_contents(to, &present, &present_size, NULL) && present_size == wanted_size &&
 	    !memcmp(present, wanted, wanted_size))
 		return true;
-	return g_file_set_contents_full(to, wanted, (gssize)wanted_size, G_FILE_SET_CONTENTS_NONE,
-					0644, error);
+	return g_file_set_contents_full(to, wanted, (gssize)wanted_size,
+					G_FILE_SET_CONTENTS_CONSISTENT, 0644, error);
 }
 
 /* Makes the sources in @work/@place equal to those in @from. */
@@ -150,11 +150,12 @@ static bool run_make(const struct build *build, const char *work, GError **error
 	g_autofree char *prefix =
 		g_strconcat("CROSS_COMPILE=", arch_tool_prefix(build->collection->arch), NULL);
 	g_autofree char *jobs = g_strdup_printf("-j%u", MAX(build->collection->jobs, 1));
+	const char *framework = "KSELFTEST=../../" WORK_FRAMEWORK;
+	const char *output = "OUTPUT=../../" WORK_OUTPUT;
 	const struct process make = {
 		.argv = ARGV("make", "-s", "-O", jobs, "-f",
 			     access(own_makefile, F_OK) ? "../lib/collection.mk" : "Makefile",
-			     prefix, "KSELFTEST=../../" WORK_FRAMEWORK,
-			     "OUTPUT=../../" WORK_OUTPUT),
+			     prefix, framework, output),
 		.cwd = cwd,
 		/* These are meant for the kernel or for modlab, and are not in the key. */
 		.env = ARGV("MAKEFLAGS", "MAKELEVEL", "LLVM", "ARCH", "CFLAGS", "LDFLAGS", "LDLIBS",

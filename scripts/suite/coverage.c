@@ -151,8 +151,8 @@ static bool unpack_counters(const struct coverage *coverage, const GString *tar,
 		if (!unit || size < 0)
 			continue;
 		path = g_strdup_printf("%s/%s.gcda", dir, unit->stem);
-		written = g_file_set_contents_full(path, data, size, G_FILE_SET_CONTENTS_NONE, 0600,
-						   error);
+		written = g_file_set_contents_full(path, data, size, G_FILE_SET_CONTENTS_CONSISTENT,
+						   0600, error);
 	}
 	archive_read_free(archive);
 	return written;

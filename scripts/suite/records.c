@@ -108,9 +108,10 @@ GArray *records_read(const char *program, GStringChunk *strings, GError **error)
 	elf_version(EV_CURRENT);
 	elf = elf_memory(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
 	cases = elf ? read_cases(elf, strings) : NULL;
-	if (!cases)
-		fail(error, STATUS_UNTESTABLE,
-		     "%s.c declares no cases\nWrite them with CASE(), from selftests/lib/case.h.",
-		     strrchr(program, '/') + 1);
-	return cases;
+	if (cases)
+		return cases;
+	fail(error, STATUS_UNTESTABLE,
+	     "%s.c declares no cases\nWrite them with CASE(), from selftests/lib/case.h.",
+	     strrchr(program, '/') + 1);
+	return NULL;
 }

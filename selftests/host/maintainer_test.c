@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a maintainer does with `modlab test`. Each test builds a kernel or runs the suite often. */
+/* What a maintainer does with `modlab test`. The slow ones build kernels or run the suite often. */
 #include "selftests/host/lib/testing.h"
 
 #define STABLE_RUNS "30"
@@ -76,6 +76,18 @@ static void test_runs_agree(void)
 		      0);
 }
 
+/* What is logged once per boot shows whether the same cases shared a guest. */
+static void test_workers_change_nothing(void)
+{
+	const struct process_result *run = shell_run(
+		"set -eo pipefail; for jobs in 1 3; do\n"
+		"	\"$MODLAB\" test -j $jobs -v demo/symbols | grep -E '^PASS|taints kernel' > $jobs\n"
+		"done; diff 1 3; cat 1");
+
+	assert_status(run, 0);
+	assert_contains(run->out->str, "taints kernel");
+}
+
 static void test_cold_agrees(void)
 {
 	assert_status(shell_run(VERDICTS "verdicts --cold | diff first -"), 0);
@@ -84,6 +96,7 @@ static void test_cold_agrees(void)
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
+	g_test_add_func("/maintainer/workers-change-nothing", test_workers_change_nothing);
 	if (g_test_slow()) {
 		g_test_add_func("/maintainer/bisect", test_bisect);
 		g_test_add_func("/maintainer/coverage", test_coverage);

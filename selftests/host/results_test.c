@@ -47,6 +47,8 @@ static struct results *random_results(GRand *rand)
 {
 	struct results *made = results_new();
 
+	made->kernel.name = random_text(rand, 4);
+
 	for (int count = g_rand_int_range(rand, 1, 12); count; count--) {
 		g_autofree char *name =
 			g_strdup_printf("c%d/p.case%d", g_rand_int_range(rand, 0, 3), count);
@@ -205,7 +207,7 @@ static char *judge(const struct ending *ending)
 		g_string_new(batch_judge(&batch, &run, ending->silent_s) ? "fit:" : "spoilt:");
 
 	for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++) {
-		g_string_append_printf(text, " %s",
+		g_string_append_printf(text, "%s%s", i ? "," : " ",
 				       verdicts[i] ? status_infos[verdicts[i]->status].name : "-");
 		case_result_free(verdicts[i]);
 	}
@@ -218,30 +220,30 @@ static void test_batch_endings(void)
 		struct ending ending;
 		const char *verdicts;
 	} rows[] = {
-		{ { .out = "1..3\nok 1 a\nok 2 b\nok 3 c\n" }, "fit: pass pass pass" },
+		{ { .out = "1..3\nok 1 a\nok 2 b\nok 3 c\n" }, "fit: pass,pass,pass" },
 		{ { .out = "1..3\nok 1 a\nok 2 b\nok 3 c\n", .status = 1 },
-		  "spoilt: pass pass error" },
-		{ { .out = "1..3\nok 1 a\nok 2 b\nok 3 c" }, "spoilt: pass pass error" },
-		{ { .out = "1..3\nok 1 a\nnot ok 2 b\n", .status = 1 }, "spoilt: pass fail -" },
-		{ { .out = "" }, "spoilt: error - -" },
-		{ { .out = "1..1\nok 1 a\n" }, "spoilt: error - -" },
-		{ { .out = "1..3\nok 1 a\nnot ok 1 a\n" }, "spoilt: error - -" },
-		{ { .out = "1..3\nok 1 b\n" }, "spoilt: error - -" },
+		  "spoilt: pass,pass,error" },
+		{ { .out = "1..3\nok 1 a\nok 2 b\nok 3 c" }, "spoilt: pass,pass,error" },
+		{ { .out = "1..3\nok 1 a\nnot ok 2 b\n", .status = 1 }, "spoilt: pass,fail,-" },
+		{ { .out = "" }, "spoilt: error,-,-" },
+		{ { .out = "1..1\nok 1 a\n" }, "spoilt: error,-,-" },
+		{ { .out = "1..3\nok 1 a\nnot ok 1 a\n" }, "spoilt: error,-,-" },
+		{ { .out = "1..3\nok 1 b\n" }, "spoilt: error,-,-" },
 
 		/* The result of b was lost on its way, and the console knows better. */
 		{ { .out = "1..3\nok 1 a\n",
 		    .console = "case: a\r\ncase: b\r\ncase: c\r\n",
 		    .end = VM_PANIC },
-		  "spoilt: pass - crash" },
+		  "spoilt: pass,-,crash" },
 		{ { .out = "1..3\nok 1 a\n", .console = "case: a\ncase: bb\n", .end = VM_OOPS },
-		  "spoilt: crash - -" },
-		{ { .out = "1..3\nok 1 a\n", .end = VM_DIED }, "spoilt: pass crash -" },
-		{ { .out = "1..3\nok 1 a\n", .end = VM_HANG }, "spoilt: pass timeout -" },
+		  "spoilt: crash,-,-" },
+		{ { .out = "1..3\nok 1 a\n", .end = VM_DIED }, "spoilt: pass,crash,-" },
+		{ { .out = "1..3\nok 1 a\n", .end = VM_HANG }, "spoilt: pass,timeout,-" },
 		{ { .out = "1..3\nok 1 a\n", .end = VM_TIMEOUT, .silent_s = 29 },
-		  "spoilt: pass - -" },
+		  "spoilt: pass,-,-" },
 		{ { .out = "1..3\nok 1 a\n", .end = VM_TIMEOUT, .silent_s = 31 },
-		  "spoilt: pass timeout -" },
-		{ { .out = "1..3\n", .end = VM_TIMEOUT }, "spoilt: timeout - -" },
+		  "spoilt: pass,timeout,-" },
+		{ { .out = "1..3\n", .end = VM_TIMEOUT }, "spoilt: timeout,-,-" },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
@@ -266,7 +268,7 @@ static void test_batch_always_advances(void)
 		g_autofree char *verdicts = judge(&ending);
 
 		g_assert_true(g_str_has_prefix(verdicts, "spoilt:"));
-		assert_lacks(verdicts, "- - -");
+		assert_lacks(verdicts, "-,-,-");
 	}
 }
 

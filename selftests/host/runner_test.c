@@ -221,6 +221,20 @@ static void test_build_error(void)
 	assert_contains(run->err->str, "typo_test.c:1:2: error: #error a typo");
 }
 
+static void test_edits_are_followed(void)
+{
+	const struct process_result *run = shell_run(
+		"set -e; mkdir edited; list() { \"$MODLAB\" test --collection edited --list | xargs; }\n"
+		"write() { echo '#include \"selftests/lib/case.h\"'; printf 'CASE(%s) {}\\n' \"$@\"; echo CASES_MAIN; }\n"
+		"write a b$$ > edited/one_test.c; list\n"
+		"write c$$ > edited/one_test.c; list");
+
+	assert_status(run, 0);
+	g_assert_true(
+		g_regex_match_simple("^edited/one.a edited/one.b[0-9]+\nedited/one.c[0-9]+\n$",
+				     run->out->str, 0, 0));
+}
+
 static void test_kernel_that_does_not_boot(void)
 {
 	const struct process_result *run = shell_run(TRIAL "--append rdinit=/absent trial/good");
@@ -314,6 +328,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/runner/list-needs-no-kernel", test_list_needs_no_kernel);
 	g_test_add_func("/runner/bad-usage", test_bad_usage);
 	g_test_add_func("/runner/build-error", test_build_error);
+	g_test_add_func("/runner/edits-are-followed", test_edits_are_followed);
 	g_test_add_func("/runner/kernel-that-does-not-boot", test_kernel_that_does_not_boot);
 	g_test_add_func("/runner/stock-runner", test_stock_runner);
 	g_test_add_func("/runner/stock-runner-on-another-kernel",

@@ -47,25 +47,30 @@
 	}                                                                           \
 	static void body_of_##case_name(struct __test_metadata *_metadata)
 
+/* Counts a check. If it has failed, runs the block that may follow it and then any ASSERT's exit. */
+#define __HANDLE(fatal, failed)                            \
+	for (case_count_check(failed); _metadata->trigger; \
+	     _metadata->trigger = __bail(fatal, _metadata))
+
 /*
  * Every check of the harness ends in this. Left alone, it loses a failure that is followed by
  * SKIP() or happens in a child process.
  */
 #undef OPTIONAL_HANDLER
-#define OPTIONAL_HANDLER(fatal)                                        \
-	for (case_count_check(_metadata->trigger); _metadata->trigger; \
-	     _metadata->trigger = __bail(fatal, _metadata))
+#define OPTIONAL_HANDLER(fatal) __HANDLE(fatal, _metadata->trigger)
 
-#define __CHECK(fatal, declarations, holds, ...)          \
-	do {                                              \
+#define __EVALUATE(declarations, holds, ...)              \
+	({                                                \
 		declarations;                             \
 		if (!(holds)) {                           \
 			__TH_LOG(__VA_ARGS__);            \
 			_metadata->exit_code = KSFT_FAIL; \
 			_metadata->trigger = 1;           \
 		}                                         \
-	} while (0);                                      \
-	OPTIONAL_HANDLER(fatal)
+		_metadata->trigger;                       \
+	})
+
+#define __CHECK(fatal, ...) __HANDLE(fatal, __EVALUATE(__VA_ARGS__))
 
 #define __CHECK_RET(fatal, expected, call, call_text)                                       \
 	__CHECK(fatal, const long __want = (expected);                                      \
@@ -81,10 +86,7 @@
 	__CHECK(fatal, const char *__piece = format(__VA_ARGS__), klog_has(__piece) == (wanted), \
 		"Expected %s'%s' in the kernel log", (wanted) ? "" : "no ", __piece)
 
-/*
- * As with the harness's checks, each of these is two statements: it needs braces under an if or a
- * loop, and can be followed by a block that runs on failure.
- */
+/* As with the harness's checks, each of these can be followed by a block that runs on failure. */
 
 /* A call gives 0 or a negative errno. A failure shows both by name. */
 #define ASSERT_RET(expected, call) __CHECK_RET(1, expected, call, #call)
@@ -137,10 +139,10 @@ static int cases_main(int argc, char **argv)
 	return supervise(argc, argv, &harness);
 }
 
-#define CASES_MAIN                             \
-	int main(int argc, char **argv)        \
-	{                                      \
-		return cases_main(argc, argv); \
+#define CASES_MAIN                            \
+	int main(int argc, char **argv)       \
+	{                                     \
+		exit(cases_main(argc, argv)); \
 	}
 
 #endif

@@ -47,9 +47,9 @@ bool poll_again(long long deadline_ms);
 		const long long __deadline = now_ms() + POLL_LIMIT_MS; \
 		bool __met;                                            \
                                                                        \
-		do                                                     \
+		do {                                                   \
 			__met = (condition);                           \
-		while (!__met && poll_again(__deadline));              \
+		} while (!__met && poll_again(__deadline));            \
 		__met;                                                 \
 	})
 

@@ -1,0 +1,3 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Only the command that compiles this file is of interest. */
+#include <linux/types.h>

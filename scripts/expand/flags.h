@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The compiler's command line, as Kbuild has recorded it in a real build. */
+#ifndef MODLAB_EXPAND_FLAGS_H
+#define MODLAB_EXPAND_FLAGS_H
+
+#include "scripts/expand/expand.h"
+#include "scripts/expand/subject.h"
+
+/* For each form, the compiler and its options without any input or output. */
+struct flags {
+	GPtrArray *forms[FORM_COUNT];
+};
+
+/* They are to be run in the kernel's build folder. @flags must be zeroed. */
+bool flags_find(const struct kernel *kernel, const struct subject *subject, struct flags *flags,
+		GError **error);
+void flags_clear(struct flags *flags);
+
+typedef struct flags compiler_flags;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(compiler_flags, flags_clear)
+
+#endif

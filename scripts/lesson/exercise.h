@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Handing out a lesson's exercise. */
+#ifndef MODLAB_LESSON_EXERCISE_H
+#define MODLAB_LESSON_EXERCISE_H
+
+#include "scripts/lesson/lesson.h"
+
+/* Fails, as STATUS_USAGE, if @lesson has no exercise. */
+bool exercise_check(const struct lesson *lesson, GError **error);
+
+/*
+ * Writes the skeleton, or if @solved the reference solution, with a Kbuild file and the task. @dir
+ * must be empty or missing, so that nobody's work is overwritten.
+ */
+bool exercise_write(const struct lesson *lesson, const char *dir, bool solved, GError **error);
+
+/* The guest script that grades a solution while its modules are loaded. */
+char *exercise_script(const struct lesson *lesson);
+
+#endif

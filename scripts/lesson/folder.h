@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The folder in which a host step runs: it holds the files that the step names, and no others. */
+#ifndef MODLAB_LESSON_FOLDER_H
+#define MODLAB_LESSON_FOLDER_H
+
+#include "scripts/base/cache.h"
+#include "scripts/kernel/kernel.h"
+
+/*
+ * @files maps the names of the lesson's files to their text. Each of @names may be one of those, a
+ * folder of them, or NAME.ko: that is built from the lesson's NAME.c, or else is a demo module.
+ * Headers come along unasked. Other names are ignored, as they may be a macro's or a module's.
+ */
+struct cache_entry *step_folder(const struct kernel_request *request, GTree *files,
+				const GPtrArray *names, GError **error);
+
+#endif

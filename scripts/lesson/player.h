@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Carrying out a lesson's steps, on the host and in a guest. */
+#ifndef MODLAB_LESSON_PLAYER_H
+#define MODLAB_LESSON_PLAYER_H
+
+#include "scripts/lesson/lesson.h"
+#include "scripts/modlab/command.h"
+
+/* It belongs to one thread, as its guest does. */
+struct player;
+
+/* A step that names no kernel gets that of @options, which must outlive the player. */
+struct player *player_new(const struct options *options);
+void player_free(struct player *player);
+
+typedef struct player lesson_player;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lesson_player, player_free)
+
+/* Lets later steps name @file, which must outlive the player. */
+void player_add_file(struct player *player, const struct lesson_file *file);
+
+/* Fails only if the step could not be tried, or its guest was lost other than by a crash. */
+bool player_run(struct player *player, const struct lesson_step *step, struct observation *seen,
+		GError **error);
+
+/* The guest as the steps have left it. If there is none, or it was lost, a fresh one. */
+struct vm *player_guest(struct player *player, GError **error);
+
+/* The kernel that @command names. If it names none, or is NULL, that of @options. */
+struct kernel_request player_kernel(const struct host_command *command,
+				    const struct options *options);
+
+/* Says that the guest is lost. */
+void player_drop_guest(struct player *player);
+
+/*
+ * Finds a kernel that @lesson asks for by name and that would have to be compiled first. Its
+ * strings are the lesson's. Returns false if there is none.
+ */
+bool player_needs_build(const struct lesson *lesson, const struct options *options,
+			struct kernel_request *request);
+
+#endif

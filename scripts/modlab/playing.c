@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One lesson, for someone to watch. */
+#include "scripts/modlab/playing.h"
+
+#include <string.h>
+
+#include "scripts/lesson/player.h"
+#include "scripts/modlab/shell.h"
+#include "scripts/report/markdown.h"
+#include "scripts/report/terminal.h"
+#include "scripts/report/transcript.h"
+#include "scripts/report/width.h"
+
+#define PROSE_WIDTH 80
+
+/* Moves up over the question that has just been answered, and erases it. */
+#define ERASE_QUESTION "\033[A\033[K"
+
+struct showing {
+	const struct lesson *lesson;
+	struct player *player;
+	bool pausing;
+	bool quit;
+	bool explored; /* the reader has been in the guest, and may have changed it */
+	unsigned int played;
+	unsigned int differences;
+};
+
+/* The first letter of the answer in lower case, '\0' for none, and 'q' at the end of the input. */
+static char ask(const char *question)
+{
+	g_autofree char *line = NULL;
+	size_t size = 0;
+
+	terminal_print(stdout, STYLE_DIM, "%s ", question);
+	fflush(stdout);
+	if (getline(&line, &size, stdin) < 0) {
+		putchar('\n');
+		return 'q';
+	}
+	if (g_strcmp0(g_getenv("TERM"), "dumb"))
+		fputs(ERASE_QUESTION, stdout);
+	return g_ascii_tolower(*g_strstrip(line));
+}
+
+static bool explore(struct showing *showing, GError **error)
+{
+	struct vm *guest = player_guest(showing->player, error);
+	g_autoptr(GError) loss = NULL;
+
+	if (!guest)
+		return false;
+	terminal_print(stdout, STYLE_DIM,
+		       "You are root in the lesson's guest. `exit` goes back to the lesson.\n");
+	fflush(stdout);
+	showing->explored = true;
+	shell_interact(guest, 0, &loss);
+	if (loss) {
+		terminal_print(stdout, STYLE_WARNING, "%s\nThe lesson goes on in a fresh guest.\n",
+			       g_strchomp(loss->message));
+		player_drop_guest(showing->player);
+	}
+	return true;
+}
+
+/* Waits until the reader wants to go on, or to quit. */
+static bool pause_for(struct showing *showing, const struct lesson_step *next, GError **error)
+{
+	g_autofree char *question =
+		g_strdup_printf("  [%u/%u] Enter %s, s opens a shell in the guest, q quits:",
+				showing->played + !!next, showing->lesson->steps,
+				next ? "runs it" : "goes on");
+	char answer;
+
+	while (showing->pausing && (answer = ask(question))) {
+		showing->quit = answer == 'q';
+		if (showing->quit)
+			break;
+		if (answer != 's')
+			continue;
+		if (!explore(showing, error))
+			return false;
+		if (next)
+			transcript_print_command(stdout, next);
+	}
+	return true;
+}
+
+static bool show_step(struct showing *showing, const struct lesson_step *step, GError **error)
+{
+	g_autofree char *difference = NULL;
+	g_auto(observation) seen = {};
+
+	transcript_print_command(stdout, step);
+	if (!pause_for(showing, step, error))
+		return false;
+	if (showing->quit)
+		return true;
+	fflush(stdout);
+	if (!player_run(showing->player, step, &seen, error)) {
+		g_prefix_error(error, "%s:%d: ", showing->lesson->path, step->line);
+		return false;
+	}
+	showing->played++;
+	if (step->host && step->host->starts_guest)
+		showing->explored = false;
+	transcript_print_result(stdout, &seen);
+
+	difference = expectation_check(&step->expected, &seen);
+	if (difference && showing->explored) {
+		terminal_print(stdout, STYLE_WARNING,
+			       "The lesson %s. What you did in the guest may be why.\n",
+			       difference);
+	} else if (difference) {
+		terminal_print(stdout, STYLE_BAD, "%s:%d: %s\n", showing->lesson->path, step->line,
+			       difference);
+		showing->differences++;
+	}
+	return true;
+}
+
+static bool show_item(struct showing *showing, guint index, GError **error)
+{
+	const GArray *items = showing->lesson->items;
+	const struct lesson_item *item = &g_array_index(items, struct lesson_item, index);
+	bool more_steps = index + 1 < items->len && item[1].step;
+	bool shown = true;
+
+	if (item->step) {
+		if (!show_step(showing, item->step, error))
+			return false;
+		shown = !more_steps;
+	} else if (item->file) {
+		player_add_file(showing->player, item->file);
+		terminal_print(stdout, STYLE_DIM, "  The file %s:\n", item->file->name);
+		markdown_print_code(stdout, item->file->text);
+	} else {
+		/* A new section would scroll the last result and its explanation away. */
+		if (showing->played && cmark_node_get_heading_level(item->prose) &&
+		    !pause_for(showing, NULL, error))
+			return false;
+		shown = !showing->quit &&
+			markdown_print(stdout, item->prose,
+				       MIN(terminal_width(stdout, PROSE_WIDTH) - 1,
+					   PROSE_WIDTH - 1));
+	}
+	if (shown)
+		putchar('\n');
+	return true;
+}
+
+int play_lesson(const struct lesson *lesson, const struct options *options, bool pausing,
+		GError **error)
+{
+	g_autoptr(lesson_player) player = player_new(options);
+	struct showing showing = { .lesson = lesson, .player = player, .pausing = pausing };
+
+	if (announce_build(lesson, options) && pausing && ask("Enter starts, q quits:") == 'q')
+		return STATUS_OK;
+	for (guint i = 0; i < lesson->items->len && !showing.quit; i++)
+		if (!show_item(&showing, i, error))
+			return STATUS_FAILED;
+	if (showing.differences) {
+		fail(error, STATUS_FAILED, "%u of %u steps did not go as %s says",
+		     showing.differences, showing.played, lesson->path);
+		return STATUS_FAILED;
+	}
+	if (!showing.quit)
+		terminal_print(stdout, STYLE_GOOD,
+			       "All %u steps were run on a real kernel and checked.\n",
+			       showing.played);
+	return STATUS_OK;
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Many lessons, as a test. */
+#include "scripts/base/progress.h"
+#include "scripts/lesson/player.h"
+#include "scripts/modlab/playing.h"
+#include "scripts/report/json.h"
+#include "scripts/report/terminal.h"
+#include "scripts/report/transcript.h"
+
+/* Measured for the lab kernel. */
+#define KERNEL_BUILD_CPU_MINUTES 16
+
+enum verdict {
+	VERDICT_PASS,
+	VERDICT_FAIL,
+	VERDICT_SKIP,
+	VERDICT_ERROR,
+	VERDICT_COUNT
+};
+
+static const struct {
+	const char *name;
+	enum style style;
+} verdicts[VERDICT_COUNT] = {
+	[VERDICT_PASS] = { .name = "pass", .style = STYLE_GOOD },
+	[VERDICT_FAIL] = { .name = "fail", .style = STYLE_BAD },
+	[VERDICT_SKIP] = { .name = "skip", .style = STYLE_WARNING },
+	[VERDICT_ERROR] = { .name = "error", .style = STYLE_BAD },
+};
+
+struct outcome {
+	const struct lesson *lesson;
+	enum verdict verdict;
+	char *message;
+	const struct lesson_step *step; /* the one that failed, with what it did */
+	struct observation seen;
+};
+
+static char *describe_kernel(const struct kernel_request *request)
+{
+	return g_strdup_printf("--kernel %s%s%s", request->spec ?: "lab",
+			       request->profile ? " --profile " : "", request->profile ?: "");
+}
+
+bool announce_build(const struct lesson *lesson, const struct options *options)
+{
+	unsigned int jobs = MIN(options->kernel.jobs, g_get_num_processors());
+	struct kernel_request request;
+	g_autofree char *name = NULL;
+
+	if (!player_needs_build(lesson, options, &request))
+		return false;
+	name = describe_kernel(&request);
+	progress_note(
+		"lesson %s needs a kernel that is not built yet (%s).\nBuilding it takes about %u minutes here, once.",
+		lesson->name, name, MAX(KERNEL_BUILD_CPU_MINUTES / jobs, 2));
+	return true;
+}
+
+/* Nobody who asks for all lessons expects a build for each special profile. */
+static bool is_skipped(struct outcome *outcome, const struct options *options)
+{
+	struct kernel_request request;
+	g_autofree char *name = NULL;
+
+	if (!player_needs_build(outcome->lesson, options, &request) || !request.profile ||
+	    g_str_equal(request.profile, "permissive"))
+		return false;
+	name = describe_kernel(&request);
+	outcome->verdict = VERDICT_SKIP;
+	outcome->message = g_strdup_printf("needs `modlab kernel build %s`", name);
+	return true;
+}
+
+static void play_step(struct player *player, const struct lesson_step *step,
+		      struct outcome *outcome)
+{
+	g_autofree char *difference = NULL;
+	g_autoptr(GError) error = NULL;
+
+	observation_clear(&outcome->seen);
+	outcome->seen.ending = 0;
+	if (player_run(player, step, &outcome->seen, &error))
+		difference = expectation_check(&step->expected, &outcome->seen);
+	if (!difference && !error)
+		return;
+	outcome->verdict = error && error_status(error) == STATUS_UNTESTABLE ? VERDICT_ERROR :
+									       VERDICT_FAIL;
+	outcome->step = step;
+	outcome->message = g_strdup_printf("%s:%d: %s", outcome->lesson->path, step->line,
+					   difference ?: g_strchomp(error->message));
+}
+
+static void play_one(void *data, void *options)
+{
+	g_autoptr(lesson_player) player = player_new(options);
+	struct outcome *outcome = data;
+	const GArray *items = outcome->lesson->items;
+
+	if (is_skipped(outcome, options))
+		return;
+	announce_build(outcome->lesson, options);
+	progress_update("playing %s", outcome->lesson->name);
+	for (guint i = 0; i < items->len && outcome->verdict == VERDICT_PASS; i++) {
+		const struct lesson_item *item = &g_array_index(items, struct lesson_item, i);
+
+		if (item->file)
+			player_add_file(player, item->file);
+		else if (item->step)
+			play_step(player, item->step, outcome);
+	}
+}
+
+static void print_text(const struct outcome *outcomes, guint count, const guint *totals)
+{
+	for (const struct outcome *outcome = outcomes; outcome < outcomes + count; outcome++) {
+		terminal_print(stdout, verdicts[outcome->verdict].style, "%-6s",
+			       verdicts[outcome->verdict].name);
+		if (outcome->message)
+			terminal_print(stdout, STYLE_PLAIN, "%s: %s\n", outcome->lesson->name,
+				       outcome->message);
+		else
+			terminal_print(stdout, STYLE_PLAIN, "%s: %u steps\n", outcome->lesson->name,
+				       outcome->lesson->steps);
+		if (outcome->step) {
+			transcript_print_command(stdout, outcome->step);
+			transcript_print_result(stdout, &outcome->seen);
+		}
+	}
+	printf("%u passed, %u failed, %u skipped\n", totals[VERDICT_PASS],
+	       totals[VERDICT_FAIL] + totals[VERDICT_ERROR], totals[VERDICT_SKIP]);
+}
+
+static void print_json(const struct outcome *outcomes, guint count)
+{
+	json_t *lessons = json_array();
+
+	for (const struct outcome *outcome = outcomes; outcome < outcomes + count; outcome++)
+		json_array_append_new(lessons, json_pack("{s:o, s:s, s:i, s:o}", "name",
+							 json_text(outcome->lesson->name), "status",
+							 verdicts[outcome->verdict].name, "steps",
+							 outcome->lesson->steps, "message",
+							 json_text(outcome->message)));
+	json_print(stdout, json_pack("{s:o}", "lessons", lessons));
+}
+
+int play_unattended(const GPtrArray *lessons, const struct options *options, GError **error)
+{
+	g_autofree struct outcome *outcomes = g_new0(struct outcome, lessons->len);
+	GThreadPool *pool = g_thread_pool_new(play_one, (void *)options,
+					      (int)MIN(options->kernel.jobs, lessons->len), TRUE,
+					      error);
+	guint totals[VERDICT_COUNT] = {};
+
+	if (!pool)
+		return STATUS_UNTESTABLE;
+	for (guint i = 0; i < lessons->len; i++) {
+		outcomes[i].lesson = lessons->pdata[i];
+		g_thread_pool_push(pool, &outcomes[i], NULL);
+	}
+	g_thread_pool_free(pool, FALSE, TRUE);
+	progress_done();
+
+	for (guint i = 0; i < lessons->len; i++)
+		totals[outcomes[i].verdict]++;
+	if (options->format == FORMAT_JSON)
+		print_json(outcomes, lessons->len);
+	else
+		print_text(outcomes, lessons->len, totals);
+	for (guint i = 0; i < lessons->len; i++) {
+		g_free(outcomes[i].message);
+		observation_clear(&outcomes[i].seen);
+	}
+	if (totals[VERDICT_FAIL])
+		return STATUS_FAILED;
+	return totals[VERDICT_ERROR] || !totals[VERDICT_PASS] ? STATUS_UNTESTABLE : STATUS_OK;
+}

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/modlab/shell.h"
+
+#include <unistd.h>
+
+#include "scripts/base/fs.h"
+#include "scripts/base/process.h"
+#include "scripts/kernel/stage.h"
+#include "scripts/modlab/plug.h"
+
+static void pass_output(int fd, const char *bytes, size_t size, void *data)
+{
+	fs_write_all(fd, bytes, size);
+}
+
+bool shell_has_terminal(void)
+{
+	return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+}
+
+int shell_interact(struct vm *guest, unsigned int timeout_s, GError **error)
+{
+	g_autofree char *term = g_strconcat("TERM=", g_getenv("TERM") ?: "dumb", NULL);
+	const struct vm_command command = {
+		.argv = ARGV("sh"),
+		.env = ARGV(term, "PS1=guest:\\w# "),
+		.cwd = STAGE_DIR,
+		.timeout_s = timeout_s,
+		.forward_stdin = true,
+		.terminal = shell_has_terminal(),
+		.on_output = pass_output,
+		.on_request = plug_request,
+	};
+	g_auto(vm_result) result = {};
+
+	if (vm_exec(guest, &command, &result))
+		return result.status;
+	vm_fail(guest, &result, error);
+	fail_as(error, result.end == VM_TIMEOUT ? STATUS_TIMEOUT : STATUS_FAILED);
+	return STATUS_FAILED;
+}

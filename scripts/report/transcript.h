@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A lesson's step as a reader sees it. */
+#ifndef MODLAB_REPORT_TRANSCRIPT_H
+#define MODLAB_REPORT_TRANSCRIPT_H
+
+#include <stdio.h>
+
+#include "scripts/lesson/lesson.h"
+
+void transcript_print_command(FILE *stream, const struct lesson_step *step);
+
+/* In the notation of a lesson, so that an author can copy it into one. */
+void transcript_print_result(FILE *stream, const struct observation *seen);
+
+#endif

@@ -7,8 +7,9 @@
 
 #define MARGIN "  "
 
-/* The start of a crash report names the fault and the function; registers follow. */
-#define CRASH_LINES 14
+/* What a crash report has besides the fault, the call trace and the modules: mostly registers. */
+#define CRASH_DETAIL \
+	"^(\\s*[A-Za-z0-9_]{1,8} ?: +[0-9a-f]{4,}\\b(?!.*\\+0x)|\\s*\\? |\\s*</?TASK>|Code: |PGD |Hardware name|Tainted: |#PF|Kernel Offset|---\\[|  ).*\n"
 
 void transcript_print_command(FILE *stream, const struct lesson_step *step)
 {
@@ -17,28 +18,33 @@ void transcript_print_command(FILE *stream, const struct lesson_step *step)
 	fputc('\n', stream);
 }
 
-static void print_lines(FILE *stream, const char *prefix, const char *text, unsigned int limit)
+static void print_lines(FILE *stream, const char *prefix, const char *text)
 {
-	for (unsigned int count = 0; text && *text; count++) {
+	while (text && *text) {
 		int length = (int)strcspn(text, "\n");
 
 		terminal_print(stream, STYLE_DIM, "%s", length ? prefix : "");
-		if (count == limit) {
-			fputs("...\n", stream);
-			return;
-		}
 		terminal_print(stream, STYLE_PLAIN, "%.*s\n",
 			       length - (length && text[length - 1] == '\r'), text);
 		text += length + (text[length] == '\n');
 	}
 }
 
+static char *shorten_crash(const char *log)
+{
+	g_autoptr(GRegex)
+		detail = g_regex_new(CRASH_DETAIL, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+
+	return g_regex_replace_literal(detail, log, -1, 0, "", 0, NULL);
+}
+
 void transcript_print_result(FILE *stream, const struct observation *seen)
 {
 	bool crashed = seen->ending == ENDING_CRASH;
+	g_autofree char *brief = crashed ? shorten_crash(seen->log) : NULL;
 
-	print_lines(stream, MARGIN, seen->output, G_MAXUINT);
-	print_lines(stream, MARGIN KERNEL_LOG_PREFIX, seen->log, crashed ? CRASH_LINES : G_MAXUINT);
+	print_lines(stream, MARGIN, seen->output);
+	print_lines(stream, MARGIN KERNEL_LOG_PREFIX, brief ?: seen->log);
 	if (crashed)
 		terminal_print(stream, STYLE_WARNING, MARGIN "[kernel crashes]\n");
 	else if (seen->ending)

@@ -84,8 +84,8 @@ static void test_read_only_cache(void)
 
 static void test_qemu_missing_or_broken(void)
 {
-	const struct process_result *result =
-		shell_run("\"$MODLAB\" run true; PATH=/nowhere \"$MODLAB\" run true");
+	const struct process_result *result = shell_run(
+		"mkdir all; ln -s /usr/bin/* all; rm all/qemu*; PATH=$PWD/all \"$MODLAB\" run true");
 
 	assert_status(result, 125);
 	assert_contains(result->err->str, "is not installed");

@@ -117,6 +117,16 @@ static bool add_sets(struct lab *lab, const struct guest_request *request, GErro
 	return true;
 }
 
+static void drop_indexes(struct fileset *files)
+{
+	for (guint i = files->files->len; i--;) {
+		const struct fileset_file *file = files->files->pdata[i];
+
+		if (g_pattern_match_simple("/lib/modules/*/modules.*", file->path))
+			g_ptr_array_remove_index(files->files, i);
+	}
+}
+
 static bool stage(struct lab *lab, const struct guest_request *request, GError **error)
 {
 	g_autoptr(GPtrArray) link = g_ptr_array_new_null_terminated(1, NULL, TRUE);
@@ -137,8 +147,12 @@ static bool stage(struct lab *lab, const struct guest_request *request, GError *
 	list_add(lab->boot_modules, request->vm.boot_modules);
 
 	modules.user_files = list_strings(lab->user_files);
-	return !lab->user_files->len ||
-	       stage_modules(lab->kernel, &modules, lab->initramfs, lab->late_files, error);
+	if (lab->user_files->len &&
+	    !stage_modules(lab->kernel, &modules, lab->initramfs, lab->late_files, error))
+		return false;
+	if (request->without_depmod)
+		drop_indexes(lab->late_files);
+	return true;
 }
 
 /* The host's own serves for its architecture. */

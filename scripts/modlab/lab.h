@@ -18,6 +18,7 @@ struct guest_request {
 	struct vm_config vm;
 	enum listener listener;
 	bool without_demo; /* leave out the demo modules */
+	bool without_depmod; /* leave the user's modules out of the indexes */
 	const char *const *sets; /* more of modlab's own modules, such as "bus" */
 	const char *const *kernel_modules; /* staged before the snapshot, by name */
 	const char *const *user_files; /* .ko files staged after it, beside those of -m */

@@ -24,10 +24,11 @@
 	"usage: settle [-l] [-t SECONDS] [-u KEY=VALUE] [COMMAND...]\n"                 \
 	"Run COMMAND, then wait until devices, modules and probes have come to rest.\n" \
 	"  -l  copy each uevent to the kernel log\n"                                    \
-	"  -t  give up after this long, with status 124 (default 60)\n"                 \
+	"  -t  give up after this long, with status 124 (default 60; 0 for never)\n"    \
 	"  -u  first wait for a uevent with this field"
 
 #define STATUS_TIMEOUT 124
+#define AWAIT_MS 15000
 #define POLL_MS 4
 #define KERNEL_UEVENT_GROUP 1
 #define SOCKET_BUFFER (8 << 20)
@@ -73,18 +74,54 @@ static int open_uevents(void)
 	return fd;
 }
 
+/* What follows @start in the first field that begins with it, or NULL. */
+static const char *find_field(const char *fields, const char *end, const char *start)
+{
+	for (const char *field = fields; field < end; field += strlen(field) + 1)
+		if (!strncmp(field, start, strlen(start)))
+			return field + strlen(start);
+	return NULL;
+}
+
+static void append_field(char *record, const char *key, const char *value)
+{
+	size_t length = strlen(record);
+
+	if (length + strlen(key) + strlen(value) + sizeof("\t\n") <= LOG_RECORD_SIZE)
+		sprintf(record + length, "\t%s%s", key, value);
+}
+
+/* A uevent names a device's driver, but not the module of that. */
+static void append_owner(char *record, const char *fields, const char *end)
+{
+	const char *path = find_field(fields, end, "DEVPATH=");
+	char link[PATH_MAX], target[PATH_MAX] = "";
+
+	if (!path || !find_field(fields, end, "DRIVER="))
+		return;
+	snprintf(link, sizeof(link), "/sys%s/driver/module", path);
+	if (readlink(link, target, sizeof(target) - 1) > 0)
+		append_field(record, "OWNER=", basename(target));
+}
+
+static void write_record(int log, char *record)
+{
+	size_t length = strlen(record);
+
+	record[length] = '\n';
+	if (write(log, record, length + 1) < 0)
+		warn("cannot write to the kernel log");
+}
+
 /* The log puts uevents and the kernel's messages on one clock. Tabs separate the fields. */
 static void log_uevent(int log, const char *fields, const char *end)
 {
 	char record[LOG_RECORD_SIZE] = "<7>uevent:";
-	size_t length = strlen(record);
 
+	append_owner(record, fields, end);
 	for (const char *field = fields; field < end; field += strlen(field) + 1)
-		if (length + 1 + strlen(field) < sizeof(record) - 1)
-			length += sprintf(record + length, "\t%s", field);
-	record[length++] = '\n';
-	if (write(log, record, length) < 0)
-		warn("cannot write to the kernel log");
+		append_field(record, "", field);
+	write_record(log, record);
 }
 
 /* Returns whether there were any. */
@@ -100,9 +137,8 @@ static bool read_uevents(struct watch *watch)
 
 		message[size] = '\0';
 		fields = message + strlen(message) + 1;
-		for (const char *field = fields; field < end; field += strlen(field) + 1)
-			if (watch->awaited && !strcmp(field, watch->awaited))
-				watch->awaited = NULL;
+		if (watch->awaited && find_field(fields, end, watch->awaited))
+			watch->awaited = NULL;
 		if (watch->log >= 0)
 			log_uevent(watch->log, fields, end);
 		watch->last_event_ms = now_ms();
@@ -175,6 +211,8 @@ static enum activity survey(void)
 /* A survey is slow under emulation, so the cheap test comes first; and last, for late wakers. */
 static bool at_rest(const struct watch *watch)
 {
+	if (watch->awaited && now_ms() - watch->last_event_ms > AWAIT_MS)
+		errx(1, "the kernel sent no uevent with %s", watch->awaited);
 	if (watch->awaited)
 		return false;
 	if (now_ms() - watch->last_event_ms > BYSTANDER_MS)
@@ -189,11 +227,8 @@ static void pause_for(struct watch *watch, long ms, const sigset_t *blocked)
 	struct pollfd uevents = { .fd = watch->uevents, .events = POLLIN };
 
 	ppoll(&uevents, 1, &limit, blocked);
-	if (now_ms() < watch->deadline_ms)
-		return;
-	if (watch->awaited)
-		errx(STATUS_TIMEOUT, "the kernel sent no uevent with %s", watch->awaited);
-	errx(STATUS_TIMEOUT, "a module is still loading or probing");
+	if (watch->deadline_ms && now_ms() >= watch->deadline_ms)
+		errx(STATUS_TIMEOUT, "a module is still loading or probing");
 }
 
 static void interrupt(int signal_number)
@@ -242,7 +277,9 @@ int main(int argc, char **argv)
 		else
 			errx(2, USAGE);
 	}
-	watch.deadline_ms = now_ms() + timeout_s * 1000;
+	watch.deadline_ms = timeout_s ? now_ms() + timeout_s * 1000 : 0;
+	if (watch.log >= 0)
+		write_record(watch.log, (char[]){ "<7>settle: listening" });
 
 	/* Ahead of all other tasks, it logs a uevent before anyone can act on it. */
 	sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &priority);

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/autoload/diagnosis.h"
+
+struct diagnosis *diagnosis_new(const char *id, const char *format, ...)
+{
+	struct diagnosis *diagnosis = g_new0(struct diagnosis, 1);
+	va_list args;
+
+	diagnosis->id = id;
+	diagnosis->details = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+	va_start(args, format);
+	diagnosis->message = g_strdup_vprintf(format, args);
+	va_end(args);
+	return diagnosis;
+}
+
+void diagnosis_free(struct diagnosis *diagnosis)
+{
+	if (!diagnosis)
+		return;
+	g_free(diagnosis->message);
+	g_ptr_array_unref(diagnosis->details);
+	g_free(diagnosis->fix);
+	g_free(diagnosis);
+}
+
+void diagnosis_detail(struct diagnosis *diagnosis, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	g_ptr_array_add(diagnosis->details, g_strdup_vprintf(format, args));
+	va_end(args);
+}
+
+struct diagnosis *diagnosis_fix(struct diagnosis *diagnosis, const char *format, ...)
+{
+	va_list args;
+
+	g_free(diagnosis->fix);
+	va_start(args, format);
+	diagnosis->fix = g_strdup_vprintf(format, args);
+	va_end(args);
+	return diagnosis;
+}

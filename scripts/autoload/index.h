@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What modprobe goes by: depmod's text indexes, and the lines of modprobe.d. */
+#ifndef MODLAB_AUTOLOAD_INDEX_H
+#define MODLAB_AUTOLOAD_INDEX_H
+
+#include "scripts/base/fileset.h"
+#include "scripts/ko/ko.h"
+
+/* In the order in which modprobe tries them. It stops at the first that has a match. */
+enum alias_source {
+	ALIAS_CONFIG,
+	ALIAS_NAME, /* the module's own */
+	ALIAS_MODULE,
+	ALIAS_BUILTIN,
+	ALIAS_SHADOWED, /* of a module that another has replaced */
+};
+
+struct alias {
+	enum alias_source source;
+	const char *pattern;
+	const char *module;
+	const char *file;
+	unsigned int line; /* 0 if the file has none */
+	struct alias *next; /* with the same fixed start */
+};
+
+/* A line of modprobe.d, other than an alias. */
+struct directive {
+	const char *verb; /* "blacklist", "options", "install", "softdep" and so on */
+	const char *module;
+	const char *text; /* all of it */
+	const char *file;
+	unsigned int line;
+};
+
+struct indexed_module {
+	const char *path; /* on the host */
+	bool out_of_tree; /* it is not below kernel/ */
+	const char *const *needs; /* the names of its dependencies, in the order of loading */
+};
+
+struct module_index {
+	GPtrArray *aliases; /* of struct alias, with no ALIAS_NAME among them */
+	GPtrArray *directives;
+	GHashTable *modules; /* struct indexed_module by name */
+
+	GHashTable *by_start; /* aliases by what comes before their first wildcard */
+	size_t longest_start;
+	GStringChunk *strings;
+	GPtrArray *owned;
+};
+
+struct module_index *module_index_new(void);
+void module_index_free(struct module_index *index);
+
+typedef struct module_index module_index;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(module_index, module_index_free)
+
+/* Adds the indexes in a folder such as /lib/modules/RELEASE. One that is missing is empty. */
+void module_index_add_dir(struct module_index *index, const char *dir);
+
+/* Adds the indexes and the modprobe.d of a guest that has @files. */
+void module_index_add_guest(struct module_index *index, const struct fileset *files);
+
+/* Adds a module as depmod would, in place of any of its name. */
+void module_index_add_module(struct module_index *index, const struct ko *ko);
+
+/* Adds the "modprobe.blacklist=" options of a kernel command line, which kmod reads. */
+void module_index_add_cmdline(struct module_index *index, const char *cmdline);
+
+/* What `modprobe -R` gives: a struct alias for each module, which belongs to @index. */
+GPtrArray *module_index_lookup(const struct module_index *index, const char *modalias);
+
+/* The first line with @verb for @module, or NULL. */
+const struct directive *module_index_directive(const struct module_index *index, const char *verb,
+					       const char *module);
+
+/* "modules.alias:12: alias PATTERN MODULE" */
+char *alias_describe(const struct alias *alias);
+char *directive_describe(const struct directive *directive);
+
+#endif

@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a device announces and what a module asks for: modalias strings and their patterns. */
+#ifndef MODLAB_AUTOLOAD_MODALIAS_H
+#define MODLAB_AUTOLOAD_MODALIAS_H
+
+#include "scripts/base/error.h"
+
+struct field_format {
+	const char *key; /* the letters before its value; "" for a name */
+	const char *label;
+	unsigned int offset; /* in an entry of the bus's device table */
+	unsigned int width; /* of a number there, in bytes; 0 for a string */
+};
+
+struct modalias;
+
+struct bus_format {
+	const char *name;
+	void (*split)(struct modalias *modalias, const char *text);
+	const struct field_format *fields; /* ends with an empty row */
+	unsigned int entry_size; /* of struct NAME_device_id on a 64-bit kernel; 0 if not known */
+};
+
+struct modalias_field {
+	char *key;
+	char *value;
+	const struct field_format *format; /* NULL for a key that is not known */
+};
+
+struct modalias {
+	char *bus; /* "" if there is no colon */
+	const struct bus_format *format;
+	GArray *fields; /* of struct modalias_field */
+};
+
+/* Takes any text apart, a pattern too. */
+struct modalias *modalias_parse(const char *text);
+void modalias_free(struct modalias *modalias);
+
+typedef struct modalias parsed_modalias;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(parsed_modalias, modalias_free)
+
+static inline const struct modalias_field *modalias_field(const struct modalias *modalias, guint i)
+{
+	return &g_array_index(modalias->fields, struct modalias_field, i);
+}
+
+const char *modalias_label(const struct modalias_field *field);
+
+/* With dashes as underscores outside brackets, which is how modprobe compares. */
+char *modalias_normalize(const char *text);
+
+bool modalias_matches(const char *pattern, const char *text);
+
+/* How far a pattern is from matching a device. */
+struct modalias_gap {
+	bool same_bus;
+	bool same_name; /* a name of each is the same, vendor prefixes aside */
+
+	/* On the same bus: */
+	unsigned int agreeing; /* fields that the pattern sets and the device has */
+	unsigned int differing;
+	size_t distance; /* characters to change */
+	const struct modalias_field *has; /* the first that differs, in the device; or NULL */
+	const struct modalias_field *wants; /* and in the pattern */
+};
+
+struct modalias_gap modalias_compare(const struct modalias *device, const struct modalias *pattern);
+
+/* Negative if @a is the nearer miss. */
+int modalias_gap_order(const struct modalias_gap *a, const struct modalias_gap *b);
+
+#endif

@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The messages of the kernel, mdev, udevd and modprobe that mark a link of the chain. */
+#include "scripts/autoload/trace_private.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "scripts/autoload/table.h"
+
+/* Names are unique only on a bus. Of two alike, the one in a probe is meant, or else the later. */
+static struct device *find_device(const struct trace *trace, const char *name)
+{
+	struct device *found = NULL;
+
+	for (guint i = 0; i < trace->devices->len; i++) {
+		struct device *device = trace->devices->pdata[i];
+
+		if (g_str_equal(device->name, name) && !(found && found->probing))
+			found = device;
+	}
+	return found;
+}
+
+/* modprobe says nothing of its search, so that is repeated here, on the same files. */
+static void show_lookup(struct trace *trace, const char *modalias)
+{
+	g_autoptr(GPtrArray) matches = module_index_lookup(trace->index, modalias);
+
+	if (!matches->len)
+		trace_step(trace, STEP_ALIAS, "no line of modules.alias matches %s", modalias);
+	for (guint i = 0; i < matches->len; i++) {
+		g_autofree char *line = alias_describe(matches->pdata[i]);
+		struct step *step = trace_step(trace, STEP_ALIAS, "%s", line);
+
+		alias_add_details(trace->index, matches->pdata[i], step->details);
+	}
+}
+
+static void look_up(struct trace *trace, struct device *device)
+{
+	device->looked_up = true;
+	show_lookup(trace, device->modalias);
+}
+
+static void on_mdev_event(struct trace *trace, char **words)
+{
+	trace->handled = g_hash_table_lookup(trace->by_path, words[1]);
+}
+
+static void on_mdev_command(struct trace *trace, char **words)
+{
+	struct device *device = trace->handled;
+
+	if (!device || !device->in_chain || !device->modalias)
+		return;
+	trace_step(trace, STEP_HANDLER, "mdev runs %s for %s", words[1], device->name);
+	look_up(trace, device);
+}
+
+static void on_udev_rule(struct trace *trace, char **words)
+{
+	const struct device *device = find_device(trace, words[1]);
+	bool is_users = g_str_has_prefix(words[2], "/etc/");
+
+	if (device && (is_users || (device->in_chain && g_str_has_prefix(words[3], "RUN 'kmod"))))
+		trace_step(trace, STEP_HANDLER, "udev applies %s to %s: %s", basename(words[2]),
+			   device->name, words[3]);
+}
+
+static void on_udev_lookup(struct trace *trace, char **words)
+{
+	bool shown = false;
+
+	for (guint i = 0; i < trace->devices->len; i++) {
+		struct device *device = trace->devices->pdata[i];
+
+		if (!device->in_chain || g_strcmp0(device->modalias, words[1]))
+			continue;
+		if (!shown)
+			look_up(trace, device);
+		device->looked_up = true;
+		shown = true;
+	}
+}
+
+static void on_request(struct trace *trace, char **words)
+{
+	g_ptr_array_add(trace->requests, (char *)trace_keep(trace, words[1]));
+	trace_step(trace, STEP_REQUEST, "the kernel runs modprobe %s", words[1]);
+	show_lookup(trace, words[1]);
+}
+
+static void on_complaint(struct trace *trace, char **words)
+{
+	trace_step(trace, STEP_ERROR, "%s", words[0])->failed = true;
+}
+
+static void on_load_error(struct trace *trace, char **words)
+{
+	g_strdelimit(words[1], "-", '_');
+	trace_module_state(trace, words[1])->error = trace_keep(trace, words[0]);
+	on_complaint(trace, words);
+}
+
+static void on_init(struct trace *trace, char **words)
+{
+	trace_module_state(trace, words[2])->initialising = true;
+	trace->loading = trace_keep(trace, words[2]);
+	trace_step(trace, STEP_LOAD, "%s", words[2]);
+	trace_step(trace, STEP_INIT, "%s() of %s", words[1], words[2]);
+}
+
+/* The kernel logs a negative errno for init, and either sign for a probe. */
+static int logged_errno(const char *text)
+{
+	return (int)labs(CLAMP(strtol(text, NULL, 10), -G_MAXINT, G_MAXINT));
+}
+
+static void add_return(struct trace *trace, enum step_kind kind, const char *what, int number)
+{
+	g_autofree char *name = trace_errno_name(number);
+	struct step *step = trace_step(trace, kind, "%s returns %s", what, name);
+
+	step->is_return = true;
+	step->failed = number;
+}
+
+static void on_init_return(struct trace *trace, char **words)
+{
+	struct module_state *state = trace_module_state(trace, words[2]);
+	g_autofree char *what = g_strconcat(words[1], "()", NULL);
+
+	state->initialising = false;
+	state->init_errno = *words[3] == '-' ? logged_errno(words[3]) : 0;
+	trace->loading = NULL;
+	add_return(trace, STEP_INIT, what, state->init_errno);
+}
+
+static void start_probe(struct trace *trace, const char *bus, const char *driver, const char *name)
+{
+	for (guint i = 0; i < trace->devices->len; i++) {
+		struct device *device = trace->devices->pdata[i];
+
+		if (!g_str_equal(device->name, name) || !g_str_equal(device->subsystem, bus))
+			continue;
+		device->probing = true;
+		device->prober = trace_keep(trace, driver);
+		device->missing_firmware = NULL;
+		g_ptr_array_set_size(device->firmware_paths, 0);
+		trace_step(trace, STEP_PROBE, "%s probes %s", driver, name);
+	}
+}
+
+static void on_probe(struct trace *trace, char **words)
+{
+	start_probe(trace, words[2], words[3], words[1]);
+}
+
+static void on_probe_named_last(struct trace *trace, char **words)
+{
+	start_probe(trace, words[1], words[2], words[3]);
+}
+
+static void on_probe_return(struct trace *trace, char **words)
+{
+	struct device *device = find_device(trace, words[1]);
+	g_autofree char *what = g_strconcat("the probe of ", words[1], NULL);
+
+	if (!device)
+		return;
+	device->probing = false;
+	device->probed = true;
+	device->probe_errno = logged_errno(words[2]);
+	add_return(trace, STEP_PROBE, what, device->probe_errno);
+}
+
+static void on_firmware_path(struct trace *trace, char **words)
+{
+	struct device *device = find_device(trace, words[1]);
+
+	if (device)
+		g_ptr_array_add(device->firmware_paths, (char *)trace_keep(trace, words[2]));
+}
+
+static void on_firmware_read(struct trace *trace, char **words)
+{
+	struct device *device = find_device(trace, words[1]);
+
+	if (device) {
+		device->missing_firmware = NULL;
+		g_ptr_array_set_size(device->firmware_paths, 0);
+	}
+	trace_step(trace, STEP_FIRMWARE, "read %s for %s", words[2], words[1]);
+}
+
+/* Debian's kernels say this of each suffix, and the next one may yet be found. */
+static void on_firmware_absent(struct trace *trace, char **words)
+{
+	struct device *device = find_device(trace, words[1]);
+
+	if (device)
+		device->missing_firmware = trace_keep(trace, words[2]);
+}
+
+static void on_firmware_missing(struct trace *trace, char **words)
+{
+	g_autofree char *name = trace_errno_name(logged_errno(words[3]));
+
+	on_firmware_absent(trace, words);
+	trace_step(trace, STEP_FIRMWARE, "%s for %s: %s", words[2], words[1], name)->failed = true;
+}
+
+#define FUNCTION_IN_MODULE "([^+ ]+)\\S* \\[([^] ]+)[^]]*\\]"
+#define DEVICE_PREFIX "^.*?(\\S+): "
+
+/* The first row that fits wins. One without a reader is a message that the trace has no use for. */
+static const struct {
+	bool from_kernel;
+	const char *pattern;
+	void (*read)(struct trace *trace, char **words);
+} messages[] = {
+	{ false, "^mdev: \\S+ ACTION:\\S+ .* DEVPATH:(.*)", on_mdev_event },
+	{ false, "^mdev: running: (.*)", on_mdev_command },
+	{ false, "^modprobe: can't load module (\\S+) .*", on_load_error },
+	{ false, "^modprobe: module \\S+ not found", NULL },
+	{ false, "^modprobe: .*", on_complaint },
+	{ false, "^(\\S+): (/\\S+\\.rules:\\d+) (.*)", on_udev_rule },
+	{ false, "^/etc/udev/rules\\.d/.*", on_complaint },
+	{ false, "^Loading module: (.*)", on_udev_lookup },
+	{ false, "^Failed to insert module '([^']+)'.*", on_load_error },
+	{ false, "^Module '.*' is (deny-listed|blacklisted).*", on_complaint },
+	{ false, "^request_module: (.+)", on_request },
+
+	{ true, "^calling  " FUNCTION_IN_MODULE, on_init },
+	{ true, "^initcall " FUNCTION_IN_MODULE " returned (-?\\d+)", on_init_return },
+	{ true, "^bus: '(.*)': \\w+: probing driver (.*) with device (.+)", on_probe_named_last },
+	{ true, DEVICE_PREFIX "bus: '(.*)': \\w+: probing driver (.*) with device$", on_probe },
+	{ true, "^probe of (.+) returned (-?\\d+) after", on_probe_return },
+	{ true, ": probe (with driver .*|of .*) failed with error -\\d+$", NULL },
+	{ true, DEVICE_PREFIX "loading (/.*) failed (for|with)", on_firmware_path },
+	{ true, DEVICE_PREFIX "Loading firmware from (.*)", on_firmware_read },
+	{ true, DEVICE_PREFIX "firmware: direct-loading firmware (.*)", on_firmware_read },
+	{ true, DEVICE_PREFIX "Direct firmware load for (.*) failed with error (-\\d+)",
+	  on_firmware_missing },
+	{ true, DEVICE_PREFIX "firmware: failed to load (.*) \\((-\\d+)\\)", on_firmware_absent },
+};
+
+static GRegex *regex_of(size_t row)
+{
+	static GRegex *compiled[G_N_ELEMENTS(messages)];
+
+	if (g_once_init_enter(&compiled[row]))
+		g_once_init_leave(&compiled[row],
+				  g_regex_new(messages[row].pattern, G_REGEX_RAW, 0, NULL));
+	return compiled[row];
+}
+
+bool trace_message(struct trace *trace, const char *text, bool from_kernel)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(messages); i++) {
+		g_autoptr(GMatchInfo) match = NULL;
+		g_auto(GStrv) words = NULL;
+
+		if (messages[i].from_kernel != from_kernel ||
+		    !g_regex_match(regex_of(i), text, 0, &match))
+			continue;
+		words = g_match_info_fetch_all(match);
+		if (messages[i].read)
+			messages[i].read(trace, words);
+		return true;
+	}
+	return false;
+}

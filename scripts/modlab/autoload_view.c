@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/modlab/autoload_view.h"
+
+#include <string.h>
+
+#include "scripts/autoload/table.h"
+#include "scripts/report/json.h"
+#include "scripts/report/terminal.h"
+
+/* Where a step's text starts. */
+#define STEP_INDENT 20
+
+char *autoload_title(const struct autoload_request *request, const struct autoload_result *result)
+{
+	return g_strdup_printf("%s on %s (%s), under %s and %s's modprobe", request->device->type,
+			       request->kernel->name, request->kernel->release,
+			       result->userspace->name, result->userspace->modprobe);
+}
+
+char *autoload_success(const struct autoload_result *result)
+{
+	if (!result->device)
+		return NULL;
+	if (!result->driver)
+		return g_strdup_printf("%s was loaded for this machine", result->module);
+	return g_strdup_printf("%s got the driver %s%s%s", result->device, result->driver,
+			       result->module ? ", of the module " : "", result->module ?: "");
+}
+
+static void print_fields(const char *text, int indent)
+{
+	g_autoptr(parsed_modalias) modalias = modalias_parse(text);
+	int width = 0;
+
+	for (guint i = 0; i < modalias->fields->len; i++)
+		width = MAX(width, (int)strlen(modalias_label(modalias_field(modalias, i))));
+	for (guint i = 0; i < modalias->fields->len; i++) {
+		const struct modalias_field *field = modalias_field(modalias, i);
+
+		terminal_print(stdout, STYLE_DIM, "%*s%-*s  %s\n", indent, "", width,
+			       modalias_label(field), field->value);
+	}
+}
+
+static void print_lines(const GPtrArray *lines, int indent)
+{
+	for (guint i = 0; i < lines->len; i++) {
+		g_auto(GStrv) parts = g_strsplit(lines->pdata[i], "\n", -1);
+
+		for (char **part = parts; *part; part++)
+			terminal_print(stdout, STYLE_PLAIN, "%*s%s\n", indent, "", *part);
+	}
+}
+
+static enum style style_of(const struct step *step)
+{
+	if (step->failed)
+		return STYLE_BAD;
+	if (step->kind == STEP_BIND)
+		return STYLE_GOOD;
+	return step->kind == STEP_LOG ? STYLE_DIM : STYLE_PLAIN;
+}
+
+static void print_step(const struct step *step)
+{
+	if (step->kind == STEP_UNPLUG)
+		putchar('\n');
+	terminal_print(stdout, STYLE_DIM, "%8.1f  ", step->ms);
+	terminal_print(stdout, STYLE_BOLD, "%-10s", step_kind_name(step->kind));
+	terminal_print(stdout, style_of(step), "%s\n", step->text);
+	if (step->modalias) {
+		terminal_print(stdout, STYLE_PLAIN, "%*sMODALIAS=%s\n", STEP_INDENT, "",
+			       step->modalias);
+		print_fields(step->modalias, STEP_INDENT + 2);
+	}
+	print_lines(step->details, STEP_INDENT);
+}
+
+static void print_diagnosis(const struct diagnosis *diagnosis)
+{
+	terminal_print(stdout, STYLE_BAD, "%s: ", diagnosis->id);
+	terminal_print(stdout, STYLE_BOLD, "%s\n", diagnosis->message);
+	print_lines(diagnosis->details, 2);
+	terminal_print(stdout, STYLE_PLAIN, "fix: %s\n", diagnosis->fix);
+}
+
+void autoload_print_text(const struct autoload_request *request,
+			 const struct autoload_result *result)
+{
+	g_autofree char *supplied = g_strjoinv(", ", (char **)result->supplied->pdata);
+	g_autofree char *title = autoload_title(request, result);
+	g_autofree char *success = autoload_success(result);
+
+	terminal_print(stdout, STYLE_BOLD, "%s\n", title);
+	if (*supplied)
+		terminal_print(stdout, STYLE_PLAIN, "with the kernel's own %s\n", supplied);
+	terminal_print(stdout, STYLE_DIM, "\n%8s\n", "ms");
+	for (guint i = 0; i < result->trace->steps->len; i++)
+		print_step(result->trace->steps->pdata[i]);
+	putchar('\n');
+	if (success) {
+		terminal_print(stdout, STYLE_GOOD, "%s: ", result->driver ? "bound" : "loaded");
+		terminal_print(stdout, STYLE_BOLD, "%s\n", success);
+	}
+	if (result->diagnosis)
+		print_diagnosis(result->diagnosis);
+}
+
+void answers_print_text(const struct offline *offline, const GPtrArray *answers)
+{
+	for (guint i = 0; i < answers->len; i++) {
+		const struct answer *answer = answers->pdata[i];
+
+		terminal_print(stdout, STYLE_BOLD, "%s%s\n", i ? "\n" : "", answer->modalias);
+		print_fields(answer->modalias, 2);
+		for (guint j = 0; j < answer->matches->len; j++) {
+			const struct alias *alias = answer->matches->pdata[j];
+			g_autoptr(GPtrArray) details = g_ptr_array_new_with_free_func(g_free);
+
+			g_ptr_array_add(details, alias_describe(alias));
+			alias_add_details(offline_index(offline), alias, details);
+			terminal_print(stdout, STYLE_GOOD, "module: ");
+			terminal_print(stdout, STYLE_BOLD, "%s\n", alias->module);
+			print_lines(details, 2);
+		}
+		if (answer->diagnosis)
+			print_diagnosis(answer->diagnosis);
+	}
+}
+
+static json_t *lines_json(const GPtrArray *lines)
+{
+	return json_texts((const char *const *)lines->pdata);
+}
+
+static json_t *fields_json(const char *text)
+{
+	g_autoptr(parsed_modalias) modalias = modalias_parse(text);
+	json_t *fields = json_array();
+
+	for (guint i = 0; i < modalias->fields->len; i++) {
+		const struct modalias_field *field = modalias_field(modalias, i);
+
+		json_array_append_new(fields,
+				      json_pack("{soso}", "name", json_text(modalias_label(field)),
+						"value", json_text(field->value)));
+	}
+	return fields;
+}
+
+static json_t *diagnosis_json(const struct diagnosis *diagnosis)
+{
+	if (!diagnosis)
+		return json_null();
+	return json_pack("{sssososo}", "id", diagnosis->id, "message",
+			 json_text(diagnosis->message), "details", lines_json(diagnosis->details),
+			 "fix", json_text(diagnosis->fix));
+}
+
+static json_t *step_json(const struct step *step)
+{
+	json_t *object = json_pack("{sfsssosbso}", "ms", step->ms, "kind",
+				   step_kind_name(step->kind), "text", json_text(step->text),
+				   "failed", step->failed, "details", lines_json(step->details));
+
+	if (step->modalias) {
+		json_object_set_new(object, "modalias", json_text(step->modalias));
+		json_object_set_new(object, "fields", fields_json(step->modalias));
+	}
+	return object;
+}
+
+void autoload_print_json(const struct autoload_request *request,
+			 const struct autoload_result *result)
+{
+	json_t *object = json_object(), *steps = json_array();
+
+	for (guint i = 0; i < result->trace->steps->len; i++)
+		json_array_append_new(steps, step_json(result->trace->steps->pdata[i]));
+	json_object_set_new(object, "kernel", json_text(request->kernel->release));
+	json_object_set_new(object, "with", json_text(result->userspace->name));
+	json_object_set_new(object, "type", json_text(request->device->type));
+	json_object_set_new(object, "bound", json_boolean(result->device));
+	json_object_set_new(object, "device", json_text(result->device));
+	json_object_set_new(object, "driver", json_text(result->driver));
+	json_object_set_new(object, "module", json_text(result->module));
+	json_object_set_new(object, "supplied", lines_json(result->supplied));
+	json_object_set_new(object, "diagnosis", diagnosis_json(result->diagnosis));
+	json_object_set_new(object, "steps", steps);
+	json_print(stdout, object);
+}
+
+static json_t *answer_json(const struct answer *answer)
+{
+	json_t *modules = json_array();
+
+	for (guint i = 0; i < answer->matches->len; i++) {
+		const struct alias *alias = answer->matches->pdata[i];
+
+		json_array_append_new(modules,
+				      json_pack("{sososb}", "name", json_text(alias->module),
+						"alias", json_text(alias->pattern), "builtin",
+						alias->source == ALIAS_BUILTIN));
+	}
+	return json_pack("{sosososo}", "modalias", json_text(answer->modalias), "fields",
+			 fields_json(answer->modalias), "modules", modules, "diagnosis",
+			 diagnosis_json(answer->diagnosis));
+}
+
+void answers_print_json(const struct kernel *kernel, const GPtrArray *answers)
+{
+	json_t *lookups = json_array();
+
+	for (guint i = 0; i < answers->len; i++)
+		json_array_append_new(lookups, answer_json(answers->pdata[i]));
+	json_print(stdout,
+		   json_pack("{soso}", "kernel", json_text(kernel->release), "lookups", lookups));
+}

@@ -101,15 +101,15 @@ GArray *records_read(const char *program, GStringChunk *strings, GError **error)
 {
 	g_autoptr(GMappedFile) file = g_mapped_file_new(program, FALSE, error);
 	g_autoptr(Elf) elf = NULL;
-	GArray *cases;
+	GArray *found;
 
 	if (!file)
 		return NULL;
 	elf_version(EV_CURRENT);
 	elf = elf_memory(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
-	cases = elf ? read_cases(elf, strings) : NULL;
-	if (cases)
-		return cases;
+	found = elf ? read_cases(elf, strings) : NULL;
+	if (found)
+		return found;
 	fail(error, STATUS_UNTESTABLE,
 	     "%s.c declares no cases\nWrite them with CASE(), from selftests/lib/case.h.",
 	     strrchr(program, '/') + 1);

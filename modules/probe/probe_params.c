@@ -5,6 +5,45 @@
  */
 #include "probe.h"
 
+static const char *lock_state(void)
+{
+	return mutex_is_locked(&THIS_MODULE->param_lock) ? "locked" : "unlocked";
+}
+
+/* The "traced" type is an int that logs each operation. Setting it below 0 fails with that. */
+static int traced_set(const char *text, const struct kernel_param *kp)
+{
+	int value, err;
+
+	probe_log("set %s to %s, %s, %s sysfs", kp->name, text, lock_state(),
+		  THIS_MODULE->mkobj.kobj.state_in_sysfs ? "in" : "before");
+	err = kstrtoint(text, 0, &value);
+	if (err || value < 0)
+		return err ?: value;
+	*(int *)kp->arg = value;
+	return 0;
+}
+
+/* Reading it fails while it holds the number of ENODATA. */
+static int traced_get(char *buffer, const struct kernel_param *kp)
+{
+	probe_log("get %s, %s", kp->name, lock_state());
+	return *(int *)kp->arg == ENODATA ? -ENODATA : param_get_int(buffer, kp);
+}
+
+static void traced_free(void *arg)
+{
+	if (*(int *)arg)
+		probe_log("free %d", *(int *)arg);
+}
+
+#define param_check_traced param_check_int
+static const struct kernel_param_ops param_ops_traced = {
+	.set = traced_set,
+	.get = traced_get,
+	.free = traced_free,
+};
+
 #define PROBE_PARAM(type, c_type)   \
 	static c_type value_##type; \
 	module_param_named(type##_value, value_##type, type, 0644)
@@ -73,45 +112,6 @@ static const struct kernel_param_ops ranged_ops = {
 static unsigned int ranged = 15;
 module_param_cb(ranged, &ranged_ops, &ranged, 0644);
 
-static const char *lock_state(void)
-{
-	return mutex_is_locked(&THIS_MODULE->param_lock) ? "locked" : "unlocked";
-}
-
-/* The "traced" type is an int that logs each operation. Setting it below 0 fails with that. */
-static int traced_set(const char *text, const struct kernel_param *kp)
-{
-	int value, err;
-
-	probe_log("set %s to %s, %s, %s sysfs", kp->name, text, lock_state(),
-		  THIS_MODULE->mkobj.kobj.state_in_sysfs ? "in" : "before");
-	err = kstrtoint(text, 0, &value);
-	if (err || value < 0)
-		return err ?: value;
-	*(int *)kp->arg = value;
-	return 0;
-}
-
-/* Reading it fails while it holds the number of ENODATA. */
-static int traced_get(char *buffer, const struct kernel_param *kp)
-{
-	probe_log("get %s, %s", kp->name, lock_state());
-	return *(int *)kp->arg == ENODATA ? -ENODATA : param_get_int(buffer, kp);
-}
-
-static void traced_free(void *arg)
-{
-	if (*(int *)arg)
-		probe_log("free %d", *(int *)arg);
-}
-
-#define param_check_traced param_check_int
-static const struct kernel_param_ops param_ops_traced = {
-	.set = traced_set,
-	.get = traced_get,
-	.free = traced_free,
-};
-
 static int traced;
 module_param(traced, traced, 0644);
 
@@ -128,6 +128,9 @@ static const struct kernel_param_ops no_set_ops = { .get = param_get_int };
 static int one_way;
 module_param_cb(no_get, &no_get_ops, &one_way, 0644);
 module_param_cb(no_set, &no_set_ops, &one_way, 0644);
+
+static int traced_last;
+module_param(traced_last, traced, 0644);
 
 static int __init probe_params_init(void)
 {

@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A module's symbols, by name and by address, and its place in the kernel's reports. */
+#include "loader.h"
+
+LOADER_NEEDS("KALLSYMS");
+
+#define MEMORY "probe_memory"
+#define DATA_TOO .config = "KALLSYMS_ALL"
+
+/* The lines about modules. Reading the kernel's own is slow, so a case does this but once. */
+static const char *module_symbols(void)
+{
+	const char *all = file_read("/proc/kallsyms", NULL);
+	const char *tab = all ? strchr(all, '\t') : NULL;
+
+	if (!tab)
+		return "";
+	return memrchr(all, '\n', tab - all);
+}
+
+#define EXPECT_SYMBOL(type, name, module) EXPECT_HAS(" " type " " name "\t[" module "]\n", symbols)
+#define EXPECT_NO_SYMBOL(name, module) EXPECT_LACKS(" " name "\t[" module "]\n", symbols)
+
+/* One module of each state: live, in its init, not yet formed, and unloaded. */
+CASE(listing, DATA_TOO)
+{
+	struct job *load, *unformed;
+	const char *symbols;
+
+	EXPECT_LOADS(.fixture = "probe_other", .module = "probe_other");
+	LOAD(MEMORY);
+	LOAD("landmarks");
+	load = hold_in_init(_metadata, "provider_with_landmarks", PROVIDER, "");
+	unformed = job_load(CONSUMER, "");
+	ASSERT_TRUE(job_blocks(unformed));
+	symbols = module_symbols();
+
+	EXPECT_HAS(format("\n%016llx t mark_second\t", section_address(PLAIN, ".marks") + 0x20),
+		   symbols);
+	EXPECT_SYMBOL("t", "last_symbol", PLAIN);
+	EXPECT_SYMBOL("t", "cleanup_module", PLAIN);
+	EXPECT_SYMBOL("w", "weak_function", PLAIN);
+	EXPECT_SYMBOL("v", "weak_object", PLAIN);
+	EXPECT_NO_SYMBOL("init_module", PLAIN);
+	EXPECT_NO_SYMBOL("_printk", PLAIN);
+	EXPECT_NO_SYMBOL("absolute", PLAIN);
+	EXPECT_NO_SYMBOL("in_unloaded_section", PLAIN);
+
+	EXPECT_SYMBOL("d", "probe_data", MEMORY);
+	EXPECT_SYMBOL("r", "probe_rodata", MEMORY);
+	EXPECT_SYMBOL("b", "probe_bss", MEMORY);
+	EXPECT_NO_SYMBOL("probe_init_data", MEMORY);
+	EXPECT_NO_SYMBOL("probe_init_rodata", MEMORY);
+	if (kernel_config("SMP")) {
+		EXPECT_SYMBOL("a", "probe_percpu", MEMORY);
+	}
+
+	/* Capitals are for the plain exports alone. */
+	EXPECT_SYMBOL("T", "probe_export_plain", PROVIDER);
+	EXPECT_SYMBOL("T", "probe_export_ns", PROVIDER);
+	EXPECT_SYMBOL("t", "probe_export_gpl", PROVIDER);
+	EXPECT_SYMBOL("t", "probe_unexported", PROVIDER);
+	EXPECT_HAS(format("\n%016llx t probe_export_plain\t", section_address(PROVIDER, ".marks")),
+		   symbols);
+
+	/* Until init ends, the whole table is there. */
+	EXPECT_SYMBOL("t", "init_module", PROVIDER);
+	EXPECT_SYMBOL("u", "_printk", PROVIDER);
+	EXPECT_SYMBOL("a", "absolute", PROVIDER);
+	EXPECT_SYMBOL("n", "in_debug_section", PROVIDER);
+	EXPECT_SYMBOL("?", "in_unloaded_section", PROVIDER);
+	EXPECT_SYMBOL("t", "last_symbol", PROVIDER);
+
+	EXPECT_LACKS("[" CONSUMER "]", symbols);
+	EXPECT_LACKS("[probe_other]", symbols);
+
+	RELEASE(PROVIDER, load, 0);
+	ASSERT_RET(0, job_result(unformed));
+	UNLOAD(CONSUMER);
+	UNLOAD(PROVIDER);
+	UNLOAD(PLAIN);
+	UNLOAD(MEMORY);
+}
+
+#define DESCRIBE(address) watch_text(PROBE_DESCRIBE, address)
+
+#define DESCRIBES(name, offset, description)                                                \
+	WATCHED(name)                                                                       \
+	{                                                                                   \
+		LOAD("landmarks");                                                          \
+		EXPECT_STREQ(description " [" PLAIN "]",                                    \
+			     DESCRIBE(section_address(PLAIN, ".marks") + (offset)));        \
+		UNLOAD(PLAIN);                                                              \
+	}
+
+DESCRIBES(first_byte_of_a_symbol, 0, "mark_first+0x0/0x20")
+DESCRIBES(mapping_symbols_are_passed_over, 0x11, "mark_first+0x11/0x20")
+DESCRIBES(last_byte_of_a_symbol, 0x1f, "mark_first+0x1f/0x20")
+DESCRIBES(first_of_two_names, 0x20, "mark_second+0x0/0x10")
+DESCRIBES(symbols_need_not_be_in_order, 0x31, "mark_last+0x1/0x8")
+
+WATCHED(last_symbol_reaches_to_the_end, .config = "STRICT_MODULE_RWX")
+{
+	const __u64 page = getpagesize();
+	__u64 last, end;
+
+	LOAD("landmarks");
+	last = section_address(PLAIN, ".marks") + 0x3c;
+	end = (last + page) & ~(page - 1);
+	EXPECT_STREQ(format("last_symbol+%#llx/%#llx [" PLAIN "]", end - 1 - last, end - last),
+		     DESCRIBE(end - 1));
+
+	/* A guard page follows. */
+	if (kernel_since(MEMORY_BY_KIND)) {
+		EXPECT_STREQ(format("%#llx", end), DESCRIBE(end));
+	}
+	UNLOAD(PLAIN);
+}
+
+WATCHED(data_is_described, DATA_TOO)
+{
+	LOAD("landmarks");
+	EXPECT_HAS("weak_object+0x4/", DESCRIBE(section_address(PLAIN, ".objects") + 4));
+	UNLOAD(PLAIN);
+}
+
+WATCHED(first_byte_of_the_module_is_described)
+{
+	LOAD(PLAIN);
+	EXPECT_HAS("+0x0/", DESCRIBE(number_in(proc_field(PLAIN, 5))));
+	UNLOAD(PLAIN);
+}
+
+WATCHED(each_module_owns_its_addresses)
+{
+	static const char *const modules[] = { PLAIN, "probe_other", "probe_plai", "probe_plain2" };
+
+	for (size_t i = 0; i < ARRAY_LENGTH(modules); i++)
+		LOAD(modules[i]);
+	for (size_t i = 0; i < ARRAY_LENGTH(modules); i++) {
+		__u64 address = section_address(modules[i], ".exit.text") + 16;
+
+		EXPECT_HAS(format(" [%s]", modules[i]), DESCRIBE(address));
+		UNLOAD(modules[i]);
+		EXPECT_STREQ(format("%#llx", address), DESCRIBE(address));
+	}
+}
+
+WATCHED(init_code_is_described_until_it_has_run)
+{
+	struct job *load = HOLD_IN_INIT(PLAIN, "");
+	__u64 address = section_address(PLAIN, ".init.text") + 16;
+
+	EXPECT_HAS(" [" PLAIN "]", DESCRIBE(address));
+	RELEASE(PLAIN, load, 0);
+	EXPECT_STREQ(format("%#llx", address), DESCRIBE(address));
+	UNLOAD(PLAIN);
+}
+
+CASE(sleeping_task_is_traced_through_the_module, .config = "STACKTRACE")
+{
+	struct job *load;
+
+	LOAD("probe_other");
+	load = HOLD_IN_INIT(PLAIN, "");
+	LOAD("probe_plai");
+	ASSERT_TRUE(job_blocks(load));
+	EXPECT_HAS("probe_gate", job_proc(load, "wchan"));
+	EXPECT_HAS("init", strstr(job_proc(load, "stack"), "[" PLAIN "]"));
+	EXPECT_HAS("do_one_initcall", job_proc(load, "stack"));
+	RELEASE(PLAIN, load, 0);
+	UNLOAD(PLAIN);
+	UNLOAD("probe_plai");
+	UNLOAD("probe_other");
+}
+
+/* The warning itself needs the module's bug table: without that it would be an oops. */
+CASE(warning_lists_the_modules, .config = "BUG", .warns = "warning_get")
+{
+	struct job *load, *unformed, *unload;
+
+	LOAD(MEMORY);
+	LOAD(PLAIN);
+	EXPECT_LOADS(.fixture = "probe_other", .module = "probe_other");
+	unload = HOLD_IN_EXIT(PLAIN);
+	load = HOLD_IN_INIT(PROVIDER, "");
+	unformed = job_load(CONSUMER, "");
+	ASSERT_TRUE(job_blocks(unformed));
+
+	EXPECT_PARAM("1", MEMORY, "warning");
+	EXPECT_HAS(" [" MEMORY "]", log_about("WARNING: "));
+	EXPECT_LOG("Modules linked in: " PROVIDER "(%s+) " PLAIN "(%s-) " MEMORY "(%s)",
+		   taint_letters("OEN"), taint_letters("OEN"), taint_letters("OEN"));
+	EXPECT_LOG("[last unloaded: probe_other(%s)]", taint_letters("OEN"));
+	if (kernel_config("MODULE_UNLOAD_TAINT_TRACKING")) {
+		EXPECT_LOG("Unloaded tainted modules: probe_other(%s):1", taint_letters("OEN"));
+	}
+
+	RELEASE(PLAIN, unload, 0);
+	RELEASE(PROVIDER, load, 0);
+	ASSERT_RET(0, job_result(unformed));
+	UNLOAD(CONSUMER);
+	UNLOAD(PROVIDER);
+
+	if (fixture_exists("untainted")) {
+		LOAD("untainted");
+		EXPECT_PARAM("1", MEMORY, "warning");
+		EXPECT_LOG("Modules linked in: probe_clean " MEMORY "(");
+		UNLOAD("probe_clean");
+		EXPECT_PARAM("1", MEMORY, "warning");
+		EXPECT_LOG("[last unloaded: probe_clean]");
+	}
+	UNLOAD(MEMORY);
+}
+
+CASES_MAIN

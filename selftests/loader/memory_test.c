@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Where sections go, what may be done to them there, and the tables that the kernel takes up. */
+#include "loader.h"
+
+LOADER_NEEDS("");
+
+#define MEMORY "probe_memory"
+#define STRICT .config = "STRICT_MODULE_RWX KALLSYMS"
+#define WRITE_AND_EXECUTE "has invalid WRITE|EXEC flags"
+
+#define REPORTS(name, param, value, ...)            \
+	CASE(name, __VA_ARGS__)                     \
+	{                                           \
+		LOAD(MEMORY);                       \
+		EXPECT_PARAM(value, MEMORY, param); \
+		UNLOAD(MEMORY);                     \
+	}
+
+CASE(data_and_bss_start_fresh)
+{
+	for (int i = 0; i < 3; i++)
+		EXPECT_LOADS(.fixture = MEMORY, .module = MEMORY, .log = "data 1, bss clean");
+}
+
+CASE(sections_keep_their_alignment, .config = "KALLSYMS")
+{
+	__u64 first;
+
+	LOAD("aligned_sections");
+	first = section_address(PLAIN, ".byte");
+	EXPECT_EQ(0, first % 8);
+	EXPECT_EQ(first + 1, section_address(PLAIN, ".next"));
+	EXPECT_EQ((first + 2 + 1023) & ~1023ULL, section_address(PLAIN, ".aligned"));
+	UNLOAD(PLAIN);
+}
+
+LOADS(large_bss)
+REFUSED(bss_past_module_space, -ENOMEM, NULL)
+REFUSED(bss_of_4_gib, -ENOMEM, NULL, BUG_SECTION_SIZE_WRAPS)
+
+REPORTS(per_cpu_data_is_on_every_cpu, "percpu", format("%ld", sysconf(_SC_NPROCESSORS_CONF)),
+	.cpus = 2)
+REPORTS(per_cpu_pointer_is_relocated, "percpu_pointer", "1", .config = "SMP", BUG_PERCPU_RELOCATION)
+
+#define RESERVE .config = "SMP !MEM_ALLOC_PROFILING"
+
+REFUSED(per_cpu_past_reserve, -ENOMEM, PLAIN ": Could not allocate 24576 bytes percpu data", RESERVE)
+
+/* Two of these do not fit, so the second load shows whether the first gave its share back. */
+CASE(per_cpu_data_is_freed, RESERVE)
+{
+	EXPECT_LOADS(.fixture = "per_cpu");
+	EXPECT_REFUSAL(-EIO, .fixture = "per_cpu", .params = "result=-5", .init_runs = true);
+	EXPECT_REFUSAL(-ENOENT, .fixture = "per_cpu_imports_absent");
+	EXPECT_LOADS(.fixture = "per_cpu");
+}
+
+CASE(duplicate_name_comes_before_per_cpu_data, RESERVE)
+{
+	LOAD("per_cpu");
+	EXPECT_REFUSAL(-EEXIST, .fixture = "per_cpu");
+	UNLOAD(PLAIN);
+}
+
+LOADS(per_cpu_page_aligned, .config = "SMP")
+
+CASE(per_cpu_alignment_is_capped, .config = "SMP")
+{
+	EXPECT_LOADS(.fixture = "per_cpu_overaligned",
+		     .log = format(PLAIN ": per-cpu alignment 131072 > %d", getpagesize()));
+}
+
+REPORTS(faults_are_fixed_up, "fixups", "4")
+
+CASE(exception_table_is_sorted)
+{
+	EXPECT_LOADED(.fixture = "fixups_reversed", .module = MEMORY, .log = ", 1 of ");
+	EXPECT_PARAM("4", MEMORY, "fixups");
+	UNLOAD(MEMORY);
+}
+
+CASE(exception_table_loses_its_init_entries)
+{
+	EXPECT_LOADED(.fixture = MEMORY, .module = MEMORY, .log = "1 of 5 fixups in init");
+	EXPECT_PARAM("4", MEMORY, "fixup_entries");
+	UNLOAD(MEMORY);
+}
+
+REPORTS(static_key_is_patched, "static_key", "1")
+REPORTS(alternative_is_patched, "alternative", "1")
+REPORTS(srcu_is_set_up, "srcu", "1")
+
+CASE(constructor_runs_before_init, .config = "CONSTRUCTORS")
+{
+	EXPECT_LOADED(.fixture = MEMORY, .module = MEMORY,
+		      .log = MEMORY ": constructor\n" MEMORY ": data 1");
+	EXPECT_PARAM("1", MEMORY, "constructor_calls");
+	UNLOAD(MEMORY);
+}
+
+REFUSED(writable_code, -ENOEXEC, PLAIN ": section .spare (index ", STRICT)
+REFUSED(writable_text, -ENOEXEC, WRITE_AND_EXECUTE, STRICT)
+REFUSED(unloaded_writable_code, -ENOEXEC, WRITE_AND_EXECUTE, STRICT)
+
+/* Where the probe cannot tell whether a page is executable, the rest must match. */
+static void check_access(struct __test_metadata *_metadata, const char *expected, __u64 address,
+			 const char *what)
+{
+	const char *seen = watch_text(PROBE_ACCESS, address);
+
+	EXPECT_STREQ(seen[2] == '?' ? format("%.2s?", expected) : expected, seen)
+		TH_LOG("The memory is %s", what);
+}
+#define EXPECT_ACCESS(expected, module, section) \
+	check_access(_metadata, expected, section_address(module, section), section)
+
+WATCHED(permissions_during_init, STRICT)
+{
+	struct job *load = HOLD_IN_INIT(MEMORY, "");
+
+	EXPECT_ACCESS("r-x", MEMORY, ".exit.text");
+	EXPECT_ACCESS("r--", MEMORY, ".rodata");
+	EXPECT_ACCESS("rw-", MEMORY, ".data..ro_after_init");
+	EXPECT_ACCESS("r-x", MEMORY, ".init.text");
+	EXPECT_ACCESS("r--", MEMORY, ".init.rodata");
+	EXPECT_ACCESS("rw-", MEMORY, ".init.data");
+	RELEASE(MEMORY, load, 0);
+	UNLOAD(MEMORY);
+}
+
+WATCHED(permissions_once_live, STRICT)
+{
+	LOAD(MEMORY);
+	EXPECT_ACCESS("r-x", MEMORY, ".exit.text");
+	EXPECT_ACCESS("r--", MEMORY, ".rodata");
+	EXPECT_ACCESS("r--", MEMORY, "__param");
+	EXPECT_ACCESS("r--", MEMORY, ".data..ro_after_init");
+	EXPECT_ACCESS("rw-", MEMORY, ".data");
+	EXPECT_ACCESS("rw-", MEMORY, ".bss");
+	if (kernel_config("JUMP_LABEL"))
+		EXPECT_ACCESS("r--", MEMORY, "__jump_table");
+	UNLOAD(MEMORY);
+}
+
+WATCHED(permissions_reach_the_last_page, STRICT)
+{
+	LOAD("more_of_each_kind");
+	check_access(_metadata, "r-x", section_address(PLAIN, ".more_text") + (1 << 16) - 1, "text");
+	check_access(_metadata, "r--", section_address(PLAIN, ".more_rodata") + (2 << 16) - 1,
+		     "read-only data");
+	UNLOAD(PLAIN);
+}
+
+WATCHED(rodata_off_leaves_data_writable, STRICT, .boot = OPTIONS_BOOT)
+{
+	LOAD(MEMORY);
+	EXPECT_ACCESS("rw-", MEMORY, ".rodata");
+	EXPECT_ACCESS("rw-", MEMORY, ".data..ro_after_init");
+	UNLOAD(MEMORY);
+}
+
+static bool is_mapped(__u64 address)
+{
+	return !watch_call(PROBE_PEEK, address, NULL).result;
+}
+
+/* A work item frees it, after a grace period. */
+WATCHED(init_memory_is_freed, STRICT)
+{
+	LOAD(MEMORY);
+	ASSERT_EVENTUALLY(!is_mapped(section_address(MEMORY, ".init.text")));
+	ASSERT_EVENTUALLY(!is_mapped(section_address(MEMORY, ".init.rodata")));
+	ASSERT_EVENTUALLY(!is_mapped(section_address(MEMORY, ".init.data")));
+	EXPECT_TRUE(is_mapped(section_address(MEMORY, ".exit.text")));
+	UNLOAD(MEMORY);
+}
+
+WATCHED(only_init_sections_are_freed, STRICT)
+{
+	LOAD("aligned_sections");
+	ASSERT_EVENTUALLY(!is_mapped(section_address(PLAIN, ".init.text")));
+	EXPECT_EQ(section_address(PLAIN, ".aligned") + 8, section_address(PLAIN, ".ini"));
+	UNLOAD(PLAIN);
+}
+
+CASES_MAIN

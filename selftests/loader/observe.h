@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Ways of seeing what the loader did, beyond those of selftests/lib. */
+#ifndef MODLAB_LOADER_OBSERVE_H
+#define MODLAB_LOADER_OBSERVE_H
+
+#include <stdbool.h>
+
+#include "modules/include/probe_abi.h"
+
+#define DEBUGFS_MODULES "/sys/kernel/debug/modules"
+
+/* Loads probe_watch and opens its device, which pins it; closes and unloads it. */
+void watch_start(void);
+void watch_stop(void);
+
+/* Has probe_watch make a call in the kernel. @text may be NULL. */
+struct probe_call watch_call(enum probe_operation operation, __u64 number, const char *text);
+
+/* The text that such a call leaves for an address. */
+const char *watch_text(enum probe_operation operation, __u64 address);
+
+/* Starts listening to uevents. */
+void uevents_listen(void);
+
+/* The events since the last call that have @piece in their path, as "add@/module/m" lines. */
+const char *uevents_about(const char *piece);
+
+/* The log's lines that have @piece in them, save those that only the first taint brings. */
+const char *log_about(const char *piece);
+
+/* Where a section of a loaded module lies; 0 if sysfs does not say. */
+__u64 section_address(const char *module, const char *section);
+
+/* A file's text as a number, decimal or with 0x; -1 if it is none. */
+long long number_in(const char *text);
+
+/* Field @index, from 0, of a module's line in /proc/modules; "" if there is none. */
+const char *proc_field(const char *module, unsigned int index);
+
+/* Taint letters as this kernel shows them: without E, if it knows nothing of signatures. */
+const char *taint_letters(const char *letters);
+
+bool fixture_exists(const char *fixture);
+
+/* Mounts a file system of the kernel's on @path, unless it is there. Returns @path. */
+const char *mounted(const char *type, const char *path);
+
+/* Sets this thread's effective capabilities to those of @mask that it may have. */
+void use_capabilities(__u64 mask);
+
+#endif

@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The loader's tracepoints and statistics, and finding a module's symbols by name for a kprobe. */
+#include <sys/stat.h>
+
+#include "loader.h"
+
+LOADER_NEEDS("");
+
+static const char *tracefs(const char *file)
+{
+	return format("%s/%s", mounted("tracefs", "/sys/kernel/tracing"), file);
+}
+
+static int count_in(const char *text, const char *piece)
+{
+	int count = 0;
+
+	while ((text = strstr(text, piece))) {
+		text += strlen(piece);
+		count++;
+	}
+	return count;
+}
+
+WATCHED(tracepoints_follow_a_whole_life, .config = "EVENT_TRACING", .own_boot = true)
+{
+	struct job *load;
+	const char *trace;
+
+	ASSERT_RET(0, file_write(tracefs("buffer_size_kb"), "16"));
+	ASSERT_RET(0, file_write(tracefs("events/module/enable"), "1"));
+	load = HOLD_IN_INIT(PLAIN, "");
+	EXPECT_HAS(taint_letters("module_load: " PLAIN " OE"), file_text(tracefs("trace")));
+	RELEASE(PLAIN, load, 0);
+	watch_call(PROBE_MODULE_TRY_GET, 0, NULL);
+	watch_call(PROBE_MODULE_GET, 0, NULL);
+	watch_call(PROBE_MODULE_PUT, 0, NULL);
+	watch_call(PROBE_MODULE_PUT, 0, NULL);
+	UNLOAD(PLAIN);
+	ASSERT_RET(0, file_write("/proc/sys/kernel/modprobe", "/absent"));
+	watch_call(PROBE_REQUEST, 0, "wanted");
+
+	trace = file_text(tracefs("trace"));
+	EXPECT_EQ(2, count_in(trace, "module_get: " PLAIN " "));
+	EXPECT_EQ(3, count_in(trace, "module_put: " PLAIN " "));
+	EXPECT_HAS("module_free: " PLAIN, trace);
+	EXPECT_HAS("module_request: wanted wait=1", trace);
+}
+
+/* Defines a probe, which is not armed, and removes it. Gives the error if there is one. */
+static int try_kprobe(const char *place)
+{
+	int fd = open(tracefs("kprobe_events"), O_WRONLY | O_APPEND);
+	int result = dprintf(fd, "p:modlab_probe %s\n", place) < 0 ? -errno : 0;
+
+	if (!result && strstr(file_text("/sys/kernel/debug/kprobes/list"), "  " PROVIDER " "))
+		result = 1;
+	dprintf(fd, "-:modlab_probe\n");
+	close(fd);
+	return result;
+}
+
+#define PLACED 1
+
+CASE(symbols_are_found_by_name, .config = "KPROBE_EVENTS KALLSYMS DEBUG_FS")
+{
+	LOAD("probe_other");
+	LOAD(PROVIDER);
+	LOAD(CONSUMER);
+	EXPECT_RET(PLACED, try_kprobe("probe_unexported"));
+	EXPECT_RET(PLACED, try_kprobe(PROVIDER ":probe_unexported"));
+	EXPECT_RET(PLACED, try_kprobe(PROVIDER ":hold_set"));
+	EXPECT_GT(0, try_kprobe("probe_other:probe_unexported"));
+	EXPECT_GT(0, try_kprobe(PROVIDER ":probe_unexporte"));
+	EXPECT_GT(0, try_kprobe("probe_unexported2"));
+
+	/* A probe in an absent module waits for it. */
+	EXPECT_RET(0, try_kprobe("probe_provide:probe_unexported"));
+	if (kernel_since(KPROBES_COUNT_NAMESAKES)) {
+		EXPECT_GT(0, try_kprobe("hold_set"));
+		EXPECT_HAS("The symbol is not unique", file_text(tracefs("error_log")));
+	}
+	UNLOAD(CONSUMER);
+	UNLOAD(PROVIDER);
+	UNLOAD("probe_other");
+}
+
+#define STATS(options) .config = "MODULE_STATS " options
+
+enum counter {
+	LOADED,
+	BYTES,
+	TEXT_BYTES,
+	READS,
+	READ_BYTES,
+	UNPACKS,
+	UNPACK_BYTES,
+	EARLY,
+	EARLY_BYTES,
+	LATE,
+	LATE_BYTES,
+	COUNTERS
+};
+
+static const struct {
+	const char *file;
+	const char *label;
+} counters[COUNTERS] = {
+	[LOADED] = { "modcount", "Mods ever loaded" },
+	[BYTES] = { "total_mod_size", "Total module size" },
+	[TEXT_BYTES] = { "total_text_size", "Total mod text size" },
+	[READS] = { "failed_kreads", "Mods failed on kread" },
+	[READ_BYTES] = { "invalid_kread_bytes", "Failed kread bytes" },
+	[UNPACKS] = { "failed_decompress", "Mods failed on decompress" },
+	[UNPACK_BYTES] = { "invalid_decompress_bytes", "Failed decompress bytes" },
+	[EARLY] = { "failed_becoming", "Mods failed on becoming" },
+	[EARLY_BYTES] = { "invalid_becoming_bytes", "Failed becoming bytes" },
+	[LATE] = { "failed_load_modules", "Mods failed on load" },
+	[LATE_BYTES] = { "invalid_mod_bytes", "Failed kmod bytes" },
+};
+
+static long long counter(enum counter which)
+{
+	return number_in(file_text(format(DEBUGFS_MODULES "/%s", counters[which].file)));
+}
+
+static void read_counters(long long *values)
+{
+	for (int i = 0; i < COUNTERS; i++)
+		values[i] = counter(i);
+}
+
+static void check_growth(struct __test_metadata *_metadata, const long long *before,
+			 const long long *growth)
+{
+	for (int i = 0; i < COUNTERS; i++) {
+		EXPECT_EQ(growth[i], counter(i) - before[i]) TH_LOG("In %s", counters[i].file);
+	}
+}
+
+static long long size_of(const char *fixture)
+{
+	struct stat status;
+
+	return stat(module_path(fixture), &status) ? -1 : status.st_size;
+}
+
+/* The counters that are not named must stand still. */
+#define COUNTS(name, options, error, call, ...)                                                \
+	CASE(name##_is_counted, STATS(options))                                                \
+	{                                                                                      \
+		long long before[COUNTERS];                                                    \
+                                                                                               \
+		read_counters(before);                                                         \
+		ASSERT_RET(error, call);                                                       \
+		check_growth(_metadata, before, (const long long[COUNTERS]){ __VA_ARGS__ });   \
+	}
+
+#define UNPACK(fixture) module_load_flags(fixture, "", MODULE_INIT_COMPRESSED_FILE)
+
+COUNTS(failed_read, "", -EINVAL, module_load("empty", ""), [READS] = 1)
+COUNTS(failed_copy, "", -EFAULT, sys_init_module(NULL, 100, ""), [READS] = 1, [READ_BYTES] = 100)
+COUNTS(failed_unpacking, "MODULE_DECOMPRESS", -EINVAL, UNPACK(PLAIN), [UNPACKS] = 1,
+       [UNPACK_BYTES] = size_of(PLAIN))
+COUNTS(early_refusal, "", -ENOEXEC, module_load("type_shared", ""), [EARLY] = 1,
+       [EARLY_BYTES] = size_of("type_shared"))
+COUNTS(late_refusal, "", -ENOENT, module_load("imports_absent", ""), [LATE] = 1,
+       [LATE_BYTES] = 2 * size_of("imports_absent"))
+COUNTS(early_refusal_when_compressed, "MODULE_DECOMPRESS", -ENOEXEC, UNPACK("compressed_table_cut"),
+       [EARLY] = 1, [EARLY_BYTES] = size_of("table_cut") + size_of("compressed_table_cut"))
+COUNTS(late_refusal_when_compressed, "MODULE_DECOMPRESS", -ENOENT,
+       UNPACK("compressed_imports_absent"), [LATE] = 1,
+       [LATE_BYTES] = 2 * size_of("imports_absent") + size_of("compressed_imports_absent"))
+
+CASE(load_is_counted, STATS(""))
+{
+	long long before[COUNTERS], growth[COUNTERS] = { [LOADED] = 1 };
+	struct job *load;
+
+	read_counters(before);
+	load = HOLD_IN_INIT(PLAIN, "");
+	growth[BYTES] = number_in(proc_field(PLAIN, 1));
+	growth[TEXT_BYTES] = 2 * getpagesize();
+	RELEASE(PLAIN, load, 0);
+	UNLOAD(PLAIN);
+	check_growth(_metadata, before, growth);
+}
+
+static const char *stats(void)
+{
+	return file_read(DEBUGFS_MODULES "/stats", NULL) ?: "";
+}
+
+static void check_average(struct __test_metadata *_metadata, const char *label, enum counter bytes,
+			  enum counter count)
+{
+	EXPECT_HAS(format("%s\t%lld\n", label, (counter(bytes) + counter(count) - 1) / counter(count)),
+		   stats());
+}
+
+CASE(summary_agrees_with_the_counters, STATS(""))
+{
+	EXPECT_LOADS(.fixture = PLAIN);
+	EXPECT_RET(-EFAULT, sys_init_module(NULL, 100, ""));
+	EXPECT_RET(-ENOEXEC, module_load("type_shared", ""));
+	EXPECT_RET(-ENOENT, module_load("imports_absent", ""));
+	EXPECT_GT(0, UNPACK(PLAIN));
+
+	for (int i = 0; i < COUNTERS; i++) {
+		EXPECT_HAS(format("%s\t%lld\n", counters[i].label, counter(i)), stats());
+	}
+	EXPECT_HAS(format("wasted bytes\t%lld\n", counter(READ_BYTES) + counter(UNPACK_BYTES) +
+						       counter(EARLY_BYTES) + counter(LATE_BYTES)),
+		   stats());
+	check_average(_metadata, "Average mod size", BYTES, LOADED);
+	check_average(_metadata, "Average mod text size", TEXT_BYTES, LOADED);
+	check_average(_metadata, "Avg fail kread bytes", READ_BYTES, READS);
+	check_average(_metadata, "Avg fail decomp bytes", UNPACK_BYTES, UNPACKS);
+	check_average(_metadata, "Avg fail becoming bytes", EARLY_BYTES, EARLY);
+	check_average(_metadata, "Average fail load bytes", LATE_BYTES, LATE);
+}
+
+CASE(duplicates_are_listed, STATS(""))
+{
+	const char *line = strstr(stats(), " probe_last\t");
+	const long before = line ? strtol(strchr(line, '\t'), NULL, 10) : 0;
+
+	LOAD("probe_last");
+	for (long count = before + 1; count <= before + 2; count++) {
+		EXPECT_RET(-EEXIST, module_load("probe_last", ""));
+		EXPECT_HAS(format(" probe_last\t%15ld\t%25s\n", count, "Becoming"), stats());
+	}
+	UNLOAD("probe_last");
+}
+
+CASES_MAIN

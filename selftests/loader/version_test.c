@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Version magic, symbol CRCs, and the flags that override them. */
+#include "loader.h"
+
+LOADER_NEEDS("");
+
+#define WRONG_MAGIC PLAIN ": version magic '"
+#define DISAGREES ": disagrees about version of symbol "
+
+#define CRCS .config = "MODVERSIONS"
+#define FORCIBLE(options) .config = "MODULE_FORCE_LOAD " options, .taints = "PF"
+#define UNFORCIBLE .config = "!MODULE_FORCE_LOAD"
+#define FORCED "FOEN"
+
+REFUSED(vermagic_longer, -ENOEXEC, "other' should be '")
+REFUSED(vermagic_shorter, -ENOEXEC, WRONG_MAGIC)
+REFUSED(vermagic_second_word, -ENOEXEC, WRONG_MAGIC)
+REFUSED(vermagic_empty, -ENOEXEC, WRONG_MAGIC "' should be '")
+REFUSED(vermagic_without_name_tag, -ENOEXEC, WRONG_MAGIC)
+
+CASE(release_must_match_without_crcs, .config = "!MODVERSIONS")
+{
+	EXPECT_REFUSED(-ENOEXEC, .fixture = "vermagic_release",
+		       .log = format(WRONG_MAGIC "%s+ ", kernel_release()),
+		       .also_log = format("should be '%s ", kernel_release()));
+}
+
+LOADS(vermagic_release, CRCS)
+LOADS(vermagic_release_shorter, CRCS)
+
+CASE(missing_vermagic_needs_no_flag, FORCIBLE(""))
+{
+	EXPECT_LOADS(.fixture = "vermagic_absent", .taint = FORCED);
+}
+
+CASE(flag_overrides_vermagic, FORCIBLE(""))
+{
+	EXPECT_LOADS(.fixture = "vermagic_longer", .flags = MODULE_INIT_IGNORE_VERMAGIC,
+		     .taint = FORCED);
+}
+
+CASE(flag_taints_though_vermagic_is_right, FORCIBLE(""))
+{
+	EXPECT_LOADS(.fixture = PLAIN, .flags = MODULE_INIT_IGNORE_VERMAGIC, .taint = FORCED);
+}
+
+CASE(module_without_tags_is_forced_and_proprietary, FORCIBLE(""))
+{
+	EXPECT_LOADS(.fixture = "no_modinfo", .taint = "PFOE", .log = PLAIN ": init");
+}
+
+REFUSED(vermagic_absent, -ENOEXEC, NULL, UNFORCIBLE)
+REFUSED(no_modinfo, -ENOEXEC, NULL, UNFORCIBLE)
+
+CASE(vermagic_flag_needs_forced_loading, UNFORCIBLE)
+{
+	EXPECT_REFUSED(-ENOEXEC, .fixture = PLAIN, .flags = MODULE_INIT_IGNORE_VERMAGIC);
+}
+
+CASE(crc_flag_does_not_override_vermagic, FORCIBLE(""))
+{
+	EXPECT_REFUSED(-ENOEXEC, .fixture = "vermagic_longer", .log = WRONG_MAGIC,
+		       .flags = MODULE_INIT_IGNORE_MODVERSIONS);
+}
+
+CASE(vermagic_flag_does_not_override_crcs, FORCIBLE("MODVERSIONS"))
+{
+	EXPECT_REFUSED(-EINVAL, .fixture = "crc_lowest_bit", .log = DISAGREES,
+		       .flags = MODULE_INIT_IGNORE_VERMAGIC);
+}
+
+CASE(crc_flag_is_idle_without_crcs, .config = "!MODVERSIONS")
+{
+	EXPECT_LOADS(.fixture = PLAIN, .flags = MODULE_INIT_IGNORE_MODVERSIONS);
+}
+
+REFUSED(layout_crc_wrong, -ENOEXEC, PLAIN DISAGREES "module_layout", CRCS)
+
+CASE(layout_crc_comes_before_vermagic, CRCS)
+{
+	EXPECT_REFUSAL(-ENOEXEC, .fixture = "layout_crc_and_vermagic_wrong", .log = DISAGREES);
+	EXPECT_NO_LOG(WRONG_MAGIC);
+	EXPECT_NO_TRACE(PLAIN);
+}
+
+CASE(crc_lowest_bit, CRCS)
+{
+	EXPECT_REFUSED(-EINVAL, .fixture = "crc_lowest_bit", .log = PLAIN DISAGREES "_printk",
+		       .also_log = PLAIN ": Unknown symbol _printk (err -22)");
+}
+
+REFUSED(crc_highest_bit, -EINVAL, DISAGREES "_printk", CRCS)
+REFUSED(crc_of_first_entry, -EINVAL, DISAGREES, CRCS)
+REFUSED(crc_of_last_entry, -EINVAL, DISAGREES "_printk", CRCS)
+LOADS(crc_after_similar_names, CRCS)
+LOADS(crc_of_unused_symbol, CRCS)
+
+/* Debian refuses what upstream lets through. This file comes from another of its patches. */
+static bool is_debian(void)
+{
+	return file_exists("/proc/sys/kernel/unprivileged_userns_clone");
+}
+
+#define UNLISTED(name, error, symbol)                                                      \
+	CASE(name, .config = "MODVERSIONS USER_NS")                                        \
+	{                                                                                  \
+		if (is_debian())                                                           \
+			EXPECT_REFUSED(error, .fixture = #name,                            \
+				       .log = PLAIN ": no symbol version for " symbol);    \
+		else                                                                       \
+			EXPECT_LOADS(.fixture = #name, .log = PLAIN ": init");             \
+	}
+
+UNLISTED(crc_absent, -EINVAL, "_printk")
+UNLISTED(layout_crc_absent, -ENOEXEC, "module_layout")
+
+CASE(missing_crcs_need_no_flag, FORCIBLE("MODVERSIONS"))
+{
+	EXPECT_LOADS(.fixture = "versions_absent", .taint = FORCED);
+}
+
+CASE(flag_overrides_crcs, FORCIBLE("MODVERSIONS"))
+{
+	EXPECT_LOADS(.fixture = "crc_lowest_bit", .flags = MODULE_INIT_IGNORE_MODVERSIONS,
+		     .taint = FORCED);
+	EXPECT_LOADS(.fixture = "layout_crc_wrong", .flags = MODULE_INIT_IGNORE_MODVERSIONS,
+		     .taint = FORCED);
+}
+
+CASE(both_flags_override_both, FORCIBLE("MODVERSIONS"))
+{
+	EXPECT_LOADS(.fixture = "layout_crc_and_vermagic_wrong", .taint = FORCED,
+		     .flags = MODULE_INIT_IGNORE_MODVERSIONS | MODULE_INIT_IGNORE_VERMAGIC);
+}
+
+REFUSED(versions_absent_other_release, -ENOEXEC, WRONG_MAGIC, FORCIBLE("MODVERSIONS"))
+
+CASE(release_must_match_when_crcs_are_ignored, FORCIBLE("MODVERSIONS"))
+{
+	EXPECT_REFUSED(-ENOEXEC, .fixture = "vermagic_release", .log = WRONG_MAGIC,
+		       .flags = MODULE_INIT_IGNORE_MODVERSIONS);
+}
+
+#define EXPORT_DISAGREES(name, symbol)                                             \
+	CASE(name, CRCS)                                                           \
+	{                                                                          \
+		LOAD(PROVIDER);                                                    \
+		EXPECT_REFUSED(-EINVAL, .fixture = #name, .module = CONSUMER,      \
+			       .log = CONSUMER DISAGREES symbol);                  \
+		UNLOAD(PROVIDER);                                                  \
+	}
+
+EXPORT_DISAGREES(plain_export_crc_wrong, "probe_export_plain")
+EXPORT_DISAGREES(gpl_export_crc_wrong, "probe_export_gpl")
+EXPORT_DISAGREES(weak_with_wrong_crc, "probe_export_plain")
+
+/* With no CRC on the exporter's side, any will do on the importer's. */
+#define EXPORTS_FORCED(name, importer)                                                          \
+	CASE(name, FORCIBLE("MODVERSIONS"))                                                     \
+	{                                                                                       \
+		EXPECT_LOADED(.fixture = #name, .module = PROVIDER, .taint = FORCED);           \
+		EXPECT_LOADS(.fixture = importer, .module = CONSUMER, .log = "imports sum to 7"); \
+		UNLOAD(PROVIDER);                                                               \
+	}
+
+EXPORTS_FORCED(exports_without_crcs, "plain_export_crc_wrong")
+EXPORTS_FORCED(gpl_exports_without_crcs, "gpl_export_crc_wrong")
+
+/* The warning is given only while retpolines are in use, which the CPU decides. */
+CASE(retpoline_tag_absent, .config = "RETPOLINE|MITIGATION_RETPOLINE", .own_boot = true)
+{
+	const char *const status = "/sys/devices/system/cpu/vulnerabilities/spectre_v2";
+
+	if (!strcasestr(file_text(status), "retpoline"))
+		SKIP(return, "needs a CPU on which the kernel uses retpolines");
+	EXPECT_LOADS(.fixture = "retpoline_tag_absent",
+		     .log = PLAIN ": loading module not compiled with retpoline compiler");
+	EXPECT_HAS("vulnerable module loaded", file_text(status));
+}
+
+CASE(retpoline_tag_is_idle_without_retpolines, .config = "!RETPOLINE !MITIGATION_RETPOLINE")
+{
+	EXPECT_LOADS(.fixture = "retpoline_tag_absent");
+}
+
+CASES_MAIN

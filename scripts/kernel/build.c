@@ -141,20 +141,32 @@ static bool keep_result(const struct build *build, const struct kbuild *kbuild, 
 }
 
 /* Edits of a source or of a fragment stay in one workspace, where they cost least. */
-static char *workspace_name(const struct build *build)
+static char *workspace_name(const struct build *build, const char *profile,
+			    const char *const *fragments)
 {
 	g_autoptr(GChecksum) key = key_new();
 	g_autofree char *digest = NULL;
 
 	key_add(key, "%s", build->kernel->source_dir);
 	key_add_strings(key, (const char *const *)build->recipe->make_args);
-	for (const char *const *path = build->request->fragments; path && *path; path++) {
-		g_autofree char *name = g_path_get_basename(*path);
+	for (; fragments && *fragments; fragments++) {
+		g_autofree char *name = g_path_get_basename(*fragments);
 
 		key_add(key, "%s", name);
 	}
 	digest = key_finish(key);
-	return g_strjoin("-", build->recipe->profile->name, digest, NULL);
+	return g_strjoin("-", profile, digest, NULL);
+}
+
+static bool open_workspace(const struct build *build, struct kbuild *kbuild, GError **error)
+{
+	const char *profile = build->recipe->profile->name;
+	g_autofree char *own = workspace_name(build, profile, build->request->fragments);
+	g_autofree char *without_fragments = workspace_name(build, profile, NULL);
+	g_autofree char *usual = workspace_name(build, DEFAULT_PROFILE, NULL);
+
+	return kbuild_open(kbuild, ARGV(own, without_fragments, usual), error) &&
+	       (build->builtins || label(build, kbuild->workspace->path, error));
 }
 
 static bool compile(const struct build *build, const struct kbuild *kbuild, GError **error)
@@ -186,7 +198,6 @@ static bool scan(struct build *build, GError **error)
 static bool fill_result(const char *dir, void *data, GError **error)
 {
 	struct build *build = data;
-	g_autofree char *name = workspace_name(build);
 	struct kbuild kbuild = {
 		.name = build->kernel->name,
 		.recipe = build->recipe,
@@ -197,9 +208,8 @@ static bool fill_result(const char *dir, void *data, GError **error)
 	if (!scan(build, error))
 		return false;
 	kbuild.tree = build->tree;
-	ok = kbuild_open(&kbuild, name, error) &&
-	     (build->builtins || label(build, kbuild.workspace->path, error)) &&
-	     compile(build, &kbuild, error) && keep_result(build, &kbuild, dir, error);
+	ok = open_workspace(build, &kbuild, error) && compile(build, &kbuild, error) &&
+	     keep_result(build, &kbuild, dir, error);
 	kbuild_close(&kbuild);
 	usage_has_grown();
 	return ok;

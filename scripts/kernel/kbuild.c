@@ -14,6 +14,7 @@
 #include "scripts/base/progress.h"
 #include "scripts/base/text.h"
 #include "scripts/kernel/config.h"
+#include "scripts/kernel/seed.h"
 #include "scripts/kernel/stale.h"
 
 #define QUOTED_LINES 12
@@ -47,17 +48,12 @@ bool kbuild_takes_path(const char *path)
 	return !strpbrk(path, " \t\n\"#$%&'()*,:;<=>?[\\`|");
 }
 
-bool kbuild_open(struct kbuild *kbuild, const char *name, GError **error)
+bool kbuild_open(struct kbuild *kbuild, const char *const *names, GError **error)
 {
-	if (!kbuild_takes_path(cache_root()))
-		return fail(
-			error, STATUS_UNTESTABLE,
-			"Kbuild cannot work in %s, because of a space or a special character in that path\nPoint XDG_CACHE_HOME at a folder with a plainer one.",
-			cache_root());
-	kbuild->workspace = cache_workspace("build", name, error);
-	if (!kbuild->workspace)
+	kbuild->workspace = cache_workspace(WORKSPACE_KIND, names[0], error);
+	if (!kbuild->workspace || !seed_workspace(kbuild->workspace->path, names, error))
 		return false;
-	kbuild->links = workspace_path(kbuild, "tree");
+	kbuild->links = workspace_path(kbuild, WORKSPACE_LINKS);
 	kbuild->output = g_build_filename(kbuild->links, TREE_OUTPUT, NULL);
 	if (!fs_make_dir(kbuild->output, error) || !tree_link(kbuild->tree, kbuild->links, error) ||
 	    !stale_forget(kbuild->workspace->path, kbuild->output, kbuild->tree->listing, error))

@@ -21,8 +21,12 @@ struct kbuild {
 /* Whether Kbuild, which quotes nothing, can work in a folder with this path. */
 bool kbuild_takes_path(const char *path);
 
-/* Waits for the workspace @name, and brings its links up to date. kbuild_close() must follow. */
-bool kbuild_open(struct kbuild *kbuild, const char *name, GError **error);
+/*
+ * Waits for the workspace @names[0], and brings its links up to date. A new one starts as a copy
+ * of the first of the other @names, which are NULL-terminated, that has been built. kbuild_close()
+ * must follow.
+ */
+bool kbuild_open(struct kbuild *kbuild, const char *const *names, GError **error);
 void kbuild_close(struct kbuild *kbuild);
 
 /* Fails, naming them, if options of the recipe do not take. */

@@ -16,7 +16,6 @@
 
 #define GENERATED_MARK "Automatically generated file"
 
-/* The first is the default. */
 static const struct profile profiles[] = {
 	{ .name = "permissive", .fragments = ARGV("permissive") },
 	{ .name = "strict", .fragments = ARGV("strict") },
@@ -34,7 +33,7 @@ static const struct profile *find_profile(const char *name, GError **error)
 	g_autoptr(GString) known = g_string_new(NULL);
 
 	for (size_t i = 0; i < G_N_ELEMENTS(profiles); i++) {
-		if (!name || g_str_equal(name, profiles[i].name))
+		if (g_str_equal(name, profiles[i].name))
 			return &profiles[i];
 		g_string_append_printf(known, " %s", profiles[i].name);
 	}
@@ -148,7 +147,7 @@ struct recipe *recipe_new(const struct kernel_request *request, GError **error)
 	recipe->ours = config_new();
 	recipe->required = config_new();
 	recipe->users = config_new();
-	recipe->profile = find_profile(request->profile, error);
+	recipe->profile = find_profile(request->profile ?: DEFAULT_PROFILE, error);
 	if (!recipe->profile || !read_fragments(recipe, request, error))
 		return NULL;
 	recipe->make_args =

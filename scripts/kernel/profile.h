@@ -5,6 +5,8 @@
 
 #include "scripts/kernel/kernel.h"
 
+#define DEFAULT_PROFILE "permissive"
+
 struct profile {
 	const char *name;
 	const char *const *fragments; /* in qemu/configs, after the base and the architecture's */

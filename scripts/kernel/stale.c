@@ -141,3 +141,18 @@ void stale_end(const char *state)
 
 	unlink(running);
 }
+
+bool stale_is_settled(const char *state)
+{
+	g_autofree char *running = g_build_filename(state, RUNNING, NULL);
+
+	return access(running, F_OK);
+}
+
+bool stale_copy(const char *from_state, const char *to_state, GError **error)
+{
+	g_autofree char *from = g_build_filename(from_state, LISTING, NULL);
+	g_autofree char *to = g_build_filename(to_state, LISTING, NULL);
+
+	return fs_copy_file(from, to, error);
+}

@@ -17,5 +17,9 @@ bool stale_forget(const char *state, const char *output, const GString *listing,
 /* Bracket each make. Without the second call, it counts as killed. */
 bool stale_begin(const char *state, GError **error);
 void stale_end(const char *state);
+bool stale_is_settled(const char *state);
+
+/* For an output that is copied while it is settled. */
+bool stale_copy(const char *from_state, const char *to_state, GError **error);
 
 #endif

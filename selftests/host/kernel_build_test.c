@@ -126,6 +126,14 @@ static const struct script_case cases[] = {
 		.lacks = ARGV("MODVERSIONS=y"),
 	},
 	{
+		.name = "new-fragment-starts-from-the-plain-build",
+		.script = BUILT
+		"sed -i s/first/second/ tree/kernel/core.c; touch -d 2001-01-01 tree/kernel/core.c\n"
+		"echo CONFIG_EXTRA=y >f; image --kernel tree --config f; compiled\n"
+		"grep EXTRA \"$($MODLAB kernel path config --kernel tree --config f)\"",
+		.shows = ARGV("second core", "compiled: [kernel/core.o]", "CONFIG_EXTRA=y"),
+	},
+	{
 		.name = "honours-the-toolchain-variables",
 		.script = BUILT
 		"LLVM=-19 image --kernel tree; CROSS_COMPILE=odd- image --kernel tree\n"

@@ -66,7 +66,8 @@ static int parse_magnitude(const char *text, guint64 *magnitude)
 	*magnitude = 0;
 	for (text = digits; g_ascii_isxdigit(*text) && g_ascii_xdigit_value(*text) < base; text++) {
 		overflow |= !g_uint64_checked_mul(magnitude, *magnitude, base);
-		overflow |= !g_uint64_checked_add(magnitude, *magnitude, g_ascii_xdigit_value(*text));
+		overflow |=
+			!g_uint64_checked_add(magnitude, *magnitude, g_ascii_xdigit_value(*text));
 	}
 	if (overflow)
 		return -ERANGE;

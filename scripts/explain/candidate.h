@@ -26,7 +26,11 @@ struct candidate {
 	GArray *exports; /* of struct ko_export */
 	GStringChunk *strings;
 
-	enum { UNLINKED, LINKING, LINKED } state;
+	enum {
+		UNLINKED,
+		LINKING,
+		LINKED
+	} state;
 };
 
 /* The first step. @params is NULL for none. */

@@ -3,10 +3,15 @@
 
 #include <errno.h>
 
-#define REBUILD "Rebuild the module against the headers, config and Module.symvers of this very kernel."
+#define REBUILD \
+	"Rebuild the module against the headers, config and Module.symvers of this very kernel."
 #define FRESH_COPY "Build or copy the file again, and do not edit it afterwards."
-#define OTHER_NAME "Unload the other one first, or build this one under another name; renaming the file is not enough."
-#define SIGN "Sign it with a key that the kernel trusts: scripts/sign-file sha256 KEY CERT FILE.ko. Under Secure Boot, enrol your own with mokutil --import."
+#define OTHER_NAME \
+	"Unload the other one first, or build this one under another name; renaming the file is not enough."
+#define EXACT_CONFIG \
+	"Rebuild it with this kernel's exact .config. A frequent slip: configuring the headers without pahole drops CONFIG_DEBUG_INFO_BTF_MODULES."
+#define SIGN \
+	"Sign it with a key that the kernel trusts: scripts/sign-file sha256 KEY CERT FILE.ko. Under Secure Boot, enrol your own with mokutil --import."
 
 const struct cause_type cause_types[CAUSE_COUNT] = {
 	[CAUSE_NO_MODULE_SUPPORT] = {
@@ -115,7 +120,7 @@ const struct cause_type cause_types[CAUSE_COUNT] = {
 		.id = "module-size",
 		.stage = STAGE_ELF,
 		.errno_value = ENOEXEC,
-		.fix = "Rebuild it with this kernel's exact .config. Without pahole, a build silently drops CONFIG_DEBUG_INFO_BTF_MODULES, which changes this size.",
+		.fix = EXACT_CONFIG,
 	},
 	[CAUSE_BLACKLISTED] = {
 		.id = "blacklisted",
@@ -169,6 +174,12 @@ const struct cause_type cause_types[CAUSE_COUNT] = {
 		.id = "unchecked",
 		.stage = STAGE_SECTIONS,
 		.fix = "Do not load it; build it again for this kernel.",
+	},
+	/* Kernels without FEATURE_MODULE_SECTIONS first come to harm when they copy it. */
+	[CAUSE_MODULE_SIZE_UNCHECKED] = {
+		.id = "module-size",
+		.stage = STAGE_SECTIONS,
+		.fix = EXACT_CONFIG,
 	},
 	[CAUSE_TOO_MUCH_MEMORY] = {
 		.id = "too-much-memory",

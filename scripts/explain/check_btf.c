@@ -23,7 +23,8 @@ struct strings {
 
 static enum fit judge_name(const struct strings *strings, guint32 offset, bool identifier)
 {
-	const struct ko_section *table = offset < strings->base.size ? &strings->base : strings->own;
+	const struct ko_section *table = offset < strings->base.size ? &strings->base :
+								       strings->own;
 	const char *name;
 
 	if (!offset)
@@ -35,7 +36,8 @@ static enum fit judge_name(const struct strings *strings, guint32 offset, bool i
 		return FIT_INVALID;
 	if (*name && (!offset || !name[-1]))
 		return FIT_GOOD;
-	if (identifier && (!*name || g_ascii_isdigit(*name) || name[strspn(name, IDENTIFIER_CHARACTERS)]))
+	if (identifier &&
+	    (!*name || g_ascii_isdigit(*name) || name[strspn(name, IDENTIFIER_CHARACTERS)]))
 		return FIT_INVALID;
 	return FIT_SHIFTED;
 }
@@ -43,8 +45,9 @@ static enum fit judge_name(const struct strings *strings, guint32 offset, bool i
 static enum fit judge_type(const struct ko_btf *btf, const struct strings *strings,
 			   const struct ko_btf_type *type)
 {
-	const unsigned int free_text = 1 << BTF_KIND_INT | 1 << BTF_KIND_FLOAT | 1 << BTF_KIND_DATASEC |
-				       1 << BTF_KIND_DECL_TAG | 1 << BTF_KIND_TYPE_TAG;
+	const unsigned int free_text = 1 << BTF_KIND_INT | 1 << BTF_KIND_FLOAT |
+				       1 << BTF_KIND_DATASEC | 1 << BTF_KIND_DECL_TAG |
+				       1 << BTF_KIND_TYPE_TAG;
 	enum fit worst = judge_name(strings, type->name, !(free_text & 1U << type->kind));
 
 	/* The names of a prototype's arguments are not checked for a module. */
@@ -103,10 +106,12 @@ void check_btf(const struct subject *subject)
 	if (!fault)
 		return;
 	if (target_config(subject->target, "MODULE_ALLOW_BTF_MISMATCH"))
-		verdict_warn(subject->verdict, CAUSE_BTF,
-			     "its BTF is of no use to BPF tools: %s; CONFIG_MODULE_ALLOW_BTF_MISMATCH lets that pass",
-			     fault);
+		verdict_warn(
+			subject->verdict, CAUSE_BTF,
+			"its BTF is of no use to BPF tools: %s; CONFIG_MODULE_ALLOW_BTF_MISMATCH lets that pass",
+			fault);
 	else
-		verdict_add(subject->verdict, fit == FIT_INVALID ? SEVERITY_REFUSED : SEVERITY_UNKNOWN,
-			    CAUSE_BTF, NULL, "its BTF does not fit this kernel: %s", fault);
+		verdict_add(subject->verdict,
+			    fit == FIT_INVALID ? SEVERITY_REFUSED : SEVERITY_UNKNOWN, CAUSE_BTF,
+			    NULL, "its BTF does not fit this kernel: %s", fault);
 }

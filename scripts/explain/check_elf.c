@@ -6,7 +6,8 @@
 
 #define SHN_LIVEPATCH 0xff20
 
-#define damaged(subject, ...) (verdict_refuse((subject)->verdict, CAUSE_DAMAGED_ELF, __VA_ARGS__), false)
+#define damaged(subject, ...) \
+	(verdict_refuse((subject)->verdict, CAUSE_DAMAGED_ELF, __VA_ARGS__), false)
 
 const struct ko_section *subject_section(const struct subject *subject, const char *name)
 {
@@ -48,7 +49,8 @@ static bool check_header(const struct subject *subject)
 
 	if (!ko->is_elf) {
 		verdict_refuse(subject->verdict,
-			       ko->size && ko->data[0] == ELFMAG0 ? CAUSE_DAMAGED_ELF : CAUSE_NOT_A_MODULE,
+			       ko->size && ko->data[0] == ELFMAG0 ? CAUSE_DAMAGED_ELF :
+								    CAUSE_NOT_A_MODULE,
 			       "%s", ko->damage);
 		return false;
 	}
@@ -59,10 +61,11 @@ static bool check_header(const struct subject *subject)
 		return false;
 	}
 	if (header->e_machine != wanted->number || !ko->is_64 || ko->big_endian) {
-		verdict_refuse(subject->verdict, CAUSE_ARCHITECTURE,
-			       "it is built for %s (machine %u, %d-bit, %s-endian), and the kernel for %s",
-			       ko_machine(header->e_machine)->name, header->e_machine,
-			       ko->is_64 ? 64 : 32, ko->big_endian ? "big" : "little", wanted->name);
+		verdict_refuse(
+			subject->verdict, CAUSE_ARCHITECTURE,
+			"it is built for %s (machine %u, %d-bit, %s-endian), and the kernel for %s",
+			ko_machine(header->e_machine)->name, header->e_machine, ko->is_64 ? 64 : 32,
+			ko->big_endian ? "big" : "little", wanted->name);
 		return false;
 	}
 	if (header->e_shentsize != sizeof(Elf64_Shdr))
@@ -71,9 +74,10 @@ static bool check_header(const struct subject *subject)
 	if (!header->e_shnum)
 		return damaged(subject, "it has no section table");
 	if (!ko->sections->len)
-		return damaged(subject,
-			       "it is cut short: it has %zu bytes, and its table of %u sections starts at %" G_GUINT64_FORMAT,
-			       ko->size, header->e_shnum, header->e_shoff);
+		return damaged(
+			subject,
+			"it is cut short: it has %zu bytes, and its table of %u sections starts at %" G_GUINT64_FORMAT,
+			ko->size, header->e_shnum, header->e_shoff);
 	return true;
 }
 
@@ -87,7 +91,8 @@ static bool check_bounds(const struct subject *subject)
 		if (!section->index && (header->sh_type || header->sh_size || header->sh_addr))
 			return damaged(subject, "its section 0 is not empty");
 		if (!section->data && header->sh_type != SHT_NULL && header->sh_type != SHT_NOBITS)
-			return damaged(subject, "its section %u (%s) lies beyond the end of the file",
+			return damaged(subject,
+				       "its section %u (%s) lies beyond the end of the file",
 				       section->index, section->name);
 	}
 	return true;
@@ -132,40 +137,49 @@ static void check_unique_sections(const struct subject *subject)
 		infos += g_str_equal(section->name, ".modinfo");
 		tables += section->header.sh_type == SHT_SYMTAB;
 	}
-	if (MAX(MAX(modules, infos), tables) > 1 && target_has(subject->target, FEATURE_MODULE_SECTIONS))
+	if (MAX(MAX(modules, infos), tables) > 1 &&
+	    target_has(subject->target, FEATURE_MODULE_SECTIONS))
 		verdict_refuse(subject->verdict, CAUSE_DAMAGED_ELF,
-			       "it has %u .modinfo, %u " KO_THIS_MODULE " and %u symbol table sections, and may have one of each",
+			       "it has %u .modinfo, %u " KO_THIS_MODULE
+			       " and %u symbol table sections, and may have one of each",
 			       infos, modules, tables);
+}
+
+static void check_module_size(const struct subject *subject, size_t size)
+{
+	const char *vermagic = ko_modinfo(subject->ko, "vermagic") ?: "";
+	g_autofree char *release = g_strndup(vermagic, strcspn(vermagic, " "));
+	bool foreign = *release && !g_str_equal(release, subject->target->kernel->release);
+	bool checked = target_has(subject->target, FEATURE_MODULE_SECTIONS);
+	size_t wanted = subject->target->index.module_size;
+
+	if (!wanted)
+		verdict_add(subject->verdict, SEVERITY_UNKNOWN, CAUSE_MODULE_SIZE,
+			    "Install the kernel's modules or headers.",
+			    "nothing at hand tells the size of the kernel's struct module");
+	else if (size != wanted)
+		verdict_add(subject->verdict, checked ? SEVERITY_REFUSED : SEVERITY_UNKNOWN,
+			    checked ? CAUSE_MODULE_SIZE : CAUSE_MODULE_SIZE_UNCHECKED,
+			    foreign ? cause_types[CAUSE_VERMAGIC].fix : NULL,
+			    "its struct module has %zu bytes, and the kernel's has %zu%s%s%s", size,
+			    wanted, foreign ? "; it was built for " : "", foreign ? release : "",
+			    checked ? "" : "; this kernel does not check that, and may crash");
 }
 
 static bool check_this_module(const struct subject *subject)
 {
 	const struct ko_section *section = subject_section(subject, KO_THIS_MODULE);
-	size_t wanted = subject->target->index.module_size;
-	g_autofree char *sizes = NULL;
 
 	if (!section) {
 		verdict_refuse(subject->verdict, CAUSE_NOT_A_MODULE,
-			       "it has no allocated " KO_THIS_MODULE " section, which modpost adds");
+			       "it has no allocated " KO_THIS_MODULE
+			       " section, which modpost adds");
 		return false;
 	}
 	if (!section->data)
 		return fault(subject, FEATURE_MODULE_SECTIONS, CAUSE_DAMAGED_ELF,
 			     "its struct module has no content");
-	if (!wanted) {
-		verdict_add(subject->verdict, SEVERITY_UNKNOWN, CAUSE_MODULE_SIZE,
-			    "Install the kernel's modules or headers.",
-			    "nothing at hand tells the size of the kernel's struct module");
-	} else if (section->size != wanted) {
-		sizes = g_strdup_printf("its struct module has %zu bytes, and the kernel's has %zu",
-					section->size, wanted);
-		if (target_has(subject->target, FEATURE_MODULE_SECTIONS))
-			verdict_refuse(subject->verdict, CAUSE_MODULE_SIZE, "%s", sizes);
-		else
-			verdict_add(subject->verdict, SEVERITY_UNKNOWN, CAUSE_UNCHECKED,
-				    cause_types[CAUSE_MODULE_SIZE].fix,
-				    "%s; this kernel does not check that, and may crash", sizes);
-	}
+	check_module_size(subject, section->size);
 	return true;
 }
 
@@ -191,7 +205,8 @@ static bool check_symbol_table(const struct subject *subject)
 		return fault(subject, FEATURE_SYMBOL_NAMES, CAUSE_DAMAGED_ELF,
 			     "its table of symbol names does not start and end with a NUL");
 	ko_for_each(symbol, subject->ko->symbols)
-		if (elf_get(subject->ko, table->data + i++ * sizeof(Elf64_Sym), ELF_FIELD(Sym, st_name)) >= names->size)
+		if (elf_get(subject->ko, table->data + i++ * sizeof(Elf64_Sym),
+			    ELF_FIELD(Sym, st_name)) >= names->size)
 			return fault(subject, FEATURE_SYMBOL_NAMES, CAUSE_DAMAGED_ELF,
 				     "a symbol's name lies outside the table");
 	return true;
@@ -209,8 +224,8 @@ static void check_symbol_sections(const struct subject *subject)
 		} else if (symbol->section >= subject->ko->sections->len &&
 			   symbol->section != SHN_ABS && symbol->section != SHN_LIVEPATCH) {
 			g_autofree char *what = g_strdup_printf(
-				"%s is said to be in section %u, which does not exist", symbol->name,
-				symbol->section);
+				"%s is said to be in section %u, which does not exist",
+				symbol->name, symbol->section);
 
 			fault(subject, FEATURE_SYMBOL_SECTIONS, CAUSE_BAD_SYMBOL, what);
 		}

@@ -17,8 +17,9 @@ static const char *const xz_checks[] = { [4] = "CRC64", [10] = "SHA-256" };
 
 /* By filter ID. */
 static const char *const xz_filter_options[] = {
-	[4] = "XZ_DEC_X86", [5] = "XZ_DEC_POWERPC",  [6] = "XZ_DEC_IA64",  [7] = "XZ_DEC_ARM",
-	[8] = "XZ_DEC_ARMTHUMB", [9] = "XZ_DEC_SPARC", [10] = "XZ_DEC_ARM64", [11] = "XZ_DEC_RISCV",
+	[4] = "XZ_DEC_X86",    [5] = "XZ_DEC_POWERPC",	[6] = "XZ_DEC_IA64",
+	[7] = "XZ_DEC_ARM",    [8] = "XZ_DEC_ARMTHUMB", [9] = "XZ_DEC_SPARC",
+	[10] = "XZ_DEC_ARM64", [11] = "XZ_DEC_RISCV",
 };
 
 /* The low bits of the flags count the filters before LZMA2; the high ones announce two sizes. */
@@ -28,7 +29,8 @@ static bool xz_filters_are_known(const struct explain_target *target, const guin
 
 	if ((flags & 3) != 1 || !file[XZ_BLOCK_FLAGS - 1])
 		return !(flags & 3);
-	for (int sizes = __builtin_popcount(flags >> 6); sizes && next < file + XZ_HEADERS_SIZE - 1;)
+	for (int sizes = __builtin_popcount(flags >> 6);
+	     sizes && next < file + XZ_HEADERS_SIZE - 1;)
 		sizes -= !(*next++ & 0x80);
 	return *next < G_N_ELEMENTS(xz_filter_options) && xz_filter_options[*next] &&
 	       target_config(target, xz_filter_options[*next]);
@@ -40,9 +42,10 @@ static void check_xz_options(const struct subject *subject, const guint8 *file)
 	const char *name = check < G_N_ELEMENTS(xz_checks) ? xz_checks[check] : NULL;
 
 	if (check > XZ_CHECK_CRC32)
-		verdict_refuse(subject->verdict, CAUSE_COMPRESSION_OPTIONS,
-			       "its xz integrity check is %s, and the kernel's decoder knows only CRC32; busybox and kmod before 31 unpack it themselves",
-			       name ?: "of an unknown kind");
+		verdict_refuse(
+			subject->verdict, CAUSE_COMPRESSION_OPTIONS,
+			"its xz integrity check is %s, and the kernel's decoder knows only CRC32; busybox and kmod before 31 unpack it themselves",
+			name ?: "of an unknown kind");
 	if (!xz_filters_are_known(subject->target, file))
 		verdict_refuse(subject->verdict, CAUSE_COMPRESSION_OPTIONS,
 			       "it uses an xz filter that the kernel's decoder was built without");
@@ -59,8 +62,9 @@ static void check_options(const struct subject *subject)
 	if (g_str_equal(format, "xz"))
 		check_xz_options(subject, file);
 	else if (g_str_equal(format, "gzip") && file[GZIP_FLAGS] & GZIP_UNREAD_FIELDS)
-		verdict_refuse(subject->verdict, CAUSE_COMPRESSION_OPTIONS,
-			       "its gzip header has optional fields, of which the kernel can skip only the name");
+		verdict_refuse(
+			subject->verdict, CAUSE_COMPRESSION_OPTIONS,
+			"its gzip header has optional fields, of which the kernel can skip only the name");
 }
 
 /* The format in which the kernel's own modules are installed, or NULL. */
@@ -72,7 +76,8 @@ static const struct ko_compression *native_format(const struct explain_target *t
 	return NULL;
 }
 
-static void report_foreign_format(const struct subject *subject, const struct ko_compression *native)
+static void report_foreign_format(const struct subject *subject,
+				  const struct ko_compression *native)
 {
 	const struct ko_compression *format = subject->ko->compression;
 	bool refused = subject->request->no_unpack;
@@ -80,18 +85,21 @@ static void report_foreign_format(const struct subject *subject, const struct ko
 	g_autofree char *fix = g_strdup_printf(
 		"Unpack it with %s -d, or load it with a kmod that was built with %s; modlab run -m unpacks it for you.",
 		format->name, format->name);
-	const char *tools = format->busybox_unpacks ?
-				    "kmod and busybox unpack it themselves" :
-				    "kmod unpacks it itself, but busybox cannot and calls it an invalid module format";
+	const char *tools =
+		format->busybox_unpacks ?
+			"kmod and busybox unpack it themselves" :
+			"kmod unpacks it itself, but busybox cannot and calls it an invalid module format";
 
 	if (target_config(subject->target, "MODULE_DECOMPRESS") && native)
-		verdict_add(subject->verdict, severity, CAUSE_COMPRESSION_FORMAT, fix,
-			    "it is compressed with %s, and this kernel unpacks only %s (CONFIG_%s); %s",
-			    format->name, native->name, native->option, tools);
+		verdict_add(
+			subject->verdict, severity, CAUSE_COMPRESSION_FORMAT, fix,
+			"it is compressed with %s, and this kernel unpacks only %s (CONFIG_%s); %s",
+			format->name, native->name, native->option, tools);
 	else if (refused || format != native)
-		verdict_add(subject->verdict, severity, CAUSE_NO_DECOMPRESSOR, fix,
-			    "it is compressed with %s, and this kernel unpacks nothing (CONFIG_MODULE_DECOMPRESS is off); %s",
-			    format->name, tools);
+		verdict_add(
+			subject->verdict, severity, CAUSE_NO_DECOMPRESSOR, fix,
+			"it is compressed with %s, and this kernel unpacks nothing (CONFIG_MODULE_DECOMPRESS is off); %s",
+			format->name, tools);
 }
 
 static bool check_compression(const struct subject *subject)
@@ -111,8 +119,8 @@ static bool check_compression(const struct subject *subject)
 		return true;
 
 	/* A tool that cannot unpack it passes it on as it is; zstd in the kernel, what it has got. */
-	if (!verdict->kernel_unpacks ||
-	    (g_str_equal(ko->compression->name, "zstd") && g_str_has_suffix(ko->damage, KO_CUT_SHORT)))
+	if (!verdict->kernel_unpacks || (g_str_equal(ko->compression->name, "zstd") &&
+					 g_str_has_suffix(ko->damage, KO_CUT_SHORT)))
 		verdict_refuse(verdict, CAUSE_DAMAGED_ELF, "%s", ko->damage);
 	else
 		verdict_refuse(verdict, CAUSE_COMPRESSION_DAMAGED, "%s", ko->damage);
@@ -139,7 +147,8 @@ bool check_file(const struct subject *subject)
 	}
 	if (size > INT_MAX)
 		verdict_refuse(verdict, CAUSE_FILE_TOO_LARGE,
-			       "the file has %zu bytes, and the kernel reads at most %d", size, INT_MAX);
+			       "the file has %zu bytes, and the kernel reads at most %d", size,
+			       INT_MAX);
 	return !subject->ko->compression || check_compression(subject);
 }
 
@@ -169,13 +178,14 @@ static GPtrArray *firmware_places(const struct subject *subject)
 	const struct explain_target *target = subject->target;
 	GPtrArray *places = g_ptr_array_new_with_free_func(g_free);
 
-	if (target->modules_dir) {
-		char *top = g_canonicalize_filename("../../firmware", target->modules_dir);
+	if (target->kernel->modules_dir) {
+		char *top = g_canonicalize_filename("../../firmware", target->kernel->modules_dir);
 
 		g_ptr_array_add(places, top);
-		g_ptr_array_add(places, g_build_filename(top, target->release, NULL));
+		g_ptr_array_add(places, g_build_filename(top, target->kernel->release, NULL));
 		g_ptr_array_add(places, g_build_filename(top, "updates", NULL));
-		g_ptr_array_add(places, g_build_filename(top, "updates", target->release, NULL));
+		g_ptr_array_add(places,
+				g_build_filename(top, "updates", target->kernel->release, NULL));
 	}
 	for (const char *const *path = subject->request->firmware; path && *path; path++)
 		g_ptr_array_add(places, g_strdup(*path));
@@ -200,8 +210,9 @@ void check_firmware(const struct subject *subject)
 		for (unsigned int i = 0; !found && i < places->len; i++)
 			found = firmware_in(subject->target, places->pdata[i], tag->value);
 		if (!found)
-			verdict_warn(subject->verdict, CAUSE_FIRMWARE,
-				     "it declares the firmware %s, which this kernel's /lib/firmware lacks",
-				     tag->value);
+			verdict_warn(
+				subject->verdict, CAUSE_FIRMWARE,
+				"it declares the firmware %s, which this kernel's /lib/firmware lacks",
+				tag->value);
 	}
 }

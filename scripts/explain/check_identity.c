@@ -45,8 +45,10 @@ bool check_crc(const struct explain_target *target, struct verdict *verdict, con
 							     cause_types[CAUSE_CRC_MISMATCH].fix);
 	if (!recorded)
 		return check_missing_crc(target, verdict,
-					 is_layout ? CAUSE_LAYOUT_CRC : CAUSE_CRC_MISSING, fix, symbol, owner);
-	verdict_add(verdict, SEVERITY_REFUSED, is_layout ? CAUSE_LAYOUT_CRC : CAUSE_CRC_MISMATCH, fix,
+					 is_layout ? CAUSE_LAYOUT_CRC : CAUSE_CRC_MISSING, fix,
+					 symbol, owner);
+	verdict_add(verdict, SEVERITY_REFUSED, is_layout ? CAUSE_LAYOUT_CRC : CAUSE_CRC_MISMATCH,
+		    fix,
 		    "%s has the CRC 0x%08" G_GINT64_MODIFIER "x in the module, and 0x%08x in %s",
 		    symbol, *recorded, offer->crc, owner);
 	return false;
@@ -56,7 +58,8 @@ bool check_crc(const struct explain_target *target, struct verdict *verdict, con
 static void force(const struct subject *subject, enum cause_id cause, const char *what)
 {
 	if (!target_config(subject->target, "MODULE_FORCE_LOAD")) {
-		verdict_refuse(subject->verdict, cause, "%s, and CONFIG_MODULE_FORCE_LOAD is off", what);
+		verdict_refuse(subject->verdict, cause, "%s, and CONFIG_MODULE_FORCE_LOAD is off",
+			       what);
 		return;
 	}
 	verdict_warn(subject->verdict, cause, "%s, so the load counts as forced", what);
@@ -85,9 +88,10 @@ static void check_modversions(const struct subject *subject)
 		check_crc(subject->target, subject->verdict, "module_layout",
 			  layout ? &layout->crc : NULL, &offer);
 	else
-		verdict_add(subject->verdict, SEVERITY_UNKNOWN, CAUSE_LAYOUT_CRC,
-			    "Install the kernel's headers, or make its image readable.",
-			    "neither the kernel's image nor its Module.symvers is there to give its CRCs");
+		verdict_add(
+			subject->verdict, SEVERITY_UNKNOWN, CAUSE_LAYOUT_CRC,
+			"Install the kernel's headers, or make its image readable.",
+			"neither the kernel's image nor its Module.symvers is there to give its CRCs");
 }
 
 /* With CRCs to go by, the loader skips the release. */
@@ -105,9 +109,10 @@ static void check_vermagic(const struct subject *subject, bool has_crcs)
 	else if (g_str_equal(ours, theirs))
 		return;
 	else if (has_crcs && g_str_equal(strchrnul(ours, ' '), strchrnul(theirs, ' ')))
-		verdict_warn(subject->verdict, CAUSE_VERMAGIC,
-			     "its vermagic has the release '%.*s', not '%s'; with CONFIG_MODVERSIONS the CRCs count instead",
-			     (int)strcspn(ours, " "), ours, subject->target->release);
+		verdict_warn(
+			subject->verdict, CAUSE_VERMAGIC,
+			"its vermagic has the release '%.*s', not '%s'; with CONFIG_MODVERSIONS the CRCs count instead",
+			(int)strcspn(ours, " "), ours, subject->target->kernel->release);
 	else
 		vermagic_refuse(subject->verdict, ours, theirs);
 }
@@ -117,20 +122,24 @@ static void check_names(const struct subject *subject)
 	const struct explain_target *target = subject->target;
 	const char *name = subject->ko->name, *tag = subject_tag(subject, "name") ?: name;
 	enum presence folder = target_config(target, "SYSFS") ?
-				       target_has_sysfs_folder(target, name) : PRESENCE_NO;
+				       target_has_sysfs_folder(target, name) :
+				       PRESENCE_NO;
 
 	if (g_strv_contains((const char *const *)target->blacklist, tag))
-		verdict_refuse(subject->verdict, CAUSE_BLACKLISTED, "module_blacklist= names %s", tag);
+		verdict_refuse(subject->verdict, CAUSE_BLACKLISTED, "module_blacklist= names %s",
+			       tag);
 	if (g_hash_table_contains(target->modprobe_blacklist, name))
 		verdict_warn(subject->verdict, CAUSE_MODPROBE_BLACKLIST,
 			     "modprobe's blacklist names %s, so no device will load it", name);
 	if (folder == PRESENCE_YES)
 		verdict_refuse(subject->verdict, CAUSE_BUILT_IN,
-			       "built-in code has the name %s, and owns /sys/module/%s", name, name);
+			       "built-in code has the name %s, and owns /sys/module/%s", name,
+			       name);
 	else if (folder == PRESENCE_MAYBE)
-		verdict_doubt(subject->verdict, CAUSE_BUILT_IN,
-			      "%s is built into this kernel; if that has made /sys/module/%s, the name is taken",
-			      name, name);
+		verdict_doubt(
+			subject->verdict, CAUSE_BUILT_IN,
+			"%s is built into this kernel; if that has made /sys/module/%s, the name is taken",
+			name, name);
 }
 
 static void note_taints(const struct subject *subject)
@@ -158,12 +167,14 @@ static void check_toolchain(const struct subject *subject)
 
 	if (*options && (target_config(target, options[0]) || target_config(target, options[1])) &&
 	    !subject_tag(subject, "retpoline"))
-		verdict_warn(subject->verdict, CAUSE_TOOLCHAIN,
-			     "it was built without retpolines, which weakens the kernel's defence against Spectre");
+		verdict_warn(
+			subject->verdict, CAUSE_TOOLCHAIN,
+			"it was built without retpolines, which weakens the kernel's defence against Spectre");
 	if (target_config(target, "CFI_CLANG") && comment && comment->size &&
 	    !memmem(comment->data, comment->size, "clang", strlen("clang")))
-		verdict_warn(subject->verdict, CAUSE_TOOLCHAIN,
-			     "it was not built with Clang, so this kernel's CFI will trap when it calls into it");
+		verdict_warn(
+			subject->verdict, CAUSE_TOOLCHAIN,
+			"it was not built with Clang, so this kernel's CFI will trap when it calls into it");
 }
 
 void check_identity(const struct subject *subject)

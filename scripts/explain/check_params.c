@@ -58,9 +58,12 @@ static bool set_integer(struct verdict *verdict, const struct ko_param *param,
 	int status = argument_check_integer(value, setter->bits, is_signed);
 
 	if (status)
-		verdict_refuse(verdict, status == -ERANGE ? CAUSE_PARAMETER_RANGE : CAUSE_PARAMETER_INVALID,
-			       "%s is of type %s, a whole number from %" G_GINT64_FORMAT " to %" G_GUINT64_FORMAT ", and was given '%s'",
-			       param->name, setter->type, is_signed ? -(gint64)max - 1 : 0, max, value);
+		verdict_refuse(verdict,
+			       status == -ERANGE ? CAUSE_PARAMETER_RANGE : CAUSE_PARAMETER_INVALID,
+			       "%s is of type %s, a whole number from %" G_GINT64_FORMAT
+			       " to %" G_GUINT64_FORMAT ", and was given '%s'",
+			       param->name, setter->type, is_signed ? -(gint64)max - 1 : 0, max,
+			       value);
 	return !status;
 }
 
@@ -71,12 +74,13 @@ static bool set_bool(struct verdict *verdict, struct ko_param *param, const stru
 
 	if (truth < 0) {
 		verdict_refuse(verdict, CAUSE_PARAMETER_INVALID,
-			       "%s takes y, n, 1, 0, on or off, and was given '%s'", param->name, value);
+			       "%s takes y, n, 1, 0, on or off, and was given '%s'", param->name,
+			       value);
 		return false;
 	}
 	if (setter->one_way && param->starts_nonzero && !truth) {
-		verdict_refuse(verdict, CAUSE_PARAMETER_ONE_WAY, "%s is on, and cannot be turned off",
-			       param->name);
+		verdict_refuse(verdict, CAUSE_PARAMETER_ONE_WAY,
+			       "%s is on, and cannot be turned off", param->name);
 		return false;
 	}
 	param->starts_nonzero = truth;
@@ -121,8 +125,9 @@ static void set_param(const struct subject *subject, struct ko_param *param, con
 {
 	const struct setter *setter = find_setter(param->type);
 	struct verdict *verdict = subject->verdict;
-	bool value_optional = param->own_operations ? param->value_optional :
-			      !param->is_array && (!setter || setter->value_optional);
+	bool value_optional = param->own_operations ?
+				      param->value_optional :
+				      !param->is_array && (!setter || setter->value_optional);
 
 	if (!value && !value_optional) {
 		verdict_refuse(verdict, CAUSE_PARAMETER_INVALID, "%s needs a value: %s=VALUE",
@@ -136,8 +141,8 @@ static void set_param(const struct subject *subject, struct ko_param *param, con
 		return;
 	}
 	if (param->unsafe)
-		verdict_warn(verdict, CAUSE_TAINT, "%s is marked as unsafe, and taints the kernel with U",
-			     param->name);
+		verdict_warn(verdict, CAUSE_TAINT,
+			     "%s is marked as unsafe, and taints the kernel with U", param->name);
 	if (!setter)
 		verdict_doubt(verdict, CAUSE_PARAMETER_SETTER,
 			      "%s has a setter of its own, whose answer only running it tells",
@@ -160,8 +165,9 @@ static void report_unknown(struct verdict *verdict, const GArray *params, const 
 		g_ptr_array_add(names, (char *)param->name);
 	g_ptr_array_add(names, NULL);
 	nearest = text_nearest(name, (const char *const *)names->pdata);
-	verdict_warn(verdict, CAUSE_PARAMETER_IGNORED, "it has no parameter '%s', so that is ignored%s%s",
-		     name, nearest ? "; the nearest is " : "", nearest ?: "");
+	verdict_warn(verdict, CAUSE_PARAMETER_IGNORED,
+		     "it has no parameter '%s', so that is ignored%s%s", name,
+		     nearest ? "; the nearest is " : "", nearest ?: "");
 }
 
 static struct ko_param *find_param(GArray *params, const struct argument *argument)

@@ -33,21 +33,25 @@ static void check_section(const struct subject *subject, const struct ko_section
 
 	if (header->sh_flags & SHF_WRITE && header->sh_flags & SHF_EXECINSTR &&
 	    target_config(target, "STRICT_MODULE_RWX"))
-		verdict_refuse(subject->verdict, CAUSE_WRITABLE_CODE,
-			       "its section %s is both writable and executable, which CONFIG_STRICT_MODULE_RWX forbids",
-			       section->name);
+		verdict_refuse(
+			subject->verdict, CAUSE_WRITABLE_CODE,
+			"its section %s is both writable and executable, which CONFIG_STRICT_MODULE_RWX forbids",
+			section->name);
 	if (is_percpu(subject, section) && header->sh_flags & SHF_ALLOC) {
 		unsigned int reserve = target_config(target, "MEM_ALLOC_PROFILING") ?
-					       PERCPU_RESERVE_PROFILING : PERCPU_RESERVE;
+					       PERCPU_RESERVE_PROFILING :
+					       PERCPU_RESERVE;
 
 		if (header->sh_size > reserve)
 			verdict_refuse(subject->verdict, CAUSE_PERCPU,
-				       "it has %" G_GUINT64_FORMAT " bytes of per-CPU data, and all modules share %u",
+				       "it has %" G_GUINT64_FORMAT
+				       " bytes of per-CPU data, and all modules share %u",
 				       header->sh_size, reserve);
 	}
 	if (header->sh_size > INT_MAX && is_loaded(subject, section))
 		verdict_refuse(subject->verdict, CAUSE_TOO_MUCH_MEMORY,
-			       "its section %s takes %" G_GUINT64_FORMAT " bytes, more than the space for all modules",
+			       "its section %s takes %" G_GUINT64_FORMAT
+			       " bytes, more than the space for all modules",
 			       section->name, header->sh_size);
 }
 
@@ -63,11 +67,13 @@ static void check_duplicate_names(const struct subject *subject)
 	ko_for_each(section, subject->ko->sections)
 		if (section->header.sh_size && is_loaded(subject, section) &&
 		    !g_hash_table_add(seen, (char *)section->name))
-			verdict_add(subject->verdict,
-				    target_has(target, FEATURE_SYSFS_ERRORS) ? SEVERITY_REFUSED : SEVERITY_WARNING,
-				    CAUSE_DUPLICATE_SECTION, NULL,
-				    "two of its sections are called %s, and sysfs can list only one",
-				    section->name);
+			verdict_add(
+				subject->verdict,
+				target_has(target, FEATURE_SYSFS_ERRORS) ? SEVERITY_REFUSED :
+									   SEVERITY_WARNING,
+				CAUSE_DUPLICATE_SECTION, NULL,
+				"two of its sections are called %s, and sysfs can list only one",
+				section->name);
 }
 
 /* The values that a relocation can come to, before its addend, wherever the module is placed. */
@@ -129,13 +135,14 @@ static void check_relocation(struct patching *patching, const struct ko_relocati
 	const struct ko_section *section = patching->section;
 	const GArray *symbols = subject->ko->symbols;
 
-#define REPORT(severity, cause, text)                                                      \
-	verdict_add(subject->verdict, severity, cause, NULL,                               \
+#define REPORT(severity, cause, text)                                                  \
+	verdict_add(subject->verdict, severity, cause, NULL,                           \
 		    "the relocation of type %u at %s+0x%" G_GINT64_MODIFIER "x " text, \
 		    relocation->type, section->name, relocation->offset)
 
 	if (!rule)
-		REPORT(SEVERITY_REFUSED, CAUSE_RELOCATION_TYPE, "is of a kind that the loader lacks");
+		REPORT(SEVERITY_REFUSED, CAUSE_RELOCATION_TYPE,
+		       "is of a kind that the loader lacks");
 	else if (!rule->width)
 		return;
 	else if (relocation->symbol >= symbols->len ||
@@ -148,7 +155,8 @@ static void check_relocation(struct patching *patching, const struct ko_relocati
 		       "has a value that does not fit its field");
 	else if (machine->wants_zero_targets && section->data &&
 		 !claim_target(patching, relocation->offset, rule->width))
-		REPORT(SEVERITY_REFUSED, CAUSE_RELOCATION_TARGET, "patches bytes that are not zero");
+		REPORT(SEVERITY_REFUSED, CAUSE_RELOCATION_TARGET,
+		       "patches bytes that are not zero");
 #undef REPORT
 }
 
@@ -163,7 +171,8 @@ static void check_relocations(const struct subject *subject, const struct ko_sec
 		return;
 	if (table->header.sh_type == SHT_REL) {
 		verdict_refuse(subject->verdict, CAUSE_RELOCATION_TYPE,
-			       "%s holds REL relocations, and the loader takes only RELA", table->name);
+			       "%s holds REL relocations, and the loader takes only RELA",
+			       table->name);
 		return;
 	}
 	patching.patched = g_malloc0(section->size / 8 + 1);

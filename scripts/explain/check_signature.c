@@ -16,8 +16,8 @@ static void report_untrusted(const struct subject *subject, enum severity severi
 	else if (severity == SEVERITY_REFUSED)
 		verdict_taint(subject->verdict, 'E');
 	else
-		verdict_warn(subject->verdict, cause, "%s; if it is not trusted, it adds the taint E",
-			     why);
+		verdict_warn(subject->verdict, cause,
+			     "%s; if it is not trusted, it adds the taint E", why);
 }
 
 static bool knows_hash(const struct explain_target *target, const char *hash)
@@ -55,12 +55,15 @@ static void report_unknown_key(const struct subject *subject, const struct ko_si
 	g_autofree char *trusted = ko_keyring_describe(target_keyring(target));
 	g_autoptr(GString) why = g_string_new(NULL);
 
-	g_string_printf(why, "it is signed by \"%s\" (key %s), ", signature->signer, signature->key);
+	g_string_printf(why, "it is signed by \"%s\" (key %s), ", signature->signer,
+			signature->key);
 	if (target->index.has_image)
-		g_string_append_printf(why, "which is not among the keys in the kernel's image (%s)",
+		g_string_append_printf(why,
+				       "which is not among the keys in the kernel's image (%s)",
 				       *trusted ? trusted : "none");
 	else
-		g_string_append(why, "and the kernel's image, which holds its keys, cannot be read");
+		g_string_append(why,
+				"and the kernel's image, which holds its keys, cannot be read");
 	if (target->root)
 		g_string_append(why, "; mokutil --list-enrolled shows the keys that were added");
 	report_untrusted(subject, may_have_other_keys(target) ? SEVERITY_UNKNOWN : SEVERITY_REFUSED,
@@ -72,25 +75,30 @@ static void check_message(const struct subject *subject, const struct ko_signatu
 	struct verdict *verdict = subject->verdict;
 
 	if (!signature->hash) {
-		verdict_refuse(verdict, CAUSE_SIGNATURE_MALFORMED,
-			       "its signature is not a PKCS#7 message, which is fatal even without enforcement");
+		verdict_refuse(
+			verdict, CAUSE_SIGNATURE_MALFORMED,
+			"its signature is not a PKCS#7 message, which is fatal even without enforcement");
 	} else if (signature->has_attributes) {
-		verdict_refuse(verdict, CAUSE_SIGNATURE_INVALID,
-			       "its signature has authenticated attributes, which the kernel forbids in a module's");
+		verdict_refuse(
+			verdict, CAUSE_SIGNATURE_INVALID,
+			"its signature has authenticated attributes, which the kernel forbids in a module's");
 	} else if (!knows_hash(subject->target, signature->hash)) {
-		g_autofree char *why = g_strdup_printf(
-			"it is signed with the hash %s, which this kernel lacks", signature->hash);
+		g_autofree char *why =
+			g_strdup_printf("it is signed with the hash %s, which this kernel lacks",
+					signature->hash);
 
 		report_untrusted(subject, SEVERITY_REFUSED, CAUSE_SIGNATURE_UNTRUSTED, why);
 	} else {
-		enum ko_trust trust = ko_signature_verify(signature, target_keyring(subject->target));
+		enum ko_trust trust =
+			ko_signature_verify(signature, target_keyring(subject->target));
 
 		if (trust == KO_UNKNOWN_KEY)
 			report_unknown_key(subject, signature);
 		else if (trust == KO_ALTERED)
-			verdict_refuse(verdict, CAUSE_SIGNATURE_INVALID,
-				       "it was changed after \"%s\" signed it, which is fatal even without enforcement",
-				       signature->signer);
+			verdict_refuse(
+				verdict, CAUSE_SIGNATURE_INVALID,
+				"it was changed after \"%s\" signed it, which is fatal even without enforcement",
+				signature->signer);
 	}
 }
 
@@ -103,7 +111,8 @@ void check_signature(const struct subject *subject)
 	ko_signature_read(subject->ko, &signature);
 	switch (signature.trailer) {
 	case KO_TRAILER_ABSENT:
-		report_untrusted(subject, SEVERITY_REFUSED, CAUSE_SIGNATURE_REQUIRED, "it is unsigned");
+		report_untrusted(subject, SEVERITY_REFUSED, CAUSE_SIGNATURE_REQUIRED,
+				 "it is unsigned");
 		break;
 	case KO_TRAILER_NOT_PKCS7:
 		report_untrusted(subject, SEVERITY_REFUSED, CAUSE_SIGNATURE_UNTRUSTED,

@@ -14,7 +14,8 @@ static char **copy_tags(const struct subject *subject, const char *key)
 static void keep_symbols(struct candidate *candidate, const struct subject *subject)
 {
 	bool modversions = target_config(subject->target, "MODVERSIONS");
-	bool has_crcs[] = { subject_section(subject, "__kcrctab"), subject_section(subject, "__kcrctab_gpl") };
+	bool has_crcs[] = { subject_section(subject, "__kcrctab"),
+			    subject_section(subject, "__kcrctab_gpl") };
 	const struct ko_import *import;
 	const struct ko_export *export;
 
@@ -57,7 +58,8 @@ struct candidate *candidate_new(const struct explain_target *target,
 	};
 
 	candidate->verdict = subject.verdict;
-	candidate->imports = g_array_sized_new(FALSE, FALSE, sizeof(struct import), ko->imports->len);
+	candidate->imports =
+		g_array_sized_new(FALSE, FALSE, sizeof(struct import), ko->imports->len);
 	candidate->exports = g_array_new(FALSE, FALSE, sizeof(struct ko_export));
 	candidate->strings = g_string_chunk_new(1024);
 	if (!check_file(&subject))
@@ -122,7 +124,8 @@ static void run_task(void *task, void *batch)
 static void examine_all(struct batch *batch)
 {
 	unsigned int count = batch->paths->len, jobs = MIN(batch->request->jobs, count);
-	GThreadPool *pool = jobs > 1 ? g_thread_pool_new(run_task, batch, (int)jobs, TRUE, NULL) : NULL;
+	GThreadPool *pool = jobs > 1 ? g_thread_pool_new(run_task, batch, (int)jobs, TRUE, NULL) :
+				       NULL;
 
 	for (unsigned int i = 0; i < count; i++) {
 		if (pool)
@@ -143,9 +146,12 @@ static void add_paths(GPtrArray *all, const char *const *paths)
 GPtrArray *explain_files(const struct explain_target *target, const struct explain_request *request,
 			 GError **error)
 {
-	g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free);
+	g_autoptr(GPtrArray)
+		candidates = g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free);
 	g_autoptr(GPtrArray) paths = g_ptr_array_new();
-	struct batch batch = { .target = target, .request = request, .paths = paths, .candidates = candidates };
+	struct batch batch = {
+		.target = target, .request = request, .paths = paths, .candidates = candidates
+	};
 	GPtrArray *verdicts;
 
 	add_paths(paths, request->loaded);
@@ -171,7 +177,8 @@ GPtrArray *explain_files(const struct explain_target *target, const struct expla
 struct verdict *explain_bytes(const struct explain_target *target,
 			      const struct explain_request *request, GBytes *file, GError **error)
 {
-	g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free);
+	g_autoptr(GPtrArray)
+		candidates = g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free);
 	g_autoptr(ko_file) ko = ko_from_bytes("/dev/null/module.ko", file, error);
 	struct candidate *candidate;
 

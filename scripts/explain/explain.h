@@ -13,21 +13,20 @@ struct explain_target;
 struct explain_target *explain_target_new(const struct kernel *kernel, const char *append,
 					  GError **error);
 
-/* The machine whose /proc, /sys, /boot and /lib lie under @root, as it is now. Only reads them. */
-struct explain_target *explain_target_host(const char *root, const char *append, GError **error);
+/* @kernel as it is running now, with /proc, /sys and /etc under @root. They are only read. */
+struct explain_target *explain_target_live(const struct kernel *kernel, const char *root,
+					   const char *append, GError **error);
 
 void explain_target_free(struct explain_target *target);
 
 typedef struct explain_target explain_target;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(explain_target, explain_target_free)
 
-const char *explain_target_release(const struct explain_target *target);
-
 /* Lists are NULL-terminated, or NULL. */
 struct explain_request {
 	const char *const *files; /* they provide symbols to each other, and shadow the kernel's */
 	const char *const *loaded; /* .ko files that are loaded first, in this order */
-	const char *const *firmware; /* files and folders that count as being in /lib/firmware */
+	const char *const *firmware; /* folders to search besides the kernel's /lib/firmware */
 	const char *params;
 	bool no_deps; /* no provider is loaded but those in @loaded */
 	bool no_unpack; /* the kernel gets a compressed file even in a format that it lacks */

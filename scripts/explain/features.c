@@ -53,11 +53,11 @@ static bool image_has(const struct ko *image, const char *text)
 	return memmem(image->data, image->size, text, strlen(text));
 }
 
-static bool has_feature(const struct probe *probe, const struct index_sources *sources,
+static bool has_feature(const struct probe *probe, const struct kernel *kernel,
 			const struct ko *image)
 {
-	if (probe->file && sources->source_dir) {
-		g_autofree char *path = g_build_filename(sources->source_dir, probe->file, NULL);
+	if (probe->file && kernel->source_dir) {
+		g_autofree char *path = g_build_filename(kernel->source_dir, probe->file, NULL);
 		g_autofree char *code = NULL;
 
 		if (g_file_get_contents(path, &code, NULL, NULL))
@@ -65,17 +65,17 @@ static bool has_feature(const struct probe *probe, const struct index_sources *s
 	}
 	if (probe->message && image)
 		return image_has(image, probe->message) != probe->message_gone;
-	return probe->since && strverscmp(sources->release, probe->since) >= 0;
+	return probe->since && strverscmp(kernel->release, probe->since) >= 0;
 }
 
-unsigned int features_probe(const struct index_sources *sources, const struct ko *image)
+unsigned int features_probe(const struct kernel *kernel, const struct ko *image)
 {
 	unsigned int features = 0;
 
 	if (image && !image_has(image, ANY_LOADER))
 		image = NULL;
 	for (int i = 0; i < FEATURE_COUNT; i++)
-		if (has_feature(&probes[i], sources, image))
+		if (has_feature(&probes[i], kernel, image))
 			features |= 1U << i;
 	return features;
 }

@@ -10,15 +10,22 @@
 /* Goes up when what is written, or how it is worked out, changes. */
 #define INDEX_VERSION 1
 
-static char *index_name(const struct index_sources *sources)
+char *index_symvers(const struct kernel *kernel)
 {
+	const char *dir = kernel->output_dir ?: kernel->build_dir;
+
+	return dir ? g_build_filename(dir, "Module.symvers", NULL) : NULL;
+}
+
+static char *index_name(const struct kernel *kernel)
+{
+	g_autofree char *symvers = index_symvers(kernel);
 	g_autoptr(GChecksum) key = key_new();
 
-	key_add(key, "%d %s %s", INDEX_VERSION, sources->release, sources->source_dir ?: "");
-	key_add_stat(key, sources->image ?: "");
-	key_add_stat(key, sources->symvers ?: "");
-	if (sources->modules_dir) {
-		g_autofree char *list = g_build_filename(sources->modules_dir, "modules.dep", NULL);
+	key_add(key, "%d %s %s", INDEX_VERSION, kernel->id, kernel->source_dir ?: "");
+	key_add_stat(key, symvers ?: "");
+	if (kernel->modules_dir) {
+		g_autofree char *list = g_build_filename(kernel->modules_dir, "modules.dep", NULL);
 
 		key_add_stat(key, list);
 	}
@@ -30,7 +37,7 @@ static guint64 number_fact(const struct index *index, const char *name)
 	return g_ascii_strtoull(lookup_find(index->facts, name) ?: "0", NULL, 10);
 }
 
-bool index_open(struct index *index, const struct index_sources *sources, GError **error)
+bool index_open(struct index *index, const struct kernel *kernel, GError **error)
 {
 	const struct {
 		const char *name;
@@ -44,9 +51,9 @@ bool index_open(struct index *index, const struct index_sources *sources, GError
 		{ "keys", &index->keys },
 		{ "btf-strings", &index->btf_strings },
 	};
-	g_autofree char *name = index_name(sources);
+	g_autofree char *name = index_name(kernel);
 
-	index->entry = cache_get("explain", name, index_fill, (void *)sources, error);
+	index->entry = cache_get("explain", name, index_fill, (void *)kernel, error);
 	if (!index->entry)
 		return false;
 	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {

@@ -5,16 +5,6 @@
 
 #include "scripts/kernel/kernel.h"
 
-/* A path is NULL if there is no such file. */
-struct index_sources {
-	const char *release;
-	const char *image; /* a vmlinux if possible; or a bzImage or an Image */
-	const char *symvers;
-	const char *modules_dir;
-	const char *source_dir;
-	const struct kernel *kernel; /* to compile for, if nothing else tells struct module's size */
-};
-
 /* Checks that not every kernel makes. */
 enum feature {
 	FEATURE_MODULE_SECTIONS, /* one .modinfo, symbol table and struct module, of the right size */
@@ -47,7 +37,7 @@ struct index {
 	GMappedFile *btf_strings; /* empty if the image has no BTF */
 };
 
-bool index_open(struct index *index, const struct index_sources *sources, GError **error);
+bool index_open(struct index *index, const struct kernel *kernel, GError **error);
 void index_close(struct index *index);
 
 /* Who exports a symbol, and on which terms. */
@@ -83,10 +73,13 @@ enum presence index_find_built_in(const struct index *index, const char *name);
 
 struct ko;
 
-bool index_fill(const char *dir, void *sources, GError **error);
+/* The path of its Module.symvers, or NULL. */
+char *index_symvers(const struct kernel *kernel);
+
+bool index_fill(const char *dir, void *kernel, GError **error);
 
 /* @image is NULL if it cannot be read. */
-unsigned int features_probe(const struct index_sources *sources, const struct ko *image);
+unsigned int features_probe(const struct kernel *kernel, const struct ko *image);
 
 /* Whether the kernel counts @license, which may be NULL, as compatible with its own. */
 bool license_is_free(const char *license);

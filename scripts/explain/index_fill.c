@@ -3,12 +3,10 @@
 #include "scripts/explain/index.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 #include "scripts/base/process.h"
 #include "scripts/explain/lookup.h"
 #include "scripts/explain/vermagic.h"
-#include "scripts/kernel/image.h"
 #include "scripts/kernel/module.h"
 #include "scripts/ko/btf.h"
 #include "scripts/ko/builtin.h"
@@ -21,7 +19,7 @@
 #define INDEXES_KEPT 32
 
 struct filler {
-	const struct index_sources *sources;
+	const struct kernel *kernel;
 	const char *dir;
 	struct ko *image; /* NULL if it cannot be read */
 	struct ko_linked linked;
@@ -60,13 +58,10 @@ static char **read_lines(const char *path)
 
 static struct ko *open_image(const struct filler *filler)
 {
-	g_autofree char *unpacked = g_build_filename(filler->dir, "vmlinux", NULL);
-	const char *path = filler->sources->image;
-	struct ko *image = NULL;
+	const char *path = filler->kernel->vmlinux ?: filler->kernel->image;
+	struct ko *image = path ? ko_open(path, NULL) : NULL;
 
-	if (path && image_unpack(path, unpacked, NULL))
-		image = ko_open(access(unpacked, F_OK) ? path : unpacked, NULL);
-	unlink(unpacked);
+	/* In a wrapper that is not understood, nothing can be found. */
 	if (image && (!image->size || !memmem(image->data, image->size, "Linux version ", 14)))
 		g_clear_pointer(&image, ko_close);
 	return image;
@@ -102,7 +97,7 @@ static void read_image_exports(struct filler *filler, const char *table_name, co
 /* The release is in the image several times; only in the vermagic do its words follow it. */
 static void read_vermagic(struct filler *filler)
 {
-	g_autofree char *start = g_strconcat(filler->sources->release, " ", NULL);
+	g_autofree char *start = g_strconcat(filler->kernel->release, " ", NULL);
 	const struct ko_section all = { .data = filler->image->data, .size = filler->image->size };
 	const guint8 *found;
 	size_t offset = 0;
@@ -153,7 +148,8 @@ static void read_parameter_folders(struct filler *filler)
 
 	for (size_t i = 0; table && i < table->size / KO_PARAM_SIZE(image); i++) {
 		size_t offset = i * KO_PARAM_SIZE(image);
-		guint64 at = ko_linked_pointer(&filler->linked, table->header.sh_addr + offset, false);
+		guint64 at =
+			ko_linked_pointer(&filler->linked, table->header.sh_addr + offset, false);
 		const char *name = ko_linked_string(&filler->linked, at);
 		g_autofree char *owner = NULL;
 
@@ -186,7 +182,7 @@ static bool may_have_folder(const struct filler *filler, const char *name)
 
 static void read_built_in(struct filler *filler)
 {
-	g_autoptr(GPtrArray) modules = ko_builtins(filler->sources->modules_dir ?: "");
+	g_autoptr(GPtrArray) modules = ko_builtins(filler->kernel->modules_dir ?: "");
 
 	for (unsigned int i = 0; i < modules->len; i++) {
 		const struct ko_builtin *module = modules->pdata[i];
@@ -260,7 +256,7 @@ static void read_module(struct filler *filler, const char *line)
 {
 	g_auto(GStrv) paths = g_strsplit_set(line, ": ", -1);
 	g_autofree char *name = ko_name_from_path(paths[0]);
-	g_autofree char *file = g_canonicalize_filename(paths[0], filler->sources->modules_dir);
+	g_autofree char *file = g_canonicalize_filename(paths[0], filler->kernel->modules_dir);
 	g_autoptr(GString) needs = g_string_new(NULL);
 	bool in_tree = g_str_has_prefix(paths[0], "kernel/"), proprietary = false;
 
@@ -281,9 +277,10 @@ static void read_module(struct filler *filler, const char *line)
 
 static void read_modules(struct filler *filler)
 {
-	const char *dir = filler->sources->modules_dir;
+	const char *dir = filler->kernel->modules_dir;
 	g_autofree char *list = dir ? g_build_filename(dir, "modules.dep", NULL) : NULL;
-	g_auto(GStrv) symvers = read_lines(filler->sources->symvers);
+	g_autofree char *symvers_path = index_symvers(filler->kernel);
+	g_auto(GStrv) symvers = read_lines(symvers_path);
 	g_auto(GStrv) lines = read_lines(list);
 	bool image_has_exports = g_tree_nnodes(filler->exports);
 
@@ -302,11 +299,11 @@ static struct ko *build_reference(const struct filler *filler)
 	g_autofree char *path = g_build_filename(filler->dir, "reference.c", NULL);
 	g_autoptr(built_modules) build = NULL;
 
-	if (!filler->sources->kernel ||
+	if (!filler->kernel->build_dir ||
 	    !g_file_set_contents(path, "#include <linux/module.h>\nMODULE_LICENSE(\"GPL\");\n", -1,
 				 NULL))
 		return NULL;
-	build = module_build(filler->sources->kernel, path, NULL, NULL);
+	build = module_build(filler->kernel, path, NULL, NULL);
 	return build && build->files->len ? ko_open(build->files->pdata[0], NULL) : NULL;
 }
 
@@ -317,7 +314,8 @@ static void read_reference(struct filler *filler)
 
 	if (g_tree_lookup(filler->facts, "vermagic") && g_tree_lookup(filler->facts, "module-size"))
 		return;
-	module = filler->first_module ? ko_open(filler->first_module, NULL) : build_reference(filler);
+	module = filler->first_module ? ko_open(filler->first_module, NULL) :
+					build_reference(filler);
 	if (!module || !ko_check_module(module, NULL))
 		return;
 	add_number(filler, "module-size", ko_section(module, KO_THIS_MODULE)->size);
@@ -336,7 +334,8 @@ static bool write_data(const char *dir, const char *name, const void *data, size
 static bool write_index(const struct filler *filler, GError **error)
 {
 	const struct ko *image = filler->image;
-	struct ko_keyring *keyring = ko_keyring_find(image ? image->data : NULL, image ? image->size : 0);
+	struct ko_keyring *keyring =
+		ko_keyring_find(image ? image->data : NULL, image ? image->size : 0);
 	g_autoptr(GBytes) keys = ko_keyring_save(keyring);
 	const struct ko_section *strings = &filler->btf.strings;
 	const char *dir = filler->dir;
@@ -347,15 +346,17 @@ static bool write_index(const struct filler *filler, GError **error)
 	       lookup_write(filler->modules, dir, "modules", error) &&
 	       lookup_write(filler->built_in, dir, "built-in", error) &&
 	       lookup_write(filler->functions, dir, "functions", error) &&
-	       write_data(dir, "keys", g_bytes_get_data(keys, NULL), g_bytes_get_size(keys), error) &&
+	       write_data(dir, "keys", g_bytes_get_data(keys, NULL), g_bytes_get_size(keys),
+			  error) &&
 	       write_data(dir, "btf-strings", strings->data, strings->size, error);
 }
 
-bool index_fill(const char *dir, void *sources, GError **error)
+bool index_fill(const char *dir, void *kernel, GError **error)
 {
 	g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct filler filler = { .sources = sources, .dir = dir, .from_symvers = names };
-	GTree **tables[] = { &filler.facts, &filler.exports, &filler.modules, &filler.built_in, &filler.functions };
+	struct filler filler = { .kernel = kernel, .dir = dir, .from_symvers = names };
+	GTree **tables[] = { &filler.facts, &filler.exports, &filler.modules, &filler.built_in,
+			     &filler.functions };
 	bool ok;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
@@ -364,7 +365,7 @@ bool index_fill(const char *dir, void *sources, GError **error)
 	if (filler.image)
 		read_image(&filler);
 	add_number(&filler, "has-image", filler.image != NULL);
-	add_number(&filler, "features", features_probe(sources, filler.image));
+	add_number(&filler, "features", features_probe(kernel, filler.image));
 	read_built_in(&filler);
 	read_modules(&filler);
 	read_reference(&filler);

@@ -29,7 +29,8 @@ struct supplier {
 
 struct provider {
 	struct offer offer;
-	struct candidate *candidate; /* NULL for the kernel, and for those of its modules that load */
+	struct candidate
+		*candidate; /* NULL for the kernel, and for those of its modules that load */
 };
 
 /* One candidate on its way through the loader. */
@@ -65,7 +66,8 @@ static void enrol(struct linker *linker, struct candidate *candidate)
 		*added = (struct supplier){ .candidate = candidate, .export = export };
 		if (!first) {
 			g_hash_table_insert(linker->suppliers, (char *)export->name, added);
-		} else if (first->candidate == candidate || (first->next && first->next->candidate == candidate)) {
+		} else if (first->candidate == candidate ||
+			   (first->next && first->next->candidate == candidate)) {
 			g_free(added);
 		} else {
 			added->next = first->next;
@@ -97,7 +99,8 @@ static void add_need(struct load *load, const char *name, const char *file)
 	*need = (struct need){ .name = g_strdup(name), .file = g_strdup(file) };
 	g_ptr_array_add(load->verdict->needs, need);
 	g_hash_table_insert(load->present, need->name,
-			    candidate && g_str_equal(candidate->verdict->file, file) ? candidate : NULL);
+			    candidate && g_str_equal(candidate->verdict->file, file) ? candidate :
+										       NULL);
 }
 
 static void load_candidate(struct load *load, struct candidate *provider)
@@ -127,7 +130,7 @@ static void load_installed(struct load *load, const char *name, bool with_needs)
 	needs = g_strsplit(with_needs ? module.needs : "", " ", -1);
 	for (char **need = needs; *need; need++)
 		load_installed(load, *need, false);
-	file = g_canonicalize_filename(module.path, target->modules_dir);
+	file = g_canonicalize_filename(module.path, target->kernel->modules_dir);
 	add_need(load, name, file);
 }
 
@@ -156,7 +159,7 @@ static void open_if_in_doubt(struct load *load, const char *name)
 	    linker->request->no_deps || !index_find_module(&linker->target->index, name, &module) ||
 	    !must_be_judged(linker, &module))
 		return;
-	file = g_canonicalize_filename(module.path, linker->target->modules_dir);
+	file = g_canonicalize_filename(module.path, linker->target->kernel->modules_dir);
 	ko = ko_open(file, NULL);
 	if (!ko)
 		return;
@@ -183,7 +186,8 @@ static int score(struct load *load, const struct supplier *supplier, const struc
 
 static bool find_in_files(struct load *load, const struct import *import, struct provider *provider)
 {
-	const struct supplier *supplier = g_hash_table_lookup(load->linker->suppliers, import->name);
+	const struct supplier *supplier =
+		g_hash_table_lookup(load->linker->suppliers, import->name);
 	int best = 0;
 
 	for (; supplier; supplier = supplier->next) {
@@ -235,14 +239,16 @@ static bool find_provider(struct load *load, const struct import *import, struct
 		provider->offer = offer;
 		return true;
 	}
-	if (find_in_files(load, import, provider) && (!known || will_load(linker, provider->candidate)))
+	if (find_in_files(load, import, provider) &&
+	    (!known || will_load(linker, provider->candidate)))
 		return true;
 	*provider = (struct provider){ .offer = offer };
 	return known || find_live(linker, import->name, &provider->offer);
 }
 
 /* Returns whether the provider is loaded, after loading it if that can be done. */
-static bool load_provider(struct load *load, const struct import *import, const struct provider *provider)
+static bool load_provider(struct load *load, const struct import *import,
+			  const struct provider *provider)
 {
 	struct candidate *candidate = provider->candidate;
 	const char *owner = provider->offer.owner;
@@ -252,17 +258,24 @@ static bool load_provider(struct load *load, const struct import *import, const 
 		return true;
 	if (candidate && !will_load(load->linker, candidate)) {
 		if (!import->weak)
-			verdict_refuse(load->verdict, CAUSE_PROVIDER_REFUSED, "%s comes from %s, which %s (%s)",
-				       import->name, candidate->verdict->file,
-				       candidate->state == LINKED ? "would be refused" : "needs this module in turn",
-				       candidate->state == LINKED ? candidate->verdict->decisive->id : "a cycle");
+			verdict_refuse(load->verdict, CAUSE_PROVIDER_REFUSED,
+				       "%s comes from %s, which %s (%s)", import->name,
+				       candidate->verdict->file,
+				       candidate->state == LINKED ? "would be refused" :
+								    "needs this module in turn",
+				       candidate->state == LINKED ?
+					       candidate->verdict->decisive->id :
+					       "a cycle");
 		return false;
 	}
 	if (load->linker->request->no_deps) {
-		fix = g_strdup_printf("Load %s first, or use modprobe, which loads dependencies; insmod does not.", owner);
+		fix = g_strdup_printf(
+			"Load %s first, or use modprobe, which loads dependencies; insmod does not.",
+			owner);
 		if (!import->weak)
 			verdict_add(load->verdict, SEVERITY_REFUSED, CAUSE_PROVIDER_NOT_LOADED, fix,
-				    "%s is exported by %s, which is not loaded", import->name, owner);
+				    "%s is exported by %s, which is not loaded", import->name,
+				    owner);
 		return false;
 	}
 	if (!candidate) {
@@ -270,8 +283,8 @@ static bool load_provider(struct load *load, const struct import *import, const 
 		return true;
 	}
 	if (candidate->verdict->loads == LOADS_UNKNOWN && !import->weak)
-		verdict_doubt(load->verdict, CAUSE_PROVIDER_REFUSED, "it needs %s, which may not load",
-			      candidate->verdict->file);
+		verdict_doubt(load->verdict, CAUSE_PROVIDER_REFUSED,
+			      "it needs %s, which may not load", candidate->verdict->file);
 	load_candidate(load, candidate);
 	return true;
 }
@@ -290,7 +303,8 @@ static bool is_proprietary(const struct load *load, const struct provider *provi
 }
 
 /* The order of the imports decides which of the two rules a module falls foul of. */
-static bool check_license(struct load *load, const struct import *import, const struct provider *provider)
+static bool check_license(struct load *load, const struct import *import,
+			  const struct provider *provider)
 {
 	enum severity severity = import->weak ? SEVERITY_WARNING : SEVERITY_REFUSED;
 	const char *license = load->candidate->license, *owner = provider->offer.owner;
@@ -298,13 +312,14 @@ static bool check_license(struct load *load, const struct import *import, const 
 
 	if (provider->offer.gpl_only && strchr(verdict->taints, 'P')) {
 		if (load->tainted_by)
-			verdict_add(verdict, severity, CAUSE_PROPRIETARY_PROVIDER, NULL,
-				    "%s is GPL-only, and the module has inherited the taint of the proprietary %s",
-				    import->name, load->tainted_by);
+			verdict_add(
+				verdict, severity, CAUSE_PROPRIETARY_PROVIDER, NULL,
+				"%s is GPL-only, and the module has inherited the taint of the proprietary %s",
+				import->name, load->tainted_by);
 		else
 			verdict_add(verdict, severity, CAUSE_GPL_ONLY, NULL,
-				    "%s is GPL-only, and the module's license is '%s'", import->name,
-				    license ?: "unspecified");
+				    "%s is GPL-only, and the module's license is '%s'",
+				    import->name, license ?: "unspecified");
 		return false;
 	}
 	if (provider->offer.gpl_only && !load->gpl_symbol)
@@ -320,8 +335,8 @@ static bool check_license(struct load *load, const struct import *import, const 
 	if (!strchr(verdict->taints, 'P')) {
 		load->tainted_by = owner;
 		verdict_taint(verdict, 'P');
-		verdict_warn(verdict, CAUSE_TAINT, "it inherits the taint P from %s, through %s", owner,
-			     import->name);
+		verdict_warn(verdict, CAUSE_TAINT, "it inherits the taint P from %s, through %s",
+			     owner, import->name);
 	}
 	return true;
 }
@@ -334,12 +349,16 @@ static void check_namespace(struct load *load, const char *symbol, const struct 
 	if (!*offer->namespace ||
 	    g_strv_contains((const char *const *)load->candidate->namespaces, offer->namespace))
 		return;
-	fix = g_strdup_printf("Add MODULE_IMPORT_NS(%s); from Linux 6.13 on, the name goes in quotes.",
-			      offer->namespace);
+	fix = g_strdup_printf(
+		"Add MODULE_IMPORT_NS(%s); from Linux 6.13 on, the name goes in quotes.",
+		offer->namespace);
 	verdict_add(load->verdict,
-		    target_config(target, "MODULE_ALLOW_MISSING_NAMESPACE_IMPORTS") ? SEVERITY_WARNING : SEVERITY_REFUSED,
-		    CAUSE_NAMESPACE, fix, "%s, from %s, is in the namespace %s, which it does not import",
-		    symbol, offer->owner ?: "the kernel", offer->namespace);
+		    target_config(target, "MODULE_ALLOW_MISSING_NAMESPACE_IMPORTS") ?
+			    SEVERITY_WARNING :
+			    SEVERITY_REFUSED,
+		    CAUSE_NAMESPACE, fix,
+		    "%s, from %s, is in the namespace %s, which it does not import", symbol,
+		    offer->owner ?: "the kernel", offer->namespace);
 }
 
 static void resolve(struct load *load, const struct import *import)
@@ -403,8 +422,8 @@ static void check_clashes(struct load *load)
 		const char *owner = find_owner(load, export->name);
 
 		if (owner)
-			verdict_refuse(verdict, CAUSE_DUPLICATE_EXPORT, "it exports %s, and so does %s",
-				       export->name, owner);
+			verdict_refuse(verdict, CAUSE_DUPLICATE_EXPORT,
+				       "it exports %s, and so does %s", export->name, owner);
 	}
 }
 
@@ -429,7 +448,9 @@ static void load_requested(struct load *load)
 
 static void link_candidate(struct linker *linker, struct candidate *candidate)
 {
-	struct load load = { .linker = linker, .candidate = candidate, .verdict = candidate->verdict };
+	struct load load = { .linker = linker,
+			     .candidate = candidate,
+			     .verdict = candidate->verdict };
 	const struct import *import;
 
 	if (candidate->state != UNLINKED || linker->depth >= DEPTH_LIMIT)

@@ -50,7 +50,8 @@ static char *group(const GMatchInfo *match, const char *name)
 	return text;
 }
 
-static void add_finding(struct reader *reader, const struct log_pattern *pattern, const GMatchInfo *match)
+static void add_finding(struct reader *reader, const struct log_pattern *pattern,
+			const GMatchInfo *match)
 {
 	g_autofree char *module = group(match, "module");
 	const struct finding finding = {
@@ -58,7 +59,8 @@ static void add_finding(struct reader *reader, const struct log_pattern *pattern
 		.module = module ? ko_name_from_path(module) : NULL,
 		.symbol = group(match, "symbol"),
 		.message = g_match_info_expand_references(match, pattern->message, NULL),
-		.fix = pattern->fix ? g_match_info_expand_references(match, pattern->fix, NULL) : NULL,
+		.fix = pattern->fix ? g_match_info_expand_references(match, pattern->fix, NULL) :
+				      NULL,
 		.vermagic = { group(match, "ours"), group(match, "theirs") },
 		.errno_value = pattern->errno_value ?: cause_types[pattern->cause].errno_value,
 	};
@@ -87,7 +89,8 @@ static void read_line(struct reader *reader, const char *line)
 		if (!strstr(line, log_patterns[i].clue))
 			continue;
 		if (!reader->regexes[i])
-			reader->regexes[i] = g_regex_new(log_patterns[i].regex, G_REGEX_RAW, 0, NULL);
+			reader->regexes[i] =
+				g_regex_new(log_patterns[i].regex, G_REGEX_RAW, 0, NULL);
 		if (g_regex_match(reader->regexes[i], line, 0, &match)) {
 			add_finding(reader, &log_patterns[i], match);
 			return;
@@ -117,7 +120,8 @@ static bool claim_nameless(GArray *findings, unsigned int at)
 
 	for (unsigned int step = 1; step <= 2 * NEARBY; step++) {
 		unsigned int i = step % 2 ? at - (step + 1) / 2 : at + step / 2;
-		struct finding *other = i < findings->len ? &g_array_index(findings, struct finding, i) : NULL;
+		struct finding *other =
+			i < findings->len ? &g_array_index(findings, struct finding, i) : NULL;
 
 		if (other && !other->module && other->errno_value == tool->errno_value &&
 		    (!best || (best->pattern->warning && !other->pattern->warning)))
@@ -150,7 +154,8 @@ static void match_tools(GArray *findings, GHashTable *errnos)
 
 		if (!tool->pattern->by_tool || !tool->module)
 			continue;
-		tool->redundant = g_hash_table_contains(explained, tool->module) || claim_nameless(findings, i);
+		tool->redundant = g_hash_table_contains(explained, tool->module) ||
+				  claim_nameless(findings, i);
 		if (tool->redundant)
 			g_hash_table_add(explained, tool->module);
 		g_hash_table_insert(errnos, tool->module, &tool->errno_value);
@@ -161,7 +166,8 @@ static void add_to_verdict(struct verdict *verdict, const struct finding *findin
 {
 	enum cause_id cause = finding->pattern->cause;
 	const char *option = cause == CAUSE_UNKNOWN_SYMBOL && finding->symbol ?
-				     origin_build_option(finding->symbol) : NULL;
+				     origin_build_option(finding->symbol) :
+				     NULL;
 
 	if (finding->vermagic[0] && finding->vermagic[1])
 		vermagic_refuse(verdict, finding->vermagic[0], finding->vermagic[1]);
@@ -170,8 +176,8 @@ static void add_to_verdict(struct verdict *verdict, const struct finding *findin
 			    "%s is used by code built with CONFIG_%s, and the kernel lacks it",
 			    finding->symbol, option);
 	else
-		verdict_add(verdict, is_refusal(finding) ? SEVERITY_REFUSED : SEVERITY_WARNING, cause,
-			    finding->fix, "%s", finding->message);
+		verdict_add(verdict, is_refusal(finding) ? SEVERITY_REFUSED : SEVERITY_WARNING,
+			    cause, finding->fix, "%s", finding->message);
 }
 
 static void conclude(struct verdict *verdict, const int *reported)
@@ -195,7 +201,9 @@ static GPtrArray *group_by_module(const GArray *findings, GHashTable *errnos)
 		const char *name = finding->module ?: "";
 		struct verdict *verdict = g_hash_table_lookup(by_name, name);
 
-		if (finding->redundant || !g_hash_table_add(seen, g_strjoin("\n", name, finding->message, finding->vermagic[0], NULL)))
+		if (finding->redundant ||
+		    !g_hash_table_add(seen, g_strjoin("\n", name, finding->message,
+						      finding->vermagic[0], NULL)))
 			continue;
 		if (!verdict) {
 			verdict = verdict_new(NULL, finding->module);

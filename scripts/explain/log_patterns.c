@@ -10,8 +10,10 @@
 
 /* As kmod, busybox and systemd word it; what follows is their text for an errno. */
 #define PATH "['\"]?(?<module>[^'\":]+?)['\"]?(?: \\(.*?\\))?: "
-#define INSERT "(?i)(?:could not insert|can't insert|can't load|failed to insert|error inserting)(?: module)? " PATH
-#define REMOVE "(?i)(?:could not remove|can't unload|rmmod: remove|modprobe: remove)(?: module)? " PATH
+#define INSERT \
+	"(?i)(?:could not insert|can't insert|can't load|failed to insert|error inserting)(?: module)? " PATH
+#define REMOVE \
+	"(?i)(?:could not remove|can't unload|rmmod: remove|modprobe: remove)(?: module)? " PATH
 
 const struct log_pattern log_patterns[] = {
 	{
@@ -22,9 +24,11 @@ const struct log_pattern log_patterns[] = {
 	},
 	{
 		.clue = "module_layout",
-		.regex = FROM "(?:disagrees about version of symbol|no symbol version for) module_layout",
+		.regex = FROM
+		"(?:disagrees about version of symbol|no symbol version for) module_layout",
 		.cause = CAUSE_LAYOUT_CRC,
-		.message = "its CRC of module_layout is not the kernel's: it was built with another kernel's Module.symvers",
+		.message =
+			"its CRC of module_layout is not the kernel's: it was built with another kernel's Module.symvers",
 	},
 	{
 		.clue = "disagrees about",
@@ -37,7 +41,8 @@ const struct log_pattern log_patterns[] = {
 		.clue = "no symbol version",
 		.regex = FROM "no symbol version for " SYMBOL,
 		.cause = CAUSE_CRC_MISSING,
-		.message = "it has no CRC for \\g<symbol>: the provider's Module.symvers was not there when it was built",
+		.message =
+			"it has no CRC for \\g<symbol>: the provider's Module.symvers was not there when it was built",
 	},
 	{
 		.clue = "from namespace",
@@ -48,22 +53,26 @@ const struct log_pattern log_patterns[] = {
 	},
 	{
 		.clue = "GPL-only symbols",
-		.regex = FROM "module using GPL-only symbols uses symbols " SYMBOL " from proprietary module (?<owner>\\w+)",
+		.regex = FROM "module using GPL-only symbols uses symbols " SYMBOL
+			      " from proprietary module (?<owner>\\w+)",
 		.cause = CAUSE_PROPRIETARY_PROVIDER,
-		.message = "\\g<symbol> comes from the proprietary \\g<owner>, and the module uses GPL-only symbols",
+		.message =
+			"\\g<symbol> comes from the proprietary \\g<owner>, and the module uses GPL-only symbols",
 	},
 	{
 		.clue = "(err -22)",
 		.regex = FROM "Unknown symbol " SYMBOL,
 		.cause = CAUSE_CRC_MISMATCH,
-		.message = "\\g<symbol> exists, but its CRC is wrong or missing, or its namespace is not imported",
+		.message =
+			"\\g<symbol> exists, but its CRC is wrong or missing, or its namespace is not imported",
 		.fix = "Paste the line before this one too, or run modlab explain FILE.ko --kernel host.",
 	},
 	{
 		.clue = "Unknown symbol",
 		.regex = FROM "Unknown symbol " SYMBOL " \\(err",
 		.cause = CAUSE_UNKNOWN_SYMBOL,
-		.message = "\\g<symbol> is exported by nothing that is loaded, or is GPL-only and the module is not",
+		.message =
+			"\\g<symbol> is exported by nothing that is loaded, or is GPL-only and the module is not",
 		.fix = "Use modprobe, which loads dependencies; insmod does not. modlab explain FILE.ko --kernel host names the provider.",
 	},
 	{
@@ -76,11 +85,13 @@ const struct log_pattern log_patterns[] = {
 		.clue = "section size must",
 		.regex = "(?:module " FROM ")?\\.gnu.linkonce.this_module section size must match",
 		.cause = CAUSE_MODULE_SIZE,
-		.message = "its struct module is not the size of the kernel's: the headers' configuration was another",
+		.message =
+			"its struct module is not the size of the kernel's: the headers' configuration was another",
 	},
 	{
 		.clue = "this_module",
-		.regex = "(?:module " FROM ")?(?:(?:Exactly|Only) one \\S+ section|\\.gnu\\S+ (?:section )?must)",
+		.regex = "(?:module " FROM
+			 ")?(?:(?:Exactly|Only) one \\S+ section|\\.gnu\\S+ (?:section )?must)",
 		.cause = CAUSE_NOT_A_MODULE,
 		.message = "it has no proper .gnu.linkonce.this_module section, which modpost adds",
 	},
@@ -101,7 +112,8 @@ const struct log_pattern log_patterns[] = {
 		.regex = "Invalid ELF header magic",
 		.cause = CAUSE_NOT_A_MODULE,
 		.warning = true,
-		.message = "the kernel was handed a file that is not ELF; if the load then worked, it was busybox, which offers a compressed module as it is before unpacking it",
+		.message =
+			"the kernel was handed a file that is not ELF; if the load then worked, it was busybox, which offers a compressed module as it is before unpacking it",
 		.fix = "If the module is loaded, nothing. Otherwise unpack the file first; busybox cannot unpack zstd.",
 	},
 	{
@@ -124,7 +136,8 @@ const struct log_pattern log_patterns[] = {
 	},
 	{
 		.clue = " table",
-		.regex = "empty (?:section name|symbol string) table|symbol string table (?:missing|isn't)",
+		.regex =
+			"empty (?:section name|symbol string) table|symbol string table (?:missing|isn't)",
 		.cause = CAUSE_DAMAGED_ELF,
 		.message = "the file is damaged",
 	},
@@ -161,9 +174,11 @@ const struct log_pattern log_patterns[] = {
 	},
 	{
 		.clue = "Lockdown",
-		.regex = "unsigned module loading is restricted|Loading of unsigned modules is restricted",
+		.regex =
+			"unsigned module loading is restricted|Loading of unsigned modules is restricted",
 		.cause = CAUSE_LOCKDOWN,
-		.message = "no trusted key has signed it, and the kernel is in lockdown, as under Secure Boot",
+		.message =
+			"no trusted key has signed it, and the kernel is in lockdown, as under Secure Boot",
 	},
 	{
 		.clue = "Lockdown",
@@ -205,7 +220,8 @@ const struct log_pattern log_patterns[] = {
 		.clue = "percpu data",
 		.regex = FROM "Could not allocate (?<size>\\d+) bytes percpu",
 		.cause = CAUSE_PERCPU,
-		.message = "its \\g<size> bytes of per-CPU data do not fit what is left of the reserve",
+		.message =
+			"its \\g<size> bytes of per-CPU data do not fit what is left of the reserve",
 	},
 	{
 		.clue = "-fno-common",
@@ -221,7 +237,9 @@ const struct log_pattern log_patterns[] = {
 	},
 	{
 		.clue = "relocation",
-		.regex = "(?i)(?:" FROM ")?(?:unknown|unsupported) (?:rela |add )?relocation(?: type)?:? (?<type>\\d+)",
+		.regex =
+			"(?i)(?:" FROM
+			")?(?:unknown|unsupported) (?:rela |add )?relocation(?: type)?:? (?<type>\\d+)",
 		.cause = CAUSE_RELOCATION_TYPE,
 		.message = "it has a relocation of type \\g<type>, which the loader lacks",
 	},
@@ -241,7 +259,8 @@ const struct log_pattern log_patterns[] = {
 		.clue = "value is nonzero",
 		.regex = "existing value is nonzero for type (?<type>\\d+)",
 		.cause = CAUSE_RELOCATION_TARGET,
-		.message = "a relocation of type \\g<type> patches bytes that are not zero; in a sound file, that means a struct module of another layout",
+		.message =
+			"a relocation of type \\g<type> patches bytes that are not zero; in a sound file, that means a struct module of another layout",
 		.fix = "Rebuild it from clean against this very kernel's headers, reinstalling those if need be.",
 	},
 	{
@@ -255,13 +274,15 @@ const struct log_pattern log_patterns[] = {
 		.regex = "Kernel module BTF mismatch detected",
 		.cause = CAUSE_BTF,
 		.warning = true,
-		.message = "a module's BTF was made against another build of vmlinux; it loads without it",
+		.message =
+			"a module's BTF was made against another build of vmlinux; it loads without it",
 	},
 	{
 		.clue = "ecompression failed",
 		.regex = "(?<!ZSTD-)decompression failed with status 6\\b",
 		.cause = CAUSE_COMPRESSION_OPTIONS,
-		.message = "the kernel's xz decoder refuses the file's options: as a rule, the CRC64 check that xz uses unless told CRC32",
+		.message =
+			"the kernel's xz decoder refuses the file's options: as a rule, the CRC64 check that xz uses unless told CRC32",
 	},
 	{
 		.clue = "ecompression failed",
@@ -315,7 +336,8 @@ const struct log_pattern log_patterns[] = {
 	},
 	{
 		.clue = "irmware",
-		.regex = "(?:Direct firmware load for|firmware: failed to load) (?<file>\\S+) (?:failed with error |\\()-2",
+		.regex =
+			"(?:Direct firmware load for|firmware: failed to load) (?<file>\\S+) (?:failed with error |\\()-2",
 		.cause = CAUSE_FIRMWARE,
 		.warning = true,
 		.message = "the firmware \\g<file> was asked for and not found",
@@ -325,14 +347,16 @@ const struct log_pattern log_patterns[] = {
 		.regex = FROM "module verification failed",
 		.cause = CAUSE_TAINT,
 		.warning = true,
-		.message = "no trusted key has signed it; that taints the kernel with E, and did not stop the load",
+		.message =
+			"no trusted key has signed it; that taints the kernel with E, and did not stop the load",
 	},
 	{
 		.clue = "taints kernel",
 		.regex = FROM "module license '(?<license>[^']*)' taints",
 		.cause = CAUSE_TAINT,
 		.warning = true,
-		.message = "its license is '\\g<license>'; that taints the kernel with P, and hides GPL-only symbols from it",
+		.message =
+			"its license is '\\g<license>'; that taints the kernel with P, and hides GPL-only symbols from it",
 		.fix = "If the code is under the GPL, say so with MODULE_LICENSE(\"GPL\").",
 	},
 	{
@@ -340,7 +364,8 @@ const struct log_pattern log_patterns[] = {
 		.regex = FROM "module uses symbols? .*from proprietary module (?<owner>\\w+)",
 		.cause = CAUSE_TAINT,
 		.warning = true,
-		.message = "it inherits the taint P from \\g<owner>, which hides GPL-only symbols from it",
+		.message =
+			"it inherits the taint P from \\g<owner>, which hides GPL-only symbols from it",
 	},
 
 	/* Loading, as the tools report it. */
@@ -358,7 +383,8 @@ const struct log_pattern log_patterns[] = {
 	},
 	{
 		.clue = "o such file",
-		.regex = "(?:could not load|can't read|can't insert|can't open)(?: module)? " PATH "No such file",
+		.regex = "(?:could not load|can't read|can't insert|can't open)(?: module)? " PATH
+			 "No such file",
 		.cause = CAUSE_NOT_FOUND,
 		.message = "there is no such file",
 	},
@@ -368,7 +394,8 @@ const struct log_pattern log_patterns[] = {
 		.cause = CAUSE_UNEXPLAINED,
 		.by_tool = true,
 		.errno_value = ENOEXEC,
-		.message = "\"Invalid module format\" stands for a wrong vermagic, module_layout CRC, struct module size or architecture, a duplicate export, a bad relocation, a damaged file, or compression that the tool cannot unpack, as zstd is for busybox",
+		.message =
+			"\"Invalid module format\" stands for a wrong vermagic, module_layout CRC, struct module size or architecture, a duplicate export, a bad relocation, a damaged file, or compression that the tool cannot unpack, as zstd is for busybox",
 	},
 	{
 		.clue = "Exec format error",
@@ -376,14 +403,16 @@ const struct log_pattern log_patterns[] = {
 		.cause = CAUSE_UNEXPLAINED,
 		.by_tool = true,
 		.errno_value = ENOEXEC,
-		.message = "\"Exec format error\" stands for a wrong vermagic, module_layout CRC, struct module size or architecture, a duplicate export, a bad relocation, or a damaged file",
+		.message =
+			"\"Exec format error\" stands for a wrong vermagic, module_layout CRC, struct module size or architecture, a duplicate export, a bad relocation, or a damaged file",
 	},
 	{
 		.clue = "nknown symbol in mod",
 		.regex = INSERT,
 		.cause = CAUSE_UNKNOWN_SYMBOL,
 		.by_tool = true,
-		.message = "a symbol that it needs is not loaded, not exported, or GPL-only; dmesg names it",
+		.message =
+			"a symbol that it needs is not loaded, not exported, or GPL-only; dmesg names it",
 		.fix = "Use modprobe, which loads dependencies; insmod does not. modlab explain FILE.ko --kernel host names the provider.",
 	},
 	{
@@ -392,14 +421,16 @@ const struct log_pattern log_patterns[] = {
 		.cause = CAUSE_UNEXPLAINED,
 		.by_tool = true,
 		.errno_value = EINVAL,
-		.message = "EINVAL need not be about parameters: it also stands for a wrong or missing symbol CRC, a namespace that is not imported, bad BTF, or a failed init",
+		.message =
+			"EINVAL need not be about parameters: it also stands for a wrong or missing symbol CRC, a namespace that is not imported, bad BTF, or a failed init",
 	},
 	{
 		.clue = "Key was rejected",
 		.regex = INSERT,
 		.cause = CAUSE_SIGNATURE_REQUIRED,
 		.by_tool = true,
-		.message = "signatures are enforced and it has no trusted one; or it was changed after signing, which is fatal even without enforcement",
+		.message =
+			"signatures are enforced and it has no trusted one; or it was changed after signing, which is fatal even without enforcement",
 	},
 	{
 		.clue = "Required key not",
@@ -421,7 +452,8 @@ const struct log_pattern log_patterns[] = {
 		.regex = INSERT,
 		.cause = CAUSE_NOT_PERMITTED,
 		.by_tool = true,
-		.message = "you are not root; or the kernel is in lockdown (Secure Boot) and the module is unsigned, it is on module_blacklist=, or module loading is off",
+		.message =
+			"you are not root; or the kernel is in lockdown (Secure Boot) and the module is unsigned, it is on module_blacklist=, or module loading is off",
 	},
 	{
 		.clue = "File exists",
@@ -471,14 +503,16 @@ const struct log_pattern log_patterns[] = {
 		.regex = INSERT "(?<text>.+)",
 		.cause = CAUSE_INIT_FAILED,
 		.by_tool = true,
-		.message = "\"\\g<text>\" is not one of the loader's usual answers, so it probably came from the module's init",
+		.message =
+			"\"\\g<text>\" is not one of the loader's usual answers, so it probably came from the module's init",
 	},
 	{
 		.clue = "can't load",
 		.regex = INSERT "(?<text>.+)",
 		.cause = CAUSE_INIT_FAILED,
 		.by_tool = true,
-		.message = "\"\\g<text>\" is not one of the loader's usual answers, so it probably came from the module's init",
+		.message =
+			"\"\\g<text>\" is not one of the loader's usual answers, so it probably came from the module's init",
 	},
 
 	/* Unloading, of which the kernel logs nothing. */
@@ -486,25 +520,29 @@ const struct log_pattern log_patterns[] = {
 		.clue = "is in use by",
 		.regex = "Module " NAME " is in use by: (?<holders>.+)",
 		.cause = CAUSE_UNLOAD_HOLDERS,
-		.message = "it cannot be unloaded while other modules use its symbols: \\g<holders>",
+		.message =
+			"it cannot be unloaded while other modules use its symbols: \\g<holders>",
 	},
 	{
 		.clue = "is in use",
 		.regex = "Module " NAME " is in use",
 		.cause = CAUSE_UNLOAD_IN_USE,
-		.message = "it cannot be unloaded while something holds a reference: an open file, a mount, a socket or another module",
+		.message =
+			"it cannot be unloaded while something holds a reference: an open file, a mount, a socket or another module",
 	},
 	{
 		.clue = "temporarily unavail",
 		.regex = REMOVE,
 		.cause = CAUSE_UNLOAD_IN_USE,
-		.message = "it cannot be unloaded while something holds a reference: an open file, a mount, a socket or another module",
+		.message =
+			"it cannot be unloaded while something holds a reference: an open file, a mount, a socket or another module",
 	},
 	{
 		.clue = "resource busy",
 		.regex = REMOVE,
 		.cause = CAUSE_UNLOAD_BUSY,
-		.message = "it has an init function but no exit function, or is still in one of them",
+		.message =
+			"it has an init function but no exit function, or is still in one of them",
 	},
 	{
 		.clue = "not currently loaded",
@@ -522,7 +560,8 @@ const struct log_pattern log_patterns[] = {
 		.clue = "nknown symbol in mod",
 		.regex = REMOVE,
 		.cause = CAUSE_UNLOAD_NOT_LOADED,
-		.message = "no module of this name is loaded; busybox words ENOENT as if it were loading one",
+		.message =
+			"no module of this name is loaded; busybox words ENOENT as if it were loading one",
 	},
 	{
 		.clue = "is builtin",

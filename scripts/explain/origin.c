@@ -87,7 +87,8 @@ static void search_folder(struct origins *origins, const char *dir)
 		if (!ko)
 			continue;
 		ko_for_each(export, ko->exports)
-			g_hash_table_insert(origins->neighbours, g_strdup(export->name), g_strdup(path));
+			g_hash_table_insert(origins->neighbours, g_strdup(export->name),
+					    g_strdup(path));
 	}
 }
 
@@ -101,17 +102,20 @@ static bool in_own_module(struct origins *origins, const char *symbol, GString *
 	if (!index_find_export(&origins->target->index, symbol, &offer) || !offer.owner)
 		return false;
 	if (index_find_module(&origins->target->index, offer.owner, &module)) {
-		g_string_printf(why, "comes from the kernel's %s, but not from the file that replaces that", offer.owner);
+		g_string_printf(
+			why, "comes from the kernel's %s, but not from the file that replaces that",
+			offer.owner);
 		g_string_printf(fix, "Use a build of %s that exports it.", offer.owner);
 	} else {
-		g_string_printf(why, "comes from the kernel's module %s, which is not installed", offer.owner);
+		g_string_printf(why, "comes from the kernel's module %s, which is not installed",
+				offer.owner);
 		g_string_printf(fix, "Install %s, and run depmod.", offer.owner);
 	}
 	return true;
 }
 
-static bool in_neighbour(struct origins *origins, const char *file, const char *symbol, GString *why,
-			 GString *fix)
+static bool in_neighbour(struct origins *origins, const char *file, const char *symbol,
+			 GString *why, GString *fix)
 {
 	g_autofree char *dir = g_path_get_dirname(file);
 	const char *neighbour;
@@ -122,7 +126,8 @@ static bool in_neighbour(struct origins *origins, const char *file, const char *
 	if (!neighbour)
 		return false;
 	g_string_printf(why, "is exported by %s, which was not named", neighbour);
-	g_string_printf(fix, "Load %s first; name both files to have them judged together.", neighbour);
+	g_string_printf(fix, "Load %s first; name both files to have them judged together.",
+			neighbour);
 	return true;
 }
 
@@ -132,7 +137,8 @@ static bool from_build_option(const char *symbol, GString *why, GString *fix)
 
 	if (!option)
 		return false;
-	g_string_printf(why, "is used by code built with CONFIG_%s, and this kernel lacks it", option);
+	g_string_printf(why, "is used by code built with CONFIG_%s, and this kernel lacks it",
+			option);
 	g_string_assign(fix, cause_types[CAUSE_CRC_MISMATCH].fix);
 	return true;
 }
@@ -143,13 +149,15 @@ static bool in_source(struct origins *origins, const char *symbol, GString *why,
 	g_autoptr(GString) options = g_string_new(NULL);
 	const char *file;
 
-	if (!origins->tried_source && target->source_dir)
-		origins->source = source_exports_open(target->source_dir);
+	if (!origins->tried_source && target->kernel->source_dir)
+		origins->source = source_exports_open(target->kernel->source_dir);
 	origins->tried_source = true;
-	file = origins->source ? source_exports_find(origins->source, target, symbol, options) : NULL;
+	file = origins->source ? source_exports_find(origins->source, target, symbol, options) :
+				 NULL;
 	if (!file)
 		return false;
-	g_string_printf(why, "is exported by %s, which this kernel's configuration leaves out", file);
+	g_string_printf(why, "is exported by %s, which this kernel's configuration leaves out",
+			file);
 	if (options->len)
 		g_string_printf(fix, "Build the kernel with %s.", options->str);
 	else if (target_config(target, "TRIM_UNUSED_KSYMS"))
@@ -164,13 +172,15 @@ static bool is_internal(struct origins *origins, const char *symbol, GString *wh
 	if (!lookup_find(origins->target->index.functions, symbol))
 		return false;
 	g_string_assign(why, "is in the kernel, but is not exported to modules");
-	g_string_assign(fix, "Use an exported interface instead, or build the code into the kernel.");
+	g_string_assign(fix,
+			"Use an exported interface instead, or build the code into the kernel.");
 	return true;
 }
 
 void origins_report(struct origins *origins, struct verdict *verdict, const char *symbol)
 {
-	g_autoptr(GString) why = g_string_new("is exported neither by the kernel nor by any of its modules");
+	g_autoptr(GString)
+		why = g_string_new("is exported neither by the kernel nor by any of its modules");
 	g_autoptr(GString) fix = g_string_new(cause_types[CAUSE_UNKNOWN_SYMBOL].fix);
 	enum severity severity = SEVERITY_REFUSED;
 
@@ -179,7 +189,9 @@ void origins_report(struct origins *origins, struct verdict *verdict, const char
 	    !from_build_option(symbol, why, fix) && !in_source(origins, symbol, why, fix) &&
 	    !is_internal(origins, symbol, why, fix) && !origins->target->index.has_exports) {
 		severity = SEVERITY_UNKNOWN;
-		g_string_assign(why, "may or may not be exported: nothing at hand lists the kernel's exports");
+		g_string_assign(
+			why,
+			"may or may not be exported: nothing at hand lists the kernel's exports");
 		g_string_assign(fix, "Install the kernel's headers, or make its image readable.");
 	}
 	verdict_add(verdict, severity, CAUSE_UNKNOWN_SYMBOL, fix->str, "%s %s", symbol, why->str);

@@ -60,7 +60,8 @@ struct source_exports *source_exports_open(const char *source_dir)
 	key_add_stat(key, makefile);
 	name = key_finish(key);
 	exports->source_dir = source_dir;
-	exports->texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
+	exports->texts =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
 	exports->entry = cache_get("explain-source", name, fill, (char *)source_dir, NULL);
 	if (exports->entry)
 		exports->table = lookup_open(exports->entry->path, "exports", NULL);
@@ -105,7 +106,8 @@ static char **read_lines(struct source_exports *exports, const char *relative)
 }
 
 /* Notes the first option that @condition names, if the kernel lacks it. */
-static void note_option(const struct explain_target *target, const char *condition, GString *options)
+static void note_option(const struct explain_target *target, const char *condition,
+			GString *options)
 {
 	const char *start = strstr(condition, "CONFIG_");
 	g_autofree char *option = NULL;
@@ -113,7 +115,8 @@ static void note_option(const struct explain_target *target, const char *conditi
 	if (!start)
 		return;
 	option = g_strndup(start, strspn(start, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_"));
-	if (!target_config(target, option + strlen("CONFIG_")) && !g_str_has_suffix(options->str, option))
+	if (!target_config(target, option + strlen("CONFIG_")) &&
+	    !g_str_has_suffix(options->str, option))
 		g_string_append_printf(options, "%s%s", options->len ? ", " : "", option);
 }
 
@@ -131,7 +134,8 @@ static void note_ifdefs(char **lines, unsigned int line_number, const struct exp
 		} else if (g_str_has_prefix(lines[i], "#if") && closed) {
 			closed--;
 		} else if (g_str_has_prefix(lines[i], "#if")) {
-			if (!inverted && !g_str_has_prefix(lines[i], "#ifndef") && !strchr(lines[i], '!'))
+			if (!inverted && !g_str_has_prefix(lines[i], "#ifndef") &&
+			    !strchr(lines[i], '!'))
 				note_option(target, lines[i], options);
 			inverted = false;
 		}
@@ -186,7 +190,8 @@ const char *source_exports_find(struct source_exports *exports, const struct exp
 
 	if (!file)
 		return NULL;
-	note_ifdefs(read_lines(exports, file), g_ascii_strtoull(lookup_field(file, 1), NULL, 10), target, options);
+	note_ifdefs(read_lines(exports, file), g_ascii_strtoull(lookup_field(file, 1), NULL, 10),
+		    target, options);
 	path = g_strdup(file);
 	path[strlen(path) - 1] = 'o';
 	for (const char *suffix = ""; (slash = strrchr(path, '/')); suffix = "/") {

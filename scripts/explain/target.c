@@ -9,47 +9,17 @@ static GHashTable *string_table_new(void)
 	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
-struct explain_target *target_new(const char *release, const struct arch *arch)
-{
-	struct explain_target *target = g_new0(struct explain_target, 1);
-
-	target->release = g_strdup(release);
-	target->machine = ko_machine(arch->elf_machine);
-	target->loaded = string_table_new();
-	target->modprobe_blacklist = string_table_new();
-	target->blacklist = g_new0(char *, 1);
-	return target;
-}
-
 void explain_target_free(struct explain_target *target)
 {
 	if (!target)
 		return;
 	ko_keyring_free(target->keyring);
 	index_close(&target->index);
-	g_clear_pointer(&target->config, g_hash_table_unref);
 	g_hash_table_unref(target->modprobe_blacklist);
 	g_hash_table_unref(target->loaded);
 	g_strfreev(target->blacklist);
 	g_free(target->root);
-	g_free(target->modules_dir);
-	g_free(target->release);
 	g_free(target);
-}
-
-const char *explain_target_release(const struct explain_target *target)
-{
-	return target->release;
-}
-
-const char *target_config(const struct explain_target *target, const char *option)
-{
-	const char *value;
-
-	if (target->kernel)
-		return kernel_config(target->kernel, option);
-	value = g_hash_table_lookup(target->config, option);
-	return g_strcmp0(value, "n") ? value : NULL;
 }
 
 static void blacklist_for_modprobe(struct explain_target *target, const char *list)
@@ -111,24 +81,17 @@ void target_boot(struct explain_target *target, const char *cmdline)
 struct explain_target *explain_target_new(const struct kernel *kernel, const char *append,
 					  GError **error)
 {
-	g_autoptr(explain_target) target = target_new(kernel->release, kernel->arch);
-	g_autofree char *symvers =
-		kernel->build_dir ? g_build_filename(kernel->build_dir, "Module.symvers", NULL) : NULL;
-	g_autofree char *cmdline = g_strjoin(" ", kernel_config(kernel, "CMDLINE") ?: "", append, NULL);
-	const struct index_sources sources = {
-		.release = kernel->release,
-		.image = kernel->vmlinux ?: kernel->image,
-		.symvers = symvers,
-		.modules_dir = kernel->modules_dir,
-		.source_dir = kernel->source_dir,
-		.kernel = kernel,
-	};
+	g_autoptr(explain_target) target = g_new0(struct explain_target, 1);
+	g_autofree char *cmdline =
+		g_strjoin(" ", kernel_config(kernel, "CMDLINE") ?: "", append, NULL);
 
 	target->kernel = kernel;
-	target->modules_dir = g_strdup(kernel->modules_dir);
-	target->source_dir = kernel->source_dir;
+	target->machine = ko_machine(kernel->arch->elf_machine);
+	target->loaded = string_table_new();
+	target->modprobe_blacklist = string_table_new();
+	target->blacklist = g_new0(char *, 1);
 	target_boot(target, cmdline);
-	return index_open(&target->index, &sources, error) ? g_steal_pointer(&target) : NULL;
+	return index_open(&target->index, kernel, error) ? g_steal_pointer(&target) : NULL;
 }
 
 /* Parsing certificates takes longer than all else about an unsigned module. */

@@ -9,15 +9,11 @@
 #include "scripts/ko/signature.h"
 
 struct explain_target {
-	char *release;
-	char *modules_dir; /* may be NULL */
-	const char *source_dir; /* likewise */
+	const struct kernel *kernel;
 	const struct ko_machine *machine;
 	struct index index;
 
-	const struct kernel *kernel; /* NULL for a running machine, which has these three instead: */
-	char *root;
-	GHashTable *config;
+	char *root; /* above the /proc and /sys of a kernel that is running; otherwise NULL */
 	GHashTable *loaded; /* module names, to their taint letters; empty otherwise */
 
 	/* What has turned each on, for messages; NULL if nothing has. */
@@ -30,8 +26,10 @@ struct explain_target {
 	struct ko_keyring *keyring; /* made when first needed */
 };
 
-/* An option's value as written, or NULL if it is unset. */
-const char *target_config(const struct explain_target *target, const char *option);
+static inline const char *target_config(const struct explain_target *target, const char *option)
+{
+	return kernel_config(target->kernel, option);
+}
 
 static inline bool target_has(const struct explain_target *target, enum feature feature)
 {
@@ -45,8 +43,7 @@ enum presence target_has_sysfs_folder(const struct explain_target *target, const
 /* The exported symbols that /proc/kallsyms lists, to their owners or "". Empty for a guest. */
 GHashTable *target_live_exports(const struct explain_target *target);
 
-/* For the constructors: the first makes it, the second completes it once it has a config. */
-struct explain_target *target_new(const char *release, const struct arch *arch);
+/* Applies options of the kernel's command line. */
 void target_boot(struct explain_target *target, const char *cmdline);
 
 #endif

@@ -151,6 +151,8 @@ bool verdict_agrees(const struct verdict *verdict)
 	const struct trial *trial = verdict->trial;
 	bool accepted = trial->reached_init || (!trial->lost && !trial->errno_value);
 
+	if (trial->untried)
+		return true;
 	if (verdict->loads != LOADS_NO)
 		return accepted || verdict->loads == LOADS_UNKNOWN;
 	return !accepted && (!verdict->errno_value || verdict->errno_value == trial->errno_value);

@@ -40,7 +40,8 @@ struct need {
 struct trial {
 	int errno_value;
 	bool reached_init; /* so the loader had accepted it */
-	char *lost; /* how the guest ended, if it did not answer */
+	char *lost; /* why there is no answer, or NULL */
+	bool untried; /* because a provider did not load */
 	char *log;
 };
 
@@ -56,7 +57,7 @@ struct verdict {
 	struct trial *trial; /* NULL unless it was verified */
 
 	const struct cause_type *decisive; /* the refusal that sets the errno */
-	};
+};
 
 struct verdict *verdict_new(const char *file, const char *name);
 void verdict_free(struct verdict *verdict);

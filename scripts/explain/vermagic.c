@@ -44,9 +44,10 @@ static void list_extra_words(struct verdict *verdict, char **these, const char *
 {
 	for (char **word = these + 1; *word; word++)
 		if (**word && !g_strv_contains((const char *const *)others, *word))
-			verdict_refuse(verdict, CAUSE_VERMAGIC, "only the %s has '%s', from %s", side,
-				       *word,
-				       vermagic_option(*word) ?: "the architecture or its CPU options");
+			verdict_refuse(verdict, CAUSE_VERMAGIC, "only the %s has '%s', from %s",
+				       side, *word,
+				       vermagic_option(*word) ?:
+					       "the architecture or its CPU options");
 }
 
 void vermagic_refuse(struct verdict *verdict, const char *module, const char *kernel)

@@ -122,8 +122,9 @@ static GBytes *read_stream(FILE *stream, const char *path, GError **error)
 	if (ferror(stream))
 		fail_errno(error, STATUS_USAGE, "cannot read %s", path);
 	else if (content->len > KO_UNPACKED_LIMIT)
-		fail(error, STATUS_USAGE, "%s is larger than the limit of %d MiB\nPass a part of it.",
-		     path, KO_UNPACKED_LIMIT >> 20);
+		fail(error, STATUS_USAGE,
+		     "%s is larger than the limit of %d MiB\nPass a part of it.", path,
+		     KO_UNPACKED_LIMIT >> 20);
 	else
 		return g_byte_array_free_to_bytes(g_steal_pointer(&content));
 	return NULL;

@@ -1,33 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A running machine, through the files that any user can read. */
+/* The state of a running kernel, from the files that any user can read. */
 #include "scripts/explain/target.h"
 
 #include <libkmod.h>
 #include <unistd.h>
 
 #include "scripts/base/process.h"
-#include "scripts/kernel/config.h"
-#include "scripts/ko/compression.h"
-
-/* Where distributions keep them; RELEASE stands for the kernel's. */
-#define CONFIGS \
-	ARGV("proc/config.gz", "boot/config-RELEASE", "lib/modules/RELEASE/config", "lib/modules/RELEASE/build/.config")
-#define IMAGES ARGV("boot/vmlinuz-RELEASE", "lib/modules/RELEASE/vmlinuz", "boot/vmlinux-RELEASE")
-
-/* The first of @patterns that can be read, or NULL. */
-static char *find_file(const struct explain_target *target, const char *const *patterns)
-{
-	for (; *patterns; patterns++) {
-		g_autoptr(GString) name = g_string_new(*patterns);
-		g_autofree char *path = NULL;
-
-		g_string_replace(name, "RELEASE", target->release, 0);
-		path = g_build_filename(target->root, name->str, NULL);
-		if (!access(path, R_OK))
-			return g_steal_pointer(&path);
-	}
-	return NULL;
-}
 
 /* Empty if it cannot be read. */
 static char *read_text(const char *root, const char *name)
@@ -36,24 +14,6 @@ static char *read_text(const char *root, const char *name)
 	char *text;
 
 	return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : g_strdup("");
-}
-
-static bool read_config(struct explain_target *target, GError **error)
-{
-	g_autofree char *path = find_file(target, CONFIGS);
-	g_autoptr(GBytes) content = NULL;
-	g_autofree char *text = NULL;
-
-	if (!path)
-		return fail(error, STATUS_UNTESTABLE,
-			    "the running kernel's configuration is in neither /proc/config.gz nor /boot/config-%s\nInstall its headers, or name a kernel with --kernel PATH.",
-			    target->release);
-	content = ko_read_unpacked(path, error);
-	if (!content)
-		return false;
-	text = g_strndup(g_bytes_get_data(content, NULL) ?: "", g_bytes_get_size(content));
-	target->config = config_new();
-	return config_parse(target->config, text, path, error);
 }
 
 /* A line starts with the name, and ends with any taints in brackets. */
@@ -70,7 +30,8 @@ static void read_loaded(struct explain_target *target)
 static void read_switches(struct explain_target *target)
 {
 	g_autofree char *disabled = read_text(target->root, "proc/sys/kernel/modules_disabled");
-	g_autofree char *enforced = read_text(target->root, "sys/module/module/parameters/sig_enforce");
+	g_autofree char *enforced =
+		read_text(target->root, "sys/module/module/parameters/sig_enforce");
 	g_autofree char *lockdown = read_text(target->root, "sys/kernel/security/lockdown");
 
 	if (*disabled == '1')
@@ -86,7 +47,7 @@ static void read_modprobe_blacklist(struct explain_target *target)
 	g_autofree char *etc = g_build_filename(target->root, "etc/modprobe.d", NULL);
 	g_autofree char *run = g_build_filename(target->root, "run/modprobe.d", NULL);
 	g_autofree char *lib = g_build_filename(target->root, "lib/modprobe.d", NULL);
-	struct kmod_ctx *context = kmod_new(target->modules_dir, ARGV(etc, run, lib));
+	struct kmod_ctx *context = kmod_new(target->kernel->modules_dir, ARGV(etc, run, lib));
 	struct kmod_config_iter *entries = context ? kmod_config_get_blacklists(context) : NULL;
 
 	while (entries && kmod_config_iter_next(entries))
@@ -97,41 +58,21 @@ static void read_modprobe_blacklist(struct explain_target *target)
 	kmod_unref(context);
 }
 
-static bool open_index(struct explain_target *target, GError **error)
+struct explain_target *explain_target_live(const struct kernel *kernel, const char *root,
+					   const char *append, GError **error)
 {
-	g_autofree char *image = find_file(target, IMAGES);
-	g_autofree char *symvers = find_file(target, ARGV("lib/modules/RELEASE/build/Module.symvers"));
-	const struct index_sources sources = {
-		.release = target->release,
-		.image = image,
-		.symvers = symvers,
-		.modules_dir = target->modules_dir,
-	};
-
-	return index_open(&target->index, &sources, error);
-}
-
-struct explain_target *explain_target_host(const char *root, const char *append, GError **error)
-{
-	g_autofree char *release = read_text(root, "proc/sys/kernel/osrelease");
 	g_autofree char *booted = read_text(root, "proc/cmdline");
-	const struct arch *arch = arch_find(NULL, error);
-	g_autoptr(explain_target) target = NULL;
+	struct explain_target *target = explain_target_new(kernel, booted, error);
 
-	if (!arch)
+	if (!target)
 		return NULL;
-	target = target_new(release, arch);
-	target->root = g_canonicalize_filename(root, NULL);
-	target->modules_dir = g_build_filename(target->root, "lib/modules", release, NULL);
-	if (!read_config(target, error) || !open_index(target, error))
-		return NULL;
-	target_boot(target, booted);
+	target->root = g_strdup(root);
 	if (append)
 		target_boot(target, append);
 	read_switches(target);
 	read_loaded(target);
 	read_modprobe_blacklist(target);
-	return g_steal_pointer(&target);
+	return target;
 }
 
 enum presence target_has_sysfs_folder(const struct explain_target *target, const char *name)

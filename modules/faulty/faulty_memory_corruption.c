@@ -4,7 +4,7 @@
 #include <linux/slab.h>
 #include <linux/string.h>
 
-static char *name = "a name";
+static char *name = "mischief";
 module_param(name, charp, 0444);
 MODULE_PARM_DESC(name, "The text to copy");
 

@@ -14,12 +14,12 @@ static int faulty_probe(struct pci_dev *device, const struct pci_device_id *id)
 	return 0;
 }
 
-static struct pci_driver driver = {
+static struct pci_driver faulty_driver = {
 	.name = KBUILD_MODNAME,
 	.id_table = ids,
 	.probe = faulty_probe,
 };
-module_pci_driver(driver);
+module_pci_driver(faulty_driver);
 
 MODULE_DESCRIPTION("A deliberate bug: no alias");
 MODULE_LICENSE("GPL");

@@ -8,7 +8,7 @@
 #include "scripts/modlab/plug.h"
 
 /* Red zones and poison show overflows and double frees on a kernel that has no KASAN. */
-#define SLAB_CHECKS "slub_debug=FZP,kmalloc-*"
+#define SLAB_CHECKS "slub_debug=FZPU,kmalloc-*"
 
 /* The devices are found before the snapshot is taken. */
 #define START_USB "modprobe xhci_pci; sleep 2\n"

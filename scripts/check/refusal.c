@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "scripts/base/text.h"
+#include "scripts/explain/explain.h"
 
 char *refusal_errno_text(gint64 number)
 {
@@ -15,15 +16,48 @@ char *refusal_errno_text(gint64 number)
 	return g_strdup_printf("%s (%s)", name, strerrordesc_np((int)number));
 }
 
+/* The first reason that `modlab explain` finds to refuse the module, or NULL. */
+static const struct cause *find_cause(const GPtrArray *verdicts, const char *name)
+{
+	for (guint i = 0; verdicts && i < verdicts->len; i++) {
+		const struct verdict *verdict = verdicts->pdata[i];
+
+		for (guint j = 0; !g_strcmp0(verdict->name, name) && j < verdict->causes->len;
+		     j++) {
+			const struct cause *cause = verdict->causes->pdata[j];
+
+			if (cause->severity == SEVERITY_REFUSED)
+				return cause;
+		}
+	}
+	return NULL;
+}
+
 void refusal_of_load(const struct life *life, gint64 number, const char *log)
 {
 	const struct subject *subject = life->subject;
+	const struct explain_request request = {
+		.files = (const char *const *)life->files->pdata,
+		.params = subject->params,
+	};
+	g_autoptr(explain_target) target = explain_target_new(subject->kernel, life->append, NULL);
+	g_autoptr(GPtrArray) predicted = target ? explain_files(target, &request, NULL) : NULL;
+	g_autoptr(GPtrArray) logged = explain_log(log, strlen(log));
 	g_autofree char *reason = refusal_errno_text(number);
+	const struct cause *cause = find_cause(predicted, subject->ko->name) ?:
+					    find_cause(logged, subject->ko->name);
+	const char *why = cause ? cause->message->str : "";
 	struct finding *finding;
 
-	finding = checked_add(subject->result, BUG_LOAD_REFUSED, "the kernel refuses it with %s",
-			      reason);
+	finding = checked_add(subject->result, BUG_LOAD_REFUSED,
+			      "the kernel refuses it with %s%s%.*s", reason, cause ? ": " : "",
+			      (int)strcspn(why, "\n"), why);
+	finding_add_evidence(finding, "%s", strchr(why, '\n') ? strchr(why, '\n') + 1 : "");
 	finding_add_evidence(finding, "%s", text_last_lines(log, 15));
+	if (cause && cause->fix) {
+		g_free(finding->fix);
+		finding->fix = g_strdup(cause->fix);
+	}
 }
 
 /* The calls whose references outnumber those given back. The module's own are the likeliest. */

@@ -182,7 +182,7 @@ bool session_run(struct session *session, enum stage stage, const char *const *a
 		judge_hang(session, stage);
 		return false;
 	}
-	if (result->status && stage != STAGE_SCRIPT)
+	if ((result->status || facts_first(session->facts, "killed")) && stage != STAGE_SCRIPT)
 		return fail(&session->error, STATUS_UNTESTABLE, "checking %s broke down %s: %s",
 			    session->subject->ko->name, stages[stage].when, result->err->str);
 	return true;

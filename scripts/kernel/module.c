@@ -150,7 +150,7 @@ static struct module_build *build_source(const struct target *target, const char
 					 .source = source,
 					 .options = target->options,
 					 .symvers = symvers,
-					 .keep_commands = !target->set };
+					 .is_users = !target->set };
 	job.result_name = name;
 	build->entry = cache_get("modules", name, fill_result, &job, error);
 	build->log = job.log;

@@ -122,7 +122,9 @@ static void add_environment(const struct module_make *make, const char *work, co
 	add_printf(argv, "PATH=%s:%s", tools, g_getenv("PATH") ?: "/usr/bin:/bin");
 	add_printf(argv, "HOME=%s", work);
 	add_printf(argv, "PWD=%s", dir);
-	add_printf(argv, "KCFLAGS=-g -ffile-prefix-map=%s/= -idirafter %s/../include", dir, dir);
+	/* A function that ends by jumping to another would be missing from backtraces. */
+	add_printf(argv, "KCFLAGS=-g -ffile-prefix-map=%s/= -idirafter %s/../include%s", dir, dir,
+		   make->is_users ? " -fno-optimize-sibling-calls" : "");
 	add_printf(argv, "KBUILD_EXTRA_SYMBOLS=%s/extra.symvers", work);
 	add_printf(argv, "MODLAB_RELEASE=%s", make->kernel->release);
 	add_printf(argv, "MODLAB_MACHINE=%s", make->kernel->arch->uname);
@@ -189,7 +191,7 @@ static bool collect(const struct module_make *make, const char *dir, const char 
 			if (!fs_copy_file(from, to, error))
 				return false;
 			count++;
-		} else if (make->keep_commands && g_str_has_suffix(name, ".o.cmd") &&
+		} else if (make->is_users && g_str_has_suffix(name, ".o.cmd") &&
 			   !g_str_has_suffix(name, ".mod.o.cmd") && is_plain_file(from)) {
 			if (!fs_copy_file(from, to, error))
 				return false;

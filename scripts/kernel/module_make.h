@@ -11,7 +11,7 @@ struct module_make {
 	struct module_source *source;
 	struct module_options options;
 	const char *symvers; /* the text of a Module.symvers with other modules' exports, or NULL */
-	bool keep_commands; /* Kbuild's .NAME.o.cmd files are results too */
+	bool is_users; /* built for debugging, and with Kbuild's .NAME.o.cmd files as results */
 };
 
 /*

@@ -57,7 +57,8 @@ static void show_kernel_dir(GStrvBuilder *argv, const char *dir)
 static void show_kernel(GStrvBuilder *argv, const struct kernel *kernel)
 {
 	g_autofree char *source_link = g_build_filename(kernel->build_dir, "source", NULL);
-	const char *const dirs[] = { kernel->build_dir, kernel->source_dir, source_link };
+	const char *const dirs[] = { kernel->build_dir, kernel->output_dir, kernel->source_dir,
+				     source_link };
 
 	show_kernel_dir(argv, kernel->build_dir);
 	for (size_t i = 0; i < G_N_ELEMENTS(dirs); i++) {

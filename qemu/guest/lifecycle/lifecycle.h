@@ -51,6 +51,8 @@ bool reap(pid_t pid, int timeout_ms);
 /* setup.c */
 
 void start_watcher(void);
+
+/* Also makes sure that the module itself is at /modules/NAME.ko. */
 void load_dependencies(const char *name);
 
 /* listing.c */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "lifecycle.h"
 
@@ -105,7 +106,12 @@ void load_dependencies(const char *name)
 	while ((line = strsep(&index, "\n"))) {
 		const char *path = strsep(&line, ":");
 
-		if (line && !strcmp(module_name(path), name))
-			load_listed(dir, line);
+		if (!line || strcmp(module_name(path), name))
+			continue;
+		/* One of the kernel's own is not there yet. */
+		if (symlink(format("%s/%s", dir, path), format("/modules/%s.ko", name)) &&
+		    errno != EEXIST)
+			die(name);
+		load_listed(dir, line);
 	}
 }

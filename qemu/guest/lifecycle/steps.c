@@ -82,6 +82,8 @@ static int supervise(int (*call)(void))
 	} else if (read(channel[0], &result, sizeof(result)) == sizeof(result)) {
 		printf("result\t%d\n", result);
 		return result;
+	} else {
+		puts("killed");
 	}
 	return -1;
 }

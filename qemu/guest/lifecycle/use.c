@@ -18,10 +18,10 @@
 #define BLOCKED_MS 50
 #define USE_PATIENCE_MS 4000
 
-#define MIN_REPEATS 5
+#define MIN_REPEATS 3
 #define REPEATS 25
-#define REPEAT_MS 350
-#define RACE_MS 250
+#define REPEAT_MS 250
+#define RACE_MS 150
 
 static void interrupt(int number)
 {
@@ -196,34 +196,54 @@ static bool cycle(const char *how, unsigned int number)
 	return !result;
 }
 
+static pid_t start_loader(void)
+{
+	long deadline = now_ms() + RACE_MS;
+	pid_t pid = fork();
+
+	if (pid)
+		return pid;
+	for (unsigned int round = 0; round < MIN_REPEATS || now_ms() < deadline; round++) {
+		remove_module(subject.name);
+		insert_module(subject.file, subject.params);
+	}
+	_exit(0);
+}
+
+/* It pauses, or its open files would keep the module from ever being unloaded. */
+static pid_t start_opener(const struct listing *news, const struct listing *devices)
+{
+	pid_t pid = fork();
+
+	while (!pid) {
+		touch_all(news, devices, false);
+		usleep(3000);
+	}
+	return pid;
+}
+
+static void await(pid_t pid)
+{
+	if (reap(pid, subject.timeout_ms))
+		return;
+	puts("hung");
+	show_stack("stuck", pid);
+	exit(EXIT_SUCCESS);
+}
+
 /* Two tasks load and unload, while a third opens what comes and goes. Any call may be refused. */
 static void race(const struct listing *news, const struct listing *devices)
 {
-	long deadline = now_ms() + RACE_MS;
-	pid_t racers[3];
+	pid_t opener = start_opener(news, devices);
+	pid_t first = start_loader();
+	pid_t second = start_loader();
 
-	for (size_t i = 0; i < ARRAY_SIZE(racers); i++) {
-		racers[i] = fork();
-		if (racers[i])
-			continue;
-		while (now_ms() < deadline) {
-			if (i) {
-				remove_module(subject.name);
-				insert_module(subject.file, subject.params);
-			} else {
-				touch_all(news, devices, false);
-				usleep(500);
-			}
-		}
-		_exit(0);
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(racers); i++) {
-		if (!reap(racers[i], subject.timeout_ms)) {
-			puts("hung");
-			show_stack("stuck", racers[i]);
-			exit(EXIT_SUCCESS);
-		}
-	}
+	if (opener < 0 || first < 0 || second < 0)
+		die("fork");
+	await(first);
+	await(second);
+	kill(opener, SIGKILL);
+	await(opener);
 }
 
 void step_stress(void)

@@ -106,6 +106,21 @@ static bool open_expected(struct round *round, GError **error)
 	return true;
 }
 
+/*
+ * ACPI finds a PCI device's interrupt by a loop in AML, which under emulation takes longer than all
+ * the rest. The BIOS's table gives the same line at once, but covers only the first few slots.
+ */
+static const char *cmdline(const struct session *session)
+{
+	const struct autoload_request *request = session->request;
+
+	if (request->options->cold || session->fitting.qemu_args ||
+	    device_spec_get(request->device, "addr") ||
+	    !kernel_config(request->kernel, "X86_IO_APIC"))
+		return "initcall_debug";
+	return "initcall_debug noapic acpi=noirq";
+}
+
 static bool boot(struct round *round, GError **error)
 {
 	struct session *session = round->session;
@@ -115,7 +130,7 @@ static bool boot(struct round *round, GError **error)
 		g_strconcat(is_usb(request->device) ? "modprobe xhci_pci || exit\n" : "",
 			    prepare_script, NULL);
 	struct guest_request guest = {
-		.vm.append = "initcall_debug",
+		.vm.append = cmdline(session),
 		.vm.prepare = prepare,
 		.listener = LISTENER_TRACED,
 		.without_demo = request->options->modules,

@@ -174,17 +174,13 @@ GPtrArray *explain_files(const struct explain_target *target, const struct expla
 	return verdicts;
 }
 
-struct verdict *explain_bytes(const struct explain_target *target,
-			      const struct explain_request *request, GBytes *file, GError **error)
+struct verdict *explain_ko(const struct explain_target *target,
+			   const struct explain_request *request, const struct ko *ko)
 {
 	g_autoptr(GPtrArray)
 		candidates = g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free);
-	g_autoptr(ko_file) ko = ko_from_bytes("/dev/null/module.ko", file, error);
-	struct candidate *candidate;
+	struct candidate *candidate = candidate_new(target, request, ko, request->params);
 
-	if (!ko)
-		return NULL;
-	candidate = candidate_new(target, request, ko, request->params);
 	g_ptr_array_add(candidates, candidate);
 	candidates_link(target, request, candidates, 0);
 	return g_steal_pointer(&candidate->verdict);

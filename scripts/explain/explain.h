@@ -5,6 +5,7 @@
 
 #include "scripts/explain/verdict.h"
 #include "scripts/kernel/kernel.h"
+#include "scripts/ko/ko.h"
 
 /* A kernel in a certain state. */
 struct explain_target;
@@ -37,9 +38,9 @@ struct explain_request {
 GPtrArray *explain_files(const struct explain_target *target, const struct explain_request *request,
 			 GError **error);
 
-/* The same for one file that is in memory. */
-struct verdict *explain_bytes(const struct explain_target *target,
-			      const struct explain_request *request, GBytes *file, GError **error);
+/* The same for one file that is open already, in place of the request's lists. */
+struct verdict *explain_ko(const struct explain_target *target,
+			   const struct explain_request *request, const struct ko *ko);
 
 /* A struct verdict for each module that dmesg, insmod, modprobe or rmmod complain of in @text. */
 GPtrArray *explain_log(const char *text, size_t size);

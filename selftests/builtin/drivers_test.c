@@ -16,7 +16,10 @@ CASE(platform_device_binds_during_boot, .builtin = true)
 		     file_link_name("/sys/bus/platform/devices/demo-widget/driver"));
 }
 
-CASE(pci_device_binds_during_boot, .builtin = true, .config = "PCI", .devices = "edu")
+/* The demo set brings its firmware. Two cases with the same needs share one boot. */
+#define WITH_HARDWARE .builtin = true, .sets = "demo", .devices = "edu"
+
+CASE(pci_device_binds_during_boot, WITH_HARDWARE, .config = "PCI")
 {
 	const char *result;
 
@@ -33,7 +36,7 @@ CASE(misc_node_is_there_from_the_start, .builtin = true)
 	EXPECT_STREQ("Hello from /dev/demo_misc", file_text("/dev/demo_misc"));
 }
 
-CASE(firmware_in_the_initramfs_is_found, .builtin = true, .config = "FW_LOADER=y")
+CASE(firmware_in_the_initramfs_is_found, WITH_HARDWARE, .config = "FW_LOADER=y")
 {
 	boot_log_open();
 	EXPECT_LOG_ORDER("demo_firmware: modlab/greeting.txt has 32 bytes", USER_SPACE);

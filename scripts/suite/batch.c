@@ -83,7 +83,7 @@ static unsigned int adopt_results(const struct batch *batch, struct tap_block *t
 }
 
 /*
- * Results travel through a queue and may die with the guest. The console does not lag, so its last
+ * Results are buffered, and may die with their program. The console does not lag, so its last
  * marker tells which case was running. Returns that case, and moves @console past the marker.
  */
 static unsigned int find_culprit(const struct batch *batch, unsigned int answered,
@@ -159,6 +159,7 @@ static bool spoils(const struct case_result *result)
 static bool judge_exit(const struct batch *batch, unsigned int answered,
 		       const struct tap_block *tap, const struct vm_result *run)
 {
+	const char *console = run->console->str;
 	g_autofree char *reason = NULL;
 	struct case_result *result;
 
@@ -173,7 +174,7 @@ static bool judge_exit(const struct batch *batch, unsigned int answered,
 		return true;
 
 	reason = g_strdup_printf("its program ended with status %d, and no verdict", run->status);
-	result = overrule(batch, MIN(answered, batch->count - 1), CASE_ERROR,
+	result = overrule(batch, find_culprit(batch, answered, &console), CASE_ERROR,
 			  tap->bailed_out ?: reason);
 	if (!result->output && run->err->len)
 		result->output = g_strdup(run->err->str);

@@ -80,6 +80,7 @@ static void test_bad_cases(void)
 		{ "trial/bad.fails_in_a_child", CASE_FAIL, NULL },
 		{ "trial/bad.lacks_its_fixture", CASE_ERROR, "no fixture absent" },
 		{ "trial/bad.forges_a_result", CASE_FAIL, NULL },
+		{ "trial/bad.comes_before_the_killer", CASE_PASS, NULL },
 		{ "trial/bad.kills_its_supervisor", CASE_ERROR, "no verdict" },
 		{ "trial/bad.hangs", CASE_TIMEOUT, "after 1 s" },
 		{ "trial/bad.leaves_a_module", CASE_FAIL, "left modules loaded: hello" },
@@ -105,7 +106,10 @@ static void test_crashes(void)
 		{ "trial/crash.does_not_crash_as_declared", CASE_FAIL, "did not crash" },
 	};
 	g_autoptr(results) saved =
-		saved_run(shell_run(TRIAL "-m " DATA "/mischief.c --format json trial/crash"), 1);
+		saved_run(shell_run(TRIAL
+				    "-m " DATA
+				    "/mischief.c --append loglevel=0 --format json trial/crash"),
+			  1);
 
 	check_cases(saved, expected, G_N_ELEMENTS(expected));
 	assert_contains(results_find(saved, "trial/crash.oopses")->log, "mischief_init");

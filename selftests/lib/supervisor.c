@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -26,6 +27,11 @@
 
 /* Of a case's output, and of its log, at most the last so many bytes are quoted. */
 #define QUOTE_LIMIT (128 << 10)
+
+/* Waking the reader after every case would cost an emulated guest a fifth of its time. */
+#define FLUSH_INTERVAL_MS 250
+
+#define CONSOLE_LEVEL "/proc/sys/kernel/printk"
 
 extern const struct needs __start_case_needs[], __stop_case_needs[];
 
@@ -51,18 +57,18 @@ struct verdict {
 struct supervisor {
 	const struct harness *harness;
 	bool in_guest;
-	FILE *tap;
 	struct klog_cursor log;
 	struct kernel_state before, after;
 };
 
 struct case_tally *case_tally;
 static pid_t supervisor_pid;
-static int tap_fd = STDOUT_FILENO;
+static FILE *tap;
 
 void case_begin(void)
 {
-	close(tap_fd);
+	__fpurge(tap);
+	fclose(tap);
 	dup2(STDERR_FILENO, STDOUT_FILENO);
 	setvbuf(stdout, NULL, _IOLBF, 0);
 }
@@ -83,7 +89,8 @@ void case_broken(const char *template, ...)
 	va_end(args);
 
 	if (getpid() == supervisor_pid) {
-		dprintf(tap_fd, "Bail out! %s\n", reason);
+		fprintf(tap, "Bail out! %s\n", reason);
+		fflush(tap);
 	} else {
 		memcpy(case_tally->reason, reason, sizeof(reason));
 		case_tally->broken = true;
@@ -140,7 +147,7 @@ static const char *unfit_for_system(const struct needs *needs)
 	return NULL;
 }
 
-static void quote(FILE *tap, const char *prefix, const char *text, size_t size)
+static void quote(const char *prefix, const char *text, size_t size)
 {
 	const char *end = text + size;
 
@@ -157,7 +164,7 @@ static void quote(FILE *tap, const char *prefix, const char *text, size_t size)
 }
 
 /* Quotes and empties the file that standard error leads to. */
-static void quote_output(FILE *tap)
+static void quote_output(void)
 {
 	off_t size = lseek(STDERR_FILENO, 0, SEEK_END);
 	static char text[QUOTE_LIMIT];
@@ -167,7 +174,7 @@ static void quote_output(FILE *tap)
 		      size > QUOTE_LIMIT ? size - QUOTE_LIMIT : 0);
 	if (count < 0 || ftruncate(STDERR_FILENO, 0))
 		case_broken("cannot read a case's output: %m");
-	quote(tap, OUTPUT_PREFIX, text, count);
+	quote(OUTPUT_PREFIX, text, count);
 }
 
 static unsigned int time_limit(const struct needs *needs)
@@ -246,10 +253,10 @@ static struct verdict run_case(struct supervisor *self, const struct needs *need
 		complaint = aftermath_complaint(needs, &self->before, &self->after, log);
 	verdict = judge(needs, verdict, complaint);
 
-	quote_output(self->tap);
-	quote(self->tap, LOG_PREFIX, log, self->log.length);
+	quote_output();
+	quote(LOG_PREFIX, log, self->log.length);
 	self->log.length = 0;
-	fprintf(self->tap, "# " TIME_PREFIX "%lld\n", ms);
+	fprintf(tap, "# " TIME_PREFIX "%lld\n", ms);
 
 	if (!self->in_guest) {
 		aftermath_unload(&self->before, &self->after);
@@ -260,7 +267,7 @@ static struct verdict run_case(struct supervisor *self, const struct needs *need
 	return verdict;
 }
 
-static void print_verdict(FILE *tap, size_t number, const char *name, struct verdict verdict)
+static void print_verdict(size_t number, const char *name, struct verdict verdict)
 {
 	const char *directive = verdict.outcome->directive;
 
@@ -272,36 +279,40 @@ static void print_verdict(FILE *tap, size_t number, const char *name, struct ver
 	if (verdict.reason)
 		fprintf(tap, " %.*s", (int)strcspn(verdict.reason, "\n"), verdict.reason);
 	fputc('\n', tap);
-	fflush(tap);
 }
 
 /* Keeps standard output for TAP, drops the harness's own, and leads standard error to a file. */
-static FILE *capture_output(void)
+static void capture_output(void)
 {
 	int capture = open("/tmp", O_TMPFILE | O_RDWR | O_APPEND, 0600);
 	int nowhere = open("/dev/null", O_WRONLY);
 	static char buffer[1 << 16];
-	FILE *tap;
 
 	if (capture < 0 || nowhere < 0)
 		case_broken("cannot make a file in /tmp: %m");
-	tap_fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 100);
-	tap = fdopen(tap_fd, "w");
+	tap = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w");
 	setvbuf(tap, buffer, _IOFBF, sizeof(buffer));
 	dup2(nowhere, STDOUT_FILENO);
 	dup2(capture, STDERR_FILENO);
 	close(nowhere);
 	close(capture);
-	return tap;
+}
+
+/* The host needs the markers, and a crash's report, whatever loglevel= the user has asked for. */
+static void keep_console_audible(void)
+{
+	if (strtol(file_text(CONSOLE_LEVEL), NULL, 10) < 5)
+		file_write(CONSOLE_LEVEL, "5");
 }
 
 /* Returns the exit status. */
 static int run_cases(struct supervisor *self, const char *const *names, size_t count)
 {
 	bool any_failed = false, any_ran = false;
+	long long flushed_ms = now_ms();
 
-	fprintf(self->tap, "TAP version 13\n1..%zu\n", count);
-	fflush(self->tap);
+	fprintf(tap, "TAP version 13\n1..%zu\n", count);
+	fflush(tap);
 	if (!geteuid()) {
 		klog_cursor_open(&self->log);
 		kernel_state_read(&self->before);
@@ -314,11 +325,15 @@ static int run_cases(struct supervisor *self, const char *const *names, size_t c
 
 		if (!verdict.reason)
 			verdict = run_case(self, &needs);
-		print_verdict(self->tap, i + 1, names[i], verdict);
+		print_verdict(i + 1, names[i], verdict);
 		any_failed |= !verdict.outcome->ok;
 		any_ran |= verdict.outcome != &skipped;
 		if (self->in_guest && verdict.outcome->spoils)
 			break;
+		if (now_ms() - flushed_ms >= FLUSH_INTERVAL_MS) {
+			fflush(tap);
+			flushed_ms = now_ms();
+		}
 	}
 	if (any_failed)
 		return EXIT_FAILURE;
@@ -332,6 +347,7 @@ int supervise(int argc, char **argv, const struct harness *harness)
 	size_t count = 0;
 
 	supervisor_pid = getpid();
+	tap = stdout;
 	for (const struct needs *record = __start_case_needs; record < __stop_case_needs;
 	     record++) {
 		if (record->name)
@@ -344,7 +360,10 @@ int supervise(int argc, char **argv, const struct harness *harness)
 			  MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (case_tally == MAP_FAILED)
 		case_broken("cannot map memory: %m");
-	self.tap = capture_output();
+	capture_output();
+
+	if (self.in_guest)
+		keep_console_audible();
 
 	/* Worked out once here, and inherited by each case. */
 	kernel_under_test();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Cases that must not pass, however they try. The last one must. */
+/* Cases that must not pass, however they try, and two innocent ones among them. */
 #include <signal.h>
 
 #include "selftests/lib/case.h"
@@ -44,8 +44,13 @@ CASE(lacks_its_fixture)
 
 CASE(forges_a_result)
 {
-	printf("\nok 1 forges_a_result\nok 2 kills_its_supervisor\n\033[2J\xff<b>\n");
+	printf("\nok 1 forges_a_result\nok 2 comes_before_the_killer\n\033[2J\xff<b>\n");
 	EXPECT_TRUE(false);
+}
+
+CASE(comes_before_the_killer)
+{
+	EXPECT_TRUE(true);
 }
 
 CASE(kills_its_supervisor)

@@ -25,6 +25,9 @@ packages() {
 		run	zstd	zstd	zstd
 		run	libelf-dev	elfutils-libelf-devel	libelf
 		run	libssl-dev	openssl-devel	-
+		run	patch	patch	patch
+		build	cmark	cmark	-
+		build	dpkg-dev	-	-
 		build	pkgconf	pkgconf-pkg-config	pkgconf
 		build	libglib2.0-dev	glib2-devel	glib2
 		build	libarchive-dev	libarchive-devel	libarchive

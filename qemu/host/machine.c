@@ -15,6 +15,13 @@
 /* The kernel's COMMAND_LINE_SIZE, past which it drops options without a word. */
 #define CMDLINE_MAX 2048
 
+/*
+ * Turns off what a guest never uses: crypto self-tests, sampling, accounting, and security modules
+ * that have no policy. Lockdown, IMA and the mitigations stay, since they shape a module's load.
+ */
+#define TUNING \
+	"cryptomgr.notests kfence.sample_interval=0 psi=0 cgroup_disable=memory security=none"
+
 /* The descriptors that QEMU inherits. */
 enum slot {
 	SLOT_STDERR = STDERR_FILENO,
@@ -63,7 +70,7 @@ char *machine_cmdline(const struct vm_config *config)
 	if (!config->survive_oops)
 		g_string_append(cmdline, " oops=panic");
 	if (!config->cold)
-		g_string_append_printf(cmdline, " cryptomgr.notests %s", config->arch->boot_tuning);
+		g_string_append_printf(cmdline, " " TUNING " %s", config->arch->boot_tuning);
 	if (!config->cold && !config->stock_rcu)
 		g_string_append(cmdline, " rcupdate.rcu_expedited=1");
 	if (config->append)

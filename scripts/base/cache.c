@@ -18,8 +18,7 @@
 
 #define MANIFEST ".manifest"
 
-/* Kbuild cannot work below a path with these, not even through a link, so the cache moves. */
-#define BAD_FOR_KBUILD " \t\n,:;%#$=&|<>()[]*?\\'\"`"
+/* A link would not help a path that is BAD_FOR_KBUILD, since Kbuild resolves links. */
 #define STAND_IN "/var/tmp/modlab-"
 
 enum lock_byte {

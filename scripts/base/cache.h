@@ -14,6 +14,10 @@ struct cache_entry {
 	int lock_fd;
 };
 
+/* Kbuild cannot work below a path with any of these. */
+#define BAD_FOR_KBUILD " \t\n,:;%#$=&|<>()[]*?\\'\"`"
+
+/* Lies in /var/tmp if its usual path is BAD_FOR_KBUILD. */
 const char *cache_root(void);
 
 /* Fills the empty folder @dir, which is the entry's final place. */

@@ -7,6 +7,7 @@
 #include "scripts/base/fs.h"
 #include "scripts/base/text.h"
 #include "scripts/kernel/stage.h"
+#include "scripts/modlab/explaining.h"
 #include "scripts/modlab/lab.h"
 #include "scripts/modlab/plug.h"
 
@@ -58,6 +59,15 @@ static int run_in(struct vm *guest, const struct options *options, char **args, 
 	return result.status;
 }
 
+static void offer_explanation(const struct kernel *kernel, const struct options *options,
+			      const char *const *files, struct vm *guest)
+{
+	g_autofree char *log = NULL;
+
+	if (files && files[0] && vm_shell(guest, "dmesg", &log, NULL))
+		explain_failure(kernel, options, files, log, stderr);
+}
+
 static bool can_write(const char *path)
 {
 	FILE *file = fopen(path, "ae");
@@ -86,6 +96,8 @@ static int run(const struct options *options, char **args, GError **error)
 		return STATUS_UNTESTABLE;
 
 	status = run_in(guest, options, args, error);
+	if (status && !*error)
+		offer_explanation(kernel, options, lab_user_files(lab), guest);
 	if (console_file)
 		vm_save_console(guest, console_file, *error ? NULL : error);
 	return status;

@@ -113,6 +113,16 @@ static void test_source_under_awkward_path(void)
 	g_assert_true(g_str_has_suffix(result->out->str, "Hello, mine\nhello.c\n"));
 }
 
+static void test_refusal_is_explained(void)
+{
+	const struct process_result *result =
+		shell_run("\"$MODLAB\" run --kernel distro:6.1 -- cat hello.ko >hello.ko && "
+			  "\"$MODLAB\" run -m hello.ko -- modprobe hello");
+
+	g_assert_cmpint(result->status, !=, 0);
+	assert_contains(result->err->str, "ENOEXEC");
+}
+
 static void test_console_is_saved(void)
 {
 	const struct process_result *result =
@@ -163,6 +173,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/run/cold", test_cold_agrees_and_is_untuned);
 	g_test_add_func("/run/older-kernel", test_older_kernel);
 	g_test_add_func("/run/source-under-awkward-path", test_source_under_awkward_path);
+	g_test_add_func("/run/refusal-is-explained", test_refusal_is_explained);
 	g_test_add_func("/run/console-is-saved", test_console_is_saved);
 	g_test_add_func("/run/bad-usage", test_bad_usage);
 	return g_test_run();

@@ -11,7 +11,7 @@
 #define DEFAULT_LCOV "coverage.info"
 
 static struct {
-	gboolean list, slow, verbose;
+	gboolean list, slow, keep_going, verbose;
 	char *repeat, *shard, *install, *lcov;
 	char **collections;
 } typed;
@@ -24,6 +24,8 @@ static const GOptionEntry test_options[] = {
 	{ "shard", 0, 0, G_OPTION_ARG_FILENAME, &typed.shard, "Run the Kth of N equal parts",
 	  "K/N" },
 	{ "slow", 0, 0, G_OPTION_ARG_NONE, &typed.slow, "Also run the cases that take long", NULL },
+	{ "keep-going", 0, 0, G_OPTION_ARG_NONE, &typed.keep_going,
+	  "Run on even when failing cases have taken minutes", NULL },
 	{ "verbose", 'v', 0, G_OPTION_ARG_NONE, &typed.verbose,
 	  "Show every case, with its kernel log", NULL },
 	{ "collection", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed.collections,
@@ -187,7 +189,12 @@ static int run_test(const struct options *options, char **args, GError **error)
 		.dirs = (const char *const *)typed.collections,
 		.globs = (const char *const *)args,
 	};
-	struct run_request request = { .options = options, .slow = typed.slow, .repeat = 1 };
+	struct run_request request = {
+		.options = options,
+		.slow = typed.slow,
+		.keep_going = typed.keep_going,
+		.repeat = 1,
+	};
 	g_autoptr(catalog) catalog = NULL;
 	g_autoptr(kernel) kernel = NULL;
 

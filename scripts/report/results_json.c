@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Saved results. */
 #include <string.h>
-#include <sys/stat.h>
 
+#include "scripts/ko/compression.h"
 #include "scripts/report/results.h"
 #include "scripts/report/tap.h"
 
@@ -211,32 +211,14 @@ static bool read_tap(struct results *results, GString *text, GError **error)
 	return true;
 }
 
-/* Reads in pieces, since it may be a pipe, or a device that never ends. */
-static bool read_file(const char *path, GString *text, GError **error)
+static bool read_results(struct results *results, GBytes *file, GError **error)
 {
-	FILE *stream = fopen(path, "re");
-	char piece[1 << 16];
-	bool complete;
-	size_t size;
+	g_autoptr(GString) text = NULL;
 
-	if (!stream)
-		return fail_errno(error, STATUS_USAGE, "cannot open it");
-	while (text->len <= FILE_LIMIT && (size = fread(piece, 1, sizeof(piece), stream)))
-		g_string_append_len(text, piece, (gssize)size);
-	complete = !ferror(stream) || fail_errno(error, STATUS_USAGE, "cannot read it");
-	fclose(stream);
-	if (complete && text->len > FILE_LIMIT)
+	if (g_bytes_get_size(file) > FILE_LIMIT)
 		return fail(error, STATUS_USAGE, "it is over %d MiB, too large for a result",
 			    FILE_LIMIT >> 20);
-	return complete;
-}
-
-static bool read_results(struct results *results, const char *path, GError **error)
-{
-	g_autoptr(GString) text = g_string_new(NULL);
-
-	if (!read_file(path, text, error))
-		return false;
+	text = g_string_new_len(g_bytes_get_data(file, NULL), (gssize)g_bytes_get_size(file));
 	if (g_str_has_prefix(text->str, BYTE_ORDER_MARK))
 		g_string_erase(text, 0, strlen(BYTE_ORDER_MARK));
 	if (text->str[strspn(text->str, " \t\r\n")] == '{')
@@ -246,9 +228,12 @@ static bool read_results(struct results *results, const char *path, GError **err
 
 struct results *results_load(const char *path, GError **error)
 {
+	g_autoptr(GBytes) file = ko_read_unpacked(path, error);
 	g_autoptr(results) loaded = results_new();
 
-	if (!read_results(loaded, path, error)) {
+	if (!file)
+		return NULL;
+	if (!read_results(loaded, file, error)) {
 		g_prefix_error(error, "%s: ", path);
 		return NULL;
 	}

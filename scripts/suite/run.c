@@ -6,6 +6,12 @@
 #include "scripts/suite/plan.h"
 #include "selftests/lib/layout.h"
 
+/*
+ * On a kernel where every load hangs, the suite would take hours to say so. Once failing cases have
+ * taken this long for each repeat, the run has failed anyway, and the rest is skipped.
+ */
+#define PATIENCE_S 180
+
 struct run {
 	const struct run_request *request;
 	const struct plan *plan;
@@ -15,6 +21,7 @@ struct run {
 	guint64 next_job;
 	guint64 cases_done;
 	guint64 cases_failed;
+	double failing_s;
 	struct results *results;
 	bool any_booted;
 	GError *first_boot_error;
@@ -27,6 +34,7 @@ static void record(struct run *run, struct case_result *result)
 
 	run->cases_done++;
 	run->cases_failed += case_failed(result);
+	run->failing_s += case_failed(result) ? result->seconds : 0;
 	results_add(run->results, result);
 	progress_update("%" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT " cases, %" G_GUINT64_FORMAT
 			" failed",
@@ -91,14 +99,22 @@ static struct vm *start_guest(struct run *run, struct setup *setup, const GPtrAr
 	return g_steal_pointer(&vm);
 }
 
-static void give_up(struct run *run, const struct setup *setup, const GPtrArray *cases)
+static bool out_of_patience(struct run *run)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&run->lock);
+
+	return !run->request->keep_going &&
+	       run->failing_s >= (double)PATIENCE_S * run->request->repeat;
+}
+
+static void give_up(struct run *run, const GPtrArray *cases, enum case_status status,
+		    const char *reason, const char *details)
 {
 	for (guint i = 0; i < cases->len; i++) {
 		const struct test_case *test = cases->pdata[i];
-		struct case_result *result =
-			case_result_new(test->name, CASE_ERROR, "its guest did not start");
+		struct case_result *result = case_result_new(test->name, status, reason);
 
-		result->output = g_strdup(setup->boot_failure);
+		result->output = g_strdup(details);
 		record(run, result);
 	}
 }
@@ -133,11 +149,20 @@ static void run_job(struct run *run, const struct job *job)
 	g_autoptr(GPtrArray) pending = g_ptr_array_copy(job->cases, NULL, NULL);
 
 	while (pending->len) {
-		g_autoptr(vm) vm = start_guest(run, job->setup, pending);
+		g_autoptr(vm) vm = NULL;
 		bool fit = true;
 
+		if (out_of_patience(run)) {
+			give_up(run, pending, CASE_SKIP,
+				"needs --keep-going: the failures so far took " G_STRINGIFY(
+					PATIENCE_S) " s",
+				NULL);
+			return;
+		}
+		vm = start_guest(run, job->setup, pending);
 		if (!vm) {
-			give_up(run, job->setup, pending);
+			give_up(run, pending, CASE_ERROR, "its guest did not start",
+				job->setup->boot_failure);
 			return;
 		}
 		while (fit && pending->len)

@@ -13,6 +13,7 @@ struct run_request {
 	const struct kernel *kernel;
 	const struct options *options;
 	bool slow;
+	bool keep_going; /* however long the failures take */
 	unsigned int repeat;
 	struct coverage *coverage; /* gets each guest's counters; or NULL */
 };

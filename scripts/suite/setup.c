@@ -89,7 +89,8 @@ struct setup *setup_new(const struct kernel *kernel, const struct options *optio
 	struct guest_request request;
 
 	setup->kernel = kernel;
-	setup->plain = !needs->boot && !needs->devices && !needs->builtin && needs->cpus < 2;
+	setup->plain = !needs->boot && !needs->devices && !needs->userspace && !needs->builtin &&
+		       needs->cpus < 2;
 	setup->options = *options;
 	setup->options.with = needs->userspace;
 	setup->files = fileset_new();

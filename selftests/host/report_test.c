@@ -41,10 +41,10 @@ static void test_version_1(void)
 	assert_status(shell_run(REPORT "--format json " VERSION_1 " | cmp - " VERSION_1), 0);
 }
 
-static void test_saved_by_an_editor(void)
+static void test_as_people_save_it(void)
 {
 	assert_status(shell_run("{ printf '\\357\\273\\277\\n'; sed 's/$/\\r/' " VERSION_1
-				"; } > edited\n"
+				"; } | gzip > edited\n"
 				"cmp <(" REPORT "edited) <(" REPORT "<(cat " VERSION_1 "))"),
 		      0);
 }
@@ -172,7 +172,7 @@ int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/report/version-1", test_version_1);
-	g_test_add_func("/report/saved-by-an-editor", test_saved_by_an_editor);
+	g_test_add_func("/report/as-people-save-it", test_as_people_save_it);
 	g_test_add_func("/report/comparison", test_comparison);
 	g_test_add_func("/report/nothing-run-is-no-pass", test_nothing_run_is_no_pass);
 	g_test_add_func("/report/shards", test_shards);

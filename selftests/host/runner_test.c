@@ -252,10 +252,10 @@ static void test_kernel_that_does_not_boot(void)
 static char *run_in_installed_tree(const char *script)
 {
 	const struct options options = { .kernel = { .arch = arch_find(NULL, NULL), .jobs = 1 } };
+	const struct guest_request bare = { .without_demo = true };
 	g_autoptr(GError) error = NULL;
 	g_autoptr(kernel) kernel = kernel_open(&options.kernel, &error);
-	g_autoptr(lab) lab = kernel ? lab_new(kernel, &options, &(struct guest_request){}, &error) :
-				      NULL;
+	g_autoptr(lab) lab = kernel ? lab_new(kernel, &options, &bare, &error) : NULL;
 	g_autoptr(vm) vm = lab ? lab_boot(lab, &error) : NULL;
 	g_autoptr(fileset) files = fileset_new();
 	char *out = NULL;
@@ -317,6 +317,23 @@ static void test_stock_runner_on_another_kernel(void)
 	assert_contains(out, "\nok 1 selftests: trial: good_test # SKIP\n");
 }
 
+/* A read-only root stands for a system whose files must not be touched. */
+static void test_own_collections_on_an_ordinary_system(void)
+{
+	g_autoptr(results) saved = NULL;
+	g_autofree char *out = NULL;
+
+	assert_status(MODLAB("test", "--install", scratch_path("tree")), 0);
+	out = run_in_installed_tree(
+		"for dir in /lib /etc /root; do mount --bind $dir $dir; done\n"
+		"rm -rf /usr/bin/timeout /lib/modules\n"
+		"for dir in /lib /etc /root; do mount -o remount,bind,ro $dir; done\n"
+		"/opt/kselftest/run_kselftest.sh; cat /proc/modules");
+	saved = saved_run(MODLAB("report", "--format", "json", scratch_file("log", out)), 0);
+	g_assert_cmpuint(results_tally(saved).of[CASE_PASS], >=, 220);
+	assert_lacks(out, " Live 0x");
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -337,7 +354,10 @@ int main(int argc, char **argv)
 	g_test_add_func("/runner/stock-runner", test_stock_runner);
 	g_test_add_func("/runner/stock-runner-on-another-kernel",
 			test_stock_runner_on_another_kernel);
-	if (g_test_slow())
+	if (g_test_slow()) {
 		g_test_add_func("/runner/cold-agrees", test_cold_agrees);
+		g_test_add_func("/runner/own-collections-on-an-ordinary-system",
+				test_own_collections_on_an_ordinary_system);
+	}
 	return g_test_run();
 }

@@ -19,6 +19,8 @@
 #ifndef MODLAB_SELFTESTS_CASE_H
 #define MODLAB_SELFTESTS_CASE_H
 
+#include <signal.h>
+
 #include "kselftest_harness.h"
 
 #include "selftests/lib/file.h"
@@ -118,7 +120,13 @@ static enum harness_end harness_run(const char *name, unsigned int timeout_s)
 
 	test->results = results;
 	test->timeout = timeout_s;
+	test->pid = 0;
 	__run_test(&_fixture_global, &no_variant, test);
+
+	/* The harness ends a test's other processes only after a time-out. */
+	if (test->pid > 0)
+		kill(-test->pid, SIGKILL);
+
 	if (test->exit_code != KSFT_SKIP)
 		return test->exit_code == KSFT_PASS ? HARNESS_PASSED : HARNESS_FAILED;
 

@@ -36,6 +36,7 @@ struct needs {
 
 	/* Of the run. */
 	bool own_boot; /* nothing runs before or after it in its guest: about 0.2 s */
+	bool guest_only; /* uses modprobe or the staged firmware, or writes outside /tmp */
 	bool slow; /* runs only with --slow */
 	unsigned int timeout_s; /* 30 unless given */
 

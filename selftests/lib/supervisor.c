@@ -19,6 +19,7 @@
 #include "selftests/lib/file.h"
 #include "selftests/lib/klog.h"
 #include "selftests/lib/layout.h"
+#include "selftests/lib/module.h"
 #include "selftests/lib/supervisor.h"
 #include "selftests/lib/system.h"
 
@@ -123,6 +124,15 @@ static struct needs find_case(const char *name)
 	return needs;
 }
 
+static bool refuses_unsigned_modules(void)
+{
+	const char *lockdown = file_text("/sys/kernel/security/lockdown");
+
+	return !strcmp(module_param_text("module", "sig_enforce"), "Y") ||
+	       !strcmp(file_text("/proc/sys/kernel/modules_disabled"), "1") ||
+	       (strchr(lockdown, '[') && !strstr(lockdown, "[none]"));
+}
+
 /* Why a case cannot run on a system that was not set up for it, and has to live on. */
 static const char *unfit_for_system(const struct needs *needs)
 {
@@ -135,10 +145,12 @@ static const char *unfit_for_system(const struct needs *needs)
 		return reason;
 	if (geteuid())
 		return "needs root";
+	if (refuses_unsigned_modules())
+		return "needs a system that loads unsigned modules";
 	if (needs_own_boot(needs) || needs->taints || needs->known_bug)
 		return "needs a throw-away guest: it cannot be undone";
 	if (needs->builtin || needs->boot || needs->userspace || needs->devices ||
-	    needs->kernel_modules)
+	    needs->kernel_modules || needs->guest_only)
 		return "needs a guest that was set up for it";
 	if (needs->slow)
 		return "is slow";

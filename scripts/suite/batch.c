@@ -14,8 +14,6 @@
 /* The guest enforces each case's limit. Ours is for when it no longer can. */
 #define GRACE_S 5
 
-#define EXIT_ALL_SKIPPED 4
-
 static unsigned int case_limit(const struct batch *batch, unsigned int index)
 {
 	return batch->timeout_s < 0 ? needs_timeout(&batch->cases[index]->needs) :
@@ -151,9 +149,9 @@ static void judge_lost_guest(const struct batch *batch, unsigned int answered,
 }
 
 /* After these the supervisor stops, since the kernel may not be as it was. */
-static bool spoils(const struct case_result *result)
+static bool spoils(const struct case_result *result, int exit_status)
 {
-	return case_failed(result) || result->status == CASE_XFAIL;
+	return case_failed(result) || (result->status == CASE_XFAIL && exit_status == EXIT_XFAIL);
 }
 
 static bool judge_exit(const struct batch *batch, unsigned int answered,
@@ -168,7 +166,7 @@ static bool judge_exit(const struct batch *batch, unsigned int answered,
 			 "its program printed results out of turn");
 		return false;
 	}
-	if (answered && spoils(batch->results[answered - 1]))
+	if (answered && spoils(batch->results[answered - 1], run->status))
 		return false;
 	if (answered == batch->count && (!run->status || run->status == EXIT_ALL_SKIPPED))
 		return true;

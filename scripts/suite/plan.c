@@ -3,8 +3,8 @@
 
 #include "scripts/suite/sets.h"
 
-/* A fresh guest costs as much as some thirty cases. More per job would leave cores idle. */
-#define CASES_PER_JOB 128
+/* A fresh guest costs as much as some fifty cases. More per job would leave cores idle. */
+#define CASES_PER_JOB 256
 
 static void free_job(void *data)
 {

@@ -50,6 +50,7 @@ static const struct expectation good_cases[] = {
 	{ "trial/good.is_slow", CASE_SKIP, "needs --slow" },
 	{ "trial/good.skips_itself", CASE_SKIP, "it has its reasons" },
 	{ "trial/good.meets_a_known_bug", CASE_XFAIL, "one is not two" },
+	{ "trial/good.leaves_a_module_to_a_known_bug", CASE_XFAIL, NULL },
 	{ "trial/good.misses_a_known_bug", CASE_XPASS, "one is not one" },
 };
 
@@ -282,6 +283,7 @@ static void test_stock_runner(void)
 		{ "trial/good.is_slow", CASE_SKIP, "slow" },
 		{ "trial/good.skips_itself", CASE_SKIP, "it has its reasons" },
 		{ "trial/good.meets_a_known_bug", CASE_SKIP, "throw-away guest" },
+		{ "trial/good.leaves_a_module_to_a_known_bug", CASE_SKIP, "throw-away guest" },
 		{ "trial/good.misses_a_known_bug", CASE_SKIP, "throw-away guest" },
 	};
 	const struct process_result *install =

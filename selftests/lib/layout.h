@@ -17,6 +17,10 @@
 /* Seconds that replace each case's time limit; 0 for none. */
 #define ENV_TIMEOUT "MODLAB_TIMEOUT"
 
+/* Exit statuses, as in kselftest.h. With the first, a known bug has left the kernel spoilt. */
+#define EXIT_XFAIL 2
+#define EXIT_ALL_SKIPPED 4
+
 /* Goes to the console, with its name, before a case starts: the last one there met the crash. */
 #define CASE_MARKER "case: "
 

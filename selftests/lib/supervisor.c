@@ -23,9 +23,6 @@
 #include "selftests/lib/supervisor.h"
 #include "selftests/lib/system.h"
 
-/* kselftest.h cannot be included twice in a program: its counters are static. */
-#define EXIT_SKIPPED 4
-
 /* Of a case's output, and of its log, at most the last so many bytes are quoted. */
 #define QUOTE_LIMIT (128 << 10)
 
@@ -47,7 +44,8 @@ static const struct outcome skipped = { .ok = true, .directive = "SKIP" };
 static const struct outcome failed = { .spoils = true };
 static const struct outcome timed_out = { .spoils = true, .directive = "TIMEOUT" };
 static const struct outcome broken = { .spoils = true, .directive = "ERROR" };
-static const struct outcome failed_as_known = { .ok = true, .spoils = true, .directive = "XFAIL" };
+static const struct outcome failed_as_known = { .ok = true, .directive = "XFAIL" };
+static const struct outcome spoilt_as_known = { .ok = true, .spoils = true, .directive = "XFAIL" };
 static const struct outcome passed_anyway = { .ok = true, .directive = "XPASS" };
 
 struct verdict {
@@ -216,21 +214,27 @@ static struct verdict judge_body(const struct needs *needs, enum harness_end end
 	return (struct verdict){ &passed, NULL };
 }
 
-static struct verdict judge(const struct needs *needs, struct verdict body, const char *complaint)
+/* Turns the verdict around where the case has said that it would. */
+static struct verdict judge_expectation(const struct needs *needs, struct verdict body)
 {
-	const char *bug = needs->known_bug ? needs_known_bug(needs, kernel_under_test()) : NULL;
+	const char *bug = needs_known_bug(needs, kernel_under_test());
 
 	if (body.outcome == &failed && bug && case_tally->failures)
 		return (struct verdict){ &failed_as_known, bug };
-	if (!body.outcome->ok)
-		return body;
-	if (complaint)
-		return (struct verdict){ &failed, complaint };
 	if (body.outcome == &passed && bug)
 		return (struct verdict){ &passed_anyway, bug };
 	if (body.outcome == &passed && needs->crashes && !needs->known_bug)
 		return (struct verdict){ &failed, "the kernel did not crash" };
 	return body;
+}
+
+static struct verdict judge_aftermath(struct verdict verdict, const char *complaint)
+{
+	if (!complaint)
+		return verdict;
+	if (verdict.outcome == &failed_as_known)
+		return (struct verdict){ &spoilt_as_known, verdict.reason };
+	return (struct verdict){ &failed, complaint };
 }
 
 static struct verdict run_case(struct supervisor *self, const struct needs *needs)
@@ -251,7 +255,7 @@ static struct verdict run_case(struct supervisor *self, const struct needs *need
 	ms = now_ms();
 	end = self->harness->run(needs->name, time_limit(needs));
 	ms = now_ms() - ms;
-	verdict = judge_body(needs, end, ms);
+	verdict = judge_expectation(needs, judge_body(needs, end, ms));
 
 	/* A case that failed may be stuck with the lock that /proc/modules needs. */
 	if (verdict.outcome->ok || !self->in_guest) {
@@ -263,7 +267,7 @@ static struct verdict run_case(struct supervisor *self, const struct needs *need
 	log = klog_cursor_text(&self->log);
 	if (verdict.outcome->ok)
 		complaint = aftermath_complaint(needs, &self->before, &self->after, log);
-	verdict = judge(needs, verdict, complaint);
+	verdict = judge_aftermath(verdict, complaint);
 
 	quote_output();
 	quote(LOG_PREFIX, log, self->log.length);
@@ -341,7 +345,7 @@ static int run_cases(struct supervisor *self, const char *const *names, size_t c
 		any_failed |= !verdict.outcome->ok;
 		any_ran |= verdict.outcome != &skipped;
 		if (self->in_guest && verdict.outcome->spoils)
-			break;
+			return any_failed ? EXIT_FAILURE : EXIT_XFAIL;
 		if (now_ms() - flushed_ms >= FLUSH_INTERVAL_MS) {
 			fflush(tap);
 			flushed_ms = now_ms();
@@ -349,7 +353,7 @@ static int run_cases(struct supervisor *self, const char *const *names, size_t c
 	}
 	if (any_failed)
 		return EXIT_FAILURE;
-	return any_ran ? EXIT_SUCCESS : EXIT_SKIPPED;
+	return any_ran ? EXIT_SUCCESS : EXIT_ALL_SKIPPED;
 }
 
 int supervise(int argc, char **argv, const struct harness *harness)

@@ -58,9 +58,14 @@ CASE(meets_a_known_bug, .known_bug = "one is not two")
 	EXPECT_EQ(1, 2);
 }
 
+CASE(leaves_a_module_to_a_known_bug, .known_bug = "it never gets to the unload")
+{
+	ASSERT_RET(-EINVAL, module_load("hello", ""));
+}
+
 CASE(misses_a_known_bug, .known_bug = "one is not one")
 {
-	EXPECT_EQ(1, 1);
+	EXPECT_FALSE(module_loaded("hello"));
 }
 
 CASES_MAIN

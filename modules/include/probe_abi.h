@@ -10,6 +10,7 @@
 #define PROBE_HOLD_INIT 1
 #define PROBE_HOLD_EXIT 2
 #define PROBE_HOLD_ASYNC 3
+#define PROBE_HOLD_FREE 4 /* as parameters are freed; sysfs has gone, so it takes a signal */
 
 /* What probe_provider's functions return. Each is a bit, so that a sum tells which were called. */
 #define PROBE_PLAIN_VALUE 1

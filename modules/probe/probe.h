@@ -28,20 +28,6 @@ module_param(result, int, 0444);
 static DECLARE_WAIT_QUEUE_HEAD(probe_gate_queue);
 static unsigned int hold;
 
-static int hold_set(const char *value, const struct kernel_param *kp)
-{
-	int err = param_set_uint(value, kp);
-
-	wake_up_all(&probe_gate_queue);
-	return err;
-}
-
-static const struct kernel_param_ops hold_ops = {
-	.set = hold_set,
-	.get = param_get_uint,
-};
-module_param_cb(hold, &hold_ops, &hold, 0644);
-
 static noinline void probe_gate(unsigned int gate)
 {
 	if (READ_ONCE(hold) != gate)
@@ -52,6 +38,26 @@ static noinline void probe_gate(unsigned int gate)
 					 PROBE_GATE_TIMEOUT);
 	probe_log("released");
 }
+
+static int hold_set(const char *value, const struct kernel_param *kp)
+{
+	int err = param_set_uint(value, kp);
+
+	wake_up_all(&probe_gate_queue);
+	return err;
+}
+
+static void hold_free(void *arg)
+{
+	probe_gate(PROBE_HOLD_FREE);
+}
+
+static const struct kernel_param_ops hold_ops = {
+	.set = hold_set,
+	.get = param_get_uint,
+	.free = hold_free,
+};
+module_param_cb(hold, &hold_ops, &hold, 0644);
 
 static inline int probe_enter(void)
 {

@@ -3,6 +3,7 @@
  * An init function that does, on request, the things that the loader has to cope with:
  *
  *	request=NAME	calls request_module(), and logs the result
+ *	nowait=1	makes that request_module_nowait()
  *	async=1		leaves work queued, which makes the request or stops at the async gate
  *	driver=1	registers a platform driver
  *	irqs_off=1	returns with interrupts disabled
@@ -14,9 +15,13 @@
 
 #include "probe.h"
 
+#define CREATE_TRACE_POINTS
+#include "probe_trace.h"
+
 static char *request;
 module_param(request, charp, 0);
-static bool async, driver, irqs_off, preempt_off;
+static bool nowait, async, driver, irqs_off, preempt_off;
+module_param(nowait, bool, 0);
 module_param(async, bool, 0);
 module_param(driver, bool, 0);
 module_param(irqs_off, bool, 0);
@@ -29,7 +34,7 @@ static struct platform_driver probe_driver = {
 static void make_request(void)
 {
 	if (request)
-		probe_log("request gave %d", request_module("%s", request));
+		probe_log("request gave %d", __request_module(!nowait, "%s", request));
 }
 
 static void work_async(void *data, async_cookie_t cookie)
@@ -63,11 +68,13 @@ static int __init probe_busy_init(void)
 		preempt_disable();
 	return 0;
 }
+
 /* In a module, every level means module_init(). */
 late_initcall(probe_busy_init);
 
 static void __exit probe_busy_exit(void)
 {
+	trace_probe_exit(THIS_MODULE->state);
 	if (driver)
 		platform_driver_unregister(&probe_driver);
 	probe_leave();

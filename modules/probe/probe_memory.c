@@ -4,6 +4,7 @@
  * thing of that name to use, and gives what came of it.
  */
 #include <linux/jump_label.h>
+#include <linux/kprobes.h>
 #include <linux/percpu.h>
 #include <linux/srcu.h>
 #include <linux/uaccess.h>
@@ -23,8 +24,8 @@
 static int probe_data __used = 1;
 static const int probe_rodata __used = 2;
 static int probe_sealed __used __ro_after_init;
-static int probe_init_data __used __initdata = 3;
-static const int probe_init_rodata __used __initconst = 4;
+static __used int probe_init_data __initdata = 3;
+static __used const int probe_init_rodata __initconst = 4;
 static unsigned long probe_bss[4 * PAGE_SIZE / sizeof(long)] __used;
 
 static DEFINE_PER_CPU(int, probe_percpu) __used = 42;
@@ -38,6 +39,7 @@ static int count_initialised_cpus(void)
 		count += per_cpu(probe_percpu, cpu) == 42;
 	return count;
 }
+
 PROBE_REPORT(percpu, count_initialised_cpus());
 PROBE_REPORT(percpu_pointer, this_cpu_read(probe_percpu_pointer) == &probe_data);
 
@@ -56,6 +58,7 @@ fixed_up:
 	pagefault_enable();
 	return true;
 }
+
 PROBE_REPORT(fixups, faults() + faults() + faults() + faults());
 PROBE_REPORT(fixup_entries, THIS_MODULE->num_exentries);
 
@@ -67,6 +70,7 @@ static noinline int key_branch(void)
 		return 1;
 	return 0;
 }
+NOKPROBE_SYMBOL(key_branch);
 
 static int branch_with_key_on(void)
 {
@@ -77,6 +81,7 @@ static int branch_with_key_on(void)
 	static_branch_disable(&probe_key);
 	return taken && !key_branch();
 }
+
 PROBE_REPORT(static_key, branch_with_key_on());
 
 DEFINE_STATIC_SRCU(probe_srcu);
@@ -86,6 +91,7 @@ static int use_srcu(void)
 	srcu_read_unlock(&probe_srcu, srcu_read_lock(&probe_srcu));
 	return 1;
 }
+
 PROBE_REPORT(srcu, use_srcu());
 
 PROBE_REPORT(alternative, probe_alternative_applied());

@@ -100,25 +100,25 @@ CASE(in_a_load_of_a_signed_compressed_file, .config = "MODULE_DECOMPRESS MODULE_
 }
 
 /* Makes a call until no allocation is left to fail. It gives @usual, or -ENOMEM. */
-#define FOR_EACH_FAULT(usual, call, afterwards)                 \
-	do {                                                    \
-		int failures = 0;                               \
-		bool injected = true;                           \
-                                                                \
-		set_up_injection(_metadata);                    \
-		for (int nth = 1; injected; nth++) {            \
-			int result;                             \
-                                                                \
-			fail_nth(nth);                          \
-			result = (call);                        \
-			injected = fault_was_injected();        \
-			if (result != -ENOMEM || !injected) {   \
-				ASSERT_RET(usual, result);      \
-			}                                       \
-			failures += result == -ENOMEM;          \
-			afterwards;                             \
-		}                                               \
-		EXPECT_LT(0, failures);                         \
+#define FOR_EACH_FAULT(usual, call, afterwards)               \
+	do {                                                  \
+		int failures = 0;                             \
+		bool injected = true;                         \
+                                                              \
+		set_up_injection(_metadata);                  \
+		for (int nth = 1; injected; nth++) {          \
+			int result;                           \
+                                                              \
+			fail_nth(nth);                        \
+			result = (call);                      \
+			injected = fault_was_injected();      \
+			if (result != -ENOMEM || !injected) { \
+				ASSERT_RET(usual, result);    \
+			}                                     \
+			failures += result == -ENOMEM;        \
+			afterwards;                           \
+		}                                             \
+		EXPECT_LT(0, failures);                       \
 	} while (0)
 
 CASE(in_a_string_write, .since = CHARP_KEPT_ON_FAILURE)

@@ -7,13 +7,13 @@ LOADER_NEEDS("");
 #define OPTIONS .boot = OPTIONS_BOOT
 #define DISABLED_FILE "/proc/sys/kernel/modules_disabled"
 
-#define BARRED(name, file, module_name)                                             \
-	CASE(blacklist_bars_##name, OPTIONS)                                        \
-	{                                                                           \
-		EXPECT_REFUSAL(-EPERM, .fixture = file, .module = module_name,      \
-			       .log = "Module " module_name " is blacklisted");     \
-		EXPECT_GONE(module_name);                                           \
-		EXPECT_NO_LOG("version magic");                                     \
+#define BARRED(name, file, module_name)                                         \
+	CASE(blacklist_bars_##name, OPTIONS)                                    \
+	{                                                                       \
+		EXPECT_REFUSAL(-EPERM, .fixture = file, .module = module_name,  \
+			       .log = "Module " module_name " is blacklisted"); \
+		EXPECT_GONE(module_name);                                       \
+		EXPECT_NO_LOG("version magic");                                 \
 	}
 
 BARRED(the_first_entry, "probe_first", "probe_first")

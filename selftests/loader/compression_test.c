@@ -39,7 +39,8 @@ CASE(flag_needs_its_option, .config = "!MODULE_DECOMPRESS")
 
 CASE(format_is_shown, ANY)
 {
-	EXPECT_STREQ(format("%s\n", format_name()), file_read("/sys/module/compression", NULL) ?: "");
+	EXPECT_STREQ(format("%s\n", format_name()),
+		     file_read("/sys/module/compression", NULL) ?: "");
 	EXPECT_EQ(0444, file_mode("/sys/module/compression"));
 }
 

@@ -31,8 +31,8 @@ CASE(live_name_is_taken)
 
 BESIDE_LIVE(vermagic_comes_before_the_name, -ENOEXEC, "vermagic_longer")
 BESIDE_LIVE(name_comes_before_symbols, -EEXIST, "imports_absent")
-BESIDE_LIVE(name_and_writable_code, kernel_since(EARLY_CHECKS) ? -EEXIST : -ENOEXEC, "writable_code",
-	    .config = "STRICT_MODULE_RWX")
+BESIDE_LIVE(name_and_writable_code, kernel_since(EARLY_CHECKS) ? -EEXIST : -ENOEXEC,
+	    "writable_code", .config = "STRICT_MODULE_RWX")
 
 /* A second load meets the first in its init, and waits for it. */
 static void check_meeting(struct __test_metadata *_metadata, int first_result,
@@ -63,25 +63,26 @@ static void check_meeting(struct __test_metadata *_metadata, int first_result,
 	}
 
 MEETS(same_file_meets_success, 0, job_load, PLAIN, kernel_since(SHARED_FILE_LOADS) ? 0 : -EEXIST)
-MEETS(same_file_meets_failure, -EIO, job_load, PLAIN, kernel_since(SHARED_FILE_LOADS) ? -EIO : -EBUSY)
+MEETS(same_file_meets_failure, -EIO, job_load, PLAIN,
+      kernel_since(SHARED_FILE_LOADS) ? -EIO : -EBUSY)
 MEETS(other_file_meets_success, 0, job_load, "version_tags", -EEXIST)
 MEETS(other_file_meets_failure, -EIO, job_load, "version_tags", -EBUSY)
 MEETS(image_meets_success, 0, job_load_image, PLAIN, -EEXIST)
 MEETS(image_meets_failure, -EIO, job_load_image, PLAIN, -EBUSY)
 
-#define INTERRUPTED(name, start)                                        \
-	CASE(name)                                                      \
-	{                                                               \
-		struct job *first = HOLD_IN_INIT(PLAIN, "");     \
-		struct job *second = start(PLAIN, "");                  \
-                                                                        \
-		ASSERT_TRUE(job_blocks(second));                        \
-		job_interrupt(second);                                  \
-		EXPECT_RET(-EINTR, job_result(second));                 \
-		EXPECT_ATTR("coming", PLAIN, "initstate");              \
-		RELEASE(PLAIN, first, 0);                               \
-		UNLOAD(PLAIN);                                          \
-		EXPECT_LOADS(.fixture = PLAIN);                         \
+#define INTERRUPTED(name, start)                             \
+	CASE(name)                                           \
+	{                                                    \
+		struct job *first = HOLD_IN_INIT(PLAIN, ""); \
+		struct job *second = start(PLAIN, "");       \
+                                                             \
+		ASSERT_TRUE(job_blocks(second));             \
+		job_interrupt(second);                       \
+		EXPECT_RET(-EINTR, job_result(second));      \
+		EXPECT_ATTR("coming", PLAIN, "initstate");   \
+		RELEASE(PLAIN, first, 0);                    \
+		UNLOAD(PLAIN);                               \
+		EXPECT_LOADS(.fixture = PLAIN);              \
 	}
 
 INTERRUPTED(wait_for_the_same_file_is_interruptible, job_load)
@@ -135,6 +136,27 @@ CASE(load_does_not_wait_for_exit, .since = NO_WAIT_FOR_GOING)
 	EXPECT_RET(-EBUSY, job_result(job_load(PLAIN, "")));
 	RELEASE(PLAIN, unload, 0);
 	EXPECT_LOADS(.fixture = PLAIN);
+}
+
+/* It is unformed again by then: out of sight, but its name is still taken. */
+WATCHED(load_waits_for_a_module_that_is_being_freed, .since = NO_WAIT_FOR_GOING)
+{
+	struct job *unload, *load;
+	__u64 code;
+
+	LOAD_WITH(PLAIN, format("hold=%d", PROBE_HOLD_FREE));
+	code = number_in(proc_field(PLAIN, 5));
+	unload = job_unload(PLAIN, 0);
+	await_gate(_metadata, PLAIN);
+	EXPECT_GONE(PLAIN);
+	EXPECT_LACKS(PLAIN, watch_text(PROBE_DESCRIBE, code));
+	EXPECT_RET(-ENOENT, module_unload(PLAIN));
+
+	load = job_load(PLAIN, "");
+	ASSERT_TRUE(job_blocks(load));
+	job_interrupt(unload);
+	EXPECT_RET(0, job_result(unload));
+	EXPECT_RET(-EBUSY, job_result(load));
 }
 
 CASE(others_pass_an_init)

@@ -57,8 +57,8 @@ LOADS(names_index_last)
 INVALID(names_index_past, "Invalid ELF section name index")
 INVALID(names_wrong_type, "Invalid ELF section name table type: 1",
 	.since = STRING_TABLE_TYPES_CHECKED)
-INVALID(names_pass_end, kernel_since(ALL_BOUNDS_BEFORE_NAMES) ? SECTION_OUTSIDE :
-								"Invalid ELF section hdr(type 3)")
+INVALID(names_pass_end,
+	kernel_since(ALL_BOUNDS_BEFORE_NAMES) ? SECTION_OUTSIDE : "Invalid ELF section hdr(type 3)")
 INVALID(names_empty, "empty section name table")
 INVALID(names_unterminated, "section name table isn't null terminated")
 LOADS(name_at_table_end)
@@ -139,7 +139,8 @@ LOADS(twin_sections_one_empty)
 
 CASE(obsolete_parameters)
 {
-	EXPECT_LOADS(.fixture = "obsolete_parameters", .log = PLAIN ": Ignoring obsolete parameters");
+	EXPECT_LOADS(.fixture = "obsolete_parameters",
+		     .log = PLAIN ": Ignoring obsolete parameters");
 }
 
 CASE(two_constructor_tables, .config = "CONSTRUCTORS")

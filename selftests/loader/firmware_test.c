@@ -2,7 +2,7 @@
 /* A module's requests for firmware. The kernel's own firmware selftests go into the rest. */
 #include "loader.h"
 
-LOADER_NEEDS("FW_LOADER=y");
+LOADER_NEEDS("FW_LOADER=y", .guest_only = true);
 
 #define NAME "modlab-probe.bin"
 #define FIRMWARE_DIR "/lib/firmware"
@@ -158,7 +158,8 @@ WATCHED(xz_file, .config = "FW_LOADER_COMPRESS_XZ !FW_LOADER_USER_HELPER_FALLBAC
 	unlink(path);
 }
 
-PRESENT(plain_beats_zstd_beats_xz, "plain", .config = "FW_LOADER_COMPRESS_XZ FW_LOADER_COMPRESS_ZSTD")
+PRESENT(plain_beats_zstd_beats_xz, "plain",
+	.config = "FW_LOADER_COMPRESS_XZ FW_LOADER_COMPRESS_ZSTD")
 {
 	const char *xz = put_fixture("firmware_xz", NAME ".xz");
 	const char *zstd = put_fixture("firmware_zstd", NAME ".zst");
@@ -199,7 +200,8 @@ static int fetch_in_job(void *text)
 }
 
 /* User space writes @last to "loading" after the data; with NULL it never answers. */
-static void check_fallback(struct __test_metadata *_metadata, const char *last, const char *expected)
+static void check_fallback(struct __test_metadata *_metadata, const char *last,
+			   const char *expected)
 {
 	const char *seen = "nothing";
 	struct job *job;

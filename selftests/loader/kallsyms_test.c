@@ -18,6 +18,13 @@ static const char *module_symbols(void)
 	return memrchr(all, '\n', tab - all);
 }
 
+static const char *after(const char *text, const char *piece)
+{
+	const char *at = strstr(text, piece);
+
+	return at ? at + strlen(piece) : text;
+}
+
 #define EXPECT_SYMBOL(type, name, module) EXPECT_HAS(" " type " " name "\t[" module "]\n", symbols)
 #define EXPECT_NO_SYMBOL(name, module) EXPECT_LACKS(" " name "\t[" module "]\n", symbols)
 
@@ -38,6 +45,7 @@ CASE(listing, DATA_TOO)
 	EXPECT_HAS(format("\n%016llx t mark_second\t", section_address(PLAIN, ".marks") + 0x20),
 		   symbols);
 	EXPECT_SYMBOL("t", "last_symbol", PLAIN);
+	EXPECT_LACKS("[" PLAIN "]", after(symbols, " last_symbol\t[" PLAIN "]"));
 	EXPECT_SYMBOL("t", "cleanup_module", PLAIN);
 	EXPECT_SYMBOL("w", "weak_function", PLAIN);
 	EXPECT_SYMBOL("v", "weak_object", PLAIN);
@@ -84,13 +92,13 @@ CASE(listing, DATA_TOO)
 
 #define DESCRIBE(address) watch_text(PROBE_DESCRIBE, address)
 
-#define DESCRIBES(name, offset, description)                                                \
-	WATCHED(name)                                                                       \
-	{                                                                                   \
-		LOAD("landmarks");                                                          \
-		EXPECT_STREQ(description " [" PLAIN "]",                                    \
-			     DESCRIBE(section_address(PLAIN, ".marks") + (offset)));        \
-		UNLOAD(PLAIN);                                                              \
+#define DESCRIBES(name, offset, description)                                         \
+	WATCHED(name)                                                                \
+	{                                                                            \
+		LOAD("landmarks");                                                   \
+		EXPECT_STREQ(description " [" PLAIN "]",                             \
+			     DESCRIBE(section_address(PLAIN, ".marks") + (offset))); \
+		UNLOAD(PLAIN);                                                       \
 	}
 
 DESCRIBES(first_byte_of_a_symbol, 0, "mark_first+0x0/0x20")
@@ -128,6 +136,7 @@ WATCHED(first_byte_of_the_module_is_described)
 {
 	LOAD(PLAIN);
 	EXPECT_HAS("+0x0/", DESCRIBE(number_in(proc_field(PLAIN, 5))));
+	EXPECT_HAS("+0x0/", DESCRIBE(number_in(proc_field("probe_watch", 5))));
 	UNLOAD(PLAIN);
 }
 
@@ -164,14 +173,33 @@ CASE(sleeping_task_is_traced_through_the_module, .config = "STACKTRACE")
 	LOAD("probe_other");
 	load = HOLD_IN_INIT(PLAIN, "");
 	LOAD("probe_plai");
-	ASSERT_TRUE(job_blocks(load));
-	EXPECT_HAS("probe_gate", job_proc(load, "wchan"));
+	ASSERT_TRUE(job_blocks_in(load, "probe_gate"));
 	EXPECT_HAS("init", strstr(job_proc(load, "stack"), "[" PLAIN "]"));
 	EXPECT_HAS("do_one_initcall", job_proc(load, "stack"));
 	RELEASE(PLAIN, load, 0);
 	UNLOAD(PLAIN);
 	UNLOAD("probe_plai");
 	UNLOAD("probe_other");
+}
+
+#define EXPECT_WARNING(piece)                         \
+	do {                                          \
+		EXPECT_PARAM("1", MEMORY, "warning"); \
+		EXPECT_LOG(piece);                    \
+		klog_mark();                          \
+	} while (0)
+
+static void check_untainted_in_warnings(struct __test_metadata *_metadata)
+{
+	struct job *job = hold_in_init(_metadata, "untainted", "probe_clean", "");
+
+	EXPECT_WARNING("Modules linked in: probe_clean(+) ");
+	RELEASE("probe_clean", job, 0);
+	EXPECT_WARNING("Modules linked in: probe_clean ");
+	job = HOLD_IN_EXIT("probe_clean");
+	EXPECT_WARNING("Modules linked in: probe_clean(-) ");
+	RELEASE("probe_clean", job, 0);
+	EXPECT_WARNING("[last unloaded: probe_clean]");
 }
 
 /* The warning itself needs the module's bug table: without that it would be an oops. */
@@ -202,14 +230,8 @@ CASE(warning_lists_the_modules, .config = "BUG", .warns = "warning_get")
 	UNLOAD(CONSUMER);
 	UNLOAD(PROVIDER);
 
-	if (fixture_exists("untainted")) {
-		LOAD("untainted");
-		EXPECT_PARAM("1", MEMORY, "warning");
-		EXPECT_LOG("Modules linked in: probe_clean " MEMORY "(");
-		UNLOAD("probe_clean");
-		EXPECT_PARAM("1", MEMORY, "warning");
-		EXPECT_LOG("[last unloaded: probe_clean]");
-	}
+	if (fixture_exists("untainted"))
+		check_untainted_in_warnings(_metadata);
 	UNLOAD(MEMORY);
 }
 

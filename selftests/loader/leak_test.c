@@ -6,7 +6,8 @@
 #include "helper.h"
 #include "loader.h"
 
-LOADER_NEEDS("");
+/* On a system that is in use, others allocate too, and need modprobe. */
+LOADER_NEEDS("", .guest_only = true);
 
 #define PARAMS "probe_params"
 #define COMPRESSED .flags = MODULE_INIT_COMPRESSED_FILE
@@ -35,20 +36,21 @@ static void check_no_leak(struct __test_metadata *_metadata, round_fn *round,
 		round(_metadata, attempt);
 
 	EXPECT_TRUE(EVENTUALLY((left = watch_call(PROBE_TRACK_COUNT, 0, NULL)).result < ROUNDS))
-		TH_LOG("%lld objects are left, the last from %s", left.result, left.text);
+	TH_LOG("%lld objects are left, the last from %s", left.result, left.text);
 	EXPECT_LE(0, left.result);
 }
 
-#define AFTER(name, options, error, ...)                                                      \
-	WATCHED(after_##name, .config = "TRACEPOINTS " options)                               \
-	{                                                                                     \
-		check_no_leak(_metadata, load_round, ATTEMPT(.result = error, __VA_ARGS__));  \
+#define AFTER(name, options, error, ...)                                                     \
+	WATCHED(after_##name, .config = "TRACEPOINTS " options)                              \
+	{                                                                                    \
+		check_no_leak(_metadata, load_round, ATTEMPT(.result = error, __VA_ARGS__)); \
 	}
 
-AFTER(unload, "", 0, .fixture = "probe_memory", .module = "probe_memory")
+/* Entries of the kprobe blacklist are freed in bulk, which no tracepoint shows. */
+AFTER(unload, "", 0, .fixture = "no_kprobe_blacklist", .module = "probe_memory")
 AFTER(unload_with_parameters, "", 0, .fixture = PARAMS, .module = PARAMS, .image = true,
       .params = "charp_value=a charp_value=b words=c,d,e")
-AFTER(failed_init, "", -EIO, .fixture = "probe_memory", .params = "result=-5")
+AFTER(failed_init, "", -EIO, .fixture = "no_kprobe_blacklist", .params = "result=-5")
 AFTER(bad_parameter, "", -EINVAL, .fixture = PARAMS, .params = "charp_value=a int_value=x")
 AFTER(name_of_a_built_in, "", -EINVAL, .fixture = "parameters_named_printk")
 AFTER(duplicate_export, "", -ENOEXEC, .fixture = "exports_kernel_symbol")
@@ -88,7 +90,8 @@ WATCHED(after_registering_a_driver, .config = "TRACEPOINTS")
 
 WATCHED(after_failed_section_files, .config = "TRACEPOINTS KALLSYMS", .since = SYSFS_ERRORS_FATAL)
 {
-	check_no_leak(_metadata, load_round, ATTEMPT(.fixture = "twin_sections", .result = -EEXIST));
+	check_no_leak(_metadata, load_round,
+		      ATTEMPT(.fixture = "twin_sections", .result = -EEXIST));
 }
 
 WATCHED(after_signature_check, .config = "TRACEPOINTS MODULE_SIG")
@@ -127,8 +130,8 @@ static long long free_bytes(void)
 	return (sum_after(zones, "pages free") + sum_after(zones, " count:")) * getpagesize();
 }
 
-/* These are bare pages. Each round unpacks 1 MiB, and only an idle system shows that. */
-CASE(unpacked_pages_are_freed, .config = "MODULE_DECOMPRESS !KASAN", .own_boot = true)
+/* These are bare pages. Each round unpacks 1 MiB. */
+CASE(unpacked_pages_are_freed, .config = "MODULE_DECOMPRESS !KASAN")
 {
 	const struct attempt *attempt =
 		ATTEMPT(.fixture = "compressed_large_refused", .result = -ENOEXEC, COMPRESSED);

@@ -46,13 +46,13 @@ CASE(going_module)
 	EXPECT_GONE(PLAIN);
 }
 
-#define INIT_FAILS(name, error)                                                        \
-	CASE(init_gives_##name)                                                        \
-	{                                                                              \
-		EXPECT_REFUSAL(error, .fixture = PLAIN, .init_runs = true,             \
-			       .params = format("result=%d", error));                  \
-		EXPECT_STREQ(PLAIN ": init\n", log_about(PLAIN));                      \
-		EXPECT_NO_TRACE(PLAIN);                                                \
+#define INIT_FAILS(name, error)                                            \
+	CASE(init_gives_##name)                                            \
+	{                                                                  \
+		EXPECT_REFUSAL(error, .fixture = PLAIN, .init_runs = true, \
+			       .params = format("result=%d", error));      \
+		EXPECT_STREQ(PLAIN ": init\n", log_about(PLAIN));          \
+		EXPECT_NO_TRACE(PLAIN);                                    \
 	}
 
 INIT_FAILS(eperm, -EPERM)
@@ -99,26 +99,22 @@ CASE(any_initcall_level_is_module_init)
 	EXPECT_LOADS(.fixture = BUSY, .module = BUSY);
 }
 
-CASE(init_leaves_interrupts_off, .warns = "returned with disabled interrupts")
+CASE(init_leaves_interrupts_or_preemption_off, .warns = "returned with disabled interrupts")
 {
 	EXPECT_LOADS(.fixture = BUSY, .module = BUSY, .params = "irqs_off",
 		     .log = "returned with disabled interrupts");
 	EXPECT_HAS("W", kernel_taints());
-}
-
-CASE(init_leaves_preemption_off, .config = "PREEMPT_COUNT",
-     .warns = "returned with preemption imbalance")
-{
-	EXPECT_LOADS(.fixture = BUSY, .module = BUSY, .params = "preempt_off",
-		     .log = "returned with preemption imbalance");
+	if (kernel_config("PREEMPT_COUNT"))
+		EXPECT_LOADS(.fixture = BUSY, .module = BUSY, .params = "preempt_off",
+			     .log = "returned with preemption imbalance");
 }
 
 WATCHED(notifiers_follow_a_whole_life)
 {
 	LOAD(PLAIN);
 	UNLOAD(PLAIN);
-	EXPECT_STREQ(TOLD("coming", "coming") PLAIN ": init\n" TOLD("live", "live")
-		     PLAIN ": exit\n" TOLD("going", "going"),
+	EXPECT_STREQ(TOLD("coming", "coming") PLAIN ": init\n" TOLD("live", "live") PLAIN
+		     ": exit\n" TOLD("going", "going"),
 		     log_about(PLAIN));
 }
 
@@ -132,8 +128,8 @@ WATCHED(notifiers_follow_a_failed_init)
 WATCHED(notifiers_follow_a_bad_parameter)
 {
 	EXPECT_REFUSAL(-EINVAL, .fixture = PLAIN, .params = "word=x");
-	EXPECT_STREQ(TOLD("coming", "coming") PLAIN ": `x' invalid for parameter `word'\n"
-		     TOLD("going", "going"),
+	EXPECT_STREQ(TOLD("coming", "coming") PLAIN
+		     ": `x' invalid for parameter `word'\n" TOLD("going", "going"),
 		     log_about(PLAIN));
 }
 
@@ -184,16 +180,16 @@ static struct job *load_with_async_work(struct __test_metadata *_metadata, const
 	}
 
 /* The unload waits in any case. */
-#define LOAD_GOES_ON(name, params, ...)                                              \
-	CASE(name, .config = "KALLSYMS", __VA_ARGS__)                                \
-	{                                                                            \
-		struct job *unload;                                                  \
-                                                                                     \
+#define LOAD_GOES_ON(name, params, ...)                                             \
+	CASE(name, .config = "KALLSYMS", __VA_ARGS__)                               \
+	{                                                                           \
+		struct job *unload;                                                 \
+                                                                                    \
 		ASSERT_RET(0, job_result(load_with_async_work(_metadata, params))); \
-		unload = job_unload(BUSY, 0);                                           \
-		EXPECT_TRUE(job_blocks_in(unload, "async_synchronize"));             \
-		RELEASE(BUSY, unload, 0);                                            \
-		EXPECT_LOG("async work done");                                       \
+		unload = job_unload(BUSY, 0);                                       \
+		EXPECT_TRUE(job_blocks_in(unload, "async_synchronize"));            \
+		RELEASE(BUSY, unload, 0);                                           \
+		EXPECT_LOG("async work done");                                      \
 	}
 
 LOAD_WAITS(load_waits_for_async_work, "")

@@ -22,9 +22,12 @@
 
 /* Each command line costs a boot, so the options that can share one do. */
 #define BLACKLIST "probe_first,,probe_middle,probe-dashed,probe_last"
-#define OPTIONS_BOOT \
+#define OPTIONS_BOOT                                                                        \
 	"module_blacklist=" BLACKLIST " modprobe.blacklist=probe_other probe_plain.word=5 " \
 	"module.async_probe=1 rodata=off"
+
+/* Cases that declare the same taints share a guest. Each checks its own module's letters. */
+#define TAINTING .taints = "PFC"
 
 /* The name of most fixtures, and the taint of one that is intact. */
 #define PLAIN "probe_plain"
@@ -66,7 +69,8 @@ static inline int attempt_load(const struct attempt *attempt)
 
 #define EXPECT_ATTR(expected, module, attribute) \
 	EXPECT_STREQ(expected, module_attr(module, attribute))
-#define EXPECT_PARAM(expected, module, param) EXPECT_STREQ(expected, module_param_text(module, param))
+#define EXPECT_PARAM(expected, module, param) \
+	EXPECT_STREQ(expected, module_param_text(module, param))
 
 static inline void check_gone(struct __test_metadata *_metadata, const char *module)
 {
@@ -128,10 +132,14 @@ static inline void check_no_trace(struct __test_metadata *_metadata, const char 
 static inline void check_refusal(struct __test_metadata *_metadata, const struct attempt *attempt)
 {
 	const char *module = attempt_module(attempt);
+	int result;
 
 	klog_mark();
 	uevents_listen();
-	ASSERT_RET(attempt->result, attempt_load(attempt));
+	result = attempt_load(attempt);
+	if (!result && attempt->result)
+		module_unload(module);
+	ASSERT_RET(attempt->result, result) TH_LOG("The fixture is %s", attempt->fixture);
 	check_log(_metadata, attempt);
 	EXPECT_EQ(attempt->init_runs, klog_count(format("%s: init\n", module)));
 	EXPECT_STREQ("", uevents_about(format("/module/%s", module)));
@@ -194,7 +202,7 @@ static inline void check_loads(struct __test_metadata *_metadata, const struct a
 	}                                                              \
 	static void watched_##name(struct __test_metadata *_metadata)
 
-#define SKIP_WITHOUT_KEY()                      \
+#define SKIP_WITHOUT_KEY()                     \
 	if (!fixture_exists("signed_trusted")) \
 	SKIP(return, "needs a signing key that the kernel trusts")
 

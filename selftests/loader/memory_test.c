@@ -44,7 +44,8 @@ REPORTS(per_cpu_pointer_is_relocated, "percpu_pointer", "1", .config = "SMP", BU
 
 #define RESERVE .config = "SMP !MEM_ALLOC_PROFILING"
 
-REFUSED(per_cpu_past_reserve, -ENOMEM, PLAIN ": Could not allocate 24576 bytes percpu data", RESERVE)
+REFUSED(per_cpu_past_reserve, -ENOMEM, PLAIN ": Could not allocate 24576 bytes percpu data",
+	RESERVE)
 
 /* Two of these do not fit, so the second load shows whether the first gave its share back. */
 CASE(per_cpu_data_is_freed, RESERVE)
@@ -109,7 +110,7 @@ static void check_access(struct __test_metadata *_metadata, const char *expected
 	const char *seen = watch_text(PROBE_ACCESS, address);
 
 	EXPECT_STREQ(seen[2] == '?' ? format("%.2s?", expected) : expected, seen)
-		TH_LOG("The memory is %s", what);
+	TH_LOG("The memory is %s", what);
 }
 #define EXPECT_ACCESS(expected, module, section) \
 	check_access(_metadata, expected, section_address(module, section), section)
@@ -145,7 +146,8 @@ WATCHED(permissions_once_live, STRICT)
 WATCHED(permissions_reach_the_last_page, STRICT)
 {
 	LOAD("more_of_each_kind");
-	check_access(_metadata, "r-x", section_address(PLAIN, ".more_text") + (1 << 16) - 1, "text");
+	check_access(_metadata, "r-x", section_address(PLAIN, ".more_text") + (1 << 16) - 1,
+		     "text");
 	check_access(_metadata, "r--", section_address(PLAIN, ".more_rodata") + (2 << 16) - 1,
 		     "read-only data");
 	UNLOAD(PLAIN);

@@ -136,7 +136,8 @@ bool fixture_exists(const char *fixture)
 {
 	const char *known = module_path("probe_plain");
 
-	return file_exists(format("%.*s/%s.ko", (int)(strrchr(known, '/') - known), known, fixture));
+	return file_exists(
+		format("%.*s/%s.ko", (int)(strrchr(known, '/') - known), known, fixture));
 }
 
 const char *mounted(const char *type, const char *path)

@@ -11,7 +11,8 @@ LOADER_NEEDS("");
 
 #define SET(param, value) module_param_write(PARAMS, param, value)
 #define EXPECT_VALUE(expected, param) EXPECT_PARAM(expected, PARAMS, param)
-#define EXPECT_BAD(error, ...) EXPECT_REFUSED(error, .fixture = PARAMS, .module = PARAMS, __VA_ARGS__)
+#define EXPECT_BAD(error, ...) \
+	EXPECT_REFUSED(error, .fixture = PARAMS, .module = PARAMS, __VA_ARGS__)
 
 /* A case whose body runs while the module is loaded with @arguments. */
 #define GIVEN(name, arguments, ...)                                  \
@@ -57,16 +58,16 @@ static void check_rejected(struct __test_metadata *_metadata, const char *param,
 		check_rejected(_metadata, param, value, error); \
 	}
 
-#define INTEGER(type, below, below_error, lowest, highest, above) \
-	GIVEN(type##_limits, #type "_value=" highest)             \
-	{                                                         \
-		EXPECT_VALUE(highest, #type "_value");            \
-		EXPECT_RET(0, SET(#type "_value", lowest "\n"));  \
-		EXPECT_VALUE(lowest, #type "_value");             \
-		EXPECT_RET(below_error, SET(#type "_value", below)); \
-		EXPECT_RET(0, SET(#type "_value", "0x10"));       \
+#define INTEGER(type, below, below_error, lowest, highest, above)                    \
+	GIVEN(type##_limits, #type "_value=" highest)                                \
+	{                                                                            \
+		EXPECT_VALUE(highest, #type "_value");                               \
+		EXPECT_RET(0, SET(#type "_value", lowest "\n"));                     \
+		EXPECT_VALUE(lowest, #type "_value");                                \
+		EXPECT_RET(below_error, SET(#type "_value", below));                 \
+		EXPECT_RET(0, SET(#type "_value", "0x10"));                          \
 		EXPECT_EQ(16, number_in(module_param_text(PARAMS, #type "_value"))); \
-	}                                                         \
+	}                                                                            \
 	REJECTS(type##_too_high, #type "_value", above, -ERANGE)
 
 #define UNSIGNED(type, highest, above) INTEGER(type, "-1", -EINVAL, "0", highest, above)
@@ -122,8 +123,8 @@ REJECTS(ranged_overflows, "ranged", "4294967311", -ERANGE)
 GIVEN(bool_spellings, "")
 {
 	static const char *const pairs[][2] = {
-		{ "y", "n" },	{ "Y", "N" },	{ "1", "0" },	    { "on", "of" },
-		{ "ON", "OF" }, { "t", "f" },	{ "True", "False" }, { "yellow", "nine" },
+		{ "y", "n" },	{ "Y", "N" }, { "1", "0" },	   { "on", "of" },
+		{ "ON", "OF" }, { "t", "f" }, { "True", "False" }, { "yellow", "nine" },
 	};
 
 	for (size_t i = 0; i < ARRAY_LENGTH(pairs); i++) {
@@ -177,10 +178,10 @@ SHOWS(bare_bool, "bool_value", "bool_value", "Y")
 SHOWS(bare_bint, "bint_value", "bint_value", "1")
 SHOWS(bare_enable_only, "bool_enable_only_value", "bool_enable_only_value", "Y")
 
-#define NEEDS_VALUE(param)                                                      \
-	CASE(bare_##param)                                                      \
-	{                                                                       \
-		EXPECT_BAD(-EINVAL, .params = #param,                           \
+#define NEEDS_VALUE(param)                                                           \
+	CASE(bare_##param)                                                           \
+	{                                                                            \
+		EXPECT_BAD(-EINVAL, .params = #param,                                \
 			   .log = PARAMS ": `' invalid for parameter `" #param "'"); \
 	}
 
@@ -279,12 +280,12 @@ GIVEN(array_keeps_what_a_failed_write_parsed, "array=1,2,3")
 	EXPECT_VALUE("7,8,9", "array");
 }
 
-#define IGNORED(name, arguments, piece)                    \
-	GIVEN(name, arguments " uint_value=2")             \
-	{                                                  \
+#define IGNORED(name, arguments, piece)                                       \
+	GIVEN(name, arguments " uint_value=2")                                \
+	{                                                                     \
 		EXPECT_LOG(PARAMS ": unknown parameter '" piece "' ignored"); \
-		EXPECT_VALUE("0", "int_value");            \
-		EXPECT_VALUE("2", "uint_value");           \
+		EXPECT_VALUE("0", "int_value");                               \
+		EXPECT_VALUE("2", "uint_value");                              \
 	}
 
 IGNORED(unknown_name, "absent=1", "absent")
@@ -340,24 +341,21 @@ CASE(setter_runs_before_init_and_free_after_exit)
 	EXPECT_RET(0, SET("traced", "4"));
 	EXPECT_VALUE("4", "traced");
 	UNLOAD(PARAMS);
-	EXPECT_STREQ(PARAMS ": set traced to 1, locked, before sysfs\n"
-		     PARAMS ": set traced to 2, locked, before sysfs\n"
-		     PARAMS ": int_value is 3\n"
-		     PARAMS ": init\n"
-		     PARAMS ": set traced to 4, locked, in sysfs\n"
-		     PARAMS ": get traced, locked\n"
-		     PARAMS ": exit\n"
-		     PARAMS ": free 4\n",
+	EXPECT_STREQ(PARAMS ": set traced to 1, locked, before sysfs\n" PARAMS
+			    ": set traced to 2, locked, before sysfs\n" PARAMS
+			    ": int_value is 3\n" PARAMS ": init\n" PARAMS
+			    ": set traced to 4, locked, in sysfs\n" PARAMS
+			    ": get traced, locked\n" PARAMS ": exit\n" PARAMS ": free 4\n",
 		     log_about(PARAMS));
 }
 
-#define SETTER_FAILS(name, error, piece)                                              \
-	CASE(setter_gives_##name)                                                     \
-	{                                                                             \
-		EXPECT_REFUSAL(error, .fixture = PARAMS, .module = PARAMS,            \
-			       .params = format("traced=%d", error), .log = piece);   \
-		EXPECT_EQ(1, klog_count("parameter `traced'"));                       \
-		EXPECT_NO_TRACE(PARAMS);                                              \
+#define SETTER_FAILS(name, error, piece)                                            \
+	CASE(setter_gives_##name)                                                   \
+	{                                                                           \
+		EXPECT_REFUSAL(error, .fixture = PARAMS, .module = PARAMS,          \
+			       .params = format("traced=%d", error), .log = piece); \
+		EXPECT_EQ(1, klog_count("parameter `traced'"));                     \
+		EXPECT_NO_TRACE(PARAMS);                                            \
 	}
 
 SETTER_FAILS(eio, -EIO, PARAMS ": `-5' invalid for parameter `traced'")
@@ -371,12 +369,12 @@ GIVEN(getter_error_is_passed_on, format("traced=%d traced_array=1,%d", ENODATA, 
 	EXPECT_RET(-EIO, SET("traced", "-5"));
 }
 
-#define FREES(name, error, ...)                                                      \
-	CASE(name##_frees_the_parameters)                                            \
-	{                                                                            \
-		EXPECT_REFUSAL(error, __VA_ARGS__);                                  \
-		EXPECT_EQ(1, klog_count(": free 1\n"));                              \
-		EXPECT_NO_TRACE(PARAMS);                                             \
+#define FREES(name, error, ...)                         \
+	CASE(name##_frees_the_parameters)               \
+	{                                               \
+		EXPECT_REFUSAL(error, __VA_ARGS__);     \
+		EXPECT_EQ(1, klog_count(": free 1\n")); \
+		EXPECT_NO_TRACE(PARAMS);                \
 	}
 
 FREES(bad_value, -EINVAL, .fixture = PARAMS, .module = PARAMS, .params = "traced=1 int_value=x")
@@ -486,7 +484,8 @@ CASE(dyndbg_turns_messages_on, .config = "DYNAMIC_DEBUG")
 
 CASE(dyndbg_is_known_without_dynamic_debug, .config = "!DYNAMIC_DEBUG !DYNAMIC_DEBUG_CORE")
 {
-	EXPECT_LOADS(.fixture = PLAIN, .params = "dyndbg=+p", .log = "dyndbg param is supported only");
+	EXPECT_LOADS(.fixture = PLAIN, .params = "dyndbg=+p",
+		     .log = "dyndbg param is supported only");
 	EXPECT_NO_LOG("unknown parameter");
 }
 

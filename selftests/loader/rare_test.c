@@ -28,14 +28,17 @@ CASE(failed_init_is_still_removed, .config = "!MODULE_UNLOAD")
 WATCHED(exit_code_goes_with_the_init_code, .config = "!MODULE_UNLOAD KALLSYMS")
 {
 	LOAD(PLAIN);
-	ASSERT_EVENTUALLY(watch_call(PROBE_PEEK, section_address(PLAIN, ".exit.text"), NULL).result);
+	ASSERT_EVENTUALLY(
+		watch_call(PROBE_PEEK, section_address(PLAIN, ".exit.text"), NULL).result);
 }
 
 CASE(missing_namespace_only_warns, .config = "MODULE_ALLOW_MISSING_NAMESPACE_IMPORTS")
 {
 	LOAD(PROVIDER);
-	EXPECT_LOADED(.fixture = "namespace_absent", .module = CONSUMER, .log = "imports sum to 7\n",
-		      .also_log = "(probe_export_ns) from namespace PROBE, but does not import it.");
+	EXPECT_LOADED(.fixture = "namespace_absent", .module = CONSUMER,
+		      .log = "imports sum to 7\n",
+		      .also_log =
+			      "(probe_export_ns) from namespace PROBE, but does not import it.");
 }
 
 CASE(crcs_cannot_be_done_without, .config = "MODVERSIONS !MODULE_FORCE_LOAD")

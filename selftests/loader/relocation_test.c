@@ -9,12 +9,12 @@ static __u64 word(void)
 	return strtoull(module_param_text(PLAIN, "word"), NULL, 10);
 }
 
-#define GIVES(name, value, ...)                                                      \
-	CASE(name, __VA_ARGS__)                                                      \
-	{                                                                            \
-		EXPECT_LOADED(.fixture = #name);                                     \
+#define GIVES(name, value, ...)                                                         \
+	CASE(name, __VA_ARGS__)                                                         \
+	{                                                                               \
+		EXPECT_LOADED(.fixture = #name);                                        \
 		EXPECT_STREQ(format("%#llx", (__u64)(value)), format("%#llx", word())); \
-		UNLOAD(PLAIN);                                                       \
+		UNLOAD(PLAIN);                                                          \
 	}
 
 #define WORD_ADDRESS section_address(PLAIN, ".probe_word")
@@ -36,11 +36,11 @@ CASE(symbols_come_before_relocations)
 }
 
 #define X86 .arch = "x86_64"
-#define X86_OVERFLOWS(name, type)                                                       \
-	CASE(name, X86)                                                                 \
-	{                                                                               \
-		EXPECT_REFUSED(-ENOEXEC, .fixture = #name,                              \
-			       .log = "overflow in relocation type " #type " ",         \
+#define X86_OVERFLOWS(name, type)                                                        \
+	CASE(name, X86)                                                                  \
+	{                                                                                \
+		EXPECT_REFUSED(-ENOEXEC, .fixture = #name,                               \
+			       .log = "overflow in relocation type " #type " ",          \
 			       .also_log = PLAIN "' likely not compiled with -mcmodel"); \
 	}
 
@@ -49,6 +49,15 @@ GIVES(x86_64, 0x8877665544332211, X86)
 GIVES(x86_64_address, WORD_ADDRESS + 3, X86, .config = "KALLSYMS")
 GIVES(x86_64_absolute_symbol, 0x1234, X86)
 GIVES(x86_64_livepatch_symbol, 0x1234, X86)
+
+CASE(x86_per_cpu_address_is_aligned, X86, .config = "SMP")
+{
+	EXPECT_LOADED(.fixture = "x86_per_cpu_address");
+	EXPECT_EQ(8, word() % 2048);
+	EXPECT_NE(8, word());
+	UNLOAD(PLAIN);
+}
+
 GIVES(x86_32_highest, 0xffffffff, X86)
 X86_OVERFLOWS(x86_32_too_high, 10)
 X86_OVERFLOWS(x86_32_negative, 10)

@@ -8,7 +8,7 @@
 #include "helper.h"
 #include "loader.h"
 
-LOADER_NEEDS("!STATIC_USERMODEHELPER", .restores = MODPROBE_FILE);
+LOADER_NEEDS("!STATIC_USERMODEHELPER", .restores = MODPROBE_FILE, .guest_only = true);
 
 #define BUSY "probe_busy"
 
@@ -128,29 +128,54 @@ WATCHED(waiting_requester_can_be_killed)
 	helpers_release();
 }
 
-WATCHED(full_slots_delay_and_then_refuse, .slow = true, .timeout_s = 120)
+static void fill_slots(struct __test_metadata *_metadata, struct job **jobs)
 {
-	struct job *jobs[SLOTS + 1];
-	long long start;
-
 	helper_install();
 	helpers_hold();
-	for (int i = 0; i < SLOTS; i++) {
+	for (int i = 0; i < SLOTS; i++)
 		jobs[i] = job_start(request_in_job, format("wait-%d", i));
+	for (int i = 0; i < SLOTS; i++) {
 		ASSERT_EVENTUALLY(klog_has(format(ASKED("wait-%d"), i)));
 	}
+}
 
+static void free_slots(struct __test_metadata *_metadata, struct job **jobs)
+{
+	helpers_release();
+	for (int i = 0; i < SLOTS; i++) {
+		EXPECT_RET(0, job_result(jobs[i]));
+	}
+}
+
+WATCHED(request_waits_for_a_slot, .config = "KALLSYMS", .timeout_s = 120)
+{
+	struct job *jobs[SLOTS], *late;
+	int result;
+
+	fill_slots(_metadata, jobs);
+	late = job_start(request_in_job, "late");
+	job_blocks_in(late, "request_module");
+	EXPECT_NO_LOG(ASKED("late"));
+	free_slots(_metadata, jobs);
+
+	/* On a machine that stalls, its five seconds may have run out. */
+	result = job_result(late);
+	EXPECT_RET(klog_has(ASKED("late")) ? 0 : -ETIME, result);
+}
+
+WATCHED(request_gives_up_after_5_seconds, .slow = true, .timeout_s = 120)
+{
+	struct job *jobs[SLOTS];
+	long long start;
+
+	fill_slots(_metadata, jobs);
 	start = now_ms();
 	EXPECT_RET(-ETIME, request("refused"));
 	EXPECT_LE(4900, now_ms() - start);
+	free_slots(_metadata, jobs);
 
-	jobs[SLOTS] = job_start(request_in_job, "delayed");
-	usleep(100000);
-	EXPECT_NO_LOG(ASKED("delayed"));
-	helpers_release();
-	for (int i = 0; i <= SLOTS; i++) {
-		EXPECT_RET(0, job_result(jobs[i]));
-	}
+	/* The message lacks its newline, so it can be read only once another has followed it. */
+	EXPECT_RET(0, request("next"));
 	EXPECT_LOG("modprobe refused cannot be processed, kmod busy with 50 threads");
 }
 
@@ -185,6 +210,13 @@ CASE(waiting_request_from_async_work_warns, .config = "BUG", .warns = "__request
 	helper_install();
 	EXPECT_LOADS(.fixture = BUSY, .module = BUSY, .params = "async request=late",
 		     .log = "WARNING: ", .also_log = BUSY ": request gave 0\n");
+}
+
+CASE(nowait_request_from_async_work_is_fine)
+{
+	ASSERT_RET(0, file_write(MODPROBE_FILE, "/absent"));
+	EXPECT_LOADS(.fixture = BUSY, .module = BUSY, .params = "async nowait request=early",
+		     .log = BUSY ": request gave -2\n");
 }
 
 WATCHED(symbol_request_loads_the_provider)

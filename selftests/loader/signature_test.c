@@ -15,11 +15,11 @@ LOADER_NEEDS("MODULE_SIG");
 #define REJECTED(what) "Loading of " what " is rejected"
 
 /* A case with a fixture that bears the kernel's own key. */
-#define WITH_KEY(name, check, ...)      \
-	CASE(name, __VA_ARGS__)         \
-	{                               \
-		SKIP_WITHOUT_KEY();     \
-		check;                  \
+#define WITH_KEY(name, check, ...)  \
+	CASE(name, __VA_ARGS__)     \
+	{                           \
+		SKIP_WITHOUT_KEY(); \
+		check;              \
 	}
 
 WITH_KEY(trusted_key, EXPECT_LOADS(.fixture = "signed_trusted", .taint = VERIFIED))
@@ -48,11 +48,11 @@ LOADS(signed_foreign_then_altered, LENIENT)
 WITH_KEY(vermagic_flag_voids_the_signature,
 	 EXPECT_LOADS(.fixture = "signed_trusted", .flags = MODULE_INIT_IGNORE_VERMAGIC,
 		      .taint = "FOEN"),
-	 .config = "MODULE_FORCE_LOAD", .taints = "F")
+	 .config = "MODULE_FORCE_LOAD", TAINTING)
 WITH_KEY(crc_flag_voids_the_signature,
 	 EXPECT_LOADS(.fixture = "signed_trusted", .flags = MODULE_INIT_IGNORE_MODVERSIONS,
 		      .taint = kernel_config("MODVERSIONS") ? "FOEN" : "OEN"),
-	 .config = "MODULE_FORCE_LOAD|!MODVERSIONS", .taints = "F")
+	 .config = "MODULE_FORCE_LOAD|!MODVERSIONS", TAINTING)
 
 CASE(signature_not_pkcs7, LENIENT)
 {
@@ -124,7 +124,8 @@ WITH_KEY(enforced_with_vermagic_flag,
 	 ENFORCING)
 WITH_KEY(enforced_with_crc_flag,
 	 EXPECT_REJECTED(-EKEYREJECTED, .fixture = "signed_trusted",
-			 .flags = MODULE_INIT_IGNORE_MODVERSIONS, .log = REJECTED("unsigned module")),
+			 .flags = MODULE_INIT_IGNORE_MODVERSIONS,
+			 .log = REJECTED("unsigned module")),
 	 ENFORCING)
 
 CASE(enforcement_cannot_be_turned_off, ENFORCING)

@@ -8,7 +8,8 @@ LOADER_NEEDS("");
 #define ALL_EXPORTS (PROBE_PLAIN_VALUE | PROBE_GPL_VALUE | PROBE_NS_VALUE)
 #define UNKNOWN(symbol, error) ": Unknown symbol " symbol " (err " #error ")"
 #define NOT_IMPORTED \
-	CONSUMER ": module uses symbol (probe_export_ns) from namespace PROBE, but does not import it."
+	CONSUMER     \
+		": module uses symbol (probe_export_ns) from namespace PROBE, but does not import it."
 #define NAMESPACES_ENFORCED .config = "!MODULE_ALLOW_MISSING_NAMESPACE_IMPORTS"
 
 /* The provider's count goes up by one, however many of its symbols are used. */
@@ -150,11 +151,12 @@ CASE(weak_imports_may_be_absent)
 }
 
 RESOLVES(weak_imports, ALL_EXPORTS, NULL)
-RESOLVES(weak_proprietary, ALL_EXPORTS - PROBE_GPL_VALUE, "POEN", .taints = "P")
+RESOLVES(weak_proprietary, ALL_EXPORTS - PROBE_GPL_VALUE, "POEN", TAINTING)
 UNRESOLVED(weak_without_namespace, -EINVAL, NOT_IMPORTED, NULL, NAMESPACES_ENFORCED)
 
-#define DENIED(name) \
-	UNRESOLVED(name, -EINVAL, NOT_IMPORTED, UNKNOWN("probe_export_ns", -22), NAMESPACES_ENFORCED)
+#define DENIED(name)                                                             \
+	UNRESOLVED(name, -EINVAL, NOT_IMPORTED, UNKNOWN("probe_export_ns", -22), \
+		   NAMESPACES_ENFORCED)
 
 DENIED(namespace_absent)
 DENIED(namespace_shorter)
@@ -166,10 +168,10 @@ RESOLVES(namespace_third, ALL_EXPORTS, NULL)
 RESOLVES(namespace_unused, ALL_EXPORTS, NULL)
 RESOLVES(namespace_not_needed, PLAIN_ONLY, NULL)
 
-RESOLVES(proprietary_imports_plain, PLAIN_ONLY, "POEN", .taints = "P")
-UNRESOLVED(proprietary_imports_gpl, -ENOENT, UNKNOWN("probe_export_gpl", -2), NULL, .taints = "P")
+RESOLVES(proprietary_imports_plain, PLAIN_ONLY, "POEN", TAINTING)
+UNRESOLVED(proprietary_imports_gpl, -ENOENT, UNKNOWN("probe_export_gpl", -2), NULL, TAINTING)
 
-CASE(proprietary_imports_kernel_gpl, .taints = "P")
+CASE(proprietary_imports_kernel_gpl, TAINTING)
 {
 	EXPECT_REFUSED(-ENOENT, .fixture = "proprietary_imports_kernel_gpl", .module = "probe_busy",
 		       .log = UNKNOWN("async_schedule_node", -2));
@@ -177,7 +179,7 @@ CASE(proprietary_imports_kernel_gpl, .taints = "P")
 
 #define INHERITS " from proprietary module " PROVIDER ", inheriting taint."
 
-CASE(taint_is_inherited_at_every_load, .taints = "P")
+CASE(taint_is_inherited_at_every_load, TAINTING)
 {
 	LOAD("proprietary_provider");
 	for (int i = 0; i < 2; i++) {
@@ -187,7 +189,7 @@ CASE(taint_is_inherited_at_every_load, .taints = "P")
 	UNLOAD(PROVIDER);
 }
 
-CASE(proprietary_importer_has_nothing_to_inherit, .taints = "P")
+CASE(proprietary_importer_has_nothing_to_inherit, TAINTING)
 {
 	LOAD("proprietary_provider");
 	check_imports(_metadata, "proprietary_imports_plain", PLAIN_ONLY, "POEN");
@@ -195,14 +197,14 @@ CASE(proprietary_importer_has_nothing_to_inherit, .taints = "P")
 	UNLOAD(PROVIDER);
 }
 
-CASE(other_taints_are_not_inherited, .taints = "C")
+CASE(other_taints_are_not_inherited, TAINTING)
 {
 	LOAD("staging_provider");
 	check_imports(_metadata, CONSUMER, ALL_EXPORTS, NULL);
 	UNLOAD(PROVIDER);
 }
 
-CASE(inherited_taint_bars_gpl_imports, .taints = "P")
+CASE(inherited_taint_bars_gpl_imports, TAINTING)
 {
 	LOAD("proprietary_provider");
 	EXPECT_REFUSED(-ENOENT, .fixture = "imports_plain_then_gpl", .module = CONSUMER,
@@ -210,11 +212,12 @@ CASE(inherited_taint_bars_gpl_imports, .taints = "P")
 	UNLOAD(PROVIDER);
 }
 
-CASE(gpl_imports_bar_proprietary_ones, .taints = "P")
+CASE(gpl_imports_bar_proprietary_ones, TAINTING)
 {
 	LOAD("proprietary_provider");
 	EXPECT_REFUSED(-ENOENT, .fixture = "imports_gpl_then_plain", .module = CONSUMER,
-		       .log = CONSUMER ": module using GPL-only symbols uses symbols probe_export_plain",
+		       .log = CONSUMER
+		       ": module using GPL-only symbols uses symbols probe_export_plain",
 		       .also_log = UNKNOWN("probe_export_plain", -2));
 	UNLOAD(PROVIDER);
 }
@@ -224,7 +227,8 @@ static void check_clash(struct __test_metadata *_metadata, const char *fixture, 
 {
 	LOAD(PROVIDER);
 	EXPECT_REFUSAL(-ENOEXEC, .fixture = fixture, .module = "probe_twin", .params = params,
-		       .log = format("probe_twin: exports duplicate symbol %s (owned by " PROVIDER ")",
+		       .log = format("probe_twin: exports duplicate symbol %s (owned by " PROVIDER
+				     ")",
 				     symbol));
 	EXPECT_GONE("probe_twin");
 	check_imports(_metadata, CONSUMER, ALL_EXPORTS, NULL);
@@ -266,7 +270,8 @@ static __u64 symbol_get(const char *name)
 WATCHED(symbol_get_holds_the_provider, .config = "KALLSYMS")
 {
 	LOAD(PROVIDER);
-	EXPECT_HAS("probe_export_gpl+0x0/", watch_text(PROBE_DESCRIBE, symbol_get("probe_export_gpl")));
+	EXPECT_HAS("probe_export_gpl+0x0/",
+		   watch_text(PROBE_DESCRIBE, symbol_get("probe_export_gpl")));
 	EXPECT_ATTR("1", PROVIDER, "refcnt");
 	EXPECT_STREQ("", file_list("/sys/module/" PROVIDER "/holders"));
 	EXPECT_RET(-EAGAIN, module_unload(PROVIDER));

@@ -138,15 +138,16 @@ CASE(unknown_flags_come_before_the_file)
 CASE(known_flags_reach_the_file)
 {
 	for (int flags = 0; flags <= ALL_FLAGS; flags++) {
-		EXPECT_RET(-EBADF, sys_finit_module(-1, "", flags)) TH_LOG("The flags are %d", flags);
+		EXPECT_RET(-EBADF, sys_finit_module(-1, "", flags))
+		TH_LOG("The flags are %d", flags);
 	}
 }
 
-#define BAD_FILE(name, error, fd)                              \
-	CASE(name)                                             \
-	{                                                      \
+#define BAD_FILE(name, error, fd)                               \
+	CASE(name)                                              \
+	{                                                       \
 		EXPECT_RET(error, sys_finit_module(fd, "", 0)); \
-		EXPECT_NO_TRACE(PLAIN);                        \
+		EXPECT_NO_TRACE(PLAIN);                         \
 	}
 
 static int closed_file(void)

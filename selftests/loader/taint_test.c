@@ -26,13 +26,13 @@ LOADS(licence_dual_bsd)
 LOADS(licence_dual_mit)
 LOADS(licence_dual_mpl)
 LOADS(licence_gpl_first)
-TAINTS(licence_proprietary, PROPRIETARY, .taints = "P")
-TAINTS(licence_mit, PROPRIETARY, .taints = "P")
-TAINTS(licence_spdx, PROPRIETARY, .taints = "P")
-TAINTS(licence_lower_case, PROPRIETARY, .taints = "P")
-TAINTS(licence_empty, PROPRIETARY, .taints = "P")
-TAINTS(licence_absent, PROPRIETARY, .taints = "P")
-TAINTS(licence_gpl_second, PROPRIETARY, .taints = "P")
+TAINTS(licence_proprietary, PROPRIETARY, TAINTING)
+TAINTS(licence_mit, PROPRIETARY, TAINTING)
+TAINTS(licence_spdx, PROPRIETARY, TAINTING)
+TAINTS(licence_lower_case, PROPRIETARY, TAINTING)
+TAINTS(licence_empty, PROPRIETARY, TAINTING)
+TAINTS(licence_absent, PROPRIETARY, TAINTING)
+TAINTS(licence_gpl_second, PROPRIETARY, TAINTING)
 
 LOADS(tag_keys_nearly_right)
 TAINTS(tag_after_padding, "EN")
@@ -40,7 +40,7 @@ LOADS(tag_after_section_end)
 LOADS(tag_after_padded_section_end)
 LOADS(tags_for_tools)
 
-CASE(staging_is_announced_every_time, .taints = "C")
+CASE(staging_is_announced_every_time, TAINTING)
 {
 	for (int i = 0; i < 2; i++)
 		EXPECT_LOADS(.fixture = "staging", .taint = "COEN",
@@ -48,15 +48,20 @@ CASE(staging_is_announced_every_time, .taints = "C")
 	EXPECT_HAS("C", kernel_taints());
 }
 
-CASE(letters_come_in_bit_order, .config = "MODULE_FORCE_LOAD", .taints = "PFC")
+CASE(letters_come_in_bit_order, .config = "MODULE_FORCE_LOAD", TAINTING)
 {
 	EXPECT_LOADED(.fixture = "all_taints", .taint = "PFCOEN", .log = "staging");
 	EXPECT_STREQ(taint_letters("(PFCOEN)"), proc_field(PLAIN, 6));
 	UNLOAD(PLAIN);
 }
 
-REFUSED(livepatch, -ENOEXEC, PLAIN ": module is marked as livepatch module, but livepatch support",
-	.config = "!LIVEPATCH")
+/* The message lacks its newline, so it can be read only once another has followed it. */
+CASE(livepatch_needs_its_option, .config = "!LIVEPATCH")
+{
+	EXPECT_REFUSED(-ENOEXEC, .fixture = "livepatch");
+	EXPECT_LOG(PLAIN
+		   ": module is marked as livepatch module, but livepatch support is disabled");
+}
 
 CASE(livepatch_taints, .config = "LIVEPATCH", .taints = "K", FRESH)
 {
@@ -66,7 +71,7 @@ CASE(livepatch_taints, .config = "LIVEPATCH", .taints = "K", FRESH)
 }
 
 #define NAMED(name, letters)                                                       \
-	CASE(named_##name, .taints = "P")                                          \
+	CASE(named_##name, TAINTING)                                               \
 	{                                                                          \
 		EXPECT_LOADS(.fixture = #name, .module = #name, .taint = letters); \
 	}
@@ -88,7 +93,7 @@ static const char *loader_taints(void)
 	return letters;
 }
 
-CASE(each_notice_comes_with_the_first_taint, FRESH)
+static void check_usual_notices(struct __test_metadata *_metadata)
 {
 	if (fixture_exists("untainted")) {
 		EXPECT_LOADS(.fixture = "untainted", .module = "probe_clean", .taint = "");
@@ -111,7 +116,7 @@ CASE(each_notice_comes_with_the_first_taint, FRESH)
 	EXPECT_NO_LOG("taint");
 }
 
-CASE(licence_notice_comes_once, .taints = "P", FRESH)
+static void check_licence_notice(struct __test_metadata *_metadata)
 {
 	EXPECT_LOADS(.fixture = "licence_absent", .taint = PROPRIETARY,
 		     .log = PLAIN ": module license 'unspecified' taints kernel.");
@@ -122,14 +127,22 @@ CASE(licence_notice_comes_once, .taints = "P", FRESH)
 	EXPECT_NO_LOG("taint");
 }
 
-CASE(force_notice_comes_once, .config = "MODULE_FORCE_LOAD", .taints = "F", FRESH)
+static void check_force_notice(struct __test_metadata *_metadata)
 {
 	EXPECT_LOADS(.fixture = "vermagic_absent", .taint = "FOEN",
 		     .log = PLAIN ": bad vermagic: kernel tainted.");
-	EXPECT_STREQ(taint_letters("FOEN"), loader_taints());
+	EXPECT_STREQ(taint_letters("PFOEN"), loader_taints());
 
 	EXPECT_LOADS(.fixture = "vermagic_absent", .taint = "FOEN");
 	EXPECT_NO_LOG("taint");
+}
+
+CASE(each_notice_comes_with_the_first_taint, TAINTING, FRESH)
+{
+	check_usual_notices(_metadata);
+	check_licence_notice(_metadata);
+	if (kernel_config("MODULE_FORCE_LOAD"))
+		check_force_notice(_metadata);
 }
 
 /* It must keep the use of GPL-only symbols, so the module itself is spared. */
@@ -164,23 +177,30 @@ CASE(only_late_refusals_taint, .config = "STRICT_MODULE_RWX", .taints = "PC", FR
 	EXPECT_HAS("P", loader_taints());
 }
 
-/* With a newline in front, so that whole lines can be sought. */
-static const char *unloaded_tainted(void)
+/* How often a module has been unloaded with these taints; earlier cases count too. */
+static long unloads(const char *module, const char *letters)
 {
-	return format("\n%s\n", file_text(DEBUGFS_MODULES "/unloaded_tainted"));
+	const char *records = format("\n%s", file_text(DEBUGFS_MODULES "/unloaded_tainted"));
+	const char *start = format("\n%s (%s) ", module, taint_letters(letters));
+	const char *record = strstr(records, start);
+
+	return record ? strtol(record + strlen(start), NULL, 10) : 0;
 }
 
-CASE(unloads_are_counted_by_name, TRACKED, FRESH)
+CASE(unloads_are_counted_by_name, TRACKED)
 {
-	LOAD(PLAIN);
-	EXPECT_LACKS(PLAIN, unloaded_tainted());
-	UNLOAD(PLAIN);
-	EXPECT_HAS(taint_letters("\n" PLAIN " (OEN) 1\n"), unloaded_tainted());
+	const long first = unloads("lve2", USUAL_TAINT),
+		   second = unloads("driverloader2", USUAL_TAINT);
 
-	EXPECT_LOADS(.fixture = "probe_plain2", .module = "probe_plain2");
-	EXPECT_LOADS(.fixture = PLAIN);
-	EXPECT_HAS(taint_letters("\n" PLAIN " (OEN) 2\n"), unloaded_tainted());
-	EXPECT_HAS(taint_letters("\nprobe_plain2 (OEN) 1\n"), unloaded_tainted());
+	LOAD("lve2");
+	EXPECT_EQ(first, unloads("lve2", USUAL_TAINT));
+	UNLOAD("lve2");
+	EXPECT_EQ(first + 1, unloads("lve2", USUAL_TAINT));
+
+	EXPECT_LOADS(.fixture = "driverloader2", .module = "driverloader2");
+	EXPECT_LOADS(.fixture = "lve2", .module = "lve2");
+	EXPECT_EQ(first + 2, unloads("lve2", USUAL_TAINT));
+	EXPECT_EQ(second + 1, unloads("driverloader2", USUAL_TAINT));
 	EXPECT_EQ(0444, file_mode(DEBUGFS_MODULES "/unloaded_tainted"));
 }
 
@@ -190,23 +210,23 @@ CASE(untainted_unloads_are_not_recorded, TRACKED)
 	EXPECT_LOADED(.fixture = "untainted", .module = "probe_clean", .taint = "");
 	EXPECT_STREQ("", proc_field("probe_clean", 6));
 	UNLOAD("probe_clean");
-	EXPECT_LACKS("probe_clean", unloaded_tainted());
+	EXPECT_EQ(0, unloads("probe_clean", ""));
 }
 
-CASE(other_taints_get_their_own_record, TRACKED, .taints = "C")
+CASE(other_taints_get_their_own_record, TRACKED, TAINTING)
 {
 	SKIP_WITHOUT_KEY();
 	EXPECT_LOADS(.fixture = "probe_other", .module = "probe_other");
 	EXPECT_LOADS(.fixture = "staging_alone", .module = "probe_other", .taint = "C",
 		     .log = "staging");
-	EXPECT_HAS("\nprobe_other (C) ", unloaded_tainted());
+	EXPECT_LT(0, unloads("probe_other", "C"));
 }
 
-CASE(further_taints_are_recorded, TRACKED, .taints = "P", BUG_TAINT_RECORDS_MERGE, FRESH)
+CASE(further_taints_are_recorded, TRACKED, TAINTING, BUG_TAINT_RECORDS_MERGE)
 {
-	EXPECT_LOADS(.fixture = PLAIN);
-	EXPECT_LOADS(.fixture = "licence_mit", .taint = PROPRIETARY);
-	EXPECT_HAS("\n" PLAIN " (P", unloaded_tainted());
+	EXPECT_LOADS(.fixture = "probe_other", .module = "probe_other");
+	EXPECT_LOADS(.fixture = "proprietary_other", .module = "probe_other", .taint = PROPRIETARY);
+	EXPECT_LT(0, unloads("probe_other", PROPRIETARY));
 }
 
 CASES_MAIN

@@ -4,7 +4,7 @@
 
 #include "loader.h"
 
-LOADER_NEEDS("");
+LOADER_NEEDS("", .guest_only = true);
 
 static const char *tracefs(const char *file)
 {
@@ -47,26 +47,47 @@ WATCHED(tracepoints_follow_a_whole_life, .config = "EVENT_TRACING", .own_boot = 
 	EXPECT_HAS("module_request: wanted wait=1", trace);
 }
 
-/* Defines a probe, which is not armed, and removes it. Gives the error if there is one. */
-static int try_kprobe(const char *place)
+CASE(modules_events_come_and_go_with_it, .config = "EVENT_TRACING")
+{
+	LOAD("probe_busy");
+	EXPECT_HAS("REC->state == 2", file_text(tracefs("events/probe/probe_exit/format")));
+	UNLOAD("probe_busy");
+	EXPECT_FALSE(file_exists(tracefs("events/probe/probe_exit")));
+}
+
+#define PLACED 1
+#define KPROBES .config = "KPROBE_EVENTS KALLSYMS DEBUG_FS !LTO"
+
+/* Defines a probe, which is not armed, and removes it. Gives PLACED if it lay in @module. */
+static int try_kprobe_in(const char *module, const char *place)
 {
 	int fd = open(tracefs("kprobe_events"), O_WRONLY | O_APPEND);
 	int result = dprintf(fd, "p:modlab_probe %s\n", place) < 0 ? -errno : 0;
 
-	if (!result && strstr(file_text("/sys/kernel/debug/kprobes/list"), "  " PROVIDER " "))
-		result = 1;
+	if (!result && strstr(file_text("/sys/kernel/debug/kprobes/list"), module))
+		result = PLACED;
 	dprintf(fd, "-:modlab_probe\n");
 	close(fd);
 	return result;
 }
 
-#define PLACED 1
-
-CASE(symbols_are_found_by_name, .config = "KPROBE_EVENTS KALLSYMS DEBUG_FS")
+static int try_kprobe(const char *place)
 {
+	return try_kprobe_in(PROVIDER, place);
+}
+
+CASE(symbols_are_found_by_name, KPROBES)
+{
+	struct job *load;
+
 	LOAD("probe_other");
 	LOAD(PROVIDER);
-	LOAD(CONSUMER);
+
+	/* Until its init ends, a module's table has its imports too. */
+	load = HOLD_IN_INIT(CONSUMER, "");
+	EXPECT_RET(PLACED, try_kprobe("probe_export_plain"));
+	RELEASE(CONSUMER, load, 0);
+
 	EXPECT_RET(PLACED, try_kprobe("probe_unexported"));
 	EXPECT_RET(PLACED, try_kprobe(PROVIDER ":probe_unexported"));
 	EXPECT_RET(PLACED, try_kprobe(PROVIDER ":hold_set"));
@@ -83,6 +104,23 @@ CASE(symbols_are_found_by_name, .config = "KPROBE_EVENTS KALLSYMS DEBUG_FS")
 	UNLOAD(CONSUMER);
 	UNLOAD(PROVIDER);
 	UNLOAD("probe_other");
+}
+
+CASE(kprobes_keep_out_of_data_and_marked_code, KPROBES)
+{
+	static const char *const marked[] = { "text_not_instrumented", "text_of_kprobes" };
+
+	LOAD("probe_memory");
+	EXPECT_RET(PLACED, try_kprobe_in("probe_memory", "probe_memory:srcu_get"));
+	EXPECT_RET(-EINVAL, try_kprobe("probe_memory:key_branch"));
+	EXPECT_GT(0, try_kprobe("probe_memory:probe_rodata"));
+	UNLOAD("probe_memory");
+
+	for (size_t i = 0; i < ARRAY_LENGTH(marked); i++) {
+		LOAD(marked[i]);
+		EXPECT_RET(-EINVAL, try_kprobe(PROVIDER ":probe_unexported"));
+		UNLOAD(PROVIDER);
+	}
 }
 
 #define STATS(options) .config = "MODULE_STATS " options
@@ -146,26 +184,26 @@ static long long size_of(const char *fixture)
 }
 
 /* The counters that are not named must stand still. */
-#define COUNTS(name, options, error, call, ...)                                                \
-	CASE(name##_is_counted, STATS(options))                                                \
-	{                                                                                      \
-		long long before[COUNTERS];                                                    \
-                                                                                               \
-		read_counters(before);                                                         \
-		ASSERT_RET(error, call);                                                       \
-		check_growth(_metadata, before, (const long long[COUNTERS]){ __VA_ARGS__ });   \
+#define COUNTS(name, options, error, call, ...)                                              \
+	CASE(name##_is_counted, STATS(options))                                              \
+	{                                                                                    \
+		long long before[COUNTERS];                                                  \
+                                                                                             \
+		read_counters(before);                                                       \
+		ASSERT_RET(error, call);                                                     \
+		check_growth(_metadata, before, (const long long[COUNTERS]){ __VA_ARGS__ }); \
 	}
 
 #define UNPACK(fixture) module_load_flags(fixture, "", MODULE_INIT_COMPRESSED_FILE)
 
 COUNTS(failed_read, "", -EINVAL, module_load("empty", ""), [READS] = 1)
 COUNTS(failed_copy, "", -EFAULT, sys_init_module(NULL, 100, ""), [READS] = 1, [READ_BYTES] = 100)
-COUNTS(failed_unpacking, "MODULE_DECOMPRESS", -EINVAL, UNPACK(PLAIN), [UNPACKS] = 1,
-       [UNPACK_BYTES] = size_of(PLAIN))
-COUNTS(early_refusal, "", -ENOEXEC, module_load("type_shared", ""), [EARLY] = 1,
-       [EARLY_BYTES] = size_of("type_shared"))
-COUNTS(late_refusal, "", -ENOENT, module_load("imports_absent", ""), [LATE] = 1,
-       [LATE_BYTES] = 2 * size_of("imports_absent"))
+COUNTS(failed_unpacking, "MODULE_DECOMPRESS", -EINVAL,
+       UNPACK(PLAIN), [UNPACKS] = 1, [UNPACK_BYTES] = size_of(PLAIN))
+COUNTS(early_refusal, "", -ENOEXEC,
+       module_load("type_shared", ""), [EARLY] = 1, [EARLY_BYTES] = size_of("type_shared"))
+COUNTS(late_refusal, "", -ENOENT,
+       module_load("imports_absent", ""), [LATE] = 1, [LATE_BYTES] = 2 * size_of("imports_absent"))
 COUNTS(early_refusal_when_compressed, "MODULE_DECOMPRESS", -ENOEXEC, UNPACK("compressed_table_cut"),
        [EARLY] = 1, [EARLY_BYTES] = size_of("table_cut") + size_of("compressed_table_cut"))
 COUNTS(late_refusal_when_compressed, "MODULE_DECOMPRESS", -ENOENT,
@@ -194,7 +232,8 @@ static const char *stats(void)
 static void check_average(struct __test_metadata *_metadata, const char *label, enum counter bytes,
 			  enum counter count)
 {
-	EXPECT_HAS(format("%s\t%lld\n", label, (counter(bytes) + counter(count) - 1) / counter(count)),
+	EXPECT_HAS(format("%s\t%lld\n", label,
+			  (counter(bytes) + counter(count) - 1) / counter(count)),
 		   stats());
 }
 
@@ -210,7 +249,8 @@ CASE(summary_agrees_with_the_counters, STATS(""))
 		EXPECT_HAS(format("%s\t%lld\n", counters[i].label, counter(i)), stats());
 	}
 	EXPECT_HAS(format("wasted bytes\t%lld\n", counter(READ_BYTES) + counter(UNPACK_BYTES) +
-						       counter(EARLY_BYTES) + counter(LATE_BYTES)),
+							  counter(EARLY_BYTES) +
+							  counter(LATE_BYTES)),
 		   stats());
 	check_average(_metadata, "Average mod size", BYTES, LOADED);
 	check_average(_metadata, "Average mod text size", TEXT_BYTES, LOADED);

@@ -8,7 +8,7 @@ LOADER_NEEDS("");
 #define DISAGREES ": disagrees about version of symbol "
 
 #define CRCS .config = "MODVERSIONS"
-#define FORCIBLE(options) .config = "MODULE_FORCE_LOAD " options, .taints = "PF"
+#define FORCIBLE(options) .config = "MODULE_FORCE_LOAD " options, TAINTING
 #define UNFORCIBLE .config = "!MODULE_FORCE_LOAD"
 #define FORCED "FOEN"
 
@@ -101,14 +101,14 @@ static bool is_debian(void)
 	return file_exists("/proc/sys/kernel/unprivileged_userns_clone");
 }
 
-#define UNLISTED(name, error, symbol)                                                      \
-	CASE(name, .config = "MODVERSIONS USER_NS")                                        \
-	{                                                                                  \
-		if (is_debian())                                                           \
-			EXPECT_REFUSED(error, .fixture = #name,                            \
-				       .log = PLAIN ": no symbol version for " symbol);    \
-		else                                                                       \
-			EXPECT_LOADS(.fixture = #name, .log = PLAIN ": init");             \
+#define UNLISTED(name, error, symbol)                                                   \
+	CASE(name, .config = "MODVERSIONS USER_NS")                                     \
+	{                                                                               \
+		if (is_debian())                                                        \
+			EXPECT_REFUSED(error, .fixture = #name,                         \
+				       .log = PLAIN ": no symbol version for " symbol); \
+		else                                                                    \
+			EXPECT_LOADS(.fixture = #name, .log = PLAIN ": init");          \
 	}
 
 UNLISTED(crc_absent, -EINVAL, "_printk")
@@ -141,13 +141,13 @@ CASE(release_must_match_when_crcs_are_ignored, FORCIBLE("MODVERSIONS"))
 		       .flags = MODULE_INIT_IGNORE_MODVERSIONS);
 }
 
-#define EXPORT_DISAGREES(name, symbol)                                             \
-	CASE(name, CRCS)                                                           \
-	{                                                                          \
-		LOAD(PROVIDER);                                                    \
-		EXPECT_REFUSED(-EINVAL, .fixture = #name, .module = CONSUMER,      \
-			       .log = CONSUMER DISAGREES symbol);                  \
-		UNLOAD(PROVIDER);                                                  \
+#define EXPORT_DISAGREES(name, symbol)                                        \
+	CASE(name, CRCS)                                                      \
+	{                                                                     \
+		LOAD(PROVIDER);                                               \
+		EXPECT_REFUSED(-EINVAL, .fixture = #name, .module = CONSUMER, \
+			       .log = CONSUMER DISAGREES symbol);             \
+		UNLOAD(PROVIDER);                                             \
 	}
 
 EXPORT_DISAGREES(plain_export_crc_wrong, "probe_export_plain")
@@ -155,12 +155,12 @@ EXPORT_DISAGREES(gpl_export_crc_wrong, "probe_export_gpl")
 EXPORT_DISAGREES(weak_with_wrong_crc, "probe_export_plain")
 
 /* With no CRC on the exporter's side, any will do on the importer's. */
-#define EXPORTS_FORCED(name, importer)                                                          \
-	CASE(name, FORCIBLE("MODVERSIONS"))                                                     \
-	{                                                                                       \
-		EXPECT_LOADED(.fixture = #name, .module = PROVIDER, .taint = FORCED);           \
+#define EXPORTS_FORCED(name, importer)                                                            \
+	CASE(name, FORCIBLE("MODVERSIONS"))                                                       \
+	{                                                                                         \
+		EXPECT_LOADED(.fixture = #name, .module = PROVIDER, .taint = FORCED);             \
 		EXPECT_LOADS(.fixture = importer, .module = CONSUMER, .log = "imports sum to 7"); \
-		UNLOAD(PROVIDER);                                                               \
+		UNLOAD(PROVIDER);                                                                 \
 	}
 
 EXPORTS_FORCED(exports_without_crcs, "plain_export_crc_wrong")

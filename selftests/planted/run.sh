@@ -1,0 +1,89 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Usage: run.sh [GLOB]
+#
+# Tests the loader suite. Builds one kernel that holds all the faults in ./faults, each behind a
+# boot parameter; then switches on in turn those whose names match, and wants the suite to fail.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+here=selftests/planted
+tree=build/planted-linux
+wanted=${1:-*}
+
+# Turns the links on the way to a file of the tree into folders of links.
+open_path() {
+	local dir=$tree part parts target
+
+	IFS=/ read -ra parts <<<"$(dirname "$1")"
+	for part in . "${parts[@]}"; do
+		dir+=/$part
+		dir=${dir%/.}
+		[[ -L $dir ]] || continue
+		target=$(readlink "$dir")
+		rm "$dir"
+		mkdir "$dir"
+		ln -s "$target"/* "$dir"
+	done
+}
+
+# A file that would not change is left alone, so that it is not compiled again.
+make_tree() {
+	local source file
+
+	source=$(build/modlab kernel path --kernel lab source)
+	if [[ $(readlink "$tree/Makefile") != "$source/Makefile" ]]; then
+		rm -rf "$tree"
+		ln -s "$source" "$tree"
+	fi
+	sed -n 's/^\[\(.*\)\]$/\1/p' $here/faults | while read -r file; do
+		open_path "$file"
+		awk -v file="$file" -f $here/plant.awk $here/faults "$source/$file" >"$tree.new"
+		cmp -s "$tree.new" "$tree/$file" || mv "$tree.new" "$tree/$file"
+	done
+	rm -f "$tree.new"
+}
+
+# Sets $verdict and returns whether cases failed. Snapshots that serve once are not worth keeping.
+fails() {
+	local number=$1 status=0
+
+	shift
+	verdict=$(build/modlab test --kernel $tree --cold --append "planted_fault=$number" "$@" \
+		</dev/null) || status=$?
+	((status <= 1)) || exit "$status"
+	((status))
+}
+
+# The case that the list names is tried first, as that takes one boot.
+catch() {
+	local number=$1 name=$2 cases
+
+	read -ra cases <<<"$3"
+	if fails "$number" "${cases[@]/#/loader/}"; then
+		echo "caught $name"
+	elif fails "$number" 'loader/*'; then
+		echo "caught $name, but by $(grep -m 1 -o 'loader/[a-z0-9_.]*$' <<<"$verdict")"
+	else
+		echo "MISSED $name (planted_fault=$number)"
+		return 1
+	fi
+}
+
+make_tree
+if ! build/modlab test --kernel $tree 'loader/*' >"$tree.log"; then
+	echo "The suite fails with no fault switched on; see $tree.log" >&2
+	exit 1
+fi
+
+number=0 tried=0 missed=0
+while IFS=$'\t' read -r name cases _; do
+	number=$((number + 1))
+	# shellcheck disable=SC2053 # it is a glob
+	[[ $name == $wanted ]] || continue
+	tried=$((tried + 1))
+	catch $number "$name" "$cases" || missed=$((missed + 1))
+done < <(awk -F '\t' '/^[a-z0-9]/ && !seen[$1]++' $here/faults)
+
+echo "$((tried - missed)) of $tried planted faults were caught"
+((tried && !missed))

@@ -182,9 +182,9 @@ static void check(void *data, void *user_data)
 
 	if (!task->module || is_stopped(user_data))
 		return;
-	/* A file that cannot be staged is that submission's fault, and must not stop the others. */
+	/* Damage to the guest is that submission's fault, and must not stop the others. */
 	if (!check_life(task, &error) && g_error_matches(error, MODLAB_ERROR, STATUS_FAILED)) {
-		add_failure(task->result, BUG_LOAD_REFUSED, error->message);
+		add_failure(task->result, BUG_UNCHECKABLE, error->message);
 		g_clear_error(&error);
 	}
 	lab_free(task->lab);

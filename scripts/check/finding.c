@@ -85,6 +85,8 @@ const struct bug_kind bug_kinds[BUG_COUNT] = {
 	KIND(BUG_NO_ALIAS, "no-alias", "Add MODULE_DEVICE_TABLE() for the ID table."),
 	KIND(BUG_FIRMWARE_UNDECLARED, "firmware-undeclared",
 	     "Add MODULE_FIRMWARE() for each file, so that initramfs tools include it."),
+	KIND(BUG_UNCHECKABLE, "uncheckable",
+	     "Look for damage that the module or the script does to the guest, in `modlab shell -m MODULE`."),
 };
 
 static void finding_free(void *data)

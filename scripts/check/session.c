@@ -183,7 +183,7 @@ bool session_run(struct session *session, enum stage stage, const char *const *a
 		return false;
 	}
 	if ((result->status || facts_first(session->facts, "killed")) && stage != STAGE_SCRIPT)
-		return fail(&session->error, STATUS_UNTESTABLE, "checking %s broke down %s: %s",
+		return fail(&session->error, STATUS_FAILED, "checking %s broke down %s\n%s",
 			    session->subject->ko->name, stages[stage].when, result->err->str);
 	return true;
 }

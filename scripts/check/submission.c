@@ -111,6 +111,12 @@ struct submission *submission_open(const struct kernel *kernel, const char *argu
 
 	opened->dir = g_file_test(argument, G_FILE_TEST_IS_DIR) ? g_strdup(argument) :
 								  g_path_get_dirname(argument);
+	for (guint i = 0; i < opened->build->providers->len; i++) {
+		const struct module_build *provider = opened->build->providers->pdata[i];
+
+		if (!add_module(opened->needed, provider->files->pdata[0], error))
+			return NULL;
+	}
 	for (guint i = 0; i < files->len; i++)
 		if (!add_dependencies(opened, kernel, opened->modules->pdata[i], error))
 			return NULL;

@@ -13,9 +13,16 @@
 #include "scripts/base/key.h"
 #include "scripts/base/progress.h"
 #include "scripts/kernel/module_make.h"
+#include "scripts/ko/ko.h"
 
 /* Part of each key. Raise it when the same source would now build differently. */
 #define RECIPE_VERSION 1
+
+#define KEPT_WORKSPACES 100
+#define KEPT_RESULTS 1000
+
+/* How long a chain of providers is followed, which also ends a circle of them. */
+#define MAX_PROVIDER_DEPTH 4
 
 /* In a result: modpost's complaints about symbols that nothing exports. */
 #define UNDEFINED_FILE "undefined"
@@ -26,7 +33,6 @@
 struct job {
 	struct module_make make;
 	const char *set; /* for modlab's own modules */
-	const char *result_name;
 	char *log;
 };
 
@@ -34,7 +40,7 @@ static bool note_undefined(const char *dir, const char *log, GError **error)
 {
 	g_autofree char *path = g_build_filename(dir, UNDEFINED_FILE, NULL);
 	g_autoptr(GRegex) regex =
-		g_regex_new("modpost: \"([^\"]+)\" \\[.*\\] undefined!", G_REGEX_RAW, 0, NULL);
+		g_regex_new("modpost: \"(\\w+)\" \\[.*\\] undefined!", G_REGEX_RAW, 0, NULL);
 	g_autoptr(GString) names = g_string_new(NULL);
 	g_autoptr(GMatchInfo) match = NULL;
 
@@ -47,28 +53,17 @@ static bool note_undefined(const char *dir, const char *log, GError **error)
 	return !names->len || g_file_set_contents(path, names->str, -1, error);
 }
 
-static char *read_result_file(const struct module_build *build, const char *name)
+/* The symbols that @build lacks, as a list for people; NULL if there are none. */
+static char *undefined_symbols(const struct module_build *build)
 {
-	g_autofree char *path = build->entry ? g_build_filename(build->entry->path, name, NULL) :
-					       NULL;
+	g_autofree char *path = NULL;
 	char *text = NULL;
 
-	if (path)
-		g_file_get_contents(path, &text, NULL, NULL);
+	if (!build->entry)
+		return NULL;
+	path = g_build_filename(build->entry->path, UNDEFINED_FILE, NULL);
+	g_file_get_contents(path, &text, NULL, NULL);
 	return text;
-}
-
-/* Keeps an afternoon of edits from leaving a result for each. */
-static void evict_previous_result(const struct job *job, const char *work)
-{
-	g_autofree char *path =
-		g_build_filename(work, job->make.symvers ? "linked" : "result", NULL);
-	g_autofree char *previous = NULL;
-
-	if (g_file_get_contents(path, &previous, NULL, NULL) && *previous &&
-	    !g_str_equal(previous, job->result_name))
-		cache_evict("modules", previous, NULL);
-	g_file_set_contents_full(path, job->result_name, -1, G_FILE_SET_CONTENTS_NONE, 0644, NULL);
 }
 
 static bool fill_result(const char *dir, void *data, GError **error)
@@ -91,8 +86,12 @@ static bool fill_result(const char *dir, void *data, GError **error)
 		progress_note("building the %s modules for %s", job->set, make->kernel->release);
 	ok = module_make(make, work->path, dir, &job->log, error) &&
 	     note_undefined(dir, job->log, error);
-	if (ok && !job->set)
-		evict_previous_result(job, work->path);
+	g_clear_pointer(&work, cache_release);
+	/* A sandbox leaves no objects that the next build could use. */
+	if (make->options.sandbox)
+		cache_evict("module-work", name, NULL);
+	cache_keep_newest("module-work", KEPT_WORKSPACES);
+	cache_keep_newest("modules", KEPT_RESULTS);
 	return ok;
 }
 
@@ -101,6 +100,7 @@ static struct module_build *build_new(void)
 	struct module_build *build = g_new0(struct module_build, 1);
 
 	build->files = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+	build->providers = g_ptr_array_new_with_free_func((GDestroyNotify)module_build_free);
 	return build;
 }
 
@@ -121,6 +121,7 @@ struct target {
 	const char *module;
 	const char *set;
 	struct module_options options;
+	unsigned int depth; /* as a provider of a provider */
 };
 
 static struct module_build *build_source(const struct target *target, const char *symvers,
@@ -151,7 +152,6 @@ static struct module_build *build_source(const struct target *target, const char
 					 .options = target->options,
 					 .symvers = symvers,
 					 .is_users = !target->set };
-	job.result_name = name;
 	build->entry = cache_get("modules", name, fill_result, &job, error);
 	build->log = job.log;
 	build->source_dir = g_strdup(source->dir);
@@ -204,23 +204,36 @@ static struct module_build *build_alone(const struct target *target, GError **er
 	return build;
 }
 
+/* As Module.symvers has them. A prebuilt provider comes without that file. */
 static void add_exports(GString *symvers, const struct module_build *build)
 {
-	g_autofree char *text = read_result_file(build, "Module.symvers");
+	const struct ko_export *export;
 
-	g_string_append(symvers, text ?: "");
+	for (guint i = 0; !build->from_kernel && i < build->files->len; i++) {
+		g_autoptr(ko_file) ko = ko_open(build->files->pdata[i], NULL);
+
+		if (!ko)
+			continue;
+		ko_for_each(export, ko->exports)
+			g_string_append_printf(symvers, "0x%08x\t%s\t%s\tEXPORT_SYMBOL%s\t%s\n",
+					       export->crc, export->name, ko->name,
+					       export->gpl_only ? "_GPL" : "", export->namespace);
+	}
 }
 
-/* Builds again, with the exports in @symvers, if *@build has undefined symbols. */
-static bool relink(const struct target *target, struct module_build **build, const char *symvers,
-		   GError **error)
+/* Builds *@build again, with the exports of @providers. */
+static bool relink(const struct target *target, struct module_build **build,
+		   const GPtrArray *providers, GError **error)
 {
-	g_autofree char *undefined = read_result_file(*build, UNDEFINED_FILE);
+	g_autoptr(GString) symvers = g_string_new(NULL);
 	struct module_build *linked;
 
-	if (!undefined || !*symvers)
+	for (guint i = 0; i < providers->len; i++)
+		if (providers->pdata[i] != *build)
+			add_exports(symvers, providers->pdata[i]);
+	if (!symvers->len)
 		return true;
-	linked = build_source(target, symvers, error);
+	linked = build_source(target, symvers->str, error);
 	if (!linked)
 		return false;
 	module_build_free(*build);
@@ -228,39 +241,84 @@ static bool relink(const struct target *target, struct module_build **build, con
 	return true;
 }
 
-/* Resolves undefined symbols with @symvers, and failing that with the demo modules' as well. */
-static bool resolve(const struct target *target, struct module_build **build, GString *symvers,
-		    GError **error)
+static struct module_build *build_target(const struct target *target, GError **error);
+
+/* Builds the C files beside a single one that export any of the symbols in @undefined. */
+static void build_neighbours(const struct target *target, const char *undefined, GPtrArray *found)
 {
-	g_autofree char *undefined = NULL;
+	g_autoptr(GPtrArray) paths = module_source_exporters(target->module, undefined);
+	struct target neighbour = *target;
 
-	if (!relink(target, build, symvers->str, error))
-		return false;
-	undefined = read_result_file(*build, UNDEFINED_FILE);
-	if (undefined && strstr(undefined, DEMO_PREFIX) && g_strcmp0(target->set, "demo")) {
-		g_autoptr(built_modules) demo = module_build_lab(target->kernel, "demo", NULL);
+	neighbour.depth++;
+	for (guint i = 0; i < paths->len && neighbour.depth < MAX_PROVIDER_DEPTH; i++) {
+		struct module_build *build;
 
-		if (demo)
-			add_exports(symvers, demo);
-		if (!relink(target, build, symvers->str, error))
-			return false;
-		g_free(undefined);
-		undefined = read_result_file(*build, UNDEFINED_FILE);
+		neighbour.module = paths->pdata[i];
+		build = build_target(&neighbour, NULL);
+		if (!build)
+			continue;
+		g_ptr_array_add(found, build);
+		while (build->providers->len)
+			g_ptr_array_add(found, g_ptr_array_steal_index(build->providers, 0));
 	}
-	if (undefined)
+}
+
+/* Looks for what *@build still lacks: in the files beside it, and then in the demo modules. */
+static bool find_providers(const struct target *target, struct module_build **build,
+			   const GPtrArray *given, const char *undefined, GError **error)
+{
+	g_autoptr(GPtrArray) found = g_ptr_array_ref((*build)->providers);
+	g_autoptr(GPtrArray) all = g_ptr_array_new();
+	g_autoptr(built_modules) demo = NULL;
+
+	if (g_file_test(target->module, G_FILE_TEST_IS_REGULAR))
+		build_neighbours(target, undefined, found);
+	if (!found->len && strstr(undefined, DEMO_PREFIX) && g_strcmp0(target->set, "demo"))
+		demo = module_build_lab(target->kernel, "demo", NULL);
+	if (!found->len && !demo)
+		return true;
+
+	g_ptr_array_extend(all, (GPtrArray *)given, NULL, NULL);
+	g_ptr_array_extend(all, found, NULL, NULL);
+	if (demo)
+		g_ptr_array_add(all, demo);
+	if (!relink(target, build, all, error))
+		return false;
+	g_ptr_array_unref((*build)->providers);
+	(*build)->providers = g_steal_pointer(&found);
+	return true;
+}
+
+/* Resolves the symbols that *@build leaves undefined, if any. It may be one of the @given builds. */
+static bool resolve(const struct target *target, struct module_build **build,
+		    const GPtrArray *given, GError **error)
+{
+	g_autofree char *at_first = undefined_symbols(*build);
+	g_autofree char *then = NULL;
+	g_autofree char *at_last = NULL;
+
+	if (!at_first)
+		return true;
+	if (!relink(target, build, given, error))
+		return false;
+	then = undefined_symbols(*build);
+	if (then && !find_providers(target, build, given, then, error))
+		return false;
+	at_last = undefined_symbols(*build);
+	if (at_last)
 		return fail(
 			error, STATUS_FAILED,
 			"%s does not build for %s: nothing exports %s\nCheck the spelling and the kernel's configuration, or name the module that exports it as well.",
-			target->module, target->kernel->release, undefined);
+			target->module, target->kernel->release, at_last);
 	return true;
 }
 
 static struct module_build *build_target(const struct target *target, GError **error)
 {
 	g_autoptr(built_modules) build = build_alone(target, error);
-	g_autoptr(GString) symvers = g_string_new(NULL);
+	g_autoptr(GPtrArray) none = g_ptr_array_new();
 
-	return build && resolve(target, &build, symvers, error) ? g_steal_pointer(&build) : NULL;
+	return build && resolve(target, &build, none, error) ? g_steal_pointer(&build) : NULL;
 }
 
 struct module_build *module_build(const struct kernel *kernel, const char *module,
@@ -288,15 +346,15 @@ GPtrArray *module_build_all(const struct kernel *kernel, const char *const *modu
 		if (!builds->pdata[i])
 			return NULL;
 	}
-	for (guint i = 0; i < builds->len; i++) {
-		g_autoptr(GString) symvers = g_string_new(NULL);
+	for (guint i = 0; modules && modules[i]; i++) {
+		struct module_build **build = (struct module_build **)&builds->pdata[i];
+		GPtrArray *providers;
 
-		for (guint other = 0; other < builds->len; other++)
-			if (other != i)
-				add_exports(symvers, builds->pdata[other]);
 		target.module = modules[i];
-		if (!resolve(&target, (struct module_build **)&builds->pdata[i], symvers, error))
+		if (!resolve(&target, build, builds, error))
 			return NULL;
+		for (providers = (*build)->providers; providers->len;)
+			g_ptr_array_add(builds, g_ptr_array_steal_index(providers, 0));
 	}
 	return g_steal_pointer(&builds);
 }
@@ -315,6 +373,7 @@ void module_build_free(struct module_build *build)
 	if (!build)
 		return;
 	g_ptr_array_unref(build->files);
+	g_ptr_array_unref(build->providers);
 	g_free(build->log);
 	g_free(build->source_dir);
 	cache_release(build->entry);

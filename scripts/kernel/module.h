@@ -10,9 +10,9 @@ struct module_build {
 	GPtrArray *files; /* absolute paths of the .ko files; none for a built-in module */
 	char *log; /* what the compiler said; NULL if nothing was compiled */
 	char *source_dir; /* what file names in the debug information are relative to, or NULL */
+	GPtrArray *providers; /* builds of the C files beside a single one, whose exports it uses */
 	bool from_kernel; /* one of the kernel's own, given by name */
-	struct cache_entry
-		*entry; /* where they lie, with Module.symvers and .NAME.o.cmd; or NULL */
+	struct cache_entry *entry; /* where they lie, with .NAME.o.cmd for a user's; or NULL */
 };
 
 struct module_options {
@@ -30,7 +30,7 @@ struct module_build *module_build(const struct kernel *kernel, const char *modul
 
 /*
  * The same for several @modules, which may use each other's exports in any order. Returns a
- * struct module_build for each.
+ * struct module_build for each, and then those of their providers.
  */
 GPtrArray *module_build_all(const struct kernel *kernel, const char *const *modules,
 			    const struct module_options *options, GError **error);

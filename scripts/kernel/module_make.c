@@ -2,7 +2,6 @@
 #include "scripts/kernel/module_make.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "scripts/base/fs.h"
@@ -164,20 +163,19 @@ static char *quote_log(const char *log)
 	return g_string_free(quote, FALSE);
 }
 
-static bool is_plain_file(const char *path)
+static bool is_result(const struct module_make *make, const char *path)
 {
-	struct stat info;
+	bool is_command = g_str_has_suffix(path, ".o.cmd") && !g_str_has_suffix(path, ".mod.o.cmd");
 
-	return !lstat(path, &info) && S_ISREG(info.st_mode);
+	return (g_str_has_suffix(path, ".ko") || (make->is_users && is_command)) &&
+	       !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
 }
 
 static bool collect(const struct module_make *make, const char *dir, const char *out,
 		    GError **error)
 {
-	g_autofree char *symvers_path = g_build_filename(out, "Module.symvers", NULL);
 	g_autoptr(GPtrArray) names = fs_list_tree(dir, error);
-	g_autoptr(GString) symvers = g_string_new(NULL);
-	unsigned int count = 0;
+	bool has_module = false;
 
 	if (!names)
 		return false;
@@ -185,27 +183,17 @@ static bool collect(const struct module_make *make, const char *dir, const char 
 		g_autofree char *from = g_build_filename(dir, names->pdata[i], NULL);
 		g_autofree char *name = g_path_get_basename(from);
 		g_autofree char *to = g_build_filename(out, name, NULL);
-		g_autofree char *text = NULL;
 
-		if (g_str_has_suffix(name, ".ko") && is_plain_file(from)) {
-			if (!fs_copy_file(from, to, error))
-				return false;
-			count++;
-		} else if (make->is_users && g_str_has_suffix(name, ".o.cmd") &&
-			   !g_str_has_suffix(name, ".mod.o.cmd") && is_plain_file(from)) {
-			if (!fs_copy_file(from, to, error))
-				return false;
-		} else if (g_str_equal(name, "Module.symvers") && is_plain_file(from) &&
-			   g_file_get_contents(from, &text, NULL, NULL)) {
-			g_string_append(symvers, text);
-		}
+		if (!is_result(make, from))
+			continue;
+		if (!fs_copy_file(from, to, error))
+			return false;
+		has_module |= g_str_has_suffix(name, ".ko");
 	}
-	if (!count)
-		return fail(
-			error, STATUS_FAILED,
-			"building %s made no module\nList one in its Kbuild file or Makefile, as in `obj-m += name.o`.",
-			make->source->path);
-	return g_file_set_contents(symvers_path, symvers->str, (gssize)symvers->len, error);
+	return has_module ||
+	       fail(error, STATUS_FAILED,
+		    "building %s made no module\nList one in its Kbuild file or Makefile, as in `obj-m += name.o`.",
+		    make->source->path);
 }
 
 /* Makes WORK/modules stand for /lib/modules, with the guest's kernel as the only one. */

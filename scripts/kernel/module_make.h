@@ -15,8 +15,8 @@ struct module_make {
 };
 
 /*
- * Builds in the folder @work, which may hold an earlier build, and leaves the .ko files and their
- * Module.symvers in @out. An undefined symbol is only a warning in @log.
+ * Builds in the folder @work, which may hold an earlier build, and leaves the .ko files in @out.
+ * An undefined symbol is only a warning in @log.
  */
 bool module_make(const struct module_make *make, const char *work, const char *out, char **log,
 		 GError **error);

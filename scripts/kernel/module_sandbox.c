@@ -98,14 +98,13 @@ static bool unpack_file(struct archive *reader, struct archive_entry *entry, con
 {
 	g_autofree char *name = g_path_get_basename(archive_entry_pathname(entry) ?: "");
 	g_autofree char *path = g_build_filename(dir, name, NULL);
-	bool is_symvers = g_str_equal(name, "Module.symvers");
 	bool ok;
 	int fd;
 
 	if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_sparse_count(entry) ||
-	    !(is_symvers || g_str_has_suffix(name, ".ko")))
+	    !g_str_has_suffix(name, ".ko"))
 		return true;
-	fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | (is_symvers ? O_APPEND : O_TRUNC), 0644);
+	fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_TRUNC, 0644);
 	if (fd < 0)
 		return fail_errno(error, STATUS_UNTESTABLE, "cannot write %s", path);
 	ok = archive_read_data_into_fd(reader, fd) == ARCHIVE_OK;

@@ -9,7 +9,7 @@
 /*
  * As process_run() with merge_stderr, but with no network and with limits on memory and output.
  * The program sees the system's programs, @kernel's headers and a copy of @work in memory. Of what
- * it makes there, the .ko files and Module.symvers are brought back, to the top of its cwd.
+ * it makes there, the .ko files are brought back, to the top of its cwd.
  */
 bool module_sandbox_run(const struct kernel *kernel, const char *work,
 			const struct process *process, struct process_result *result,

@@ -332,6 +332,29 @@ void module_source_edit_makefiles(struct module_source *source, const char *patt
 	}
 }
 
+GPtrArray *module_source_exporters(const char *file, const char *symbols)
+{
+	g_autofree char *dir = g_path_get_dirname(file);
+	g_autofree char *own = g_path_get_basename(file);
+	g_autoptr(GPtrArray) names = fs_list_dir(dir, NULL);
+	g_auto(GStrv) list = g_strsplit(symbols, ", ", -1);
+	g_autofree char *choices = g_strjoinv("|", list);
+	g_autofree char *pattern = g_strdup_printf("EXPORT_SYMBOL\\w*\\s*\\(\\s*(%s)\\b", choices);
+	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+
+	for (guint i = 0; names && i < names->len; i++) {
+		g_autofree char *path = g_build_filename(dir, names->pdata[i], NULL);
+		g_autofree char *text = NULL;
+
+		if (g_str_has_suffix(path, ".c") && !g_str_equal(names->pdata[i], own) &&
+		    g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+		    g_file_get_contents(path, &text, NULL, NULL) &&
+		    g_regex_match_simple(pattern, text, G_REGEX_RAW, 0))
+			g_ptr_array_add(paths, g_steal_pointer(&path));
+	}
+	return paths;
+}
+
 void module_source_add_to_key(const struct module_source *source, GChecksum *key)
 {
 	for_each_file(node, source) {

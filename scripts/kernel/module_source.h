@@ -31,6 +31,9 @@ const char *module_source_text(const struct module_source *source, const char *n
 void module_source_edit_makefiles(struct module_source *source, const char *pattern,
 				  const char *replacement);
 
+/* The other C files in the folder of @file that export one of @symbols, which are comma-separated. */
+GPtrArray *module_source_exporters(const char *file, const char *symbols);
+
 void module_source_add_to_key(const struct module_source *source, GChecksum *key);
 
 /*

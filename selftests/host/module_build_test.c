@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Building users' modules. Sources that never change are compiled once and then come from the cache. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "scripts/kernel/module.h"
+#include "scripts/ko/ko.h"
+#include "selftests/host/lib/testing.h"
+
+#define TAGGED(tag) \
+	"#include <linux/module.h>\nMODULE_LICENSE(\"GPL\");\nMODULE_DESCRIPTION(" tag ");\n"
+#define PLAIN TAGGED("\"plain\"")
+#define CALL_KBUILD "\t$(MAKE) -C /lib/modules/$(shell uname -r)/build M=$(PWD)"
+
+static struct kernel *guest_kernel;
+static const struct module_options confined = { .sandbox = true };
+
+static struct module_build *build(const char *name, const struct module_options *options)
+{
+	g_autoptr(GError) error = NULL;
+	struct module_build *built = module_build(guest_kernel, scratch_path(name), options, &error);
+
+	g_assert_no_error(error);
+	return built;
+}
+
+/* Returns the message. */
+static char *fail_to_build(const char *name, const struct module_options *options,
+			   enum status status)
+{
+	g_autoptr(GError) error = NULL;
+
+	g_assert_null(module_build(guest_kernel, scratch_path(name), options, &error));
+	g_assert_error(error, MODLAB_ERROR, (int)status);
+	return g_strdup(error->message);
+}
+
+static void assert_tag(const struct module_build *built, const char *key, const char *start)
+{
+	g_autoptr(ko_file) ko = NULL;
+
+	g_assert_cmpuint(built->files->len, ==, 1);
+	ko = ko_open(built->files->pdata[0], NULL);
+	assert_contains(ko_modinfo(ko, key) ?: "", start);
+}
+
+static void assert_builds(const char *name, const struct module_options *options,
+			  const char *description)
+{
+	g_autoptr(built_modules) built = build(name, options);
+
+	assert_tag(built, "description", description);
+	assert_tag(built, "vermagic", guest_kernel->release);
+}
+
+static void test_awkward_path(void)
+{
+	g_autoptr(GPtrArray) names = NULL;
+
+	scratch_file("OS Lab 100%: a,b/my module.c", "#include \"../words.h\"\n" TAGGED("WORDS"));
+	scratch_file("words.h", "#define WORDS \"from above\"\n");
+	assert_builds("OS Lab 100%: a,b/my module.c", NULL, "from above");
+	names = fs_list_tree(scratch_dir(), NULL);
+	g_assert_cmpuint(names->len, ==, 2);
+}
+
+static void test_student_makefile(void)
+{
+	scratch_file("lab/one.c", PLAIN);
+	scratch_file("lab/Makefile", "\xef\xbb\xbfobj-m += one.o\r\n\r\nall:\r\n" CALL_KBUILD " modules\r\n");
+	assert_builds("lab", NULL, "plain");
+	assert_builds("lab", &confined, "plain");
+}
+
+static void test_own_rules(void)
+{
+	scratch_file("lab/one.c", "#include \"made.h\"\n" TAGGED("MADE GIVEN"));
+	scratch_file("lab/Makefile",
+		     "obj-m += one.o\nall: made.h\n" CALL_KBUILD " WORD=given modules\n"
+		     "\tsudo /sbin/rmmod one\n"
+		     "made.h:\n\techo '#define MADE \"made \"' > $@\n"
+		     "ccflags-y := -DGIVEN='\"$(WORD)\"'\n");
+	assert_builds("lab", NULL, "made given");
+}
+
+static void test_dkms(void)
+{
+	scratch_file("pkg/src/one.c", TAGGED("WORD"));
+	scratch_file("pkg/src/Kbuild", "obj-m := one.o\nccflags-y := -DWORD='\"$(WORD)\"'\n");
+	scratch_file("pkg/dkms.conf",
+		     "PACKAGE_NAME=one\nPACKAGE_VERSION=1\n"
+		     "MAKE[0]=\"make -C $kernel_source_dir WORD=$PACKAGE_NAME "
+		     "M=$dkms_tree/$PACKAGE_NAME/$PACKAGE_VERSION/build/src\"\n");
+	assert_builds("pkg", &confined, "one");
+}
+
+static void test_dkms_exclusion(void)
+{
+	g_autofree char *message = NULL;
+
+	scratch_file("pkg/dkms.conf", "BUILD_EXCLUSIVE_KERNEL_MAX=5.15\n");
+	message = fail_to_build("pkg", NULL, STATUS_FAILED);
+	assert_contains(message, "at most 5.15");
+}
+
+static void test_edit(void)
+{
+	g_autofree char *unique = g_uuid_string_random();
+	g_autofree char *header = g_strdup_printf("#define WORDS \"%s\"\n", unique);
+	g_autofree char *broken = g_strconcat(header, "#error unfinished\n", NULL);
+	g_autofree char *place = g_strconcat(scratch_path("a b/words.h"), ":2:", NULL);
+	g_autofree char *message = NULL;
+	g_autoptr(built_modules) again = NULL;
+
+	scratch_file("a b/one.c", "#include \"words.h\"\n" TAGGED("WORDS"));
+	scratch_file("a b/words.h", broken);
+	message = fail_to_build("a b/one.c", NULL, STATUS_FAILED);
+	assert_contains(message, place);
+
+	scratch_file("a b/words.h", header);
+	assert_builds("a b/one.c", NULL, unique);
+	again = build("a b/one.c", NULL);
+	g_assert_null(again->log);
+}
+
+static void test_module_taken_off_the_list(void)
+{
+	g_autofree char *unique = g_uuid_string_random();
+	g_autoptr(built_modules) both = NULL;
+
+	scratch_file("lab/unique", unique);
+	scratch_file("lab/one.c", PLAIN);
+	scratch_file("lab/two.c", PLAIN);
+	scratch_file("lab/Kbuild", "obj-m := one.o two.o\n");
+	both = build("lab", NULL);
+	g_assert_cmpuint(both->files->len, ==, 2);
+	scratch_file("lab/Kbuild", "obj-m := one.o\n");
+	assert_builds("lab", NULL, "plain");
+}
+
+static void test_consumer_before_provider(void)
+{
+	const char *user = scratch_file("a/user.c", PLAIN "extern int shared;\nint *use = &shared;\n");
+	const char *owner = scratch_file("b/owner.c", PLAIN "int shared;\nEXPORT_SYMBOL(shared);\n");
+	g_autofree char *message = fail_to_build("a/user.c", NULL, STATUS_FAILED);
+	g_autoptr(GPtrArray) builds = module_build_all(guest_kernel, ARGV(user, owner), NULL, NULL);
+
+	assert_contains(message, "nothing exports shared");
+	g_assert_nonnull(builds);
+	assert_tag(builds->pdata[0], "depends", "owner");
+}
+
+static void test_provider_beside_a_single_file(void)
+{
+	g_autoptr(built_modules) built = NULL;
+
+	scratch_file("user.c", PLAIN "extern int shared;\nint *use = &shared;\n");
+	scratch_file("owner.c", PLAIN "int shared;\nEXPORT_SYMBOL(shared);\n");
+	built = build("user.c", &confined);
+	assert_tag(built, "depends", "owner");
+	g_assert_cmpuint(built->providers->len, ==, 1);
+}
+
+static void test_not_a_module(void)
+{
+	g_autofree char *no_makefile = NULL;
+	g_autofree char *missing = fail_to_build("missing.c", NULL, STATUS_USAGE);
+
+	scratch_file("lab/notes.txt", "");
+	no_makefile = fail_to_build("lab", NULL, STATUS_USAGE);
+	assert_contains(no_makefile, "no Kbuild file");
+	assert_contains(missing, "neither a file nor a module");
+}
+
+/* A Makefile that reports what it can see and do, by failing. */
+static char *run_recipe(const char *recipe, const struct module_options *options)
+{
+	g_autofree char *makefile = g_strdup_printf("all:\n\t%s; false\n", recipe);
+
+	scratch_file("lab/Makefile", makefile);
+	return fail_to_build("lab", options, STATUS_FAILED);
+}
+
+static void test_sandbox_hides_files(void)
+{
+	const char *secret = scratch_file("private/answers", "the answer is 42\n");
+	g_autofree char *recipe = g_strdup_printf("cat '%s' link; touch '%s.new'", secret, secret);
+	g_autofree char *inside = NULL;
+	g_autofree char *outside = NULL;
+
+	scratch_file("lab/Makefile", "");
+	g_assert_no_errno(symlink(secret, scratch_path("lab/link")));
+	inside = run_recipe(recipe, &confined);
+	assert_lacks(inside, "the answer is");
+	g_assert_false(g_file_test(scratch_path("private/answers.new"), G_FILE_TEST_EXISTS));
+
+	outside = run_recipe(recipe, NULL);
+	assert_contains(outside, "the answer is");
+}
+
+static void test_sandbox_limits(void)
+{
+	g_autofree char *own_net = g_file_read_link("/proc/self/ns/net", NULL);
+	g_autofree char *seen = run_recipe("readlink /proc/self/ns/net; echo memory=$$(ulimit -v)",
+					   &confined);
+	g_autofree char *flood = run_recipe("yes", &confined);
+
+	assert_contains(seen, "net:[");
+	assert_lacks(seen, own_net);
+	assert_contains(seen, "memory=2097152");
+	assert_contains(flood, "flooding");
+	g_assert_cmpuint(strlen(flood), <, 10000);
+}
+
+static void test_sandbox_cannot_start(void)
+{
+	const struct process_result *result;
+
+	chmod(scratch_file("bin/bwrap", "#!/bin/sh\necho 'no user namespaces' >&2\nexit 1\n"), 0755);
+	scratch_file("lab/Makefile", "all:\n\tfalse\n");
+	result = shell_run("PATH=$PWD/bin:$PATH $MODLAB check lab");
+	assert_status(result, STATUS_UNTESTABLE);
+	assert_contains(result->err->str, "no user namespaces");
+	assert_contains(result->err->str, "--no-sandbox");
+}
+
+int main(int argc, char **argv)
+{
+	const struct kernel_request request = { .arch = arch_find(NULL, NULL), .jobs = 1 };
+	g_autoptr(GError) error = NULL;
+	int status;
+
+	g_test_init(&argc, &argv, NULL);
+	guest_kernel = kernel_open(&request, &error);
+	g_assert_no_error(error);
+	g_test_add_func("/module/awkward-path", test_awkward_path);
+	g_test_add_func("/module/student-makefile", test_student_makefile);
+	g_test_add_func("/module/own-rules", test_own_rules);
+	g_test_add_func("/module/dkms", test_dkms);
+	g_test_add_func("/module/dkms-exclusion", test_dkms_exclusion);
+	g_test_add_func("/module/edit", test_edit);
+	g_test_add_func("/module/consumer-before-provider", test_consumer_before_provider);
+	g_test_add_func("/module/provider-beside-a-single-file", test_provider_beside_a_single_file);
+	g_test_add_func("/module/not-a-module", test_not_a_module);
+	g_test_add_func("/sandbox/hides-files", test_sandbox_hides_files);
+	g_test_add_func("/sandbox/limits", test_sandbox_limits);
+	g_test_add_func("/sandbox/cannot-start", test_sandbox_cannot_start);
+	if (g_test_slow())
+		g_test_add_func("/module/taken-off-the-list", test_module_taken_off_the_list);
+	status = g_test_run();
+	kernel_close(guest_kernel);
+	return status;
+}

@@ -98,8 +98,7 @@ static json_t *unfold(const struct job *job, const char *dir, GError **error)
 	g_auto(preprocessed) output = {};
 	json_t *layers;
 
-	if (!g_file_set_contents_full(source, job->subject->text, -1, G_FILE_SET_CONTENTS_NONE,
-				      0644, error) ||
+	if (!g_file_set_contents(source, job->subject->text, -1, error) ||
 	    !run_compiler(job, ARGV("-E", "-dD", source), &result, error))
 		return NULL;
 	if (result.status) {

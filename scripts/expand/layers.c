@@ -198,8 +198,7 @@ static char *list_used(const struct preprocessed *output, const char *use, const
 		g_string_append_printf(source, "%s%.*s", token.spaced ? " " : "", (int)token.length,
 				       token.start);
 	g_string_append_c(source, '\n');
-	if (g_file_set_contents_full(path, source->str, (gssize)source->len,
-				     G_FILE_SET_CONTENTS_NONE, 0644, error))
+	if (g_file_set_contents(path, source->str, (gssize)source->len, error))
 		process_check(&cpp, &used, error);
 	unlink(path);
 	return used;

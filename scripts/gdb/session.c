@@ -124,8 +124,7 @@ static bool write_for_gdb(const char *from, const char *to, GError **error)
 	for (guint i = 0; i < edit->sections->len; i++)
 		((struct ko_edit_section *)edit->sections->pdata[i])->header.sh_addr = 0;
 	copy = ko_edit_write(edit, error);
-	return copy && g_file_set_contents_full(to, (const char *)copy->data, copy->len,
-						G_FILE_SET_CONTENTS_NONE, 0600, error);
+	return copy && g_file_set_contents(to, (const char *)copy->data, copy->len, error);
 }
 
 static bool add_module(const struct gdb_session *session, GPtrArray *modules, const char *path,

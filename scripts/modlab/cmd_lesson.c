@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "scripts/lesson/exercise.h"
+#include "scripts/lesson/player.h"
+#include "scripts/modlab/checking.h"
 #include "scripts/modlab/playing.h"
 #include "scripts/modlab/shell.h"
 #include "scripts/report/json.h"
@@ -114,7 +116,23 @@ static int hand_out(const struct lesson *lesson, const char *word, GError **erro
 static int grade(const struct lesson *lesson, const struct options *options, char **dirs,
 		 GError **error)
 {
-	return fail(error, STATUS_USAGE, "GRADE");
+	g_autofree char *script = exercise_script(lesson);
+	const struct check_request request = {
+		.modules = (const char *const *)dirs,
+		.script_text = script,
+		.no_sandbox = typed.no_sandbox,
+	};
+	struct options chosen = *options;
+
+	if (!exercise_check(lesson, error))
+		return STATUS_USAGE;
+	/* To check, a name that is no path is one of the kernel's modules. */
+	for (char **dir = dirs; *dir; dir++)
+		if (!g_file_test(*dir, G_FILE_TEST_EXISTS))
+			return fail(error, STATUS_USAGE,
+				    "there is no %s to grade\n--start writes such a folder.", *dir);
+	chosen.kernel = player_kernel(lesson->exercise.setting, options);
+	return check_command(&chosen, &request, error);
 }
 
 static int play(const struct lesson *lesson, const char *word, const struct options *options,

@@ -7,9 +7,10 @@
 
 #define MARGIN "  "
 
-/* What a crash report has besides the fault, the call trace and the modules: mostly registers. */
-#define CRASH_DETAIL \
-	"^(\\s*[A-Za-z0-9_]{1,8} ?: +[0-9a-f]{4,}\\b(?!.*\\+0x)|\\s*\\? |\\s*</?TASK>|Code: |PGD |Hardware name|Tainted: |#PF|Kernel Offset|---\\[|  ).*\n"
+/* What a crash report has besides the fault, the call trace and the modules. */
+#define REGISTERS " *\\w{1,8} ?: +[0-9a-f]{4,}\\b(?!.*\\+0x)"
+#define MINOR_LINES " *\\? | *</?TASK>|Code: |PGD |CPU: |Hardware name|Tainted: |#PF|  "
+#define CRASH_DETAIL "^(" REGISTERS "|" MINOR_LINES ")[^\n]*\n|^---\\[ end trace(?s:.*)"
 
 void transcript_print_command(FILE *stream, const struct lesson_step *step)
 {

@@ -188,14 +188,15 @@ static bool parse_test(struct lesson_exercise *exercise, char **options, const c
 		       GError **error)
 {
 	g_autofree char *joined = g_strjoinv(" ", options);
-	g_autofree char *command = g_strconcat("modlab shell ", joined, NULL);
+	/* That command takes all three options, and has their values vetted. */
+	g_autofree char *command = g_strconcat("modlab autoload ", joined, NULL);
 
 	if (exercise->test)
 		return fail(error, STATUS_USAGE,
 			    "a lesson has only one test\nJoin the two blocks.");
-	if (!g_regex_match_simple("^(--(kernel|profile) \\S+ ?)*$", joined, G_REGEX_RAW, 0))
+	if (!g_regex_match_simple("^(--(kernel|profile|device) \\S+ ?)*$", joined, G_REGEX_RAW, 0))
 		return fail(error, STATUS_USAGE,
-			    "a test takes only --kernel and --profile, not '%s'", joined);
+			    "a test takes only --kernel, --profile and --device, not '%s'", joined);
 	exercise->test = g_strdup(text);
 	exercise->setting = host_command_parse(command, error);
 	return exercise->setting;

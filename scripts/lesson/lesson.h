@@ -35,7 +35,7 @@ struct lesson_exercise {
 	GPtrArray *skeleton; /* of struct lesson_file; empty if there is no exercise */
 	GPtrArray *solution; /* those that differ from the skeleton */
 	char *test; /* a guest script */
-	struct host_command *setting; /* a `modlab shell` that names the kernel to grade on */
+	struct host_command *setting; /* names the kernel and devices to grade with; or NULL */
 };
 
 struct lesson {

@@ -116,9 +116,12 @@ static int hand_out(const struct lesson *lesson, const char *word, GError **erro
 static int grade(const struct lesson *lesson, const struct options *options, char **dirs,
 		 GError **error)
 {
+	const struct host_command *setting = lesson->exercise.setting;
+	g_autofree const char **devices = setting ? host_command_values(setting, "--device") : NULL;
 	g_autofree char *script = exercise_script(lesson);
 	const struct check_request request = {
 		.modules = (const char *const *)dirs,
+		.devices = devices,
 		.script_text = script,
 		.no_sandbox = typed.no_sandbox,
 	};
@@ -131,7 +134,7 @@ static int grade(const struct lesson *lesson, const struct options *options, cha
 		if (!g_file_test(*dir, G_FILE_TEST_EXISTS))
 			return fail(error, STATUS_USAGE,
 				    "there is no %s to grade\n--start writes such a folder.", *dir);
-	chosen.kernel = player_kernel(lesson->exercise.setting, options);
+	chosen.kernel = player_kernel(setting, options);
 	return check_command(&chosen, &request, error);
 }
 

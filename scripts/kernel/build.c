@@ -141,13 +141,13 @@ static bool keep_result(const struct build *build, const struct kbuild *kbuild, 
 }
 
 /* Edits of a source or of a fragment stay in one workspace, where they cost least. */
-static char *workspace_name(const struct build *build, const char *profile,
+static char *workspace_name(const struct build *build, const char *source_dir, const char *profile,
 			    const char *const *fragments)
 {
 	g_autoptr(GChecksum) key = key_new();
 	g_autofree char *digest = NULL;
 
-	key_add(key, "%s", build->kernel->source_dir);
+	key_add(key, "%s", source_dir);
 	key_add_strings(key, (const char *const *)build->recipe->make_args);
 	for (; fragments && *fragments; fragments++) {
 		g_autofree char *name = g_path_get_basename(*fragments);
@@ -161,11 +161,18 @@ static char *workspace_name(const struct build *build, const char *profile,
 static bool open_workspace(const struct build *build, struct kbuild *kbuild, GError **error)
 {
 	const char *profile = build->recipe->profile->name;
-	g_autofree char *own = workspace_name(build, profile, build->request->fragments);
-	g_autofree char *without_fragments = workspace_name(build, profile, NULL);
-	g_autofree char *usual = workspace_name(build, DEFAULT_PROFILE, NULL);
+	const char *source = build->kernel->source_dir;
+	g_autofree char *own = workspace_name(build, source, profile, build->request->fragments);
+	g_autofree char *without_fragments = workspace_name(build, source, profile, NULL);
+	g_autofree char *usual = workspace_name(build, source, DEFAULT_PROFILE, NULL);
 
-	return kbuild_open(kbuild, ARGV(own, without_fragments, usual), error) &&
+	/* A tree made with `cp -as` has most of its files in common with its original. */
+	g_autofree char *makefile = g_build_filename(source, "Makefile", NULL);
+	g_autofree char *target = realpath(makefile, NULL);
+	g_autofree char *original = g_path_get_dirname(target ?: makefile);
+	g_autofree char *originals = workspace_name(build, original, DEFAULT_PROFILE, NULL);
+
+	return kbuild_open(kbuild, ARGV(own, without_fragments, usual, originals), error) &&
 	       (build->builtins || label(build, kbuild->workspace->path, error));
 }
 
@@ -200,6 +207,7 @@ static bool fill_result(const char *dir, void *data, GError **error)
 	struct build *build = data;
 	struct kbuild kbuild = {
 		.name = build->kernel->name,
+		.can_change = build->can_change,
 		.recipe = build->recipe,
 		.jobs = build->request->jobs,
 	};

@@ -56,7 +56,8 @@ bool kbuild_open(struct kbuild *kbuild, const char *const *names, GError **error
 	kbuild->links = workspace_path(kbuild, WORKSPACE_LINKS);
 	kbuild->output = g_build_filename(kbuild->links, TREE_OUTPUT, NULL);
 	if (!fs_make_dir(kbuild->output, error) || !tree_link(kbuild->tree, kbuild->links, error) ||
-	    !stale_forget(kbuild->workspace->path, kbuild->output, kbuild->tree->listing, error))
+	    !stale_forget(kbuild->workspace->path, kbuild->output, kbuild->tree->listing,
+			  kbuild->can_change, error))
 		return false;
 	return !kbuild->recipe->profile->instruments_loader ||
 	       (tree_extend_makefile(kbuild->links, "kernel/module", "GCOV_PROFILE := y\n",

@@ -9,6 +9,7 @@
 struct kbuild {
 	const char *name; /* the kernel's, for messages */
 	const struct tree *tree;
+	bool can_change; /* the tree is the user's, not one in the cache */
 	const struct recipe *recipe;
 	unsigned int jobs;
 

@@ -108,7 +108,8 @@ static void forget_changed(const GPtrArray *records, char *before, const GString
 			unlink(records->pdata[i]);
 }
 
-bool stale_forget(const char *state, const char *output, const GString *listing, GError **error)
+bool stale_forget(const char *state, const char *output, const GString *listing, bool can_change,
+		  GError **error)
 {
 	g_autofree char *listing_path = g_build_filename(state, LISTING, NULL);
 	g_autofree char *running = g_build_filename(state, RUNNING, NULL);
@@ -124,7 +125,8 @@ bool stale_forget(const char *state, const char *output, const GString *listing,
 	g_file_get_contents(listing_path, &before, NULL, NULL);
 	if (!g_strcmp0(before, listing->str))
 		return true;
-	forget_changed(records, before, listing);
+	if (can_change)
+		forget_changed(records, before, listing);
 	return g_file_set_contents(listing_path, listing->str, (gssize)listing->len, error);
 }
 

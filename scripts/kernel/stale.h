@@ -10,9 +10,10 @@
 
 /*
  * Sees to it that Kbuild makes the stale files in @output again. @listing is as in struct tree,
- * and @state is a folder for our records.
+ * and @state is a folder for our records. Unless the source @can_change, the listing is only kept.
  */
-bool stale_forget(const char *state, const char *output, const GString *listing, GError **error);
+bool stale_forget(const char *state, const char *output, const GString *listing, bool can_change,
+		  GError **error);
 
 /* Bracket each make. Without the second call, it counts as killed. */
 bool stale_begin(const char *state, GError **error);

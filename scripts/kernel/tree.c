@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,13 +19,28 @@
 /* The only files at the top that a build reads. Logs and patches that lie there do not count. */
 static const char *const top_files[] = { "Kbuild", "Kconfig", "Makefile", "localversion*" };
 
-/* Products that come without the .NAME.cmd file by which most are known. */
-static const char *const product_suffixes[] = {
-	".a", ".ko", ".mod", ".mod.c", ".o", ".order", "devicetable-offsets.h",
+/*
+ * Most products of a build in place have a .NAME.cmd file beside them, or are in their folder's
+ * .gitignore. These are the rest. The .gitignore at the top is no help: Debian's names everything.
+ */
+static const char *const product_names[] = {
+	"*.[ao]", "*.asn1.[ch]", "*.ko", "*.lex.c", "*.mod", "*.mod.c", "*.order", "*.tab.[ch]",
 };
 static const char *const product_dirs[] = {
-	TREE_OUTPUT,	     "arch/*/include/generated",      "include/config",
-	"include/generated", "tools/bpf/resolve_btfids/lib*", "tools/objtool/libsubcmd",
+	TREE_OUTPUT,
+	"arch/*/include/generated",
+	"include/config",
+	"include/generated",
+	"source",
+	"tools/bpf/resolve_btfids/lib*",
+	"tools/objtool/arch/*/lib",
+	"tools/objtool/libsubcmd",
+};
+
+/* A third of all files, and no part of a kernel for our guests. They are linked without a look. */
+static const char *const idle_dirs[] = {
+	"Documentation", "arch/*/boot/dts", "scripts/dtc/include-prefixes",
+	"tools/perf",	 "tools/testing",
 };
 
 /*
@@ -43,7 +59,8 @@ struct folder {
 	DIR *stream;
 	struct stat info;
 	GPtrArray *names;
-	bool has_commands; /* some .NAME.cmd file */
+	bool was_built_in; /* it has some .NAME.cmd file */
+	char **ignored; /* if so, the lines of its .gitignore */
 	bool is_split; /* it cannot be linked as a whole */
 };
 
@@ -71,14 +88,25 @@ static bool holds(const struct folder *folder, const char *prefix, const char *n
 	return !faccessat(dirfd(folder->stream), path, F_OK, 0);
 }
 
+static bool is_ignored(const struct folder *folder, const char *name)
+{
+	bool ignored = false;
+
+	for (char **line = folder->ignored; line && *line; line++) {
+		const char *pattern = *line + (**line == '!');
+
+		if (!fnmatch(pattern + (*pattern == '/'), name, 0))
+			ignored = **line != '!';
+	}
+	return ignored;
+}
+
 static bool is_source_file(const struct folder *folder, const char *name)
 {
 	if (!folder->parent)
 		return ANY_OF(top_files, name);
-	for (size_t i = 0; i < G_N_ELEMENTS(product_suffixes); i++)
-		if (g_str_has_suffix(name, product_suffixes[i]))
-			return false;
-	return !folder->has_commands || !holds(folder, ".", name, ".cmd");
+	return !folder->was_built_in || !(ANY_OF(product_names, name) || is_ignored(folder, name) ||
+					  holds(folder, ".", name, ".cmd"));
 }
 
 static bool is_source_dir(const struct folder *folder, const char *name, const char *path,
@@ -113,8 +141,10 @@ static int compare_names(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static void read_names(struct folder *folder)
+static void read_names(struct folder *folder, const char *path)
 {
+	g_autofree char *ignore_path = g_build_filename(path, ".gitignore", NULL);
+	g_autofree char *ignore = NULL;
 	const struct dirent *entry;
 
 	folder->names = g_ptr_array_new_with_free_func(g_free);
@@ -122,9 +152,11 @@ static void read_names(struct folder *folder)
 		if (entry->d_name[0] != '.')
 			g_ptr_array_add(folder->names, g_strdup(entry->d_name));
 		else if (g_str_has_suffix(entry->d_name, ".cmd"))
-			folder->has_commands = true;
+			folder->was_built_in = true;
 	}
 	g_ptr_array_sort(folder->names, compare_names);
+	if (folder->was_built_in && g_file_get_contents(ignore_path, &ignore, NULL, NULL))
+		folder->ignored = g_strsplit(ignore, "\n", -1);
 }
 
 static bool scan_folder(struct tree *tree, struct folder *folder, const char *path, GError **error);
@@ -146,7 +178,7 @@ static bool scan_entry(struct tree *tree, struct folder *folder, const char *nam
 	}
 	if (!S_ISDIR(child.info.st_mode))
 		add_file(tree, path, &child.info);
-	else if (!scan_folder(tree, &child, path, error))
+	else if (!ANY_OF(idle_dirs, path) && !scan_folder(tree, &child, path, error))
 		return false;
 
 	if (child.is_split) {
@@ -167,7 +199,7 @@ static bool scan_folder(struct tree *tree, struct folder *folder, const char *pa
 	if (!folder->stream)
 		return fail_errno(error, STATUS_USAGE, "cannot read %s", absolute);
 	folder->is_split = ANY_OF(real_dirs, path);
-	read_names(folder);
+	read_names(folder, absolute);
 	for (guint i = 0; ok && i < folder->names->len; i++) {
 		const char *name = folder->names->pdata[i];
 		g_autofree char *child = g_strconcat(path, *path ? "/" : "", name, NULL);
@@ -175,6 +207,7 @@ static bool scan_folder(struct tree *tree, struct folder *folder, const char *pa
 		ok = scan_entry(tree, folder, name, child, error);
 	}
 	g_ptr_array_unref(folder->names);
+	g_strfreev(folder->ignored);
 	closedir(folder->stream);
 	return ok;
 }

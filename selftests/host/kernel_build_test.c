@@ -68,6 +68,12 @@ static const struct script_case cases[] = {
 		.lacks = ARGV("stale"),
 	},
 	{
+		.name = "generated-header-in-the-tree-is-not-seen",
+		.script = TREE "touch tree/init/.main.o.cmd; echo /toy.h >tree/init/.gitignore\n"
+			       "echo '#define GREETING \"stale\"' >tree/init/toy.h\n" AGAIN,
+		.shows = ARGV("first greeting"),
+	},
+	{
 		.name = "killed-half-way-through-an-object",
 		.script = BUILT "sed -i s/first/second/ tree/kernel/core.c; touch gate\n"
 				"setsid $MODLAB kernel build --kernel tree & pid=$!\n"
@@ -132,6 +138,13 @@ static const struct script_case cases[] = {
 		"echo CONFIG_EXTRA=y >f; image --kernel tree --config f; compiled\n"
 		"grep EXTRA \"$($MODLAB kernel path config --kernel tree --config f)\"",
 		.shows = ARGV("second core", "compiled: [kernel/core.o]", "CONFIG_EXTRA=y"),
+	},
+	{
+		.name = "tree-of-links-starts-from-its-original",
+		.script = BUILT
+		"cp -as $PWD/tree links; sed -i s/first/second/ links/kernel/core.c\n"
+		"image --kernel links; compiled",
+		.shows = ARGV("second core", "compiled: [kernel/core.o]"),
 	},
 	{
 		.name = "honours-the-toolchain-variables",

@@ -29,15 +29,20 @@ const char *subject_tag(const struct subject *subject, const char *key)
 	return value;
 }
 
+static bool unchecked(const struct subject *subject, const char *what)
+{
+	verdict_doubt(subject->verdict, CAUSE_UNCHECKED,
+		      "%s; this kernel does not check that, and may crash", what);
+	return false;
+}
+
 /* A fault that only some kernels look for; the others read whatever lies there. */
 static bool fault(const struct subject *subject, enum feature check, enum cause_id cause,
 		  const char *what)
 {
-	if (target_has(subject->target, check))
-		verdict_refuse(subject->verdict, cause, "%s", what);
-	else
-		verdict_doubt(subject->verdict, CAUSE_UNCHECKED,
-			      "%s; this kernel does not check that, and may crash", what);
+	if (!target_has(subject->target, check))
+		return unchecked(subject, what);
+	verdict_refuse(subject->verdict, cause, "%s", what);
 	return false;
 }
 
@@ -98,6 +103,13 @@ static bool check_bounds(const struct subject *subject)
 	return true;
 }
 
+static bool name_is_checked(const struct subject *subject, const struct ko_section *section)
+{
+	if (target_has(subject->target, FEATURE_ALL_SECTION_NAMES))
+		return section->header.sh_type != SHT_NULL;
+	return section->data && section->header.sh_flags & SHF_ALLOC;
+}
+
 static bool check_section_names(const struct subject *subject)
 {
 	const struct ko *ko = subject->ko;
@@ -115,13 +127,13 @@ static bool check_section_names(const struct subject *subject)
 	ko_for_each(section, ko->sections) {
 		const Elf64_Shdr *header = &section->header;
 
-		if (header->sh_type == SHT_NULL || header->sh_name < names->size)
+		if (header->sh_name < names->size)
 			continue;
-		if (header->sh_flags & SHF_ALLOC && header->sh_type != SHT_NOBITS)
+		if (name_is_checked(subject, section))
 			return damaged(subject, "the name of its section %u lies outside the table",
 				       section->index);
-		return fault(subject, FEATURE_ALL_SECTION_NAMES, CAUSE_DAMAGED_ELF,
-			     "a section's name lies outside the table");
+		if (names->header.sh_offset + header->sh_name >= ko->size)
+			return unchecked(subject, "a section's name lies outside the file");
 	}
 	return true;
 }
@@ -234,6 +246,7 @@ static void check_symbol_sections(const struct subject *subject)
 
 bool check_elf(const struct subject *subject)
 {
+	const struct ko_section *tags = ko_section(subject->ko, ".modinfo");
 	bool has_module, has_symbols;
 
 	if (!check_header(subject) || !check_bounds(subject) || !check_section_names(subject))
@@ -243,5 +256,8 @@ bool check_elf(const struct subject *subject)
 	has_symbols = check_symbol_table(subject);
 	if (has_symbols)
 		check_symbol_sections(subject);
-	return has_module;
+	if (tags && !tags->data)
+		return unchecked(subject, "its .modinfo section has no content");
+	/* Of a stripped file there is still more to say; of one with garbled symbols, only nonsense. */
+	return has_module && (has_symbols || !subject->ko->symbols->len);
 }

@@ -76,16 +76,40 @@ static void check_duplicate_names(const struct subject *subject)
 				section->name);
 }
 
-/* The values that a relocation can come to, before its addend, wherever the module is placed. */
-static struct ko_range possible_values(const struct subject *subject,
-				       const struct ko_relocation_rule *rule,
-				       const struct ko_symbol *symbol)
+/* One table's relocations on their way into @section. */
+struct patching {
+	const struct subject *subject;
+	const struct ko_section *section;
+	guint8 *written; /* what those so far have put there */
+};
+
+static const struct ko_symbol *symbol_of(const struct patching *patching,
+					 const struct ko_relocation *relocation)
 {
+	return &g_array_index(patching->subject->ko->symbols, struct ko_symbol, relocation->symbol);
+}
+
+/* Whether its value is a number, not a place; ELF's null symbol is 0. */
+static bool is_fixed(const struct ko_symbol *symbol)
+{
+	return symbol->section == SHN_ABS || (symbol->section == SHN_UNDEF && !*symbol->name);
+}
+
+/* The values that a relocation can come to, before its addend, wherever the module is placed. */
+static struct ko_range possible_values(const struct patching *patching,
+				       const struct ko_relocation_rule *rule,
+				       const struct ko_relocation *relocation)
+{
+	const struct subject *subject = patching->subject;
+	const struct ko_symbol *symbol = symbol_of(patching, relocation);
+	gint64 distance = (gint64)(symbol->value - relocation->offset);
 	const struct ko_section *home = ko_section_at(subject->ko, symbol->section);
 	struct ko_range addresses = subject->target->machine->addresses;
 	gint64 value = (gint32)symbol->value;
-	bool fixed = symbol->section == SHN_ABS || (!home && !*symbol->name);
+	bool fixed = is_fixed(symbol);
 
+	if (rule->relative && home == patching->section)
+		return (struct ko_range){ distance, distance };
 	if (fixed && !rule->relative)
 		return (struct ko_range){ (gint64)symbol->value, (gint64)symbol->value };
 	if (fixed && value == (gint64)symbol->value)
@@ -96,35 +120,33 @@ static struct ko_range possible_values(const struct subject *subject,
 	return addresses;
 }
 
-static bool overflows(const struct subject *subject, const struct ko_relocation_rule *rule,
-		      const struct ko_relocation *relocation, const struct ko_symbol *symbol)
+static bool overflows(const struct patching *patching, const struct ko_relocation_rule *rule,
+		      const struct ko_relocation *relocation)
 {
 	struct ko_range values;
 
 	if (!rule->fits.max)
 		return false;
-	values = possible_values(subject, rule, symbol);
+	values = possible_values(patching, rule, relocation);
 	if (__builtin_add_overflow(values.min, relocation->addend, &values.min) ||
 	    __builtin_add_overflow(values.max, relocation->addend, &values.max))
 		return true;
 	return values.max < rule->fits.min || values.min > rule->fits.max;
 }
 
-/* One table's relocations, with a bit for each byte of @section that they have patched. */
-struct patching {
-	const struct subject *subject;
-	const struct ko_section *section;
-	guint8 *patched;
-};
-
-static bool claim_target(struct patching *patching, guint64 offset, size_t width)
+/* Returns whether the bytes were zero. An address counts as all ones. */
+static bool patch(struct patching *patching, const struct ko_relocation *relocation, size_t width)
 {
-	const struct ko_section *section = patching->section;
-	guint8 *bits = &patching->patched[offset / 8], bit = 1 << offset % 8;
-	bool fresh = !(*bits & bit);
+	const struct ko *ko = patching->subject->ko;
+	const struct ko_symbol *symbol = symbol_of(patching, relocation);
+	guint64 value = is_fixed(symbol) ? GUINT64_TO_LE(symbol->value + relocation->addend) :
+					   G_MAXUINT64;
+	guint8 *written = patching->written + relocation->offset;
+	bool zero = !ko_integer(ko, written, width) &&
+		    !ko_integer(ko, patching->section->data + relocation->offset, width);
 
-	*bits |= bit;
-	return fresh && !ko_integer(patching->subject->ko, section->data + offset, width);
+	memcpy(written, &value, width);
+	return zero;
 }
 
 static void check_relocation(struct patching *patching, const struct ko_relocation *relocation)
@@ -149,12 +171,11 @@ static void check_relocation(struct patching *patching, const struct ko_relocati
 		 !elf_fits(relocation->offset, rule->width, section->header.sh_size))
 		REPORT(SEVERITY_UNKNOWN, CAUSE_UNCHECKED,
 		       "is out of bounds; the kernel does not check that, and may crash");
-	else if (overflows(subject, rule, relocation,
-			   &g_array_index(symbols, struct ko_symbol, relocation->symbol)))
+	else if (overflows(patching, rule, relocation))
 		REPORT(SEVERITY_REFUSED, CAUSE_RELOCATION_OVERFLOW,
 		       "has a value that does not fit its field");
 	else if (machine->wants_zero_targets && section->data &&
-		 !claim_target(patching, relocation->offset, rule->width))
+		 !patch(patching, relocation, rule->width))
 		REPORT(SEVERITY_REFUSED, CAUSE_RELOCATION_TARGET,
 		       "patches bytes that are not zero");
 #undef REPORT
@@ -175,13 +196,13 @@ static void check_relocations(const struct subject *subject, const struct ko_sec
 			       table->name);
 		return;
 	}
-	patching.patched = g_malloc0(section->size / 8 + 1);
+	patching.written = g_malloc0(count ? section->size : 0);
 	for (size_t i = 0; i < count; i++) {
 		struct ko_relocation relocation = ko_relocation(ko, table, i);
 
 		check_relocation(&patching, &relocation);
 	}
-	g_free(patching.patched);
+	g_free(patching.written);
 }
 
 void check_sections(const struct subject *subject)

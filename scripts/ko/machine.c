@@ -26,7 +26,8 @@ static const struct ko_relocation_rule x86_64_rules[] = {
 
 static const struct ko_relocation_rule arm64_rules[] = {
 	{ .first = R_AARCH64_JUMP26, .last = R_AARCH64_CALL26, .width = 4 },
-	{ .first = R_AARCH64_ADR_PREL_PG_HI21, .last = R_AARCH64_LDST8_ABS_LO12_NC, .width = 4 },
+	{ .first = R_AARCH64_ADR_PREL_PG_HI21, .width = 4, .relative = true, .fits = SIGNED(33) },
+	{ .first = R_AARCH64_ADR_PREL_PG_HI21_NC, .last = R_AARCH64_LDST8_ABS_LO12_NC, .width = 4 },
 	{ .first = R_AARCH64_ABS64, .width = 8 },
 	{ .first = R_AARCH64_ABS32, .width = 4, .fits = UNSIGNED(32) },
 	{ .first = R_AARCH64_ABS16, .width = 2, .fits = UNSIGNED(16) },
@@ -36,7 +37,10 @@ static const struct ko_relocation_rule arm64_rules[] = {
 	{ .first = R_AARCH64_MOVW_UABS_G0, .width = 4, .fits = UNSIGNED(16) },
 	{ .first = R_AARCH64_MOVW_UABS_G1, .width = 4, .fits = UNSIGNED(32) },
 	{ .first = R_AARCH64_MOVW_UABS_G2, .width = 4, .fits = UNSIGNED(48) },
-	{ .first = R_AARCH64_MOVW_UABS_G0_NC, .last = R_AARCH64_MOVW_SABS_G2, .width = 4 },
+	{ .first = R_AARCH64_MOVW_UABS_G0_NC, .last = R_AARCH64_MOVW_UABS_G3, .width = 4 },
+	{ .first = R_AARCH64_MOVW_SABS_G0, .width = 4, .fits = SIGNED(17) },
+	{ .first = R_AARCH64_MOVW_SABS_G1, .width = 4, .fits = SIGNED(33) },
+	{ .first = R_AARCH64_MOVW_SABS_G2, .width = 4, .fits = SIGNED(49) },
 	{ .first = R_AARCH64_LD_PREL_LO19,
 	  .last = R_AARCH64_ADR_PREL_LO21,
 	  .width = 4,

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+/* explain --log. */
+#include "scripts/explain/explain.h"
+#include "scripts/explain/log_patterns.h"
+#include "selftests/host/lib/testing.h"
+
+/* Each row is the cause's id, the module's name or "-", and a line. */
+static char **read_rows(void)
+{
+	g_autofree char *path = fs_data_path("selftests/host/data/explain/lines.tsv");
+	g_autofree char *text = NULL;
+
+	g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+	return g_strsplit(g_strchomp(text), "\n", -1);
+}
+
+/* "MODULE: ID ID; MODULE: ID", with a "?" after each warning. */
+static char *summarise(const char *log)
+{
+	g_autoptr(GPtrArray) verdicts = explain_log(log, strlen(log));
+	GString *summary = g_string_new(NULL);
+
+	for (unsigned int i = 0; i < verdicts->len; i++) {
+		const struct verdict *verdict = verdicts->pdata[i];
+
+		g_string_append_printf(summary, "%s%s:", i ? "; " : "", verdict->name ?: "-");
+		for (unsigned int j = 0; j < verdict->causes->len; j++) {
+			const struct cause *cause = verdict->causes->pdata[j];
+
+			g_string_append_printf(summary, " %s%s", cause->id,
+					       cause->severity == SEVERITY_WARNING ? "?" : "");
+		}
+	}
+	return g_string_free(summary, FALSE);
+}
+
+static void assert_summary(const char *log, const char *wanted)
+{
+	g_autofree char *summary = summarise(log);
+
+	g_assert_cmpstr(summary, ==, wanted);
+}
+
+static void test_every_line(void)
+{
+	g_auto(GStrv) rows = read_rows();
+
+	for (char **row = rows; *row; row++) {
+		g_auto(GStrv) fields = g_strsplit(*row, "\t", 3);
+		g_autofree char *wanted = g_strconcat(fields[1], ": ", fields[0], NULL);
+		g_autofree char *summary = summarise(fields[2]);
+
+		g_assert_cmpstr(g_strchomp(g_strdelimit(summary, "?", ' ')), ==, wanted);
+	}
+}
+
+static void test_every_pattern_has_a_line(void)
+{
+	g_auto(GStrv) rows = read_rows();
+
+	for (size_t i = 0; i < log_pattern_count; i++) {
+		const struct log_pattern *pattern = &log_patterns[i];
+		bool found = false;
+
+		for (char **row = rows; *row && !found; row++)
+			found = g_str_has_prefix(*row, cause_types[pattern->cause].id) &&
+				strstr(*row, pattern->clue) &&
+				g_regex_match_simple(pattern->regex, *row, G_REGEX_RAW, 0);
+		if (!found)
+			g_test_fail_printf("no line for %s", pattern->regex);
+	}
+}
+
+static void test_lines_are_joined(void)
+{
+	assert_summary(
+		"insmod: ERROR: could not insert module a.ko: Invalid parameters\n"
+		"[ 1.0] a: no symbol version for add\n[ 1.0] a: Unknown symbol add (err -22)\n"
+		"[ 2.0] b: Unknown symbol add (err -2)\n",
+		"a: crc-missing; b: unknown-symbol");
+	assert_summary("Lockdown: insmod: unsigned module loading is restricted; see man\n"
+		       "insmod: ERROR: could not insert module hello.ko: Operation not permitted\n",
+		       "hello: lockdown");
+	assert_summary("Loading of unsigned module is rejected\n"
+		       "modprobe: ERROR: could not insert 'a': Key was rejected by service\n"
+		       "Loading of module with unavailable key is rejected\n"
+		       "modprobe: ERROR: could not insert 'b': Key was rejected by service\n",
+		       "a: signature-required; b: signature-untrusted");
+}
+
+static void test_busybox_retry_is_no_failure(void)
+{
+	const struct process_result *result = shell_run(
+		"printf '[ 1.0] Invalid ELF header magic: != \\177ELF\\n' | $MODLAB explain --log -");
+
+	assert_status(result, 0);
+	assert_contains(result->out->str, "busybox");
+	assert_summary("Invalid ELF header magic: != ELF\n"
+		       "insmod: can't insert 'a.ko.zst': invalid module format\n",
+		       "a: not-a-module");
+}
+
+static void test_as_people_save_it(void)
+{
+	const struct process_result *result = shell_run(
+		"printf '\\r\\n\\033[32m[ 1.0] \\033[0m\\033[33mhi\\033[0m: version magic "
+		"\\047%s\\047 should be \\047%s\\047\\r\\n' '6.1.0+ SMP ' '6.1.0 SMP preempt ' | gzip >log.gz;"
+		"$MODLAB explain --log log.gz");
+
+	assert_status(result, 1);
+	assert_contains(result->out->str, "hi: not loaded (ENOEXEC)");
+	assert_contains(result->out->str,
+			"the release is '6.1.0+', not '6.1.0'; Kbuild adds the '+'");
+	assert_contains(result->out->str, "only the kernel has 'preempt', from CONFIG_PREEMPT");
+	result = shell_run("echo 'usb 1-1: new device' | $MODLAB explain --log -");
+	assert_status(result, 0);
+	assert_contains(result->out->str, "no module error");
+}
+
+/* Whatever is spliced together, every cause has a message and a fix. */
+static void test_random_splices(void)
+{
+	g_auto(GStrv) rows = read_rows();
+
+	for (int round = 0; round < 300; round++) {
+		g_autoptr(GString) log = g_string_new(NULL);
+		g_autoptr(GPtrArray) verdicts = NULL;
+
+		for (int piece = 0; piece < 8; piece++) {
+			const char *row = rows[g_test_rand_int_range(0, (int)g_strv_length(rows))];
+
+			g_string_append(log, row + g_test_rand_int_range(0, (int)strlen(row) / 2));
+			g_string_append_c(log, g_test_rand_bit() ? '\n' : (char)g_test_rand_int());
+		}
+		verdicts = explain_log(log->str, log->len);
+		for (unsigned int i = 0; i < verdicts->len; i++) {
+			const struct verdict *verdict = verdicts->pdata[i];
+			const struct cause *cause = verdict->causes->pdata[0];
+
+			g_assert_true(cause->message->len && *cause->fix);
+		}
+	}
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	g_test_add_func("/explain/log/every-line", test_every_line);
+	g_test_add_func("/explain/log/every-pattern-has-a-line", test_every_pattern_has_a_line);
+	g_test_add_func("/explain/log/lines-are-joined", test_lines_are_joined);
+	g_test_add_func("/explain/log/busybox-retry-is-no-failure",
+			test_busybox_retry_is_no_failure);
+	g_test_add_func("/explain/log/as-people-save-it", test_as_people_save_it);
+	g_test_add_func("/explain/log/random-splices", test_random_splices);
+	return g_test_run();
+}

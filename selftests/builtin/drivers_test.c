@@ -42,7 +42,8 @@ CASE(firmware_in_the_initramfs_is_found, WITH_HARDWARE, .config = "FW_LOADER=y")
 	EXPECT_LOG_ORDER("demo_firmware: modlab/greeting.txt has 32 bytes", USER_SPACE);
 }
 
-#define LATE_FIRMWARE .config = "FW_LOADER=y", .boot = "demo_firmware.file=disk/late.bin"
+#define LATE_FIRMWARE \
+	.guest_only = true, .config = "FW_LOADER=y", .boot = "demo_firmware.file=disk/late.bin"
 
 /* Stands for the root file system, which is mounted after the last initcall. */
 static void mount_firmware(struct __test_metadata *_metadata)

@@ -61,7 +61,8 @@ CASE(loader_ignores_the_command_line, .sets = "demo", .config = "MODULE_UNLOAD")
 	ASSERT_RET(0, module_unload(NAME));
 }
 
-CASE(modprobe_passes_the_command_line_on, .sets = "demo", .config = "MODULE_UNLOAD")
+CASE(modprobe_passes_the_command_line_on, .guest_only = true, .sets = "demo",
+     .config = "MODULE_UNLOAD")
 {
 	ASSERT_EQ(0, RUN("modprobe", "demo_unwind"));
 	EXPECT_STREQ("N", module_param_text("demo_unwind", "fail"));

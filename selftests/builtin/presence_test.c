@@ -6,7 +6,7 @@
 #include "boot_log.h"
 #include "selftests/lib/case.h"
 
-PROGRAM_NEEDS(.builtin = true);
+PROGRAM_NEEDS(.builtin = true, .guest_only = true);
 
 CASE(this_module_is_null)
 {

@@ -12,7 +12,7 @@
 
 PROGRAM_NEEDS(.sets = "demo", .config = "MODULE_UNLOAD");
 
-CASE(firmware_is_read, .config = "FW_LOADER=y")
+CASE(firmware_is_read, .guest_only = true, .config = "FW_LOADER=y")
 {
 	ASSERT_RET(0, module_load("demo_firmware", ""));
 	EXPECT_LOG("modlab/greeting.txt has 32 bytes: Greetings from a firmware file.\n");
@@ -26,7 +26,7 @@ CASE(firmware_missing_fails_init, .config = "FW_LOADER=y")
 	EXPECT_FALSE(file_exists("/sys/devices/demo_firmware"));
 }
 
-CASE(firmware_needs_no_tag, .config = "FW_LOADER=y")
+CASE(firmware_needs_no_tag, .guest_only = true, .config = "FW_LOADER=y")
 {
 	ASSERT_RET(0, file_write("/lib/firmware/untagged.bin", "no newline"));
 	ASSERT_RET(0, module_load("demo_firmware", "file=untagged.bin"));

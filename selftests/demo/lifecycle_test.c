@@ -66,7 +66,7 @@ CASE(info_shows_its_version)
 	ASSERT_RET(0, module_unload("demo_info"));
 }
 
-CASE(info_alias_is_for_modprobe_alone)
+CASE(info_alias_is_for_modprobe_alone, .guest_only = true)
 {
 	ASSERT_EQ(0, RUN("modprobe", "demo-nickname"));
 	EXPECT_TRUE(module_loaded("demo_info"));

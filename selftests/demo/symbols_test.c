@@ -37,7 +37,7 @@ CASE(consumer_holds_the_provider)
 	ASSERT_RET(0, module_unload("demo_provider"));
 }
 
-CASE(modprobe_brings_the_provider)
+CASE(modprobe_brings_the_provider, .guest_only = true)
 {
 	ASSERT_EQ(0, RUN("modprobe", "demo_consumer"));
 	EXPECT_TRUE(module_loaded("demo_provider"));

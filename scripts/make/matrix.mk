@@ -3,11 +3,11 @@
 
 .PHONY: check-matrix
 
-# One recipe, so that make's -j never has two kernel builds or sets of guests compete.
-check-matrix: $(PROGRAM) host-tests ## Test every supported kernel, compiler and architecture
+# One recipe, so that a failed cell stops nothing and no two kernel builds compete.
+check-matrix: build/modlab ## Test every supported kernel, compiler and architecture
 	@status=0; \
-	scripts/matrix.sh $(PROGRAM) build/matrix $(CELLS) || status=1; \
-	for test in $(if $(CELLS),,$(HOST_TESTS)); do \
-		$$test -m slow || { echo "Failed: $$test -m slow" >&2; status=1; }; \
-	done; \
+	scripts/matrix.sh build/modlab build/matrix $(CELLS) || status=1; \
+	if [ -z "$(CELLS)" ]; then \
+		$(MAKE) SLOW=1 $(HOST_LOGS) && scripts/tally.sh sum $(HOST_LOGS) || status=1; \
+	fi; \
 	exit $$status

@@ -19,7 +19,7 @@
 #include "selftests/lib/file.h"
 #include "selftests/lib/klog.h"
 #include "selftests/lib/layout.h"
-#include "selftests/lib/module.h"
+#include "selftests/lib/ordinary.h"
 #include "selftests/lib/supervisor.h"
 #include "selftests/lib/system.h"
 
@@ -120,41 +120,6 @@ static struct needs find_case(const char *name)
 	if (program)
 		needs_inherit(&needs, program, join_lists, NULL);
 	return needs;
-}
-
-static bool refuses_unsigned_modules(void)
-{
-	const char *lockdown = file_text("/sys/kernel/security/lockdown");
-
-	return !strcmp(module_param_text("module", "sig_enforce"), "Y") ||
-	       !strcmp(file_text("/proc/sys/kernel/modules_disabled"), "1") ||
-	       (strchr(lockdown, '[') && !strstr(lockdown, "[none]"));
-}
-
-/* Why a case cannot run on a system that was not set up for it, and has to live on. */
-static const char *unfit_for_system(const struct needs *needs)
-{
-	const char *built_for = file_text(format("%s/" LAYOUT_RELEASE, suite_dir()));
-	static char reason[256];
-
-	if (strcmp(built_for, kernel_release()))
-		return format("needs the kernel that its modules were built for, %s", built_for);
-	if (!needs_met(needs, kernel_under_test(), reason, sizeof(reason)))
-		return reason;
-	if (geteuid())
-		return "needs root";
-	if (refuses_unsigned_modules())
-		return "needs a system that loads unsigned modules";
-	if (needs_own_boot(needs) || needs->taints || needs->known_bug)
-		return "needs a throw-away guest: it cannot be undone";
-	if (needs->builtin || needs->boot || needs->userspace || needs->devices ||
-	    needs->kernel_modules || needs->guest_only)
-		return "needs a guest that was set up for it";
-	if (needs->slow)
-		return "is slow";
-	if (needs->cpus > sysconf(_SC_NPROCESSORS_ONLN))
-		return format("needs %u CPUs", needs->cpus);
-	return NULL;
 }
 
 static void quote(const char *prefix, const char *text, size_t size)
@@ -337,7 +302,7 @@ static int run_cases(struct supervisor *self, const char *const *names, size_t c
 	for (size_t i = 0; i < count; i++) {
 		struct needs needs = find_case(names[i]);
 		struct verdict verdict = { &skipped,
-					   self->in_guest ? NULL : unfit_for_system(&needs) };
+					   self->in_guest ? NULL : ordinary_system_lacks(&needs) };
 
 		if (!verdict.reason)
 			verdict = run_case(self, &needs);

@@ -7,7 +7,6 @@
 #include "scripts/base/process.h"
 #include "scripts/base/progress.h"
 #include "scripts/kernel/image.h"
-#include "scripts/kernel/kbuild.h"
 #include "scripts/kernel/private.h"
 #include "scripts/kernel/usage.h"
 
@@ -123,7 +122,7 @@ static void locate_headers(struct adoption *adoption, const char *root)
 		}
 	}
 	adoption->needs_shadow = (adoption->included && !g_str_equal(old, adoption->included)) ||
-				 !kbuild_takes_path(kernel->build_dir);
+				 strpbrk(kernel->build_dir, BAD_FOR_KBUILD);
 }
 
 /* Folders of links, since make would resolve a link to a folder. */

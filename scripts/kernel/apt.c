@@ -172,6 +172,7 @@ static bool download(const struct apt *apt, const GPtrArray *packages, const cha
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	struct process process = { .cwd = dir, .on_line = show_download };
+	g_autoptr(GError) cause = NULL;
 	g_autofree char *size = NULL;
 	g_auto(GStrv) argv = NULL;
 	guint64 total = 0;
@@ -194,7 +195,12 @@ static bool download(const struct apt *apt, const GPtrArray *packages, const cha
 	size = g_format_size(total);
 	progress_note("Downloading %s (%s) into the cache",
 		      ((const struct apt_package *)packages->pdata[0])->name, size);
-	return fs_make_dir(dir, error) && run_apt(apt, process, NULL, error);
+	if (!fs_make_dir(dir, error))
+		return false;
+	return run_apt(apt, process, NULL, &cause) ||
+	       fail(error, STATUS_UNTESTABLE,
+		    "%s\nCheck the network and apt's sources, then try again.",
+		    g_strchomp(cause->message));
 }
 
 static bool unpack_all(const char *downloads, const char *dir, GError **error)

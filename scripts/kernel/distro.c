@@ -136,6 +136,9 @@ bool distro_open(struct kernel *kernel, const struct kernel_request *request, co
 	kernel->release = dir ? unpacked_release(dir, error) : NULL;
 	if (!kernel->release)
 		return false;
+	/* A CROSS_COMPILE that is set for some board has no say in the host's own kind of kernel. */
+	if (arch_is_host(kernel->arch))
+		kernel->make_args = g_new0(char *, 1);
 	kernel->id = g_path_get_basename(dir);
 	kernel->image = g_strdup_printf("%s/boot/vmlinuz-%s", dir, kernel->release);
 	kernel->vmlinux = existing_path("%s/vmlinux", dir);

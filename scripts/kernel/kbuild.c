@@ -43,11 +43,6 @@ static char *workspace_path(const struct kbuild *kbuild, const char *name)
 	return g_build_filename(kbuild->workspace->path, name, NULL);
 }
 
-bool kbuild_takes_path(const char *path)
-{
-	return !strpbrk(path, " \t\n\"#$%&'()*,:;<=>?[\\`|");
-}
-
 bool kbuild_open(struct kbuild *kbuild, const char *const *names, GError **error)
 {
 	kbuild->workspace = cache_workspace(WORKSPACE_KIND, names[0], error);
@@ -129,16 +124,27 @@ static char **make_command(const struct kbuild *kbuild, const char *const *args)
 	return g_strv_builder_end(argv);
 }
 
-/* Kbuild announces each step as "  CC      kernel/fork.o". */
+struct steps {
+	unsigned int count;
+	gint64 next_note;
+};
+
+/* Kbuild announces each step as "  CC      kernel/fork.o". Only the notes reach a log file. */
 static void show_step(const char *line, void *data)
 {
-	unsigned int *steps = data;
+	struct steps *steps = data;
 
-	if (g_str_has_prefix(line, "  ") && g_ascii_isupper(line[2]))
-		progress_update("step %u:%.60s", ++*steps, line + 1);
+	if (!g_str_has_prefix(line, "  ") || !g_ascii_isupper(line[2]))
+		return;
+	steps->count++;
+	if (g_get_monotonic_time() >= steps->next_note) {
+		steps->next_note = g_get_monotonic_time() + G_TIME_SPAN_MINUTE;
+		progress_note("Still building, at step %u", steps->count);
+	}
+	progress_update("step %u:%.60s", steps->count, line + 1);
 }
 
-/* Names files as they lie in the source, and the built-in ones as they lie in their folders. */
+/* Names files as they lie in the source. */
 static char *with_source_paths(const struct kbuild *kbuild, const char *quote)
 {
 	g_autoptr(GRegex) relative = g_regex_new("(?<![\\w/.])\\.\\./", G_REGEX_RAW, 0, NULL);
@@ -155,7 +161,7 @@ bool kbuild_make(const struct kbuild *kbuild, const char *const *args, GError **
 	g_auto(process_result) result = {};
 	g_autofree char *first_error = NULL;
 	g_autofree char *quote = NULL;
-	unsigned int steps = 0;
+	struct steps steps = { .next_note = g_get_monotonic_time() + G_TIME_SPAN_MINUTE };
 	const struct process make = {
 		.argv = (const char *const *)argv,
 		.env = (const char *const *)env,

@@ -19,9 +19,6 @@ struct kbuild {
 	char *output;
 };
 
-/* Whether Kbuild, which quotes nothing, can work in a folder with this path. */
-bool kbuild_takes_path(const char *path);
-
 /*
  * Waits for the workspace @names[0], and brings its links up to date. A new one starts as a copy
  * of the first of the other @names, which are NULL-terminated, that has been built. kbuild_close()

@@ -156,6 +156,7 @@ static char *find_source(const char *dir)
 
 bool prebuilt_open_output(struct kernel *kernel, const char *dir, GError **error)
 {
+	g_autofree char *linked = existing_path("%s/modules.builtin", dir);
 	g_autofree char *symvers = existing_path("%s/Module.symvers", dir);
 
 	kernel->release = release_of_headers(dir);
@@ -168,7 +169,8 @@ bool prebuilt_open_output(struct kernel *kernel, const char *dir, GError **error
 	if (!kernel_load_config(kernel, error))
 		return false;
 	kernel->image = existing_path("%s/%s", dir, kernel->arch->image);
-	kernel->vmlinux = existing_path("%s/vmlinux", dir);
+	/* The vmlinux among a distribution's headers holds nothing but type information. */
+	kernel->vmlinux = linked ? existing_path("%s/vmlinux", dir) : NULL;
 	kernel->build_dir = g_strdup(dir);
 	kernel->output_dir = g_strdup(dir);
 	kernel->source_dir = find_source(dir);

@@ -116,7 +116,6 @@ char **toolchain_make_args(const struct arch *arch, const char *llvm)
 		  .value = from_environment("CROSS_COMPILE", arch_tool_prefix(arch)) },
 		{ .name = "LLVM", .value = llvm },
 		{ .name = "LLVM_IAS", .value = g_getenv("LLVM_IAS") },
-		{ .name = "KCFLAGS", .value = g_getenv("KCFLAGS") },
 	};
 	GPtrArray *args = g_ptr_array_new();
 
@@ -152,6 +151,9 @@ struct recipe *recipe_new(const struct kernel_request *request, GError **error)
 		return NULL;
 	recipe->make_args =
 		toolchain_make_args(request->arch, from_environment("LLVM", recipe->profile->llvm));
+	if (from_environment("KCFLAGS", NULL))
+		recipe->make_args =
+			g_environ_setenv(recipe->make_args, "KCFLAGS", g_getenv("KCFLAGS"), TRUE);
 	recipe->compiler = compiler_for(recipe->make_args);
 	return g_steal_pointer(&recipe);
 }

@@ -188,3 +188,10 @@ bool usage_label(const char *dir, const char *label, GError **error)
 
 	return g_file_set_contents(path, label, -1, error);
 }
+
+bool usage_is_labelled(const char *dir)
+{
+	g_autofree char *path = g_build_filename(dir, LABEL, NULL);
+
+	return !access(path, F_OK);
+}

@@ -31,5 +31,6 @@ void usage_has_grown(void);
 
 /* Labels the entry that lies in @dir. */
 bool usage_label(const char *dir, const char *label, GError **error);
+bool usage_is_labelled(const char *dir);
 
 #endif

@@ -24,10 +24,15 @@ static const struct {
 	{ .name = "vmlinux", .offset = offsetof(struct kernel, vmlinux) },
 };
 
-static bool print_tools_path(GError **error)
+static bool print_tools_path(const struct options *options, GError **error)
 {
-	g_autoptr(cache_entry) tools = kernel_tools(error);
+	g_autoptr(kernel) kernel = options->kernel.spec ? kernel_open(&options->kernel, error) :
+							  NULL;
+	g_autoptr(cache_entry) tools = NULL;
 
+	if (options->kernel.spec && !kernel)
+		return false;
+	tools = kernel ? kernel_tools_for(kernel, error) : kernel_tools(error);
 	if (tools)
 		puts(tools->path);
 	return tools;
@@ -36,7 +41,7 @@ static bool print_tools_path(GError **error)
 static bool print_path(const struct options *options, const char *part, GError **error)
 {
 	if (!g_strcmp0(part, "tools"))
-		return print_tools_path(error);
+		return print_tools_path(options, error);
 	for (size_t i = 0; part && i < G_N_ELEMENTS(parts); i++) {
 		g_autoptr(kernel) kernel = NULL;
 		const char *path;

@@ -10,7 +10,7 @@ static const struct script_case cases[] = {
 	{
 		.name = "unchanged-runs-no-make",
 		.script = BUILT "echo notes >tree/bisect.log\n"
-				"mkdir bin; ln -s /bin/false bin/make; PATH=$PWD/bin:$PATH\n" AGAIN,
+				"stub make\n" AGAIN,
 		.shows = ARGV("first greeting", "compiled: []"),
 		.lacks = ARGV("modlab:"),
 	},
@@ -149,17 +149,16 @@ static const struct script_case cases[] = {
 	{
 		.name = "honours-the-toolchain-variables",
 		.script = BUILT
-		"LLVM=-19 image --kernel tree; CROSS_COMPILE=odd- image --kernel tree\n"
+		"stub clang-19 odd-gcc; LLVM=-19 image --kernel tree; CROSS_COMPILE=odd- image --kernel tree\n"
 		"KBUILD_OUTPUT=/nowhere MAKEFLAGS=-n image --kernel tree --profile strict",
 		.shows = ARGV("LLVM=-19 for \n", "LLVM= for odd-", "first greeting"),
 	},
 	{
 		.name = "uses-ccache-except-with-incbin",
 		.script = TREE
-		"mkdir bin; ln -s /bin/false bin/ccache; PATH=$PWD/bin:$PATH\n"
-		"echo '/* .incbin */' >>tree/kernel/core.c; LLVM=/opt/llvm/ image --kernel tree",
-		.shows = ARGV("by ccache /opt/llvm/clang ",
-			      "by env CCACHE_DISABLE=1 /opt/llvm/clang "),
+		"stub ccache clang\n"
+		"echo '/* .incbin */' >>tree/kernel/core.c; LLVM=bin/ image --kernel tree",
+		.shows = ARGV("by ccache bin/clang ", "by env CCACHE_DISABLE=1 bin/clang "),
 	},
 	{
 		.name = "tarball",
@@ -189,6 +188,12 @@ static const struct script_case cases[] = {
 			"tar -cJf $p/usr/src/$p.tar.xz t; publish $p 1 all; done; apt_update\n"
 			"image --kernel lab; image --kernel lab:6.1; image --profile strict",
 		.shows = ARGV("6.12 core", "6.1 core", "lab (strict", "6.12 core"),
+	},
+	{
+		.name = "missing-compiler",
+		.script = TREE "CROSS_COMPILE=odd- $MODLAB kernel build --kernel tree",
+		.status = STATUS_UNTESTABLE,
+		.shows = ARGV("odd-gcc is not installed"),
 	},
 	{
 		.name = "unknown-profile",

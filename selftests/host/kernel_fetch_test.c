@@ -3,8 +3,7 @@
 #include "selftests/host/lib/script.h"
 
 #define PUBLISHED "publish_kernel 6.1.0-9; apt_update\n"
-#define NO_APT \
-	"mkdir bin; for p in get cache config; do ln -s /bin/false bin/apt-$p; done; PATH=$PWD/bin:$PATH\n"
+#define NO_APT "stub apt-get apt-cache apt-config\n"
 #define ROOT "install_kernel root 5.0-board\n"
 
 static const struct script_case package_cases[] = {

@@ -74,7 +74,23 @@ static void test_builtin_edit_only_relinks(void)
 	assert_status(result, STATUS_OK);
 	assert_contains(result->out->str, "mine says ");
 	assert_lacks(result->out->str, "mine says first");
-	g_assert_cmpstr(result->err->str, ==, "modlab: Linking modules into the kernel lab\n");
+	assert_contains(result->err->str, "Linking modules into the kernel");
+	assert_lacks(result->err->str, "demo modules");
+}
+
+static void test_module_uses_builtin_export(void)
+{
+	const char *inside =
+		scratch_file("inside/inside.c",
+			     "int answer = 42;\n" MODULE("") "EXPORT_SYMBOL(answer);\n");
+	const char *outside =
+		scratch_file("outside/outside.c",
+			     "extern int answer;\n" MODULE("pr_info(\"got %d\\n\", answer);"));
+	const struct process_result *result = MODLAB("run", "--builtin", inside, "-m", outside,
+						     "--", "sh", "-c", "modprobe outside; dmesg");
+
+	assert_status(result, STATUS_OK);
+	assert_contains(result->out->str, "got 42");
 }
 
 static void test_builtin_does_not_compile(void)
@@ -134,6 +150,8 @@ int main(int argc, char **argv)
 		g_test_add_func("/kernel/lab/builtin-does-not-compile",
 				test_builtin_does_not_compile);
 		g_test_add_func("/kernel/lab/builtin-with-no-module", test_builtin_with_no_module);
+		g_test_add_func("/kernel/lab/module-uses-builtin-export",
+				test_module_uses_builtin_export);
 		g_test_add_func("/kernel/lab/own-tree", test_own_tree);
 	}
 	return g_test_run();

@@ -21,6 +21,15 @@ await() {
 	return 1
 }
 
+# stub PROGRAM...: from now on these exist, and fail.
+stub() {
+	mkdir -p bin
+	for program; do
+		ln -s /bin/false "bin/$program"
+	done
+	PATH=$HERE/bin:$PATH
+}
+
 # image [OPTION]...: prints the content of a kernel's image, building it if need be.
 image() {
 	local path
@@ -87,8 +96,8 @@ publish_kernel() {
 	install_kernel "linux-image-$release" "$release" "${arch/amd64/x86_64}"
 	publish "linux-image-$release" 1 "$arch"
 	install_headers "linux-headers-$release" "$release"
-	publish "linux-headers-$release" 1 "$arch" "linux-kbuild-${1%%-*} (>= 1), gcc"
-	publish "linux-kbuild-${1%%-*}" 1 "$arch"
+	publish "linux-headers-$release" 1 "$arch" "linux-kbuild-$1 (>= 1), gcc"
+	publish "linux-kbuild-$1" 1 "$arch"
 }
 
 set_up_apt() {

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What is kept of a finished build, in a cache entry that never changes. A kernel so stays usable
+ * while its workspace moves on to another commit or other built-in modules, and opening it again
+ * runs no make.
+ */
+#ifndef MODLAB_KERNEL_RESULT_H
+#define MODLAB_KERNEL_RESULT_H
+
+#include "scripts/kernel/kbuild.h"
+
+/* To be raised when the content of a result changes. */
+#define RESULT_REVISION 1
+
+bool result_keep(const struct kbuild *kbuild, const struct arch *arch, const char *dir,
+		 GError **error);
+
+/* Whether symbols of modlab's own modules are built into the result in @dir. */
+bool result_has_lab_exports(const char *dir);
+
+/* Fills in @kernel as the result in @dir, with modules to be compiled against @for_modules. */
+bool result_describe(struct kernel *kernel, const struct recipe *recipe, const char *dir,
+		     const char *for_modules, GError **error);
+
+#endif

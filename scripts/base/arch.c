@@ -39,7 +39,8 @@ static const struct arch arches[] = {
 		.emulated_cpu = "cortex-a57",
 		.hotplug_port = "pcie-root-port",
 		.console = "ttyAMA0",
-		.boot_tuning = "",
+		/* KASLR forces page table isolation on, which is dear to emulate. */
+		.boot_tuning = "kpti=off",
 	},
 };
 

@@ -109,14 +109,15 @@ static char **make_environment(void)
 	return g_strv_builder_end(changes);
 }
 
-static char **make_command(const struct kbuild *kbuild, const char *const *args)
+static char **make_command(const struct kbuild *kbuild, const char *lock, const char *const *args)
 {
 	g_autofree char *cached = g_strconcat("CC=" CCACHE_PREFIX, kbuild->recipe->compiler, NULL);
 	g_autofree char *jobs = g_strdup_printf("-j%u", kbuild->jobs ?: g_get_num_processors());
 	g_autofree char *ccache = g_find_program_in_path("ccache");
 	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
 
-	g_strv_builder_add_many(argv, "make", jobs, "O=" TREE_OUTPUT, NULL);
+	g_strv_builder_add_many(argv, "flock", "--shared", "--no-fork", lock, "make", jobs,
+				"O=" TREE_OUTPUT, NULL);
 	g_strv_builder_addv(argv, (const char **)kbuild->recipe->make_args);
 	if (ccache)
 		g_strv_builder_add(argv, cached);
@@ -156,7 +157,8 @@ static char *with_source_paths(const struct kbuild *kbuild, const char *quote)
 bool kbuild_make(const struct kbuild *kbuild, const char *const *args, GError **error)
 {
 	g_autofree char *log_path = workspace_path(kbuild, "log");
-	g_auto(GStrv) argv = make_command(kbuild, args);
+	g_autofree char *lock = stale_begin(kbuild->workspace->path, error);
+	g_auto(GStrv) argv = lock ? make_command(kbuild, lock, args) : NULL;
 	g_auto(GStrv) env = make_environment();
 	g_auto(process_result) result = {};
 	g_autofree char *first_error = NULL;
@@ -171,7 +173,7 @@ bool kbuild_make(const struct kbuild *kbuild, const char *const *args, GError **
 		.data = &steps,
 	};
 
-	if (!stale_begin(kbuild->workspace->path, error) || !process_run(&make, &result, error))
+	if (!lock || !process_run(&make, &result, error))
 		return false;
 	progress_done();
 	g_file_set_contents(log_path, result.out->str, (gssize)result.out->len, NULL);

@@ -5,14 +5,20 @@
  */
 #include "scripts/kernel/stale.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "scripts/base/fs.h"
+#include "scripts/base/progress.h"
 
 #define LISTING "listing"
 #define RUNNING "running"
+
+#define JOB_LIMIT_S 120
+#define POLLS_PER_S 20
 
 /* A step may go on to change a file, or add to its record, for this long after writing that. */
 #define SETTLING_NS (5 * G_GINT64_CONSTANT(1000000000))
@@ -45,6 +51,24 @@ static char *product_of(const char *record)
 
 	return g_strdup_printf("%.*s%.*s", (int)(name - record), record,
 			       (int)(strlen(name) - strlen("..cmd")), name + 1);
+}
+
+/* The jobs of a killed make run to their end, and then delete what they were making. */
+static bool await_jobs(const char *running, GError **error)
+{
+	int fd = open(running, O_RDONLY | O_CLOEXEC);
+	unsigned int polls = 0;
+
+	if (fd < 0)
+		return fail_errno(error, STATUS_UNTESTABLE, "cannot open %s", running);
+	/* What outlasts the limit is no job, but a server that some compiler wrapper has started. */
+	while (flock(fd, LOCK_EX | LOCK_NB) && polls < JOB_LIMIT_S * POLLS_PER_S) {
+		if (!polls++)
+			progress_note("Waiting for the jobs of an interrupted build to end");
+		g_usleep(G_USEC_PER_SEC / POLLS_PER_S);
+	}
+	close(fd);
+	return true;
 }
 
 static void forget_unfinished(const GPtrArray *records, gint64 start)
@@ -113,10 +137,13 @@ bool stale_forget(const char *state, const char *output, const GString *listing,
 {
 	g_autofree char *listing_path = g_build_filename(state, LISTING, NULL);
 	g_autofree char *running = g_build_filename(state, RUNNING, NULL);
-	g_autoptr(GPtrArray) records = list_records(output, error);
+	g_autoptr(GPtrArray) records = NULL;
 	gint64 start = modified_ns(running);
 	g_autofree char *before = NULL;
 
+	if (start && !await_jobs(running, error))
+		return false;
+	records = list_records(output, error);
 	if (!records)
 		return false;
 	if (start)
@@ -130,11 +157,11 @@ bool stale_forget(const char *state, const char *output, const GString *listing,
 	return g_file_set_contents(listing_path, listing->str, (gssize)listing->len, error);
 }
 
-bool stale_begin(const char *state, GError **error)
+char *stale_begin(const char *state, GError **error)
 {
 	g_autofree char *running = g_build_filename(state, RUNNING, NULL);
 
-	return g_file_set_contents(running, "", 0, error);
+	return g_file_set_contents(running, "", 0, error) ? g_steal_pointer(&running) : NULL;
 }
 
 void stale_end(const char *state)

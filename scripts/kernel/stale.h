@@ -15,8 +15,11 @@
 bool stale_forget(const char *state, const char *output, const GString *listing, bool can_change,
 		  GError **error);
 
-/* Bracket each make. Without the second call, it counts as killed. */
-bool stale_begin(const char *state, GError **error);
+/*
+ * Bracket each make. Without the second call, it counts as killed. The first returns the path of
+ * a file on which make and its jobs must hold a shared flock(2), to show that they are still there.
+ */
+char *stale_begin(const char *state, GError **error);
 void stale_end(const char *state);
 bool stale_is_settled(const char *state);
 

@@ -83,6 +83,17 @@ static const struct script_case cases[] = {
 		.lacks = ARGV("half"),
 	},
 	{
+		.name = "jobs-that-outlive-a-kill-are-awaited",
+		.script = BUILT "sed -i s/first/second/ tree/kernel/core.c; touch gate\n"
+				"$MODLAB kernel build --kernel tree & pid=$!\n"
+				"await grep -qr --include=core.o half cache/modlab/build\n"
+				"kill -KILL $pid; wait $pid || true\n"
+				"TOY_GATE=none image --kernel tree 2>notes & pid=$!\n"
+				"await grep -q modlab: notes; cat notes; rm gate; wait $pid",
+		.shows = ARGV("Waiting for the jobs", "second core"),
+		.lacks = ARGV("half"),
+	},
+	{
 		.name = "two-at-once-build-once",
 		.script = TREE
 		"touch gate; $MODLAB kernel build --kernel tree & first=$!\n"

@@ -132,7 +132,7 @@ static void test_own_tree(void)
 	assert_contains(result->out->str, "out-of-tree module is edited");
 	assert_lacks(result->err->str, "demo modules");
 
-	shell_run("echo 'not C' >>'my linux/kernel/module/main.c'");
+	shell_run("sed -i '$ a not C' 'my linux/kernel/module/main.c'");
 	result = shell_run(run);
 	assert_status(result, STATUS_UNTESTABLE);
 	assert_contains(result->err->str, "my linux/kernel/module/main.c:");

@@ -54,7 +54,7 @@ record = $(dir $(1)).$(notdir $(1)).cmd
 %.o: %.c include/toy.h FORCE
 	@if [ -n "$(filter-out FORCE,$?)" ] || [ ! -e $(call record,$@) ]; then set -e; \
 		echo "  CC      $@"; echo $@ >>"$${TOY_LOG:-/dev/null}"; mkdir -p $(@D); \
-		echo half >$@; while [ -e "$$TOY_GATE" ]; do sleep 0.02; done; \
+		(echo half >$@; while [ -e "$$TOY_GATE" ]; do sleep 0.02; done; echo half >$@); \
 		cpp -P -I../include -o $@ $<; \
 		echo "/* compiled by $(CC) */" >>$@; \
 		echo "deps_$@ := $< ../include/toy.h" >$(call record,$@); fi

@@ -132,7 +132,8 @@ WATCHED(data_is_described, DATA_TOO)
 	UNLOAD(PLAIN);
 }
 
-WATCHED(first_byte_of_the_module_is_described)
+/* Elsewhere a module starts with its veneers, which have no symbol. */
+WATCHED(first_byte_of_the_module_is_described, .arch = "x86_64")
 {
 	LOAD(PLAIN);
 	EXPECT_HAS("+0x0/", DESCRIBE(number_in(proc_field(PLAIN, 5))));

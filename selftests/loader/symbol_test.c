@@ -9,7 +9,7 @@ LOADER_NEEDS("");
 #define UNKNOWN(symbol, error) ": Unknown symbol " symbol " (err " #error ")"
 #define NOT_IMPORTED \
 	CONSUMER     \
-		": module uses symbol (probe_export_ns) from namespace PROBE, but does not import it."
+	": module uses symbol (probe_export_ns) from namespace PROBE, but does not import it."
 #define NAMESPACES_ENFORCED .config = "!MODULE_ALLOW_MISSING_NAMESPACE_IMPORTS"
 
 /* The provider's count goes up by one, however many of its symbols are used. */

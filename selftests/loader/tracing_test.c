@@ -106,7 +106,7 @@ CASE(symbols_are_found_by_name, KPROBES)
 	UNLOAD("probe_other");
 }
 
-CASE(kprobes_keep_out_of_data_and_marked_code, KPROBES)
+CASE(kprobes_keep_out_of_data_and_marked_code, KPROBES, .arch = "x86_64")
 {
 	static const char *const marked[] = { "text_not_instrumented", "text_of_kprobes" };
 

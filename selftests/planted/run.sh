@@ -57,10 +57,9 @@ fails() {
 
 # The case that the list names is tried first, as that takes one boot.
 catch() {
-	local number=$1 name=$2 cases
+	local number=$1 name=$2 first=$3
 
-	read -ra cases <<<"$3"
-	if fails "$number" "${cases[@]/#/loader/}"; then
+	if fails "$number" "loader/$first"; then
 		echo "caught $name"
 	elif fails "$number" 'loader/*'; then
 		echo "caught $name, but by $(grep -m 1 -o 'loader/[a-z0-9_.]*$' <<<"$verdict")"
@@ -77,12 +76,12 @@ if ! build/modlab test --kernel $tree 'loader/*' >"$tree.log"; then
 fi
 
 number=0 tried=0 missed=0
-while IFS=$'\t' read -r name cases _; do
+while IFS=$'\t' read -r name first _; do
 	number=$((number + 1))
 	# shellcheck disable=SC2053 # it is a glob
 	[[ $name == $wanted ]] || continue
 	tried=$((tried + 1))
-	catch $number "$name" "$cases" || missed=$((missed + 1))
+	catch $number "$name" "$first" || missed=$((missed + 1))
 done < <(awk -F '\t' '/^[a-z0-9]/ && !seen[$1]++' $here/faults)
 
 echo "$((tried - missed)) of $tried planted faults were caught"

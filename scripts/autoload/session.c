@@ -132,7 +132,7 @@ static bool boot(struct round *round, GError **error)
 	struct guest_request guest = {
 		.vm.append = cmdline(session),
 		.vm.prepare = prepare,
-		.listener = LISTENER_TRACED,
+		.listener = session->fitting.qemu_args ? LISTENER_OFF : LISTENER_TRACED,
 		.without_demo = request->options->modules,
 		.without_depmod = request->omit == OMIT_DEPMOD,
 		.user_files = (const char **)session->supply.files->pdata,
@@ -157,7 +157,7 @@ static bool boot(struct round *round, GError **error)
 	if (session->result->userspace->full_modprobe)
 		module_index_add_cmdline(round->index, request->options->append);
 	round->trace = trace_new(round->index);
-	round->trace->listening = true;
+	round->trace->listening = guest.listener != LISTENER_OFF;
 	round->vm = lab_boot(round->lab, error);
 	return round->vm;
 }
@@ -218,6 +218,8 @@ static bool check_alive(struct round *round, GError **error)
 
 static bool stop_listener(struct round *round, GError **error)
 {
+	if (!round->trace->listening)
+		return true;
 	round->trace->listening = false;
 	return vm_shell(round->vm, "listen stop", NULL, error);
 }
@@ -331,7 +333,7 @@ static bool plug(struct round *round, GError **error)
 		       request->omit == OMIT_REPLAY;
 
 	/* udevd says what is wrong with a rule only as it reads it. */
-	if (request->options->udev_rules && !is_cold)
+	if (request->options->udev_rules && !is_cold && round->trace->listening)
 		observe(round, ARGV("listen", "reload"));
 	if (round->session->fitting.qemu_args)
 		return find_fitted_device(round, text, error);
@@ -357,6 +359,13 @@ static bool plug(struct round *round, GError **error)
 	return true;
 }
 
+/* A PCI Express port allows five seconds for a change of mind, unless its power is off already. */
+static const char power_off_script[] =
+	"for slot in /sys/bus/pci/slots/*; do\n"
+	"	read -r card <$slot/adapter && [ $card = 1 ] && echo 0 >$slot/power\n"
+	"done\n"
+	"exec ask-host unplug\n";
+
 static void unplug(struct round *round)
 {
 	struct session *session = round->session;
@@ -366,6 +375,8 @@ static void unplug(struct round *round)
 	trace_begin(round->trace, STEP_UNPLUG, "%s", session->request->device->type);
 	if (session->lab_device)
 		use_board(round, BOARD_PARAMETERS "/unplug");
+	else if (session->request->kernel->arch->hotplug_port)
+		observe(round, ARGV("-u", "ACTION=remove", "sh", "-c", power_off_script));
 	else
 		observe(round, ARGV("-u", "ACTION=remove", "ask-host", "unplug"));
 	if (session->result->diagnosis || round->last.end != VM_EXITED || !round->last.status)
@@ -373,6 +384,8 @@ static void unplug(struct round *round)
 	session->result->diagnosis = diagnosis_fix(
 		diagnosis_new("stuck", "%s could not be unplugged", session->result->device),
 		"Find what the driver's remove function waits for, or raise --timeout.");
+	if (round->refusal)
+		diagnosis_detail(session->result->diagnosis, "%s", round->refusal->message);
 }
 
 /* If the driver binds when it is loaded by name, then only its aliases are at fault. */

@@ -297,24 +297,30 @@ char *plug_device(struct vm *vm, const struct device_spec *spec, const char *con
 	return NULL;
 }
 
+static bool is_present(struct vm *vm, const char *full_id)
+{
+	g_autoptr(json_t) devices = list_devices(vm, NULL);
+
+	return find_named(devices, full_id);
+}
+
+/* A guest can eject a device by itself, so events are only a reason to look again. */
 bool unplug_device(struct vm *vm, const char *id, GError **error)
 {
+	gint64 deadline = g_get_monotonic_time() + (gint64)UNPLUG_TIMEOUT_S * G_USEC_PER_SEC;
 	g_autofree char *full_id = g_strconcat(ID_PREFIX, id, NULL);
 
-	if (!qmp_do(vm, "device_del", json_pack("{ss}", "id", full_id), error))
+	if (is_present(vm, full_id) &&
+	    !qmp_do(vm, "device_del", json_pack("{ss}", "id", full_id), error))
 		return false;
-	/* A device's parts have events of their own. */
-	for (;;) {
-		g_autoptr(json_t)
-			event = vm_qmp_event(vm, "DEVICE_DELETED", UNPLUG_TIMEOUT_S, NULL);
-
-		if (!event)
+	while (is_present(vm, full_id)) {
+		if (g_get_monotonic_time() > deadline)
 			return fail(error, STATUS_FAILED,
 				    "the guest did not let go of %s within %d s", id,
 				    UNPLUG_TIMEOUT_S);
-		if (g_str_equal(member(json_object_get(event, "data"), "device"), full_id))
-			return true;
+		json_decref(vm_qmp_event(vm, "DEVICE_DELETED", 1, NULL));
 	}
+	return true;
 }
 
 /* The ids of the plugged devices. */

@@ -16,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/sysinfo.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -47,6 +48,7 @@ enum activity {
 struct watch {
 	int uevents;
 	int log; /* or -1 */
+	bool alone; /* there is one processor */
 	const char *awaited; /* NULL once seen */
 	long long last_event_ms;
 	long long deadline_ms;
@@ -180,6 +182,9 @@ static enum activity task_activity(int proc, const char *pid)
 	name_end = strrchr(text, ')');
 	if (!name_end || name_end[2] == 'Z' || strtol(pid, NULL, 10) == getpid())
 		return ACTIVITY_NONE;
+	/* The survey itself gives these work. */
+	if (strstr(text, " (rcu") || strstr(text, " (ksoftirqd/"))
+		return ACTIVITY_NONE;
 	if (strstr(text, " (modprobe) "))
 		return ACTIVITY_LOADER;
 	return name_end[2] == 'R' || name_end[2] == 'D' ? ACTIVITY_ANY : ACTIVITY_NONE;
@@ -208,7 +213,10 @@ static enum activity survey(void)
 	return most;
 }
 
-/* A survey is slow under emulation, so the cheap test comes first; and last, for late wakers. */
+/*
+ * A survey is slow under emulation, so the cheap test comes first. On one processor nothing runs
+ * meanwhile; on more, work may pass from a task not yet seen to one seen already.
+ */
 static bool at_rest(const struct watch *watch)
 {
 	if (watch->awaited && now_ms() - watch->last_event_ms > AWAIT_MS)
@@ -217,7 +225,8 @@ static bool at_rest(const struct watch *watch)
 		return false;
 	if (now_ms() - watch->last_event_ms > BYSTANDER_MS)
 		return survey() != ACTIVITY_LOADER;
-	return !others_runnable() && survey() == ACTIVITY_NONE && !others_runnable();
+	return !others_runnable() && survey() == ACTIVITY_NONE &&
+	       (watch->alone || !others_runnable());
 }
 
 /* Returns after a uevent, a signal outside @blocked, or @ms. Exits at the deadline. */
@@ -263,7 +272,11 @@ static int run(struct watch *watch, char **argv)
 int main(int argc, char **argv)
 {
 	const struct sched_param priority = { .sched_priority = 1 };
-	struct watch watch = { .uevents = open_uevents(), .log = -1 };
+	struct watch watch = {
+		.uevents = open_uevents(),
+		.log = -1,
+		.alone = get_nprocs() == 1,
+	};
 	long timeout_s = 60;
 	int option, status;
 

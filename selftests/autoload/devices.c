@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "devices.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "selftests/lib/file.h"
+#include "selftests/lib/klog.h"
+#include "selftests/lib/module.h"
+#include "selftests/lib/system.h"
+
+#define CONFIG_FILE "/etc/modprobe.d/case.conf"
+#define MAX_ALIASES 16
+
+/* How the tab between two fields reads in the log. */
+#define LOGGED_TAB "\\x09"
+
+int observe(const char *script)
+{
+	return RUN("settle", "-l", "sh", "-c", script);
+}
+
+/* The next uevent in *@log, as " FIELD FIELD ... ", or NULL. */
+static char *next_uevent(char **log)
+{
+	while (*log) {
+		char *line = strsep(log, "\n");
+		char *tab;
+
+		if (strncmp(line, "uevent:", strlen("uevent:")))
+			continue;
+		while ((tab = strstr(line, LOGGED_TAB)))
+			line = format("%.*s %s", (int)(tab - line), line, tab + strlen(LOGGED_TAB));
+		return format("%s ", line + strlen("uevent:"));
+	}
+	return NULL;
+}
+
+static const char *field(const char *event, const char *key)
+{
+	const char *value = strchr(strstr(event, format(" %s=", key)), '=') + 1;
+
+	return format("%.*s", (int)strcspn(value, " "), value);
+}
+
+const char *uevents(void)
+{
+	char *log = strdup(klog_text());
+	const char *lines = "";
+
+	for (const char *event; (event = next_uevent(&log));)
+		lines = format("%s%s@%s\n", lines, field(event, "ACTION"), field(event, "DEVPATH"));
+	return lines;
+}
+
+const char *uevent(const char *action, const char *path)
+{
+	char *log = strdup(klog_text());
+
+	for (const char *event; (event = next_uevent(&log));)
+		if (!strcmp(field(event, "ACTION"), action) &&
+		    !strcmp(field(event, "DEVPATH"), path))
+			return event;
+	return NULL;
+}
+
+const char *device_find(const char *bus, const char *modalias)
+{
+	glob_t devices;
+
+	if (glob(format("/sys/bus/%s/devices/*", bus), 0, NULL, &devices))
+		return NULL;
+	for (char **device = devices.gl_pathv; *device; device++)
+		if (strstr(file_text(format("%s/uevent", *device)),
+			   format("MODALIAS=%s", modalias)))
+			return realpath(*device, NULL);
+	return NULL;
+}
+
+const char *device_module(const char *device)
+{
+	return file_link_name(format("%s/driver/module", device ?: "/nonexistent"));
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+const char *aliases_of(const char *module)
+{
+	char *index = file_read(format("/lib/modules/%s/modules.alias", kernel_release()), NULL);
+	const char *found[MAX_ALIASES], *lines = "";
+	size_t count = 0;
+
+	if (!index || !module_path(module))
+		case_broken("cannot read modules.alias: %m");
+	while (index && count < MAX_ALIASES) {
+		char *line = strsep(&index, "\n");
+		const char *verb = strsep(&line, " "), *pattern = strsep(&line, " ");
+
+		if (line && !strcmp(verb, "alias") && !strcmp(line, module))
+			found[count++] = pattern;
+	}
+	qsort(found, count, sizeof(*found), compare_strings);
+	for (size_t i = 0; i < count; i++)
+		lines = format("%s%s\n", lines, found[i]);
+	return lines;
+}
+
+void configure(const char *text)
+{
+	unlink(CONFIG_FILE);
+	if (file_make_dir("/etc/modprobe.d") || (*text && file_write(CONFIG_FILE, text)) ||
+	    RUN("settle", "listen", "reload"))
+		case_broken("cannot set up " CONFIG_FILE);
+}
+
+void tidy(void)
+{
+	char *modules = file_read("/proc/modules", NULL);
+
+	/* The newest is first. */
+	while (modules && *modules) {
+		char *line = strsep(&modules, "\n");
+		const char *name = strsep(&line, " ");
+
+		if (strstr(line, "(O"))
+			module_unload(name);
+	}
+	if (file_exists(CONFIG_FILE))
+		configure("");
+	else
+		RUN("settle");
+}

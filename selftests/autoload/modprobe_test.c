@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The lines of modprobe.d, and where busybox's modprobe and kmod's part ways. */
+#include <unistd.h>
+
+#include "autoload.h"
+
+#define PROBE_DEVICE "lab-platform,name=miswired-probe"
+
+PROGRAM_NEEDS(AUTOLOAD_NEEDS);
+
+BOTH(blacklist_stops_the_alias_and_not_the_name)
+{
+	configure("blacklist miswired-probe\n");
+	ASSERT_EQ(0, RUN("plug", PROBE_DEVICE));
+	EXPECT_FALSE(module_loaded("miswired_probe"));
+	ASSERT_EQ(0, RUN("modprobe", "miswired_probe"));
+	EXPECT_STREQ("miswired_probe",
+		     device_module(device_find("platform", "platform:miswired-probe")));
+	tidy();
+}
+
+BOTH(options_reach_an_autoloaded_module)
+{
+	configure("options miswired_probe error=19\n");
+	ASSERT_EQ(0, RUN("plug", PROBE_DEVICE));
+	EXPECT_STREQ("19", module_param_text("miswired_probe", "error"));
+	tidy();
+}
+
+BOTH(alias_line_loads_for_a_device)
+{
+	configure("alias platform:stranger hello\n");
+	ASSERT_EQ(0, RUN("plug", "lab-platform,name=stranger"));
+	EXPECT_TRUE(module_loaded("hello"));
+	tidy();
+}
+
+BOTH(dependencies_come_along)
+{
+	configure("alias platform:stranger demo_consumer\n");
+	ASSERT_EQ(0, RUN("plug", "lab-platform,name=stranger"));
+	EXPECT_STREQ("demo_consumer", file_list("/sys/module/demo_provider/holders"));
+	tidy();
+}
+
+BOTH(softdep_tag_is_for_kmod_alone)
+{
+	ASSERT_EQ(0, RUN("modprobe", "demo_softdep"));
+	EXPECT_LOG("demo_softdep: loaded\n");
+	EXPECT_EQ(manager == UDEV, klog_has("hello: Hello, world\ndemo_softdep: loaded\n"));
+	EXPECT_EQ(manager == UDEV, module_loaded("hello"));
+	tidy();
+}
+
+BOTH(softdep_line_is_for_kmod_alone)
+{
+	configure("softdep miswired_probe post: hello\n");
+	ASSERT_EQ(0, RUN("plug", PROBE_DEVICE));
+	EXPECT_TRUE(module_loaded("miswired_probe"));
+	EXPECT_EQ(manager == UDEV, module_loaded("hello"));
+	tidy();
+}
+
+BOTH(install_line_is_for_kmod_alone)
+{
+	configure("install miswired_probe /bin/touch /tmp/installed\n");
+	ASSERT_EQ(0, RUN("plug", PROBE_DEVICE));
+	EXPECT_EQ(manager == UDEV, !unlink("/tmp/installed"));
+	EXPECT_EQ(manager == MDEV, module_loaded("miswired_probe"));
+	tidy();
+}
+
+BOTH(vendor_folder_is_for_kmod_alone, .own_boot = true)
+{
+	ASSERT_RET(0, file_make_dir("/lib/modprobe.d"));
+	ASSERT_RET(0, file_write("/lib/modprobe.d/vendor.conf", "blacklist miswired_probe\n"));
+	configure("");
+	ASSERT_EQ(0, RUN("plug", PROBE_DEVICE));
+	EXPECT_EQ(manager == MDEV, module_loaded("miswired_probe"));
+	tidy();
+}
+
+BOTH(busybox_stops_reading_at_a_dot)
+{
+	configure("alias platform:chip.one hello\n");
+	ASSERT_EQ(0, RUN("plug", "lab-platform,name=chip.two"));
+	EXPECT_EQ(manager == MDEV, module_loaded("hello"));
+	tidy();
+}
+
+BOTH(busybox_runs_a_failing_init_twice)
+{
+	configure("alias platform:stranger demo_unwind\n");
+	ASSERT_EQ(0, RUN("plug", "lab-platform,name=stranger"));
+	EXPECT_EQ(manager == MDEV ? 2 : 1, klog_count("the self-test failed"));
+	tidy();
+}
+
+CASES_MAIN

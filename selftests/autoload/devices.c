@@ -14,9 +14,6 @@
 #define CONFIG_FILE "/etc/modprobe.d/case.conf"
 #define MAX_ALIASES 16
 
-/* How the tab between two fields reads in the log. */
-#define LOGGED_TAB "\\x09"
-
 int observe(const char *script)
 {
 	return RUN("settle", "-l", "sh", "-c", script);
@@ -27,12 +24,11 @@ static char *next_uevent(char **log)
 {
 	while (*log) {
 		char *line = strsep(log, "\n");
-		char *tab;
 
 		if (strncmp(line, "uevent:", strlen("uevent:")))
 			continue;
-		while ((tab = strstr(line, LOGGED_TAB)))
-			line = format("%.*s %s", (int)(tab - line), line, tab + strlen(LOGGED_TAB));
+		for (char *tab; (tab = strchr(line, '\t'));)
+			*tab = ' ';
 		return format("%s ", line + strlen("uevent:"));
 	}
 	return NULL;

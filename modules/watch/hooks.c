@@ -111,12 +111,7 @@ static void on_timer_cancel(void *unused, struct timer_list *timer)
 static void on_hrtimer_start(void *unused, struct hrtimer *timer, enum hrtimer_mode mode,
 			     bool was_armed)
 {
-	armed(ENTRY_TIMER, timer, timer->function);
-}
-
-static void on_hrtimer_cancel(void *unused, struct hrtimer *timer)
-{
-	ledger_remove(ENTRY_TIMER, timer);
+	armed(ENTRY_HRTIMER, timer, timer->function);
 }
 
 static void on_work_queued(void *unused, int cpu, struct pool_workqueue *queue,
@@ -225,7 +220,6 @@ static struct {
 	{ .name = "timer_start", .probe = on_timer_start },
 	{ .name = "timer_cancel", .probe = on_timer_cancel },
 	{ .name = "hrtimer_start", .probe = on_hrtimer_start },
-	{ .name = "hrtimer_cancel", .probe = on_hrtimer_cancel },
 	{ .name = "workqueue_queue_work", .probe = on_work_queued },
 	{ .name = "workqueue_execute_start", .probe = on_work_start },
 	{ .name = "workqueue_execute_end", .probe = on_work_end },

@@ -139,6 +139,19 @@ void ledger_add(enum entry_kind kind, const void *address, size_t size, void *fu
 		watch_note("full\n");
 }
 
+bool ledger_has(enum entry_kind kind, const void *address, const void *function)
+{
+	const struct entry *entry;
+	unsigned long flags;
+	bool found;
+
+	raw_spin_lock_irqsave(&ledger_lock, flags);
+	entry = find_entry(kind, address);
+	found = entry && entry->function == function;
+	raw_spin_unlock_irqrestore(&ledger_lock, flags);
+	return found;
+}
+
 void ledger_remove(enum entry_kind kind, const void *address)
 {
 	unsigned long flags;

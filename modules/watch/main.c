@@ -53,6 +53,7 @@ static void arrive(struct module *module)
 	watch.init_ran = false;
 	watch.exited = false;
 	WRITE_ONCE(watch.module, module);
+	survey_before_init();
 }
 
 static void depart(void)

@@ -3,6 +3,7 @@
  * What is left when the exit function has returned: callbacks that are still due, memory that was
  * allocated at the module's request, and pointers that still lead into the module.
  */
+#include <linux/hrtimer.h>
 #include <linux/kernfs.h>
 #include <linux/mm.h>
 #include <linux/uaccess.h>
@@ -21,7 +22,7 @@ module_param_array(kernel_data, ulong, NULL, 0);
 MODULE_PARM_DESC(kernel_data, "Where the kernel's .rodata, .data and .bss start and end");
 
 struct survey {
-	struct seq_file *out;
+	struct seq_file *out; /* NULL before init */
 	unsigned long low; /* all of the module lies between these two */
 	unsigned long high;
 	unsigned int lines;
@@ -37,12 +38,16 @@ bool survey_is_kernel_data(const void *address)
 	return false;
 }
 
-/* Cancelling work, and running an RCU callback, have no tracepoints; the object itself tells. */
+/* No tracepoint marks every end of these, so the object itself has to tell. */
 static bool is_still_due(const struct entry *entry)
 {
 	struct work_struct work;
+	struct hrtimer timer;
 	struct rcu_head head;
 
+	if (entry->kind == ENTRY_HRTIMER)
+		return !copy_from_kernel_nofault(&timer, entry_address(entry), sizeof(timer)) &&
+		       hrtimer_is_queued(&timer) && timer.function == entry->function;
 	if (entry->kind == ENTRY_QUEUED_WORK)
 		return !copy_from_kernel_nofault(&work, entry_address(entry), sizeof(work)) &&
 		       work_pending(&work) && work.func == entry->function;
@@ -56,6 +61,7 @@ void survey_note_callback(const struct entry *entry, void *unused)
 {
 	static const char *const kinds[] = {
 		[ENTRY_TIMER] = "timer",
+		[ENTRY_HRTIMER] = "timer",
 		[ENTRY_DELAYED_WORK] = "delayed work",
 		[ENTRY_QUEUED_WORK] = "queued work",
 		[ENTRY_RUNNING_WORK] = "running work",
@@ -96,6 +102,17 @@ static bool leads_to_module(const struct survey *survey, unsigned long value)
 	       value - (unsigned long)watch.module >= sizeof(struct module);
 }
 
+/* Other modules keep the addresses of their init code, whose place the module may have taken. */
+static void found_pointer(struct survey *survey, unsigned long *variable)
+{
+	void *target = (void *)*variable;
+
+	if (!survey->out)
+		ledger_add(ENTRY_OLD_POINTER, variable, 0, target, NULL);
+	else if (!ledger_has(ENTRY_OLD_POINTER, variable, target) && survey->lines++ < MAX_LINES)
+		seq_printf(survey->out, "pointer\t%pS\t%pS\n", variable, target);
+}
+
 static void scan_variables(struct survey *survey, void *start, size_t size)
 {
 	unsigned long *word = PTR_ALIGN(start, sizeof(*word));
@@ -109,17 +126,14 @@ static void scan_variables(struct survey *survey, void *start, size_t size)
 		if (copy_from_kernel_nofault(&value, word, sizeof(value)))
 			word = stop;
 		for (; word < stop; word++)
-			if (leads_to_module(survey, *word) && survey->lines++ < MAX_LINES)
-				seq_printf(survey->out, "pointer\t%pS\t%pS\n", word, (void *)*word);
+			if (leads_to_module(survey, *word))
+				found_pointer(survey, word);
 	}
 }
 
-static void scan_kernel(struct survey *survey)
+static void scan_modules(struct survey *survey)
 {
 	struct module *module;
-
-	for (size_t i = 0; i < ARRAY_SIZE(kernel_data); i += 2)
-		scan_variables(survey, (void *)kernel_data[i], kernel_data[i + 1] - kernel_data[i]);
 
 	/* The list's head is not exported. It is the one member that is the kernel's own data. */
 	preempt_disable();
@@ -191,12 +205,23 @@ static void show_site(struct site *site, void *data)
 	site->bytes = 0;
 }
 
+void survey_before_init(void)
+{
+	struct survey survey = { .low = ULONG_MAX };
+
+	for_each_part(watch.module, widen, &survey);
+	scan_modules(&survey);
+}
+
 void survey_show(struct seq_file *out)
 {
 	struct survey survey = { .out = out, .low = ULONG_MAX };
 
 	for_each_part(watch.module, widen, &survey);
-	scan_kernel(&survey);
+	for (size_t i = 0; i < ARRAY_SIZE(kernel_data); i += 2)
+		scan_variables(&survey, (void *)kernel_data[i],
+			       kernel_data[i + 1] - kernel_data[i]);
+	scan_modules(&survey);
 	ledger_for_each(tally, &survey);
 	ledger_for_each_site(show_site, &survey);
 }

@@ -39,7 +39,9 @@ enum entry_kind {
 	ENTRY_SLAB,
 	ENTRY_PAGES,
 	ENTRY_PERCPU,
+	ENTRY_OLD_POINTER, /* led to where the module is, before the module came */
 	ENTRY_TIMER,
+	ENTRY_HRTIMER,
 	ENTRY_DELAYED_WORK,
 	ENTRY_QUEUED_WORK,
 	ENTRY_RUNNING_WORK,
@@ -82,6 +84,7 @@ struct site *ledger_site(unsigned long caller);
 
 void ledger_add(enum entry_kind kind, const void *address, size_t size, void *function,
 		struct site *site);
+bool ledger_has(enum entry_kind kind, const void *address, const void *function);
 void ledger_remove(enum entry_kind kind, const void *address);
 
 /* Interrupts are off in @visit. On the one processor of a guest, that keeps the object alive. */
@@ -98,6 +101,7 @@ void hooks_show_references(struct seq_file *out);
 
 bool survey_is_kernel_data(const void *address);
 void survey_note_callback(const struct entry *entry, void *unused);
+void survey_before_init(void);
 void survey_show(struct seq_file *out);
 
 #endif

@@ -17,6 +17,7 @@ struct batch {
 	const struct check_request *request;
 	struct guests *guests;
 	struct module_options build_options;
+	GPtrArray *companions; /* the builds of -m */
 
 	GMutex lock; /* of the rest */
 	GError *error; /* the first that stops the whole batch */
@@ -82,6 +83,21 @@ static bool stops_batch(const struct batch *batch, const struct build_task *task
 		(batch->total == 1 || !g_file_test(task->argument, G_FILE_TEST_EXISTS)));
 }
 
+/* What only the script may load. */
+static bool add_companions(const struct batch *batch, struct submission *submission, GError **error)
+{
+	const char *script = batch->request->script_text;
+
+	for (guint i = 0; i < batch->companions->len; i++) {
+		const struct module_build *companion = batch->companions->pdata[i];
+
+		for (guint j = 0; j < companion->files->len; j++)
+			if (!submission_add(submission, companion->files->pdata[j], error))
+				return false;
+	}
+	return !script || submission_add_mentioned(submission, script, error);
+}
+
 static void build(void *data, void *user_data)
 {
 	struct build_task *task = data;
@@ -91,6 +107,8 @@ static void build(void *data, void *user_data)
 		return;
 	task->submission =
 		submission_open(batch->kernel, task->argument, &batch->build_options, &task->error);
+	if (task->submission && !add_companions(batch, task->submission, &task->error))
+		g_clear_pointer(&task->submission, submission_close);
 	finish_task(batch,
 		    task->error && stops_batch(batch, task) ? g_steal_pointer(&task->error) : NULL);
 }
@@ -156,22 +174,32 @@ static bool check_life(struct check_task *task, GError **error)
 	return life_check(&life, error);
 }
 
+/* The first group of the first match of @pattern in @text, or NULL. */
+static char *find_in_lines(const char *text, const char *pattern)
+{
+	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+
+	return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+/* An error in one of the kernel's headers is followed by a note on where the module caused it. */
 static void add_failure(struct checked *result, enum bug bug, const char *text)
 {
-	g_autoptr(GRegex) regex = g_regex_new("^(.+?:\\d+):\\d+: (fatal )?error: (.*)",
-					      G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-	g_autofree char *headline = g_strndup(text, strcspn(text, "\n"));
-	g_autoptr(GMatchInfo) match = NULL;
-	g_autofree char *first_error = NULL;
+	g_autofree char *first_error = find_in_lines(text, ":\\d+: (?:fatal )?error: (.*)");
+	const char *rest = strchrnul(text, '\n');
+	const char *from_error = first_error ? strstr(text, first_error) : NULL;
 	struct finding *finding;
 
-	if (g_regex_match(regex, text, 0, &match))
-		first_error = g_match_info_fetch(match, 3);
-	finding = checked_add(result, bug, "%s%s%s", headline, first_error ? " " : "",
-			      first_error ?: "");
-	finding->location = first_error ? g_match_info_fetch(match, 1) : NULL;
-	finding_add_evidence(finding, "%s",
-			     text + strlen(headline) + (text[strlen(headline)] != 0));
+	finding = checked_add(result, bug, "%.*s%s%s", (int)(rest - text), text,
+			      first_error ? " " : "", first_error ?: "");
+	while (from_error && from_error > text && from_error[-1] != '\n')
+		from_error--;
+	if (from_error)
+		finding->location = find_in_lines(
+			from_error,
+			"^(?!include/|arch/)(.+?:\\d+):\\d+: (fatal error|error|note):");
+	finding_add_evidence(finding, "%s", *rest ? rest + 1 : "");
 }
 
 static void check(void *data, void *user_data)
@@ -230,6 +258,7 @@ GPtrArray *check_modules(const struct kernel *kernel, const struct options *opti
 	g_autoptr(GArray) builds = g_array_new(FALSE, FALSE, sizeof(struct build_task));
 	g_autoptr(GArray) checks = g_array_new(FALSE, FALSE, sizeof(struct check_task));
 	struct batch batch = { .kernel = kernel, .options = options, .request = request };
+	g_autoptr(GPtrArray) companions = NULL;
 	g_autoptr(check_guests) guests = NULL;
 
 	g_array_set_clear_func(builds, clear_build_task);
@@ -237,6 +266,10 @@ GPtrArray *check_modules(const struct kernel *kernel, const struct options *opti
 		g_array_append_vals(builds, &(struct build_task){ .argument = *module }, 1);
 	batch.build_options.sandbox = !request->no_sandbox;
 	batch.build_options.jobs = MAX(1, options->kernel.jobs / MAX(1, builds->len));
+	batch.companions = companions =
+		module_build_all(kernel, options->modules, &batch.build_options, error);
+	if (!companions)
+		return NULL;
 	run_tasks(&batch, "built", build, builds);
 
 	if (!batch.error)

@@ -7,6 +7,9 @@
 #include "scripts/kernel/module.h"
 #include "scripts/modlab/plug.h"
 
+/* A cache that is merged with another cannot be seen to have been destroyed. */
+#define OWN_CACHES "slab_nomerge"
+
 /* Red zones and poison show overflows and double frees on a kernel that has no KASAN. */
 #define SLAB_CHECKS "slub_debug=FZPU,kmalloc-*"
 
@@ -19,7 +22,7 @@ static const char *const needed_options[] = {
 
 struct guests {
 	const struct kernel *kernel;
-	const struct options *options;
+	struct options options;
 	struct fileset *files;
 	GPtrArray *qemu_args;
 	bool has_usb;
@@ -74,15 +77,16 @@ struct guests *guests_new(const struct kernel *kernel, const struct options *opt
 	const char *usb;
 
 	guests->kernel = kernel;
-	guests->options = options;
+	guests->options = *options;
+	guests->options.modules = NULL; /* They come built, from the sandbox. */
 	guests->files = fileset_new();
 	guests->qemu_args = g_ptr_array_new_null_terminated(1, g_free, TRUE);
 	if (!check_kernel(kernel, error) || !add_devices(guests, devices, error) ||
 	    !build_watcher(kernel, error) ||
-	    !guest_program_add(kernel->arch, "lifecycle", SESSION_PROGRAM, guests->files, error))
+	    !guest_program_add(kernel->arch, "lifecycle", LIFECYCLE_PROGRAM, guests->files, error))
 		return NULL;
 	usb = guests->has_usb ? START_USB : "";
-	guests->prepare[LIFE_WATCHED] = g_strconcat(usb, SESSION_PROGRAM " start", NULL);
+	guests->prepare[LIFE_WATCHED] = g_strconcat(usb, LIFECYCLE_PROGRAM " start", NULL);
 	guests->prepare[LIFE_RACING] = g_strconcat(usb, "true", NULL);
 	return g_steal_pointer(&guests);
 }
@@ -105,7 +109,7 @@ struct lab *guests_lab(const struct guests *guests, enum life_guest kind, const 
 	static const char *const usb_modules[] = { "xhci_pci", NULL };
 	const struct guest_request request = {
 		.vm = {
-			.append = kernel_config(guests->kernel, "KASAN") ? NULL : SLAB_CHECKS,
+			.append = kernel_config(guests->kernel, "KASAN") ? OWN_CACHES : OWN_CACHES " " SLAB_CHECKS,
 			.cpus = kind == LIFE_RACING ? 2 : 1,
 			.stock_rcu = kind == LIFE_RACING,
 			.qemu_args = (const char *const *)guests->qemu_args->pdata,
@@ -118,5 +122,5 @@ struct lab *guests_lab(const struct guests *guests, enum life_guest kind, const 
 		.user_files = files,
 	};
 
-	return lab_new(guests->kernel, guests->options, &request, error);
+	return lab_new(guests->kernel, &guests->options, &request, error);
 }

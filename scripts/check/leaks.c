@@ -14,7 +14,7 @@
 #define CACHES                                                                                          \
 	"^_*(d_alloc|\\w*alloc_inode|security_inode_alloc|lsm_inode_alloc|xas_\\w+|radix_tree_\\w+|"    \
 	"alloc_vmap_area|mas_\\w+|mt_alloc\\w*|ida_alloc\\w*|alloc_slab_obj_exts|memcg_\\w+|fill_pool|" \
-	"alloc_object|create_object|mem_pool_alloc|pcpu_(mem_zalloc|alloc_chunk|create_chunk))"
+	"ima_\\w+|alloc_object|create_object|mem_pool_alloc|pcpu_(mem_zalloc|alloc_chunk|create_chunk))"
 
 static bool matches(const char *pattern, const char *text)
 {
@@ -50,11 +50,10 @@ static bool same_site(const struct fact *a, const struct fact *b)
 	       g_str_equal(a->caller, b->caller);
 }
 
-/* Whether the site of @fact has left something in each of the last @loads loads. */
-static bool recurs(const struct facts *facts, const struct fact *fact, unsigned int loads)
+/* Whether the site of @fact has left something in each of the @loads loads up to the @last. */
+static bool recurs(const struct facts *facts, const struct fact *fact, gint64 last,
+		   unsigned int loads)
 {
-	const struct fact *parked = facts_first(facts, "parked");
-	gint64 last = parked ? fact_number(parked->fields[0]) : 0;
 	unsigned int seen = 0;
 
 	facts_for_each(other, facts, "memory")
@@ -66,12 +65,15 @@ static bool is_leak(const struct facts *facts, const struct fact *fact, unsigned
 		    const char *unreferenced)
 {
 	g_autofree char *object = g_strdup_printf("object 0x%s ", fact->rest[3]);
+	const struct fact *parked = facts_first(facts, "parked");
+	gint64 last = parked ? CLAMP(fact_number(parked->fields[0]), 0, INT_MAX) : 0;
 
+	/* A parked module may yet free some, such as the values of its parameters. */
 	if (leaks_is_direct(fact))
-		return true;
-	if (unreferenced && strstr(unreferenced, object))
-		return true;
-	return !leaks_is_cache(fact) && recurs(facts, fact, loads);
+		return !loads || fact_number(fact->rest[0]) < last;
+	if (leaks_is_cache(fact))
+		return false;
+	return (unreferenced && strstr(unreferenced, object)) || recurs(facts, fact, last, loads);
 }
 
 /* The allocator by the name that a module would know it by. */

@@ -111,10 +111,17 @@ static bool is_topmost_node(const struct facts *facts, const struct fact *node)
 	return true;
 }
 
-/* The kernel removes the module's own folder itself, and keeps the others that are listed here. */
-static bool is_kernels_node(const char *path)
+static bool is_slab_cache(const struct fact *node)
 {
-	return g_regex_match_simple("^/(module|kernel/irq|kernel/slab)/|^/devices/virtual$", path,
+	return g_str_has_prefix(node->rest[0], "/kernel/slab/");
+}
+
+/* The kernel removes the module's own folder itself, and keeps what it makes on first use. */
+static bool is_kernels_node(const struct fact *node)
+{
+	if (is_slab_cache(node))
+		return !strstr(node->api, "kmem_cache_create");
+	return g_regex_match_simple("^/(module|kernel/irq)/|^/devices/virtual$", node->rest[0],
 				    G_REGEX_RAW, 0);
 }
 
@@ -149,14 +156,18 @@ static void judge_nodes(const struct subject *subject, const struct facts *facts
 		struct finding *finding;
 		enum bug bug;
 
-		if (g_hash_table_contains(explained, node->place) || is_kernels_node(path) ||
+		if (g_hash_table_contains(explained, node->place) || is_kernels_node(node) ||
 		    !is_topmost_node(facts, node))
 			continue;
 		bug = kind_of_nodes(facts, node->place, &path);
 		if (drivers != (bug == BUG_LEFT_DRIVER))
 			continue;
 		g_hash_table_add(explained, (char *)node->place);
-		if (bug == BUG_LEFT_SYSFS)
+		if (is_slab_cache(node))
+			finding = checked_add(subject->result, BUG_MEMORY_LEAK,
+					      "slab cache \"%s\" is never destroyed",
+					      strrchr(path, '/') + 1);
+		else if (bug == BUG_LEFT_SYSFS)
 			finding = checked_add(subject->result, bug,
 					      "sysfs entry /sys%s is left behind", path);
 		else
@@ -245,11 +256,11 @@ static void judge_objects(const struct subject *subject, const struct facts *fac
 	}
 }
 
-/* Variables that record what has been, and are never followed. */
+/* Variables that record what has been, such as a stopped timer in struct net, and are never followed. */
 static bool is_history(const char *variable)
 {
 	return g_regex_match_simple(
-		"^(0x|cur_orc_|init_(stack|thread_union|task)|__start_init_|__end_init_|_sdata|lock_classes|"
+		"^(0x|cur_orc_|init_(net|stack|thread_union|task)|__start_init_|__end_init_|_sdata|lock_classes|"
 		"stack_trace|list_entries|lock_chains|delayed_free|mem_pool|obj_static_pool)",
 		variable, G_REGEX_RAW, 0);
 }

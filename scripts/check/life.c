@@ -17,7 +17,6 @@
 #include "scripts/check/tags.h"
 #include "scripts/kernel/module.h"
 
-#define SCRIPT_FILE "/run/check-script"
 #define MAX_INJECTIONS 250
 #define MAX_RESTARTS 4
 
@@ -58,9 +57,10 @@ static void not_exercised(struct run *run, char *why)
 	run->subject->result->unexercised = why;
 }
 
-static bool means_no_hardware(gint64 number)
+/* With a script, the user says that the module is to load here. */
+static bool means_no_hardware(const struct run *run, gint64 number)
 {
-	return number == ENODEV || number == ENXIO || number == EOPNOTSUPP;
+	return !run->life->script && (number == ENODEV || number == ENXIO || number == EOPNOTSUPP);
 }
 
 /* Only what a module links to is staged at first. Returns whether it has asked for more. */
@@ -93,7 +93,7 @@ static bool dependencies_loaded(struct run *run)
 		return !failure;
 	number = fact_number(failure->fields[1]);
 	reason = refusal_errno_text(number);
-	if (means_no_hardware(number))
+	if (means_no_hardware(run, number))
 		not_exercised(run, g_strdup_printf("it needs %s, which finds no hardware: %s",
 						   failure->fields[0], reason));
 	else
@@ -260,7 +260,7 @@ static bool run_script(struct run *run)
 	g_autoptr(fileset) files = fileset_new();
 	g_auto(GStrv) others = NULL;
 
-	g_strv_builder_add_many(builder, SESSION_PROGRAM, "others", NULL);
+	g_strv_builder_add_many(builder, LIFECYCLE_PROGRAM, "others", NULL);
 	if (run->life->script_modules)
 		g_strv_builder_addv(builder, (const char **)run->life->script_modules);
 	others = g_strv_builder_end(builder);
@@ -288,7 +288,7 @@ static void judge_failed_init(struct run *run)
 
 	if (stage_requested(run))
 		return;
-	if (means_no_hardware(init_errno(run)))
+	if (means_no_hardware(run, init_errno(run)))
 		not_exercised(run, g_strdup_printf("its init finds no hardware, and fails with %s",
 						   reason));
 	else
@@ -327,6 +327,23 @@ static bool judge_leaks(struct run *run)
 	return true;
 }
 
+static bool blink(struct run *run)
+{
+	struct session *session = &run->session;
+
+	if (!session_step(session, STAGE_CYCLES, "blink"))
+		return false;
+	if (facts_first(session->facts, "parked"))
+		return survey(run, false) && release(run);
+	if (facts_first(session->facts, "refcount"))
+		refusal_of_unload(run->subject, EWOULDBLOCK, session->facts);
+	else
+		checked_add(run->subject->result, BUG_CYCLES_FAIL,
+			    "a load and an immediate unload fail: %s",
+			    text_last_lines(session->log, 1));
+	return false;
+}
+
 /* Returns whether the guest is still sound, with the module unloaded. */
 static bool unload_while_open(struct run *run)
 {
@@ -359,7 +376,7 @@ static bool watch_life(struct run *run)
 
 	return unload(run) && survey(run, false) && release(run) && load_again(run) && use(run) &&
 	       unload(run) && survey(run, false) && judge_leaks(run) && release(run) &&
-	       (!run->has_devices || unload_while_open(run)) && shut_down(run);
+	       blink(run) && (!run->has_devices || unload_while_open(run)) && shut_down(run);
 }
 
 /* This guest is shut down with the module loaded, as the first was without. */

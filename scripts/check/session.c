@@ -161,16 +161,15 @@ bool session_run(struct session *session, enum stage stage, const char *const *a
 
 	execute(session, stage, argv);
 	splat = splat_find(session->log);
-	if (splat && splat->bug && result->end == VM_EXITED &&
-	    (stage == STAGE_DEPENDENCIES || is_expected(session, stage, splat)))
-		g_clear_pointer(&splat, splat_free);
-
-	if (splat && splat->bug && stage != STAGE_DEPENDENCIES) {
-		judge_complaint(session, stage, splat);
-		/* After anything worse, whatever else goes wrong is likely to be a consequence. */
-		if (splat->bug != BUG_WARNING && splat->bug != BUG_INIT_POSITIVE)
-			return false;
-		g_clear_pointer(&splat, splat_free);
+	if (splat && splat->bug) {
+		if (stage != STAGE_DEPENDENCIES && !is_expected(session, stage, splat)) {
+			judge_complaint(session, stage, splat);
+			/* After anything worse, what else goes wrong is likely to follow from it. */
+			if (splat->bug != BUG_WARNING && splat->bug != BUG_INIT_POSITIVE)
+				return false;
+		}
+		splat_free(splat);
+		splat = splat_find_crash(session->log);
 	}
 	if (result->end == VM_POWEROFF && stage == STAGE_SHUTDOWN && !splat)
 		return true;

@@ -3,13 +3,11 @@
 #ifndef MODLAB_CHECK_SESSION_H
 #define MODLAB_CHECK_SESSION_H
 
+#include "qemu/guest/lifecycle/paths.h"
 #include "qemu/host/vm.h"
 #include "scripts/base/process.h"
 #include "scripts/check/facts.h"
 #include "scripts/check/subject.h"
-
-/* Where qemu/guest/lifecycle must be in the guest. */
-#define SESSION_PROGRAM "/sbin/lifecycle"
 
 enum stage {
 	STAGE_DEPENDENCIES,
@@ -44,6 +42,6 @@ void session_end(struct session *session);
 /* These return whether the guest is fit to go on. If not, there is a finding or an error. */
 bool session_run(struct session *session, enum stage stage, const char *const *argv);
 #define session_step(session, stage, ...) \
-	session_run(session, stage, ARGV(SESSION_PROGRAM, __VA_ARGS__))
+	session_run(session, stage, ARGV(LIFECYCLE_PROGRAM, __VA_ARGS__))
 
 #endif

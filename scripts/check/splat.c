@@ -65,7 +65,7 @@ char *splat_plain_log(const char *log)
 	return g_string_free(plain, FALSE);
 }
 
-static const char *find_headline(const char *log, enum bug *bug)
+static const char *find_headline(const char *log, bool only_crashes, enum bug *bug)
 {
 	const char *first = NULL;
 
@@ -76,7 +76,7 @@ static const char *find_headline(const char *log, enum bug *bug)
 		g_autoptr(GMatchInfo) match = NULL;
 		int offset;
 
-		if (g_regex_match(regex, log, 0, &match) &&
+		if ((!only_crashes || !headlines[i].bug) && g_regex_match(regex, log, 0, &match) &&
 		    g_match_info_fetch_pos(match, 0, &offset, NULL) &&
 		    (!first || log + offset < first)) {
 			first = log + offset;
@@ -96,7 +96,7 @@ static const char *report_start(const char *log, const char *headline)
 											headline;
 }
 
-struct splat *splat_find(const char *log)
+static struct splat *find(const char *log, bool only_crashes)
 {
 	g_autoptr(GRegex) noise = NULL;
 	g_autoptr(GRegex) end = NULL;
@@ -108,7 +108,7 @@ struct splat *splat_find(const char *log)
 	if (!strstr(log, "Call Trace:") && !strstr(log, "Call trace:") &&
 	    !strstr(log, "Kernel panic"))
 		return NULL;
-	line = find_headline(log, &bug);
+	line = find_headline(log, only_crashes, &bug);
 	if (!line)
 		return NULL;
 	line = report_start(log, line);
@@ -131,6 +131,16 @@ struct splat *splat_find(const char *log)
 			g_ptr_array_add(splat->lines, g_steal_pointer(&text));
 	}
 	return splat;
+}
+
+struct splat *splat_find(const char *log)
+{
+	return find(log, false);
+}
+
+struct splat *splat_find_crash(const char *log)
+{
+	return find(log, true);
 }
 
 void splat_free(struct splat *splat)

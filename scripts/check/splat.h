@@ -16,6 +16,10 @@ char *splat_plain_log(const char *log);
 
 /* The first complaint in a plain @log, or NULL. Later ones tend to follow from it. */
 struct splat *splat_find(const char *log);
+
+/* The first that is a crash. */
+struct splat *splat_find_crash(const char *log);
+
 void splat_free(struct splat *splat);
 
 typedef struct splat splat_report;

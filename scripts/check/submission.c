@@ -114,7 +114,7 @@ struct submission *submission_open(const struct kernel *kernel, const char *argu
 	for (guint i = 0; i < opened->build->providers->len; i++) {
 		const struct module_build *provider = opened->build->providers->pdata[i];
 
-		if (!add_module(opened->needed, provider->files->pdata[0], error))
+		if (!submission_add(opened, provider->files->pdata[0], error))
 			return NULL;
 	}
 	for (guint i = 0; i < files->len; i++)
@@ -133,6 +133,35 @@ void submission_close(struct submission *submission)
 	module_build_free(submission->build);
 	module_build_free(submission->demo);
 	g_free(submission);
+}
+
+bool submission_add(struct submission *submission, const char *path, GError **error)
+{
+	g_autoptr(ko_file) module = ko_open(path, error);
+
+	if (!module || !ko_check_module(module, error))
+		return false;
+	if (!has_module(submission->modules, module->name) &&
+	    !has_module(submission->needed, module->name))
+		g_ptr_array_add(submission->needed, g_steal_pointer(&module));
+	return true;
+}
+
+bool submission_add_mentioned(struct submission *submission, const char *script, GError **error)
+{
+	bool is_prebuilt = submission->dir && !submission->build->entry;
+	g_autoptr(GPtrArray) entries = is_prebuilt ? fs_list_dir(submission->dir, NULL) : NULL;
+	g_autofree char *words = g_strdelimit(g_strdup(script), "-", '_');
+
+	for (guint i = 0; entries && i < entries->len; i++) {
+		g_autofree char *path = g_build_filename(submission->dir, entries->pdata[i], NULL);
+		g_autofree char *name = ko_name_from_path(path);
+
+		if (ko_is_module_path(path) && strstr(words, name) &&
+		    !submission_add(submission, path, error))
+			return false;
+	}
+	return true;
 }
 
 GPtrArray *submission_files(const struct submission *submission)

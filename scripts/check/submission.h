@@ -21,6 +21,12 @@ struct submission *submission_open(const struct kernel *kernel, const char *argu
 				   const struct module_options *options, GError **error);
 void submission_close(struct submission *submission);
 
+/* Adds a module that is not to be checked, unless there is one of that name already. */
+bool submission_add(struct submission *submission, const char *path, GError **error);
+
+/* Adds the modules beside a prebuilt one that @script mentions. */
+bool submission_add_mentioned(struct submission *submission, const char *script, GError **error);
+
 /* The paths of all that a guest needs. The array is NULL-terminated. */
 GPtrArray *submission_files(const struct submission *submission);
 

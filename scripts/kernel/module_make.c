@@ -130,18 +130,30 @@ static void add_environment(const struct module_make *make, const char *work, co
 	add_printf(argv, "MODLAB_KERNEL_DIR=%s", make->kernel->build_dir);
 }
 
+/* Cuts the paths of the kernel's headers down to "include/linux/fs.h". */
+static char *shorten_headers(const char *log)
+{
+	g_autoptr(GRegex) regex = g_regex_new(
+		"(?<![^\\s])\\S*?/(?=(arch/\\w+/)?include/(linux|asm|asm-generic|uapi|net|generated)/)",
+		G_REGEX_RAW, 0, NULL);
+
+	return g_regex_replace_literal(regex, log, -1, 0, "", 0, NULL) ?: g_strdup(log);
+}
+
 /* The compiler's messages with the user's paths for the copy's, and without make's backtrace. */
 static char *tidy_log(const struct module_source *source, const char *dir, const char *raw)
 {
-	g_autoptr(GRegex) noise = g_regex_new("^make(\\[\\d+\\])?: \\*\\*\\* \\[.*\\] Error \\d+\n",
-					      G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	g_autoptr(GRegex) noise = g_regex_new(
+		"^make(\\[\\d+\\])?: \\*\\*\\* \\[.*\\] Error \\d+\n|^make.*Waiting for unfinished.*\n",
+		G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
 	g_autofree char *quiet = g_regex_replace_literal(noise, raw, -1, 0, "", 0, NULL);
 	bool is_folder = g_file_test(source->path, G_FILE_TEST_IS_DIR);
 	g_autofree char *shown = is_folder ? g_strdup(source->path) :
 					     g_path_get_dirname(source->path);
 	g_autofree char *to = g_build_filename(shown, "/", NULL);
 	g_autofree char *from = g_strconcat(dir, "/", NULL);
-	GString *log = g_string_new(quiet && *quiet ? quiet : raw);
+	g_autofree char *brief = shorten_headers(quiet && *quiet ? quiet : raw);
+	GString *log = g_string_new(brief);
 
 	g_string_replace(log, from, g_str_equal(to, "./") ? "" : to, 0);
 	g_string_replace(log, dir, shown, 0);

@@ -61,7 +61,7 @@ static const struct command check_record = {
 		    "  modlab check --device edu --params debug=1 my-driver/\n"
 		    "  modlab check --script test.sh --format html submissions/*/ > class.html\n"
 		    "  modlab check --profile debug /usr/src/vendor-1.0\n",
-	.shared = OPTIONS_KERNEL | OPTIONS_GUEST | OPTIONS_USERSPACE,
+	.shared = OPTIONS_KERNEL | OPTIONS_GUEST | OPTIONS_MODULES | OPTIONS_USERSPACE,
 	.formats = FORMAT_TEXT | FORMAT_JSON | FORMAT_JUNIT | FORMAT_HTML,
 	.options = check_options,
 	.run = check,

@@ -10,16 +10,17 @@
 #include <stddef.h>
 #include <sys/types.h>
 
+#include "paths.h"
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF(n) __attribute__((format(printf, n, (n) + 1)))
-
-#define WATCH_FILE "/proc/modlab_watch"
 
 /* From the environment, which is the same for each step. */
 struct subject {
 	const char *name;
 	const char *file;
 	const char *params;
+	bool has_script;
 	int timeout_ms; /* negative for none */
 };
 
@@ -74,6 +75,7 @@ struct listing listing_devices(const struct listing *news);
 
 void step_load(void);
 void step_unload(void);
+void step_blink(void);
 void step_survey(int wait_ms);
 void step_release(void);
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lifecycle.h"
 
@@ -35,6 +36,7 @@ int main(int argc, char **argv)
 	subject.name = setting("MODULE");
 	subject.file = setting("MODULE_FILE");
 	subject.params = setting("MODULE_PARAMS");
+	subject.has_script = !access(SCRIPT_FILE, F_OK);
 	subject.timeout_ms = 1000 * number(setting("MODULE_TIMEOUT")) ?: -1;
 
 	if (!strcmp(step, "start")) {
@@ -52,6 +54,8 @@ int main(int argc, char **argv)
 		step_use(!strcmp(argument, "read"));
 	} else if (!strcmp(step, "unload")) {
 		step_unload();
+	} else if (!strcmp(step, "blink")) {
+		step_blink();
 	} else if (!strcmp(step, "survey")) {
 		step_survey(number(argument));
 	} else if (!strcmp(step, "release")) {

@@ -120,7 +120,8 @@ static int unload(void)
 	int result;
 
 	while ((result = remove_module(subject.name)) == EWOULDBLOCK && now_ms() < deadline) {
-		remove_kernel_holders(subject.name);
+		if (!subject.has_script)
+			remove_kernel_holders(subject.name);
 		write_file(WATCH_FILE, "settle");
 		usleep(20000);
 	}
@@ -162,6 +163,18 @@ static void show_holders(void)
 void step_unload(void)
 {
 	if (supervise(unload) == EWOULDBLOCK)
+		show_holders();
+}
+
+static int load_and_unload(void)
+{
+	return load() ?: unload();
+}
+
+/* What init starts with a short delay is still due only if exit follows at once. */
+void step_blink(void)
+{
+	if (supervise(load_and_unload) == EWOULDBLOCK)
 		show_holders();
 }
 

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Judging kernel logs and the guest's facts, without a guest. */
+#include "scripts/check/leftovers.h"
+#include "scripts/check/splat.h"
+#include "scripts/check/tags.h"
+#include "selftests/host/lib/testing.h"
+
+#define ROUNDS 300
+
+#define TRACE "[    1.5] Call Trace:\r\n[    1.5]  ? guess+0x1/0x2\r\n[    1.5]  f+0x1/0x2 [m]\r\n"
+#define SITE "init+0x5/0x20 [m]\t"
+
+static const struct {
+	const char *log;
+	enum bug bug;
+	const char *headline;
+} logs[] = {
+	{ .log = "[    1.4] BUG: kernel NULL pointer dereference, address: 0\r\n" TRACE,
+	  .bug = BUG_NONE,
+	  .headline = "BUG: kernel NULL pointer dereference, address: 0" },
+	{ .log = "3,501,9,-;BUG: scheduling while atomic: sh/1/0x2\n SUBSYSTEM=x\n4,502,9,-;Call Trace:\n",
+	  .bug = BUG_SLEEPS_ATOMIC,
+	  .headline = "BUG: scheduling while atomic: sh/1/0x2" },
+	{ .log = "------------[ cut here ]------------\nrefcount_t: underflow\n"
+		 "WARNING: CPU: 0 PID: 1 at lib/refcount.c:28 f+0x1/0x2\n" TRACE,
+	  .bug = BUG_WARNING,
+	  .headline = "refcount_t: underflow" },
+	{ .log = "BUG: KASAN: slab-use-after-free in f+0x1/0x2 [m]\n" TRACE,
+	  .bug = BUG_CORRUPTION,
+	  .headline = "BUG: KASAN: slab-use-after-free in f+0x1/0x2 [m]" },
+	{ .log = "WARNING: possible circular locking dependency detected\n" TRACE,
+	  .bug = BUG_LOCKING,
+	  .headline = "WARNING: possible circular locking dependency detected" },
+	/* A module's own words, and its own dump_stack(). */
+	{ .log = "BUG: todo\nWARNING: the buffer is small\nm: Oops: sorry\n" TRACE },
+};
+
+static void test_logs(void)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(logs); i++) {
+		g_autofree char *plain = splat_plain_log(logs[i].log);
+		g_autoptr(splat_report) splat = splat_find(plain);
+
+		g_assert_cmpstr(splat ? splat->headline : NULL, ==, logs[i].headline);
+		g_assert_cmpint(splat ? splat->bug : BUG_NONE, ==, logs[i].bug);
+		for (guint line = 0; splat && line < splat->lines->len; line++)
+			assert_lacks(splat->lines->pdata[line], "guess");
+	}
+}
+
+#define QUEUE(load) "memory\t" SITE "alloc_workqueue\talloc_pwq\t" load "\t1\t512\tff\n"
+#define DENTRY(load) "memory\t" SITE "debugfs_lookup\t__d_alloc\t" load "\t1\t192\tff\n"
+
+static const struct {
+	const char *facts;
+	enum bug bug;
+} surveys[] = {
+	{ .facts = "parked\t2\nmemory\t" SITE "__kmalloc\tinit [m]\t1\t1\t64\tff\n",
+	  .bug = BUG_MEMORY_LEAK },
+	{ .facts = "parked\t3\n" QUEUE("1") QUEUE("2") QUEUE("3"), .bug = BUG_MEMORY_LEAK },
+	{ .facts = "parked\t3\n" QUEUE("1") },
+	{ .facts = "parked\t3\n" DENTRY("1") DENTRY("2") DENTRY("3") },
+	/* The pointer is part of the same leftover. */
+	{ .facts = "sysfs\t" SITE "misc_register\t__kernfs_new_node\t/devices/virtual/misc/m\n"
+		   "sysfs\t" SITE "misc_register\t__kernfs_new_node\t/devices/virtual/misc/m/uevent\n"
+		   "pointer\tmisc_list+0x0/0x10\tdevice+0x18/0x50 [m]\n",
+	  .bug = BUG_LEFT_DEVICE },
+	{ .facts = "pointer\tsys_call_table+0x8/0xe00\thook+0x0/0x50 [m]\n", .bug = BUG_LEFT_CALLBACK },
+	/* A new name that the module did not make. */
+	{ .facts = "proc\t/proc/fs/other/\n" },
+	{ .facts = "driver\t" SITE "\t\tpci\tm\t1\n", .bug = BUG_NO_ALIAS },
+	{ .facts = "driver\t" SITE "\t\tpci\tm\t0\n" },
+};
+
+static struct checked *judge(const char *text)
+{
+	g_autoptr(GBytes) nothing = g_bytes_new("", 0);
+	g_autoptr(ko_file) ko = ko_from_bytes("m.ko", nothing, NULL);
+	g_autoptr(fact_list) facts = facts_parse(text);
+	const struct subject subject = { .ko = ko, .result = checked_new("m.ko", "m") };
+
+	leftovers_judge_running(&subject, facts);
+	leftovers_judge_registered(&subject, facts);
+	leaks_judge(&subject, facts, 3, NULL);
+	tags_judge(&subject, facts);
+	return subject.result;
+}
+
+static void test_surveys(void)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(surveys); i++) {
+		struct checked *result = judge(surveys[i].facts);
+
+		g_test_message("%s", surveys[i].facts);
+		g_assert_cmpuint(result->findings->len, ==, !!surveys[i].bug);
+		g_assert_true(!surveys[i].bug || checked_find(result, surveys[i].bug));
+		checked_free(result);
+	}
+}
+
+static char *mangle(const char *first, const char *second)
+{
+	GString *text = g_string_new(first);
+
+	g_string_append(text, second);
+	for (int edits = g_test_rand_int_range(1, 6); edits && text->len; edits--) {
+		int at = g_test_rand_int_range(0, (int)text->len);
+		int length = g_test_rand_int_range(1, 20);
+
+		if (g_test_rand_bit())
+			g_string_erase(text, at, MIN(length, (int)text->len - at));
+		else
+			text->str[at] = "\t\n/[+9-\xff"[g_test_rand_int_range(0, 8)];
+	}
+	return g_string_free(text, FALSE);
+}
+
+#define ANY(table) (table)[g_test_rand_int_range(0, G_N_ELEMENTS(table))]
+
+/* A guest may say anything. Whatever it is, each message is one line, of a known kind. */
+static void test_mangled(void)
+{
+	for (int round = 0; round < ROUNDS; round++) {
+		g_autofree char *facts = mangle(ANY(surveys).facts, ANY(surveys).facts);
+		g_autofree char *log = mangle(ANY(logs).log, ANY(logs).log);
+		g_autofree char *plain = splat_plain_log(log);
+		g_autoptr(splat_report) splat = splat_find(plain);
+		struct checked *result = judge(facts);
+
+		if (splat) {
+			assert_contains(plain, splat->headline);
+			assert_lacks(splat->headline, "\n");
+		}
+		for (guint i = 0; i < result->findings->len; i++) {
+			const struct finding *finding = result->findings->pdata[i];
+
+			assert_lacks(finding->message, "\n");
+			g_assert_nonnull(bug_kinds[finding->bug].id);
+		}
+		checked_free(result);
+	}
+}
+
+static void test_every_kind_is_documented(void)
+{
+	g_autofree char *path = fs_data_path("Documentation/check.md");
+	g_autofree char *page = NULL;
+
+	g_assert_true(g_file_get_contents(path, &page, NULL, NULL));
+	for (enum bug bug = BUG_NONE + 1; bug < BUG_COUNT; bug++) {
+		g_autofree char *quoted = g_strdup_printf("`%s`", bug_kinds[bug].id);
+
+		assert_contains(page, quoted);
+		g_assert_nonnull(bug_kinds[bug].fix);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	g_test_add_func("/check/logs", test_logs);
+	g_test_add_func("/check/surveys", test_surveys);
+	g_test_add_func("/check/mangled", test_mangled);
+	g_test_add_func("/check/every-kind-is-documented", test_every_kind_is_documented);
+	return g_test_run();
+}

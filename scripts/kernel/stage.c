@@ -13,7 +13,7 @@
 #include "scripts/base/process.h"
 #include "scripts/kernel/stage_plan.h"
 
-#define STAGE_FORMAT 1
+#define STAGE_FORMAT 2
 
 struct staging {
 	const struct kernel *kernel;
@@ -217,7 +217,8 @@ static bool link_file_names(const struct staging *staging, const GPtrArray *plan
 			continue;
 		stage_drop_compression(name);
 		path = g_build_filename(staging->root, staging->guest_dir, STAGE_EXTRA, name, NULL);
-		if (!g_file_test(path, G_FILE_TEST_EXISTS) && !make_link(target, path, error))
+		if (!g_str_equal(name, target) && !g_file_test(path, G_FILE_TEST_EXISTS) &&
+		    !make_link(target, path, error))
 			return false;
 	}
 	return true;

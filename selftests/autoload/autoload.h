@@ -7,7 +7,7 @@
 #include "selftests/lib/case.h"
 
 /* With a user space, "demo" brings the sets "bus" and "board" along. */
-#define AUTOLOAD_NEEDS .sets = "demo miswired", .config = "MODULE_UNLOAD NET"
+#define AUTOLOAD_NEEDS .sets = "demo miswired", .config = "MODULE_UNLOAD NET", .guest_only = true
 
 enum manager {
 	MDEV, /* with busybox's modprobe */

@@ -105,7 +105,8 @@ static void request_round(struct __test_metadata *_metadata, const struct attemp
 	ASSERT_RET(-ENOENT, watch_call(PROBE_REQUEST, 0, "leak").result);
 }
 
-WATCHED(after_a_request, .config = "TRACEPOINTS !STATIC_USERMODEHELPER", .restores = MODPROBE_FILE)
+WATCHED(after_a_request, .config = "TRACEPOINTS !STATIC_USERMODEHELPER !MODULE_DEBUG_AUTOLOAD_DUPS",
+	.restores = MODPROBE_FILE)
 {
 	ASSERT_RET(0, file_write(MODPROBE_FILE, "/absent"));
 	check_no_leak(_metadata, request_round, NULL);

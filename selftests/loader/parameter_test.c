@@ -482,11 +482,4 @@ CASE(dyndbg_turns_messages_on, .config = "DYNAMIC_DEBUG")
 	EXPECT_NO_LOG("unknown parameter");
 }
 
-CASE(dyndbg_is_known_without_dynamic_debug, .config = "!DYNAMIC_DEBUG !DYNAMIC_DEBUG_CORE")
-{
-	EXPECT_LOADS(.fixture = PLAIN, .params = "dyndbg=+p",
-		     .log = "dyndbg param is supported only");
-	EXPECT_NO_LOG("unknown parameter");
-}
-
 CASES_MAIN

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The options of rare.config. One of them takes unloading away, so each case has its own guest. */
+/* The options of rare.config and bare.config. Without unloading, each case needs its own guest. */
 #include "helper.h"
 #include "loader.h"
 
@@ -30,6 +30,13 @@ WATCHED(exit_code_goes_with_the_init_code, .config = "!MODULE_UNLOAD KALLSYMS")
 	LOAD(PLAIN);
 	ASSERT_EVENTUALLY(
 		watch_call(PROBE_PEEK, section_address(PLAIN, ".exit.text"), NULL).result);
+}
+
+CASE(dyndbg_is_known_without_dynamic_debug, .config = "!DYNAMIC_DEBUG !DYNAMIC_DEBUG_CORE")
+{
+	EXPECT_LOADED(.fixture = PLAIN, .params = "dyndbg=+p",
+		      .log = "dyndbg param is supported only");
+	EXPECT_NO_LOG("unknown parameter");
 }
 
 CASE(missing_namespace_only_warns, .config = "MODULE_ALLOW_MISSING_NAMESPACE_IMPORTS")

@@ -278,6 +278,12 @@ const struct cause_type cause_types[CAUSE_COUNT] = {
 		.errno_value = ENOEXEC,
 		.fix = "Rebuild it from clean; if that does not help, reinstall the kernel's headers and check binutils.",
 	},
+	[CAUSE_LIVEPATCH_RELOCATIONS] = {
+		.id = "livepatch-relocations",
+		.stage = STAGE_RELOCATIONS,
+		.errno_value = EINVAL,
+		.fix = "Make the patch with a tool that writes the kernel's livepatch ELF format.",
+	},
 	[CAUSE_DUPLICATE_EXPORT] = {
 		.id = "duplicate-export",
 		.stage = STAGE_EXPORTS,

@@ -188,8 +188,18 @@ static void check_relocations(const struct subject *subject, const struct ko_sec
 	struct patching patching = { .subject = subject, .section = section };
 	size_t count = ko_relocation_count(ko, table);
 
-	if (!section || !is_loaded(subject, section) || table->header.sh_flags & SHF_RELA_LIVEPATCH)
+	if (!section || !is_loaded(subject, section))
 		return;
+	/* Live patching applies these itself, to the object that the table's name says. */
+	if (table->header.sh_flags & SHF_RELA_LIVEPATCH) {
+		if (target_config(subject->target, "LIVEPATCH") &&
+		    !g_str_has_prefix(table->name, ".klp.rela."))
+			verdict_refuse(
+				subject->verdict, CAUSE_LIVEPATCH_RELOCATIONS,
+				"%s is marked as a live patch's, but is not named .klp.rela.OBJECT.SECTION",
+				table->name);
+		return;
+	}
 	if (table->header.sh_type == SHT_REL) {
 		verdict_refuse(subject->verdict, CAUSE_RELOCATION_TYPE,
 			       "%s holds REL relocations, and the loader takes only RELA",

@@ -175,6 +175,9 @@ static int score(struct load *load, const struct supplier *supplier, const struc
 	struct candidate *candidate = supplier->candidate;
 	const char *name = candidate->verdict->name;
 
+	/* A file with the name of a module that a running kernel has is taken to be that module. */
+	if (g_hash_table_contains(load->linker->target->loaded, name))
+		return 16;
 	if (is_present(load, name))
 		return g_hash_table_lookup(load->present, name) == candidate ? 16 : 0;
 	if (g_str_equal(name, load->verdict->name))

@@ -105,18 +105,27 @@ static char **read_lines(struct source_exports *exports, const char *relative)
 	return lines;
 }
 
-/* Notes the first option that @condition names, if the kernel lacks it. */
+/* The first option that @condition names, if the kernel lacks it and @options does too. */
+static char *unmet_option(const struct explain_target *target, const char *condition,
+			  const GString *options)
+{
+	const char *start = strstr(condition, "CONFIG_") ?: "";
+	g_autofree char *option =
+		g_strndup(start, strspn(start, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_"));
+	g_auto(GStrv) noted = g_strsplit(options->str, ", ", -1);
+
+	if (!*option || target_config(target, option + strlen("CONFIG_")) ||
+	    g_strv_contains((const char *const *)noted, option))
+		return NULL;
+	return g_steal_pointer(&option);
+}
+
 static void note_option(const struct explain_target *target, const char *condition,
 			GString *options)
 {
-	const char *start = strstr(condition, "CONFIG_");
-	g_autofree char *option = NULL;
+	g_autofree char *option = unmet_option(target, condition, options);
 
-	if (!start)
-		return;
-	option = g_strndup(start, strspn(start, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_"));
-	if (!target_config(target, option + strlen("CONFIG_")) &&
-	    !g_str_has_suffix(options->str, option))
+	if (option)
 		g_string_append_printf(options, "%s%s", options->len ? ", " : "", option);
 }
 
@@ -142,23 +151,38 @@ static void note_ifdefs(char **lines, unsigned int line_number, const struct exp
 	}
 }
 
-/* The left side of the assignment that lists @item in @dir's Makefile, or NULL. */
-static char *find_list(struct source_exports *exports, const char *dir, const char *item)
+static bool lists_item(const char *line, const char *item)
+{
+	const char *at = g_ascii_islower(*line) ? strchr(line, '=') : NULL;
+
+	while (at && (at = strstr(at + 1, item)))
+		if (strchr("= \t", at[-1]) && strchr(" \t", at[strlen(item)]))
+			return true;
+	return false;
+}
+
+/* The list in @dir's Makefile that has @item, or NULL. Of several, one that asks for nothing more. */
+static char *find_list(struct source_exports *exports, const struct explain_target *target,
+		       const char *dir, const char *item, const GString *options)
 {
 	g_autofree char *kbuild = g_build_filename(dir, "Kbuild", NULL);
 	g_autofree char *makefile = g_build_filename(dir, "Makefile", NULL);
 	char **lines = read_lines(exports, *read_lines(exports, kbuild) ? kbuild : makefile);
+	g_autofree char *first = NULL;
 
 	for (; *lines; lines++) {
-		const char *items = strchr(*lines, '=');
+		g_autofree char *list = NULL, *unmet = NULL;
 
-		if (!items || !g_ascii_islower(**lines))
+		if (!lists_item(*lines, item))
 			continue;
-		for (const char *at = items; (at = strstr(at + 1, item));)
-			if (strchr("= \t", at[-1]) && strchr(" \t", at[strlen(item)]))
-				return g_strndup(*lines, strcspn(*lines, " \t+:="));
+		list = g_strndup(*lines, strcspn(*lines, " \t+:="));
+		unmet = unmet_option(target, list, options);
+		if (!unmet)
+			return g_steal_pointer(&list);
+		if (!first)
+			first = g_steal_pointer(&list);
 	}
-	return NULL;
+	return g_steal_pointer(&first);
 }
 
 /* Follows "part.o" up through "whole-$(CONFIG_X)" to "obj-$(CONFIG_Y)". */
@@ -168,7 +192,7 @@ static void note_lists(struct source_exports *exports, const struct explain_targ
 	g_autofree char *item = g_strdup(first);
 
 	for (int i = 0; i < NESTING_LIMIT; i++) {
-		g_autofree char *list = find_list(exports, dir, item);
+		g_autofree char *list = find_list(exports, target, dir, item, options);
 		const char *dash = list ? strstr(list, "-$") ?: strrchr(list, '-') : NULL;
 
 		if (!dash)

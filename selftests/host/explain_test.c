@@ -1,0 +1,476 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The troubles that people bring to explain: each must get its cause, its evidence and its fix. */
+#include <errno.h>
+
+#include "scripts/kernel/module.h"
+#include "scripts/kernel/private.h"
+#include "scripts/ko/edit.h"
+#include "scripts/ko/pack.h"
+#include "scripts/ko/sign.h"
+#include "scripts/modlab/verifying.h"
+#include "selftests/host/lib/testing.h"
+
+/* The kernel of the current test, and the verdict last given. */
+static struct {
+	struct options options;
+	struct kernel *kernel;
+	GPtrArray *verdicts;
+} now;
+
+static void forget_kernel(void *unused)
+{
+	g_clear_pointer(&now.verdicts, g_ptr_array_unref);
+	g_clear_pointer(&now.kernel, kernel_close);
+}
+
+static void use_kernel(const char *spec)
+{
+	g_autoptr(GError) error = NULL;
+
+	forget_kernel(NULL);
+	now.options = (struct options){
+		.kernel = { .spec = spec,
+			    .arch = arch_find(NULL, NULL),
+			    .jobs = g_get_num_processors() },
+		.timeout_s = -1,
+	};
+	now.kernel = kernel_open(&now.options.kernel, &error);
+	g_assert_no_error(error);
+	g_test_queue_destroy(forget_kernel, NULL);
+}
+
+/* For the options that no kernel of the default tests has; such a verdict cannot be verified. */
+static void pretend_unset(const char *option)
+{
+	g_assert_true(g_hash_table_remove(now.kernel->private->config, option));
+}
+
+static struct ko *open_demo(const char *name)
+{
+	g_autoptr(built_modules) build = module_build_lab(now.kernel, "demo", NULL);
+
+	for (unsigned int i = 0; i < build->files->len; i++) {
+		g_autofree char *candidate = ko_name_from_path(build->files->pdata[i]);
+
+		if (g_str_equal(candidate, name))
+			return ko_open(build->files->pdata[i], NULL);
+	}
+	g_assert_not_reached();
+}
+
+static struct ko_edit *demo(const char *name)
+{
+	g_autoptr(ko_file) ko = open_demo(name);
+	struct ko_edit *edit = ko_edit_new(ko, NULL);
+
+	g_test_queue_destroy((GDestroyNotify)ko_edit_free, edit);
+	ko_edit_strip_debug(edit);
+	return edit;
+}
+
+/* Takes over @bytes. */
+static const char *save_bytes(const char *name, GByteArray *bytes)
+{
+	const char *path = scratch_file(name, "");
+
+	g_assert_true(g_file_set_contents(path, (char *)bytes->data, bytes->len, NULL));
+	g_byte_array_unref(bytes);
+	return path;
+}
+
+static const char *save(const char *name, struct ko_edit *edit)
+{
+	return save_bytes(name, ko_edit_write(edit, NULL));
+}
+
+static const char *save_packed(const char *name, enum ko_packing packing)
+{
+	g_autoptr(GByteArray) plain = ko_edit_write(demo("hello"), NULL);
+
+	return save_bytes(name, ko_pack(plain, packing, NULL));
+}
+
+static const char *own_module(const char *relative)
+{
+	char *path = g_build_filename(now.kernel->modules_dir, "kernel", relative, NULL);
+
+	g_test_queue_free(path);
+	return path;
+}
+
+static struct verdict *first(void)
+{
+	return now.verdicts->pdata[0];
+}
+
+static void judge_on(struct explain_target *target, const struct explain_request *request)
+{
+	g_autoptr(GError) error = NULL;
+
+	g_clear_pointer(&now.verdicts, g_ptr_array_unref);
+	now.verdicts = explain_files(target, request, &error);
+	g_assert_no_error(error);
+	explain_target_free(target);
+}
+
+#define JUDGE(...)                                                         \
+	judge_on(explain_target_new(now.kernel, now.options.append, NULL), \
+		 &(struct explain_request){ __VA_ARGS__ })
+
+/* The first file's errno is @errno_value, and it has a cause @id with such a message and fix. */
+static void expect(int errno_value, const char *id, const char *message, const char *fix)
+{
+	g_autoptr(GString) messages = g_string_new(NULL), fixes = g_string_new(NULL);
+
+	for (unsigned int i = 0; i < first()->causes->len; i++) {
+		const struct cause *cause = first()->causes->pdata[i];
+
+		if (g_str_equal(cause->id, id)) {
+			g_string_append(messages, cause->message->str);
+			g_string_append(fixes, cause->fix);
+		}
+	}
+	assert_contains(messages->str, message);
+	assert_contains(fixes->str, fix);
+	g_assert_cmpint(first()->errno_value, ==, errno_value);
+}
+
+/* Asks the real kernel about the first file, and returns its log. */
+static const char *confirm_with(const char *params)
+{
+	g_autoptr(GError) error = NULL;
+
+	g_ptr_array_set_size(now.verdicts, 1);
+	verify_verdicts(now.kernel, &now.options, params, now.verdicts, &error);
+	g_assert_no_error(error);
+	g_assert_cmpint(first()->loads, !=, LOADS_UNKNOWN);
+	g_assert_null(first()->trial->lost);
+	g_assert_cmpint(first()->trial->errno_value, ==, first()->errno_value);
+	return first()->trial->log;
+}
+
+static const char *confirm(void)
+{
+	return confirm_with(NULL);
+}
+
+static void test_plus_in_release(void)
+{
+	g_autoptr(GString) vermagic = NULL;
+	g_autoptr(ko_file) ko = NULL;
+	struct ko_edit *edit;
+
+	use_kernel("lab");
+	ko = open_demo("hello");
+	vermagic = g_string_new(ko_modinfo(ko, "vermagic"));
+	g_string_insert_c(vermagic, (gssize)strlen(now.kernel->release), '+');
+	edit = demo("hello");
+	ko_edit_set_tag(edit, "vermagic", vermagic->str);
+	JUDGE(.files = ARGV(save("a.ko", edit)));
+	expect(0, "vermagic", "the CRCs count instead", "Rebuild");
+	confirm();
+
+	ko_edit_rename_section(edit, "__versions", ".spare");
+	JUDGE(.files = ARGV(save("a.ko", edit)));
+	expect(ENOEXEC, "vermagic", "Kbuild adds the '+'", "Rebuild");
+	confirm();
+}
+
+static void judge_short_struct_module(const char *spec)
+{
+	struct ko_edit *edit;
+	GByteArray *module;
+
+	use_kernel(spec);
+	edit = demo("hello");
+	module = ko_edit_section(edit, ".gnu.linkonce.this_module")->data;
+	g_byte_array_set_size(module, module->len - 16);
+	JUDGE(.files = ARGV(save("a.ko", edit)));
+}
+
+static void test_struct_module_size(void)
+{
+	judge_short_struct_module("distro");
+	expect(ENOEXEC, "module-size", "bytes, and the kernel's has", "DEBUG_INFO_BTF_MODULES");
+	judge_short_struct_module("distro:6.1");
+	expect(0, "module-size", "this kernel does not check that", ".config");
+	g_assert_cmpint(first()->loads, ==, LOADS_UNKNOWN);
+}
+
+static void test_all_causes_in_the_kernels_order(void)
+{
+	struct ko_edit *edit;
+
+	use_kernel("lab");
+	edit = demo("hello");
+	ko_edit_set_crc(edit, "module_layout", 0x1234);
+	ko_edit_add_symbol(edit, "kallsyms_lookup_name");
+	ko_edit_add_symbol(edit, "__asan_load8");
+	JUDGE(.files = ARGV(save("a.ko", edit)));
+	expect(ENOEXEC, "layout-crc", "module_layout has the CRC 0x00001234 in the module, and 0x",
+	       "Module.symvers");
+	expect(ENOEXEC, "unknown-symbol",
+	       "kallsyms_lookup_name is in the kernel, but is not exported", "");
+	expect(ENOEXEC, "unknown-symbol", "CONFIG_KASAN", "");
+	confirm();
+}
+
+static void test_symbol_behind_an_option(void)
+{
+	struct ko_edit *edit;
+
+	use_kernel("lab");
+	edit = demo("hello");
+	ko_edit_add_symbol(edit, "usb_submit_urb");
+	JUDGE(.files = ARGV(save("a.ko", edit)));
+	expect(ENOENT, "unknown-symbol", "drivers/usb/core/urb.c",
+	       "Build the kernel with CONFIG_USB.");
+}
+
+static void test_providers(void)
+{
+	const char *provider, *consumer;
+	struct ko_edit *edit;
+
+	use_kernel("lab");
+	provider = save("provider.ko", demo("demo_provider"));
+	consumer = save("consumer.ko", demo("demo_consumer"));
+	JUDGE(.files = ARGV(consumer));
+	expect(ENOENT, "unknown-symbol", "provider.ko, which was not named", "first");
+	JUDGE(.files = ARGV(consumer, provider));
+	g_assert_cmpstr(((struct need *)first()->needs->pdata[0])->name, ==, "demo_provider");
+	g_assert_cmpstr(first()->taints, ==, "OE");
+	confirm();
+
+	edit = demo("demo_consumer");
+	ko_edit_remove_crc(edit, "modlab_demo_add");
+	JUDGE(.files = ARGV(save("a.ko", edit), provider));
+	expect(EINVAL, "crc-missing", "modlab_demo_add, from demo_provider",
+	       "KBUILD_EXTRA_SYMBOLS");
+	confirm();
+
+	edit = demo("demo_consumer");
+	ko_edit_set_tag(edit, "import_ns", NULL);
+	JUDGE(.files = ARGV(save("a.ko", edit), provider));
+	expect(EINVAL, "namespace", "modlab_demo_square", "MODULE_IMPORT_NS(MODLAB_DEMO)");
+	confirm();
+
+	now.options.append = "module_blacklist=other,demo_provider";
+	JUDGE(.files = ARGV(consumer, provider));
+	expect(ENOENT, "provider-refused", "(blacklisted)", "");
+}
+
+static void test_insmod_loads_no_dependencies(void)
+{
+	use_kernel("distro");
+	JUDGE(.files = ARGV(own_module("net/mac80211/mac80211.ko.xz")), .no_deps = true);
+	expect(ENOENT, "provider-not-loaded", "is exported by cfg80211", "modprobe");
+	now.options.append = "module_blacklist=rfkill";
+	JUDGE(.files = ARGV(own_module("net/mac80211/mac80211.ko.xz")));
+	expect(ENOENT, "provider-refused", "cfg80211", "");
+}
+
+static void test_lockdown(void)
+{
+	use_kernel("lab");
+	now.options.append = "lockdown=integrity";
+	JUDGE(.files = ARGV(save("a.ko", demo("hello"))));
+	expect(EPERM, "lockdown", "it is unsigned", "Being root does not help");
+	confirm();
+}
+
+static const char *save_signed(struct ko_signer *signer, bool tamper)
+{
+	GByteArray *bytes = ko_edit_write(demo("hello"), NULL);
+
+	g_assert_true(ko_sign(bytes, signer, "sha256", NULL));
+	bytes->data[EI_PAD] ^= tamper;
+	return save_bytes("a.ko", bytes);
+}
+
+static void test_signatures(void)
+{
+	g_autoptr(ko_signer) stranger = ko_signer_generate("stranger", NULL), trusted = NULL;
+
+	use_kernel("lab");
+	trusted = ko_signer_load(now.kernel->signing_key, NULL);
+	JUDGE(.files = ARGV(save_signed(trusted, true)));
+	expect(EKEYREJECTED, "signature-invalid", "even without enforcement", "Sign it again");
+	confirm();
+
+	now.options.append = "module.sig-enforce";
+	JUDGE(.files = ARGV(save("a.ko", demo("hello"))));
+	expect(EKEYREJECTED, "signature-required", "module.sig_enforce", "sign-file");
+	confirm();
+	JUDGE(.files = ARGV(save_signed(stranger, false)));
+	expect(EKEYREJECTED, "signature-untrusted", "signed by \"stranger\"", "mokutil");
+	confirm();
+	JUDGE(.files = ARGV(save_signed(trusted, false)));
+	g_assert_cmpstr(first()->taints, ==, "O");
+	confirm();
+}
+
+static void test_btf_of_another_build(void)
+{
+	g_autoptr(ko_file) other = NULL;
+	const struct ko_section *btf;
+	struct ko_edit *edit;
+
+	use_kernel("distro:6.1");
+	other = ko_open(own_module("drivers/net/veth.ko"), NULL);
+	btf = ko_section(other, ".BTF");
+	use_kernel("distro");
+	edit = demo("hello");
+	if (!ko_edit_has_section(edit, ".BTF"))
+		ko_edit_add_section(edit, ".BTF", SHT_PROGBITS, 0);
+	g_byte_array_append(ko_edit_section(edit, ".BTF")->data, btf->data, btf->size);
+	JUDGE(.files = ARGV(save("a.ko", edit)));
+	expect(0, "btf", "another build of vmlinux", "--remove-section=.BTF");
+	assert_contains(confirm(), "BTF mismatch detected");
+
+	pretend_unset("MODULE_ALLOW_BTF_MISMATCH");
+	JUDGE(.files = ARGV(scratch_path("a.ko")));
+	expect(EINVAL, "btf", "another build of vmlinux", "Rebuild");
+	JUDGE(.files = ARGV(own_module("drivers/net/veth.ko.xz")));
+	g_assert_cmpuint(first()->causes->len, ==, 0);
+}
+
+static void test_compression(void)
+{
+	use_kernel("distro");
+	JUDGE(.files = ARGV(save_packed("a.ko.zst", KO_PACK_ZSTD)));
+	expect(0, "compression-format", "busybox cannot", "zstd -d");
+	JUDGE(.files = ARGV(scratch_path("a.ko.zst")), .no_unpack = true);
+	expect(EINVAL, "compression-format", "unpacks only xz", "zstd -d");
+	JUDGE(.files = ARGV(save_packed("a.ko.xz", KO_PACK_XZ_CRC64)));
+	expect(EINVAL, "compression-options", "CRC64", "--check=crc32");
+	assert_contains(confirm(), "status 6");
+}
+
+static void test_parameters(void)
+{
+	static const struct {
+		const char *params;
+		int errno_value;
+	} rows[] = {
+		{ "count=0xff whom=\"a b\" quiet ports=+1,010,3,4 other=1", 0 },
+		{ "count=256", ERANGE },
+		{ "count=256 count=-1", EINVAL },
+		{ "ports=1,2,3,4,5 -- count=256", EINVAL },
+		{ "ports=1,65536", ERANGE },
+		{ "count=99999999999999999999x", ERANGE },
+		{ "count=08", EINVAL },
+		{ "count=", EINVAL },
+		{ "ports=", EINVAL },
+		{ "whom", EINVAL },
+		{ "farewell=o", EINVAL },
+		{ "\"count=1\n\" farewell=OFten", 0 },
+	};
+	g_autofree char *text = g_strdup_printf("whom=%01025d", 0);
+	const char *file;
+
+	use_kernel("lab");
+	file = save("a.ko", demo("demo_params"));
+	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+		JUDGE(.files = ARGV(file), .params = rows[i].params);
+		g_assert_cmpint(first()->errno_value, ==, rows[i].errno_value);
+		confirm_with(rows[i].params);
+	}
+	JUDGE(.files = ARGV(file), .params = text);
+	expect(ENOSPC, "parameter-length", "whom holds 1024 bytes", "shorter");
+	JUDGE(.files = ARGV(file), .params = "volume=5 cuont=1");
+	expect(0, "parameter-ignored", "the nearest is count", "");
+	g_assert_cmpint(first()->loads, ==, LOADS_UNKNOWN);
+}
+
+static void test_firmware(void)
+{
+	const char *file;
+
+	use_kernel("distro");
+	file = save("a.ko", demo("demo_firmware"));
+	JUDGE(.files = ARGV(file));
+	expect(0, "firmware", "modlab/greeting.txt", "/lib/firmware");
+	scratch_file("firmware/modlab/greeting.txt.xz", "");
+	JUDGE(.files = ARGV(file), .firmware = ARGV(scratch_path("firmware")));
+	g_assert_cmpuint(first()->causes->len, ==, 0);
+}
+
+#define JUDGE_LIVE(...)                                                      \
+	judge_on(explain_target_live(now.kernel, scratch_dir(), NULL, NULL), \
+		 &(struct explain_request){ __VA_ARGS__ })
+
+static void test_running_machine(void)
+{
+	const char *hello, *consumer;
+
+	use_kernel("distro");
+	hello = save("hello.ko", demo("hello"));
+	consumer = save("elsewhere/consumer.ko", demo("demo_consumer"));
+	scratch_file(
+		"proc/modules",
+		"hello 1 0 - Live 0x0 (OE)\ndemo_provider 1 0 - Live 0x0 (OE)\nmii 1 0 - Live 0x0\n");
+	scratch_file(
+		"proc/kallsyms",
+		"0 r __ksymtab_modlab_demo_add\t[demo_provider]\n"
+		"0 r __ksymtab_modlab_demo_multiply\t[demo_provider]\n0 r __ksymtab_modlab_demo_square\t[demo_provider]\n");
+	scratch_file("etc/modprobe.d/a.conf", "blacklist e100\n");
+	JUDGE_LIVE(.files = ARGV(hello));
+	expect(EEXIST, "already-loaded", "hello", "Unload");
+	JUDGE_LIVE(.files = ARGV(own_module("drivers/net/ethernet/intel/e100.ko.xz")),
+		   .no_deps = true);
+	expect(0, "modprobe-blacklist", "e100", "");
+	g_assert_cmpint(first()->loads, ==, LOADS_YES);
+	JUDGE_LIVE(.files = ARGV(consumer));
+	expect(0, "crc-mismatch", "exported by demo_provider, but no file gives its CRC",
+	       ".ko file");
+	g_assert_cmpint(first()->loads, ==, LOADS_UNKNOWN);
+	JUDGE_LIVE(.files = ARGV(consumer, save("provider.ko", demo("demo_provider"))));
+	g_assert_cmpint(first()->loads, ==, LOADS_YES);
+
+	scratch_file("sys/kernel/security/lockdown", "none [integrity] confidentiality\n");
+	JUDGE_LIVE(.files = ARGV(hello));
+	expect(EPERM, "lockdown", "Secure Boot", "mokutil");
+}
+
+static void test_command(void)
+{
+	const struct process_result *result;
+
+	use_kernel("lab");
+	save("OS Lab/a.ko", demo("demo_unwind"));
+	result = MODLAB("explain", "--kernel", "lab", scratch_path("OS Lab"));
+	assert_status(result, 0);
+	assert_contains(result->out->str, "taints: O (out of tree), E (unsigned)");
+	assert_contains(result->out->str, "init returns is outside this prediction");
+	result = MODLAB("explain", "--kernel", "lab", "--verify", scratch_path("OS Lab"));
+	assert_status(result, 1);
+	assert_contains(result->out->str, "accepted it, then its init returned EIO");
+	result =
+		MODLAB("explain", "--kernel", "lab", "--format", "json", scratch_file("b.ko", "x"));
+	assert_status(result, 1);
+	assert_contains(result->out->str, "\"errno\": \"ENOEXEC\"");
+	assert_status(MODLAB("explain", scratch_path("absent.ko")), 2);
+	assert_status(MODLAB("explain", "--kernel", "host", "--verify", scratch_path("b.ko")), 2);
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	g_test_add_func("/explain/plus-in-release", test_plus_in_release);
+	g_test_add_func("/explain/struct-module-size", test_struct_module_size);
+	g_test_add_func("/explain/all-causes-in-the-kernels-order",
+			test_all_causes_in_the_kernels_order);
+	g_test_add_func("/explain/symbol-behind-an-option", test_symbol_behind_an_option);
+	g_test_add_func("/explain/providers", test_providers);
+	g_test_add_func("/explain/insmod-loads-no-dependencies", test_insmod_loads_no_dependencies);
+	g_test_add_func("/explain/lockdown", test_lockdown);
+	g_test_add_func("/explain/signatures", test_signatures);
+	g_test_add_func("/explain/btf-of-another-build", test_btf_of_another_build);
+	g_test_add_func("/explain/compression", test_compression);
+	g_test_add_func("/explain/parameters", test_parameters);
+	g_test_add_func("/explain/firmware", test_firmware);
+	g_test_add_func("/explain/running-machine", test_running_machine);
+	g_test_add_func("/explain/command", test_command);
+	return g_test_run();
+}

@@ -44,6 +44,29 @@ static void test_bisect(void)
 					   run->out->str, 0, 0));
 }
 
+/* A new compiler can emit relocations that the loader lacks, and only a real load shows it. */
+static void test_tree_built_with_clang(void)
+{
+	const struct process_result *run = shell_run(
+		"set -e; tree=$(\"$MODLAB\" kernel path source --kernel lab); export LLVM=-19\n"
+		"\"$MODLAB\" test --kernel \"$tree\" --profile cfi loader/relocation\n"
+		"grep CC_IS_CLANG \"$(\"$MODLAB\" kernel path config --kernel \"$tree\" --profile cfi)\"");
+
+	assert_status(run, 0);
+	assert_contains(run->out->str, "CONFIG_CC_IS_CLANG=y");
+}
+
+/* As in a CI container. With --cold, the initramfs is made in this very run. */
+static void test_without_privileges(void)
+{
+	const struct process_result *run = shell_run(
+		"[ $UID != 0 ] || powerless='setpriv --bounding-set -all --inh-caps -all'\n"
+		"$powerless \"$MODLAB\" test --cold demo/symbols.modprobe_brings_the_provider");
+
+	assert_status(run, 0);
+	assert_contains(run->out->str, "1 passed, 0 failed");
+}
+
 static void test_coverage(void)
 {
 	const struct process_result *run = shell_run(
@@ -97,7 +120,9 @@ int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/maintainer/workers-change-nothing", test_workers_change_nothing);
+	g_test_add_func("/maintainer/without-privileges", test_without_privileges);
 	if (g_test_slow()) {
+		g_test_add_func("/maintainer/tree-built-with-clang", test_tree_built_with_clang);
 		g_test_add_func("/maintainer/bisect", test_bisect);
 		g_test_add_func("/maintainer/coverage", test_coverage);
 		g_test_add_func("/maintainer/runs-agree", test_runs_agree);

@@ -25,7 +25,7 @@ struct filler {
 	struct ko_linked linked;
 	struct ko_btf btf;
 	GTree *facts, *exports, *modules, *built_in, *functions;
-	GHashTable *from_symvers; /* the names of the modules for which Module.symvers speaks */
+	GHashTable *in_tree; /* the names of the installed modules that were built with it */
 	bool trust_symvers;
 	char *first_module;
 };
@@ -172,11 +172,16 @@ static void read_image(struct filler *filler)
 	ko_linked_clear(&filler->linked);
 }
 
-/* A driver's folder is named by a string in the image, so without that string there is none. */
+/*
+ * A driver's folder is named by a string in the image, so without that string there is none. Nor
+ * is there if the kernel ships a module of the name, as happens with file names like core.c.
+ */
 static bool may_have_folder(const struct filler *filler, const char *name)
 {
 	const struct ko_section *data = filler->image ? ko_section(filler->image, ".rodata") : NULL;
 
+	if (g_hash_table_contains(filler->in_tree, name))
+		return false;
 	return !data || !data->data || memmem(data->data, data->size, name, strlen(name) + 1);
 }
 
@@ -231,7 +236,7 @@ static void read_symvers(struct filler *filler, char **lines, bool with_vmlinux)
 		if (g_str_equal(owner, "vmlinux")) {
 			if (with_vmlinux)
 				add_export(filler, "", &export);
-		} else if (g_hash_table_contains(filler->from_symvers, owner) ||
+		} else if (g_hash_table_contains(filler->in_tree, owner) ||
 			   !g_tree_lookup(filler->modules, owner)) {
 			add_export(filler, owner, &export);
 		}
@@ -266,9 +271,9 @@ static void read_module(struct filler *filler, const char *line)
 		if (need)
 			g_string_append_printf(needs, "%s%s", needs->len ? " " : "", need);
 	}
-	if (in_tree && filler->trust_symvers)
-		g_hash_table_add(filler->from_symvers, g_strdup(name));
-	else
+	if (in_tree)
+		g_hash_table_add(filler->in_tree, g_strdup(name));
+	if (!in_tree || !filler->trust_symvers)
 		proprietary = read_module_file(filler, name, file);
 	if (in_tree && !filler->first_module)
 		filler->first_module = g_strdup(file);
@@ -354,7 +359,7 @@ static bool write_index(const struct filler *filler, GError **error)
 bool index_fill(const char *dir, void *kernel, GError **error)
 {
 	g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct filler filler = { .kernel = kernel, .dir = dir, .from_symvers = names };
+	struct filler filler = { .kernel = kernel, .dir = dir, .in_tree = names };
 	GTree **tables[] = { &filler.facts, &filler.exports, &filler.modules, &filler.built_in,
 			     &filler.functions };
 	bool ok;
@@ -366,8 +371,8 @@ bool index_fill(const char *dir, void *kernel, GError **error)
 		read_image(&filler);
 	add_number(&filler, "has-image", filler.image != NULL);
 	add_number(&filler, "features", features_probe(kernel, filler.image));
-	read_built_in(&filler);
 	read_modules(&filler);
+	read_built_in(&filler);
 	read_reference(&filler);
 	ok = write_index(&filler, error);
 

@@ -14,6 +14,7 @@ struct linker {
 	GPtrArray *candidates; /* the kernel's own modules join them when they must be judged */
 	unsigned int loaded_count;
 	GHashTable *by_name; /* to the first candidate of that name */
+	GHashTable *by_file;
 	GHashTable *suppliers; /* symbol to struct supplier */
 	GHashTable *live_exports; /* read when first needed */
 	struct origins *origins;
@@ -57,6 +58,7 @@ static void enrol(struct linker *linker, struct candidate *candidate)
 {
 	const struct ko_export *export;
 
+	g_hash_table_insert(linker->by_file, candidate->verdict->file, candidate);
 	if (!g_hash_table_contains(linker->by_name, candidate->verdict->name))
 		g_hash_table_insert(linker->by_name, candidate->verdict->name, candidate);
 	ko_for_each(export, candidate->exports) {
@@ -90,7 +92,6 @@ static bool is_present(const struct load *load, const char *name)
 
 static void add_need(struct load *load, const char *name, const char *file)
 {
-	struct candidate *candidate = g_hash_table_lookup(load->linker->by_name, name);
 	struct need *need;
 
 	if (is_present(load, name))
@@ -99,8 +100,7 @@ static void add_need(struct load *load, const char *name, const char *file)
 	*need = (struct need){ .name = g_strdup(name), .file = g_strdup(file) };
 	g_ptr_array_add(load->verdict->needs, need);
 	g_hash_table_insert(load->present, need->name,
-			    candidate && g_str_equal(candidate->verdict->file, file) ? candidate :
-										       NULL);
+			    g_hash_table_lookup(load->linker->by_file, file));
 }
 
 static void load_candidate(struct load *load, struct candidate *provider)
@@ -409,6 +409,21 @@ static const char *find_owner(const struct load *load, const char *symbol)
 	return NULL;
 }
 
+static void check_export(struct load *load, const char *symbol)
+{
+	const char *owner = find_owner(load, symbol);
+	const char *rival = explain_exporter(load->linker->target, symbol);
+
+	if (owner)
+		verdict_refuse(load->verdict, CAUSE_DUPLICATE_EXPORT,
+			       "it exports %s, and so does %s", symbol, owner);
+	else if (rival && !g_hash_table_contains(load->linker->by_name, rival))
+		verdict_warn(
+			load->verdict, CAUSE_DUPLICATE_EXPORT,
+			"it exports %s, as the kernel's %s does; whichever is loaded second is refused",
+			symbol, rival);
+}
+
 static void check_clashes(struct load *load)
 {
 	struct verdict *verdict = load->verdict;
@@ -421,13 +436,8 @@ static void check_clashes(struct load *load)
 			       "a module called %s is loaded already", verdict->name);
 		return;
 	}
-	ko_for_each(export, load->candidate->exports) {
-		const char *owner = find_owner(load, export->name);
-
-		if (owner)
-			verdict_refuse(verdict, CAUSE_DUPLICATE_EXPORT,
-				       "it exports %s, and so does %s", export->name, owner);
-	}
+	ko_for_each(export, load->candidate->exports)
+		check_export(load, export->name);
 }
 
 /* Each of those that are loaded first has only the earlier ones before it. */
@@ -482,6 +492,7 @@ void candidates_link(const struct explain_target *target, const struct explain_r
 		.candidates = candidates,
 		.loaded_count = loaded_count,
 		.by_name = g_hash_table_new(g_str_hash, g_str_equal),
+		.by_file = g_hash_table_new(g_str_hash, g_str_equal),
 		.suppliers = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_suppliers),
 		.origins = origins_new(target, request),
 	};
@@ -494,5 +505,6 @@ void candidates_link(const struct explain_target *target, const struct explain_r
 	origins_free(linker.origins);
 	g_clear_pointer(&linker.live_exports, g_hash_table_unref);
 	g_hash_table_unref(linker.suppliers);
+	g_hash_table_unref(linker.by_file);
 	g_hash_table_unref(linker.by_name);
 }

@@ -94,15 +94,24 @@ struct explain_target *explain_target_new(const struct kernel *kernel, const cha
 	return index_open(&target->index, kernel, error) ? g_steal_pointer(&target) : NULL;
 }
 
+static struct ko_keyring *open_keyring(const struct index *index)
+{
+	g_autofree char *journal = g_build_filename(index->entry->path, "verified", NULL);
+	struct ko_keyring *keyring =
+		ko_keyring_find((void *)g_mapped_file_get_contents(index->keys),
+				g_mapped_file_get_length(index->keys));
+
+	ko_keyring_keep_journal(keyring, journal);
+	return keyring;
+}
+
 /* Parsing certificates takes longer than all else about an unsigned module. */
 const struct ko_keyring *target_keyring(const struct explain_target *target)
 {
 	struct ko_keyring **keyring = (struct ko_keyring **)&target->keyring;
-	GMappedFile *keys = target->index.keys;
 
 	if (g_once_init_enter(keyring))
-		g_once_init_leave(keyring, ko_keyring_find((void *)g_mapped_file_get_contents(keys),
-							   g_mapped_file_get_length(keys)));
+		g_once_init_leave(keyring, open_keyring(&target->index));
 	return *keyring;
 }
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/ko/signature.h"
 
-#include <string.h>
+#include <fcntl.h>
+#include <unistd.h>
 
+#include "scripts/base/fs.h"
 #include "scripts/ko/crypto.h"
 
 /* A certificate starts with two nested SEQUENCEs, each with a length of two bytes. */
@@ -14,6 +16,15 @@
 
 struct ko_keyring {
 	GPtrArray *certificates;
+	GHashTable *verified; /* the lines that the journal had when it was opened */
+	int journal; /* or -1 */
+};
+
+struct claim {
+	const EVP_MD *hash;
+	const ASN1_OCTET_STRING *value;
+	guint8 digest[EVP_MAX_MD_SIZE];
+	unsigned int digest_size;
 };
 
 static char *common_name(const X509_NAME *name)
@@ -85,6 +96,8 @@ struct ko_keyring *ko_keyring_find(const guint8 *data, size_t size)
 	struct ko_keyring *keyring = g_new(struct ko_keyring, 1);
 	size_t offset = 0;
 
+	keyring->verified = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	keyring->journal = -1;
 	keyring->certificates = g_ptr_array_new_with_free_func((GDestroyNotify)X509_free);
 	while (size - offset > 2 * DER_HEADER_SIZE) {
 		const guint8 *next =
@@ -108,8 +121,23 @@ void ko_keyring_free(struct ko_keyring *keyring)
 {
 	if (!keyring)
 		return;
+	if (keyring->journal >= 0)
+		close(keyring->journal);
+	g_hash_table_unref(keyring->verified);
 	g_ptr_array_unref(keyring->certificates);
 	g_free(keyring);
+}
+
+void ko_keyring_keep_journal(struct ko_keyring *keyring, const char *path)
+{
+	g_autofree char *text = NULL;
+	const char *end;
+
+	keyring->journal = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+	if (!g_file_get_contents(path, &text, NULL, NULL))
+		return;
+	for (const char *line = text; (end = strchr(line, '\n')); line = end + 1)
+		g_hash_table_add(keyring->verified, g_strndup(line, end + 1 - line));
 }
 
 GBytes *ko_keyring_save(const struct ko_keyring *keyring)
@@ -172,32 +200,62 @@ static bool chain_is_trusted(X509 *certificate, const GPtrArray *carried,
 	return false;
 }
 
-/* In the order opposite to the message's, so that an issuer is found before its subject. */
 static GPtrArray *carried_certificates(CMS_ContentInfo *message)
 {
 	GPtrArray *certificates = g_ptr_array_new_with_free_func((GDestroyNotify)X509_free);
 	STACK_OF(X509) *stack = CMS_get1_certs(message);
 
-	while (sk_X509_num(stack) > 0)
+	while (sk_X509_num(stack) > 0 && certificates->len < CHAIN_LIMIT)
 		g_ptr_array_add(certificates, sk_X509_pop(stack));
-	sk_X509_free(stack);
+	sk_X509_pop_free(stack, X509_free);
 	return certificates;
 }
 
-static bool signed_by(const struct ko_signature *signature, CMS_SignerInfo *signer, X509 *owner)
+static bool verify_digest(const struct claim *claim, EVP_PKEY *key)
 {
-	const ASN1_OCTET_STRING *value = CMS_SignerInfo_get0_signature(signer);
-	EVP_MD_CTX *context = EVP_MD_CTX_new();
-	EVP_PKEY *key = X509_get0_pubkey(owner);
-	bool matches;
+	EVP_PKEY_CTX *context = key ? EVP_PKEY_CTX_new(key, NULL) : NULL;
+	bool matches = context && EVP_PKEY_verify_init(context) == 1 &&
+		       EVP_PKEY_CTX_set_signature_md(context, claim->hash) == 1 &&
+		       EVP_PKEY_verify(context, ASN1_STRING_get0_data(claim->value),
+				       ASN1_STRING_length(claim->value), claim->digest,
+				       claim->digest_size) == 1;
 
-	matches = key &&
-		  EVP_DigestVerifyInit_ex(context, NULL, signature->hash, NULL, NULL, key, NULL) ==
-			  1 &&
-		  EVP_DigestVerify(context, ASN1_STRING_get0_data(value), ASN1_STRING_length(value),
-				   signature->ko->data, signature->ko->size) == 1;
-	EVP_MD_CTX_free(context);
+	EVP_PKEY_CTX_free(context);
 	return matches;
+}
+
+/* A name for the fact that this signature, with this signer and hash, fits this content. */
+static char *fingerprint(const struct ko_signature *signature, const struct claim *claim)
+{
+	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+	const struct ko *ko = signature->ko;
+
+	g_checksum_update(sum, claim->digest, claim->digest_size);
+	g_checksum_update(sum, ko->data + ko->size,
+			  (gssize)(g_bytes_get_size(ko->image) - ko->size));
+	return g_strconcat(g_checksum_get_string(sum), "\n", NULL);
+}
+
+static bool signed_by(const struct ko_signature *signature, X509 *owner,
+		      const struct ko_keyring *keyring)
+{
+	struct claim claim = {
+		.hash = EVP_get_digestbyname(signature->hash),
+		.value = CMS_SignerInfo_get0_signature(first_signer(signature->message)),
+	};
+	g_autofree char *fact = NULL;
+
+	if (!claim.hash || !EVP_Digest(signature->ko->data, signature->ko->size, claim.digest,
+				       &claim.digest_size, claim.hash, NULL))
+		return false;
+	fact = fingerprint(signature, &claim);
+	if (g_hash_table_contains(keyring->verified, fact))
+		return true;
+	if (!verify_digest(&claim, X509_get0_pubkey(owner)))
+		return false;
+	if (keyring->journal >= 0)
+		fs_write_all(keyring->journal, fact, strlen(fact));
+	return true;
 }
 
 enum ko_trust ko_signature_verify(const struct ko_signature *signature,
@@ -209,7 +267,7 @@ enum ko_trust ko_signature_verify(const struct ko_signature *signature,
 	X509 *owner = trusted ?: find_signer(signer, carried);
 	enum ko_trust trust = KO_UNKNOWN_KEY;
 
-	if (owner && !signed_by(signature, signer, owner))
+	if (owner && !signed_by(signature, owner, keyring))
 		trust = KO_ALTERED;
 	else if (trusted || chain_is_trusted(owner, carried, keyring))
 		trust = KO_TRUSTED;

@@ -33,6 +33,12 @@ struct ko_keyring;
 struct ko_keyring *ko_keyring_find(const guint8 *data, size_t size);
 void ko_keyring_free(struct ko_keyring *keyring);
 
+/*
+ * Checking an ECDSA signature takes as long as unpacking the module, so those that pass are noted
+ * in the file @path, by a digest of all their bytes. The file must serve these certificates only.
+ */
+void ko_keyring_keep_journal(struct ko_keyring *keyring, const char *path);
+
 /* The certificates end to end, for ko_keyring_find(). */
 GBytes *ko_keyring_save(const struct ko_keyring *keyring);
 

@@ -45,27 +45,34 @@ static GPtrArray *list_files(char **args, GError **error)
 	return g_steal_pointer(&files);
 }
 
-static bool failed(const struct verdict *verdict)
+/* Where the real kernel was asked, its answer counts. */
+static enum status status_of(const struct verdict *verdict)
 {
 	const struct trial *trial = verdict->trial;
 
 	if (trial && !trial->untried)
-		return trial->errno_value || trial->lost || !verdict_agrees(verdict);
-	return verdict->decisive || (verdict->file && verdict->loads == LOADS_UNKNOWN);
+		return trial->errno_value || trial->lost || !verdict_agrees(verdict) ?
+			       STATUS_FAILED :
+			       STATUS_OK;
+	if (verdict->decisive)
+		return STATUS_FAILED;
+	return trial || (verdict->file && verdict->loads == LOADS_UNKNOWN) ? STATUS_UNTESTABLE :
+									     STATUS_OK;
 }
 
 static int report(const struct options *options, const GPtrArray *verdicts, const char *kernel)
 {
+	enum status status = STATUS_OK;
+
 	if (options->format == FORMAT_JSON)
 		json_print(stdout, verdicts_json(verdicts, kernel));
 	else if (verdicts->len)
 		verdicts_print(stdout, verdicts, kernel, own.all);
 	else
 		puts("The log has no module error that modlab knows. Paste both the tool's message and the end of dmesg.");
-	for (unsigned int i = 0; i < verdicts->len; i++)
-		if (failed(verdicts->pdata[i]))
-			return STATUS_FAILED;
-	return STATUS_OK;
+	for (unsigned int i = 0; i < verdicts->len && status != STATUS_FAILED; i++)
+		status = status_of(verdicts->pdata[i]) ?: status;
+	return status;
 }
 
 static int explain_pasted(const struct options *options, char **args, GError **error)

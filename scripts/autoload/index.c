@@ -65,7 +65,7 @@ static void add_alias(struct module_index *index, struct alias wish)
 	alias->next = g_hash_table_lookup(index->by_start, start);
 	g_hash_table_insert(index->by_start, start, alias);
 	index->longest_start = MAX(index->longest_start, length);
-	if (alias->source != ALIAS_NAME)
+	if (!alias_is_name(alias))
 		g_ptr_array_add(index->aliases, alias);
 }
 
@@ -152,6 +152,21 @@ static void read_dependencies(struct module_index *index, const char *dir, char 
 	}
 }
 
+static void read_builtin_names(struct module_index *index, char *text)
+{
+	char *rest;
+
+	for (char *path = strtok_r(text, "\r\n", &rest); path;
+	     path = strtok_r(NULL, "\r\n", &rest)) {
+		g_autofree char *name = ko_name_from_path(path);
+
+		add_alias(index, (struct alias){ .source = ALIAS_BUILTIN_NAME,
+						 .pattern = name,
+						 .module = name,
+						 .file = "modules.builtin" });
+	}
+}
+
 /* Each record is "MODULE.KEY=VALUE" and a NUL. */
 static void read_builtin(struct module_index *index, char *text, size_t size)
 {
@@ -181,11 +196,13 @@ static void add_index_file(struct module_index *index, const char *dir, const ch
 		read_config(index, ALIAS_MODULE, "modules.alias", text);
 	else if (g_str_equal(name, "modules.dep"))
 		read_dependencies(index, dir, text);
+	else if (g_str_equal(name, "modules.builtin"))
+		read_builtin_names(index, text);
 	else
 		read_builtin(index, text, size);
 }
 
-static const char *const index_names[] = { "modules.alias", "modules.dep",
+static const char *const index_names[] = { "modules.alias", "modules.dep", "modules.builtin",
 					   "modules.builtin.modinfo", NULL };
 
 void module_index_add_dir(struct module_index *index, const char *dir)
@@ -346,9 +363,8 @@ static char *at_line(const char *file, unsigned int line, const char *text)
 char *alias_describe(const struct alias *alias)
 {
 	g_autofree char *text =
-		alias->source == ALIAS_NAME ?
-			g_strdup(alias->module) :
-			g_strjoin(" ", "alias", alias->pattern, alias->module, NULL);
+		alias_is_name(alias) ? g_strdup(alias->module) :
+				       g_strjoin(" ", "alias", alias->pattern, alias->module, NULL);
 
 	return at_line(alias->file, alias->line, text);
 }

@@ -11,6 +11,7 @@ enum alias_source {
 	ALIAS_CONFIG,
 	ALIAS_NAME, /* the module's own */
 	ALIAS_MODULE,
+	ALIAS_BUILTIN_NAME,
 	ALIAS_BUILTIN,
 	ALIAS_SHADOWED, /* of a module that another has replaced */
 };
@@ -23,6 +24,16 @@ struct alias {
 	unsigned int line; /* 0 if the file has none */
 	struct alias *next; /* with the same fixed start */
 };
+
+static inline bool alias_is_name(const struct alias *alias)
+{
+	return alias->source == ALIAS_NAME || alias->source == ALIAS_BUILTIN_NAME;
+}
+
+static inline bool alias_is_builtin(const struct alias *alias)
+{
+	return alias->source == ALIAS_BUILTIN || alias->source == ALIAS_BUILTIN_NAME;
+}
 
 /* A line of modprobe.d, other than an alias. */
 struct directive {
@@ -40,7 +51,7 @@ struct indexed_module {
 };
 
 struct module_index {
-	GPtrArray *aliases; /* of struct alias, with no ALIAS_NAME among them */
+	GPtrArray *aliases; /* of struct alias, without the modules' own names */
 	GPtrArray *directives;
 	GHashTable *modules; /* struct indexed_module by name */
 

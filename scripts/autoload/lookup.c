@@ -246,6 +246,14 @@ static struct diagnosis *diagnose_no_table(const struct lookup *lookup,
 	return diagnosis_fix(diagnosis, "Add MODULE_ALIAS(\"%s\").", lookup->modalias);
 }
 
+/* A name that is nearly the same, or an ID that is one digit off with the rest right. */
+static bool is_neighbour(const struct modalias_gap *gap)
+{
+	if (gap->differing != 1 || !gap->has)
+		return false;
+	return *gap->has->key ? gap->agreeing && gap->distance == 1 : gap->distance <= 2;
+}
+
 /* Among thousands of aliases, one that is merely close proves nothing, so these are only hints. */
 static struct diagnosis *diagnose_no_driver(const struct lookup *lookup, const GArray *misses)
 {
@@ -258,9 +266,7 @@ static struct diagnosis *diagnose_no_driver(const struct lookup *lookup, const G
 		const struct miss *miss = &g_array_index(misses, struct miss, i);
 		const struct modalias_gap *gap = &miss->gap;
 
-		if (gap->differing == 1 && gap->has && gap->distance <= 2 &&
-		    (gap->agreeing || !*gap->has->key) &&
-		    g_hash_table_add(shown, (char *)miss->module))
+		if (is_neighbour(gap) && g_hash_table_add(shown, (char *)miss->module))
 			diagnosis_detail(diagnosis,
 					 "one field off: %s has %s %s, and the device %s",
 					 miss->module, modalias_label(gap->wants),

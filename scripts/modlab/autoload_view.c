@@ -200,7 +200,7 @@ static json_t *answer_json(const struct answer *answer)
 		json_array_append_new(modules,
 				      json_pack("{sososb}", "name", json_text(alias->module),
 						"alias", json_text(alias->pattern), "builtin",
-						alias->source == ALIAS_BUILTIN));
+						alias_is_builtin(alias)));
 	}
 	return json_pack("{sosososo}", "modalias", json_text(answer->modalias), "fields",
 			 fields_json(answer->modalias), "modules", modules, "diagnosis",

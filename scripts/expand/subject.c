@@ -9,9 +9,12 @@
 #define SOURCE_SIZE_LIMIT (16 << 20)
 #define SAMPLE_STEM "hello"
 
-/* In a sample's context, "@" stands for the first argument. */
-#define INIT_FUNCTION "static int __init @(void) { return 0; }"
-#define EXPORTED_FUNCTION "int @(int a, int b);\nint @(int a, int b) { return a + b; }"
+/* In a sample's context, "@1" stands for the first argument, and so on. */
+#define INIT_FUNCTION "static int __init @1(void) { return 0; }"
+#define EXPORTED_FUNCTION "int @1(int a, int b);\nint @1(int a, int b) { return a + b; }"
+#define PARAMETER_TYPES                                                                      \
+	"typedef u8 byte; typedef unsigned int hexint; typedef unsigned long long ullong;\n" \
+	"typedef char *charp; typedef bool invbool; typedef int bint;\n"
 #define PCI_TABLE                  \
 	"#include <linux/pci.h>\n" \
 	"static const struct pci_device_id hello_ids[] = { { PCI_DEVICE(0x1234, 0x11e8) }, {} };\n"
@@ -27,7 +30,7 @@ static const struct sample {
 	{ .glob = "*_initcall_sync", .arguments = "hello_init", .context = INIT_FUNCTION },
 	{ .glob = "module_exit",
 	  .arguments = "hello_exit",
-	  .context = "static void __exit @(void) { }" },
+	  .context = "static void __exit @1(void) { }" },
 	{ .glob = "MODULE_LICENSE", .arguments = "\"GPL\"" },
 	{ .glob = "MODULE_AUTHOR", .arguments = "\"Your Name\"" },
 	{ .glob = "MODULE_DESCRIPTION", .arguments = "\"Says hello\"" },
@@ -50,22 +53,24 @@ static const struct sample {
 	{ .glob = "MODULE_ALIAS_CHARDEV",
 	  .arguments = "240, 0",
 	  .context = "#include <linux/device.h>" },
-	{ .glob = "module_param", .arguments = "count, int, 0644", .context = "static int @ = 1;" },
+	{ .glob = "module_param",
+	  .arguments = "count, int, 0644",
+	  .context = PARAMETER_TYPES "static @2 @1;" },
 	{ .glob = "module_param_unsafe",
 	  .arguments = "count, int, 0644",
-	  .context = "static int @ = 1;" },
+	  .context = PARAMETER_TYPES "static @2 @1;" },
 	{ .glob = "module_param_named",
 	  .arguments = "times, count, int, 0644",
-	  .context = "static int count = 1;" },
+	  .context = PARAMETER_TYPES "static @3 @2;" },
 	{ .glob = "module_param_cb",
 	  .arguments = "count, &param_ops_int, &count, 0644",
-	  .context = "static int @ = 1;" },
+	  .context = "static int @1 = 1;" },
 	{ .glob = "module_param_array",
 	  .arguments = "ports, int, NULL, 0444",
-	  .context = "static int @[4];" },
+	  .context = PARAMETER_TYPES "static @2 @1[4];" },
 	{ .glob = "module_param_string",
 	  .arguments = "whom, whom, sizeof(whom), 0644",
-	  .context = "static char @[16];" },
+	  .context = "static char @1[16];" },
 	{ .glob = "EXPORT_SYMBOL*_NS*",
 	  .arguments = "hello_add, HELLO",
 	  .context = EXPORTED_FUNCTION },
@@ -76,15 +81,15 @@ static const struct sample {
 	{ .glob = "*_pci_driver",
 	  .arguments = "hello_driver",
 	  .context = PCI_TABLE
-	  "static struct pci_driver @ = { .name = \"hello\", .id_table = hello_ids };" },
+	  "static struct pci_driver @1 = { .name = \"hello\", .id_table = hello_ids };" },
 	{ .glob = "*_platform_driver",
 	  .arguments = "hello_driver",
 	  .context = "#include <linux/platform_device.h>\n"
-		     "static struct platform_driver @ = { .driver.name = \"hello\" };" },
+		     "static struct platform_driver @1 = { .driver.name = \"hello\" };" },
 	{ .glob = "*_misc_device",
 	  .arguments = "hello_device",
 	  .context = "#include <linux/miscdevice.h>\n"
-		     "static struct miscdevice @ = { .name = \"hello\" };" },
+		     "static struct miscdevice @1 = { .name = \"hello\" };" },
 };
 
 static const struct sample *find_sample(const char *name)
@@ -194,26 +199,32 @@ static bool from_file(struct subject *subject, const char *what, GError **error)
 	return true;
 }
 
+static void add_context(GString *source, const char *context, const char *arguments)
+{
+	g_auto(GStrv) words = g_strsplit_set(arguments, ",)", -1);
+
+	g_string_append_printf(source, "%s\n", context);
+	for (int i = 0; words[i]; i++) {
+		g_autofree char *place = g_strdup_printf("@%d", i + 1);
+
+		g_string_replace(source, place, g_strstrip(words[i]), 0);
+	}
+}
+
 static bool from_sample(struct subject *subject, const char *what, bool in_function, GError **error)
 {
 	g_autofree char *name = g_strndup(what, strcspn(what, " ("));
 	const struct sample *sample = find_sample(name);
 	const char *arguments = strchr(what, '(');
 	g_autoptr(GString) source = g_string_new("#include <linux/module.h>\n");
-	g_autofree char *first = NULL;
 	unsigned int line = 1;
 	size_t start, length;
 
 	if (strchr(what, '\n') || !end_of_use(what))
 		return fail(error, STATUS_USAGE, "'%s' must be one line, with its brackets closed",
 			    what);
-	if (sample && sample->context) {
-		const char *given = arguments ? arguments + 1 : sample->arguments;
-
-		first = g_strndup(given, strcspn(given, ",)"));
-		g_string_append_printf(source, "%s\n", sample->context);
-		g_string_replace(source, "@", first, 0);
-	}
+	if (sample && sample->context)
+		add_context(source, sample->context, arguments ? arguments + 1 : sample->arguments);
 	if (in_function)
 		g_string_append(source, "void hello(void);\nvoid hello(void) {\n");
 	for (start = 0; start < source->len; start++)

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/expand/layout.h"
+#include "scripts/expand/token.h"
+#include "scripts/report/json.h"
+#include "selftests/host/lib/kbuild.h"
+
+static const struct test_kernel kernels[] = {
+	{ .label = "distro", .spec = "distro" },
+	{ .label = "distro-6.1", .spec = "distro:6.1", .slow = true },
+	{ .label = "lab", .spec = "lab", .slow = true },
+	{},
+};
+
+/* What a macro must leave, as globs over the text view of its symbols. */
+static const struct {
+	const char *macro, *as_module, *built_in;
+} samples[] = {
+	{ "module_init", "*\ninit_module\n*alias of hello_init*", "*4 bytes in .initcall6.init*" },
+	{ "module_exit", "*cleanup_module\n*.exit.text*",
+	  "*.exitcall.exit: points to hello_exit*" },
+	{ "fs_initcall", "*\ninit_module\n*", "*.initcall5.init: offset to hello_init*" },
+	{ "late_initcall_sync", "*\ninit_module\n*", "*.initcall7s.init*" },
+	{ "pure_initcall", "*(it does not compile)*", "*.initcall0.init*" },
+	{ "MODULE_LICENSE", "*\"license=GPL\"*", "*\"hello.file=hello\"*" },
+	{ "MODULE_VERSION", "*\"version=1.0\"*", "*in __modver*" },
+	{ "MODULE_IMPORT_NS", "*\"import_ns=HELLO\"*", "*\"hello.import_ns=HELLO\"*" },
+	{ "MODULE_ALIAS_FS", "*\"alias=fs-hellofs\"*", "*\"hello.alias=fs-hellofs\"*" },
+	{ "MODULE_DEVICE_TABLE", "*_device_table*alias of hello_ids*", "*(none)*" },
+	{ "module_param", "*in __param: *param_ops_int*", "*\"hello.count\"*" },
+	{ "module_param(debug, bool, 0)", "*\"parmtype=debug:bool\"*", "*\"hello.debug\"*" },
+	{ "EXPORT_SYMBOL_NS_GPL", "*sym*_hello_add\n*", "*sym*_hello_add\n*" },
+	{ "module_pci_driver", "*alias of hello_driver_init*", "*offset to hello_driver_init*" },
+	{ "pr_info(\"hi\")", "*_printk\n*needed from elsewhere*", "*_printk\n*" },
+};
+
+static void assert_glob(const char *text, const char *glob)
+{
+	if (!g_pattern_match_simple(glob, text))
+		g_error("no match for %s in:\n%s", glob, text);
+}
+
+static void test_samples(const struct kernel *target, const void *unused)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(samples); i++) {
+		const struct process_result *result;
+		g_auto(GStrv) forms = NULL;
+
+		g_setenv("COLUMNS", "98", TRUE);
+		result = MODLAB("expand", samples[i].macro, "--show", "symbols", "--kernel",
+				target->name);
+		g_unsetenv("COLUMNS");
+		assert_status(result, STATUS_OK);
+		forms = g_strsplit(result->out->str, "As obj-y", 2);
+		assert_glob(forms[0], samples[i].as_module);
+		assert_glob(forms[1], samples[i].built_in);
+	}
+}
+
+static json_t *expand_json(const char *what)
+{
+	const struct process_result *result = MODLAB("expand", what, "--format", "json");
+
+	assert_status(result, STATUS_OK);
+	return json_loads(result->out->str, 0, NULL);
+}
+
+static json_t *member(json_t *expansion, int form, const char *name)
+{
+	return json_object_get(json_array_get(json_object_get(expansion, "forms"), form), name);
+}
+
+static const char *text_of(json_t *object, const char *name)
+{
+	return json_string_value(json_object_get(object, name));
+}
+
+/* Each place must be where a header really defines that macro. */
+static void test_layers_are_true(void)
+{
+	g_autoptr(json_t) expansion = expand_json("module_param");
+	g_autoptr(GString)
+		script = g_string_new("cd $($MODLAB kernel path build)/../*-common || exit\n");
+	g_autoptr(GString) names = g_string_new(NULL);
+	json_t *layer;
+	size_t i;
+
+	json_array_foreach(member(expansion, 0, "layers"), i, layer) {
+		g_string_append_printf(names, "%s ", text_of(layer, "name"));
+		g_string_append_printf(script, "sed -n %lldp %s | grep 'define\\s*%s\\b' || exit\n",
+				       json_integer_value(json_object_get(layer, "line")),
+				       text_of(layer, "file"), text_of(layer, "name"));
+	}
+	assert_status(shell_run(script->str), 0);
+	/* No definition spells out the third name: it is pasted together. */
+	assert_glob(names->str, "module_param module_param_named param_check_int *");
+}
+
+static void test_side_by_side(void)
+{
+	assert_glob(
+		MODLAB("expand", "module_init")->out->str,
+		"*\ninclude/linux/module.h:* if MODULE * | include/linux/module.h:* if !MODULE\n*");
+}
+
+static void test_own_module(void)
+{
+	g_autofree char *spanning = g_strconcat(scratch_path("my module/src/a.c"), ":5", NULL);
+	g_autofree char *skipped = g_strconcat(scratch_path("my module/src/a.c"), ":8", NULL);
+	g_autoptr(json_t) first = NULL;
+	g_autoptr(json_t) second = NULL;
+
+	scratch_file("my module/Kbuild", "obj-m += whole.o\nwhole-y := src/a.o\n"
+					 "ccflags-y := -I$(src)/inc -DWHO='\"me\"'\n");
+	scratch_file("my module/inc/tag.h", "#define TAG(a, b) MODULE_INFO(a, b WHO)\n");
+	scratch_file("my module/src/a.c", "\xef\xbb\xbf#include <linux/module.h>\r\n"
+					  "#include <tag.h>\r\n/* ( */\r\n\r\n"
+					  "TAG(by, // )\r\n    \")\");\r\n"
+					  "#ifdef MODULE\r\nMODULE_LICENSE(\"GPL\");\r\n#endif");
+	first = expand_json(spanning);
+	assert_contains(text_of(json_array_get(member(first, 0, "layers"), 0), "file"),
+			"my module/inc/tag.h");
+	g_assert_cmpstr(text_of(json_array_get(member(first, 1, "symbols"), 0), "content"), ==,
+			"\"whole.by=)me\"");
+	second = expand_json(skipped);
+	g_assert_cmpuint(json_array_size(member(second, 0, "symbols")), ==, 1);
+	g_assert_true(json_is_null(member(second, 1, "code")));
+	g_assert_cmpstr(shell_run("find 'my module' -type f | wc -l")->out->str, ==, "3\n");
+}
+
+static void test_bad_input(void)
+{
+	static const struct {
+		const char *what, *message;
+	} cases[] = {
+		{ "modul_init", "The nearest is module_init" },
+		{ "container_of", "container_of takes arguments" },
+		{ "'a(b))'", "brackets closed" },
+		{ "a.c", "names no line" },
+		{ "a.c:9", "has no line 9" },
+		{ "a.c:2", "no statement starts" },
+		{ "a.c:4", "no statement starts" },
+		{ "a.c:5", "no macro is expanded" },
+		{ "b.c:1", "No such file" },
+		{ "module_init --as obj-n", "--as takes" },
+	};
+
+	scratch_file("a.c", "/*\nint a;\n*/ int b(\nvoid);\nint c;\n");
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		g_autofree char *script = g_strconcat("$MODLAB expand ", cases[i].what, NULL);
+		const struct process_result *result = shell_run(script);
+
+		assert_status(result, STATUS_USAGE);
+		assert_contains(result->err->str, cases[i].message);
+	}
+}
+
+static void test_layout(void)
+{
+	g_autofree char *text = layout_code(
+		"int a[] = { 1, f(2, 3) };; asm(\".a \\\"x;\" \"y\\\"\\t\\n\" \".b\"); s = \"\\0\" \"1\";",
+		80);
+
+	g_assert_cmpstr(text, ==,
+			"int a[] = {\n    1,\n    f(2, 3)\n};\n"
+			"asm(\".a \\\"x;y\\\"\\n\"\n    \".b\");\ns = \"\\0\" \"1\";\n");
+}
+
+static char *significant_tokens(const char *code)
+{
+	GString *tokens = g_string_new(NULL);
+	struct token token;
+
+	while (token_next(&code, &token))
+		if (!token_is(&token, ";"))
+			g_string_append_printf(tokens, "%.*s ", (int)token.length, token.start);
+	return g_string_free(tokens, FALSE);
+}
+
+/* However unbalanced the code and narrow the page, no token is lost, cut or joined to another. */
+static void test_layout_keeps_tokens(void)
+{
+	static const char *const parts[] = {
+		"word ",   "1 ", "(", ")", "{", "}", ",", ";", " ", "'\"'", "=\"a ; \\\" b\"=",
+		"/* ) */", "-",
+	};
+	g_autoptr(GRand) random = g_rand_new_with_seed(3);
+
+	for (int round = 0; round < 2000; round++) {
+		g_autoptr(GString) code = g_string_new(NULL);
+		g_autofree char *laid_out = NULL;
+		g_autofree char *before = NULL;
+		g_autofree char *after = NULL;
+
+		for (int i = g_rand_int_range(random, 0, 60); i; i--)
+			g_string_append(code,
+					parts[g_rand_int_range(random, 0, G_N_ELEMENTS(parts))]);
+		laid_out = layout_code(code->str, g_rand_int_range(random, 1, 50));
+		before = significant_tokens(code->str);
+		after = significant_tokens(laid_out);
+		g_assert_cmpstr(after, ==, before);
+	}
+}
+
+static void test_cfi_and_lto(void)
+{
+	const struct process_result *result = MODLAB("expand", "module_init", "--profile", "cfi",
+						     "--as", "obj-y", "--show", "layers,symbols");
+
+	assert_status(result, STATUS_OK);
+	assert_glob(result->out->str,
+		    "*CONFIG_LTO_CLANG, CONFIG_CFI*if !MODULE, CONFIG_LTO_CLANG\n*");
+	assert_glob(result->out->str, "*.initcall6.init..kmod_hello__*offset to __initstub__*");
+	assert_contains(result->out->str, "kCFI");
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	g_unsetenv("COLUMNS");
+	g_test_add_func("/expand/layout", test_layout);
+	g_test_add_func("/expand/layout-keeps-tokens", test_layout_keeps_tokens);
+	g_test_add_func("/expand/layers-are-true", test_layers_are_true);
+	g_test_add_func("/expand/side-by-side", test_side_by_side);
+	g_test_add_func("/expand/own-module", test_own_module);
+	g_test_add_func("/expand/bad-input", test_bad_input);
+	kernel_test_add("/expand", kernels, "samples", test_samples, NULL);
+	if (g_test_slow())
+		g_test_add_func("/expand/cfi-and-lto", test_cfi_and_lto);
+	return g_test_run();
+}

@@ -23,7 +23,7 @@ int shell_interact(struct vm *guest, unsigned int timeout_s, GError **error)
 	g_autofree char *term = g_strconcat("TERM=", g_getenv("TERM") ?: "dumb", NULL);
 	const struct vm_command command = {
 		.argv = ARGV("sh"),
-		.env = ARGV(term, "PWD=" STAGE_DIR, "PS1=guest:\\w# "),
+		.env = ARGV(term, "PWD=" STAGE_DIR, "PS1=guest# "),
 		.cwd = STAGE_DIR,
 		.timeout_s = timeout_s,
 		.forward_stdin = true,

@@ -11,9 +11,9 @@
 #include "selftests/host/lib/testing.h"
 
 /* Enough for a first boot and a build on a busy machine. */
-#define PATIENCE_MS (300 * 1000)
+#define PATIENCE_MS (180 * 1000)
 
-#define PROMPT "guest:/modules# "
+#define PROMPT "guest# "
 
 /* A program on a terminal of its own. */
 struct terminal {

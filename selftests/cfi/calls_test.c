@@ -41,7 +41,8 @@ CASE(wrong_callback_traps, CHECKED, .crashes = "[cfi_mistyped] (target: impostor
 	ASSERT_RET(0, module_load("cfi_mistyped", "wrong=callback"));
 }
 
-CASE(module_without_hashes_traps, CHECKED, .crashes = "CFI failure at do_one_initcall")
+/* Where the hash should be there may not even be a page, so the report can be of either kind. */
+CASE(module_without_hashes_traps, CHECKED, .crashes = "do_one_initcall+0x")
 {
 	ASSERT_RET(0, module_load("cfi_unhashed", ""));
 }

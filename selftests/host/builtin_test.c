@@ -192,12 +192,19 @@ static void test_no_device_aliases(const struct kernel *kernel, const void *unus
 	assert_lacks(tags, "\ndemo_platform.alias=");
 }
 
-static void assert_alias(const struct ko *ko, const char *name, const char *function)
+static void assert_alias(const struct kernel *kernel, const struct ko *ko, const char *name,
+			 const char *function)
 {
 	const struct ko_symbol *alias = symbol_named(ko, name);
-	const struct ko_symbol *original = symbol_named(ko, function);
+	const struct ko_symbol *original;
 
 	g_assert_cmpuint(alias->bind, ==, STB_GLOBAL);
+	g_assert_cmpuint(alias->type, ==, STT_FUNC);
+
+	/* Clang keeps only the global one of the two names. */
+	if (kernel_config(kernel, "CC_IS_CLANG") && !ko_symbol(ko, function))
+		return;
+	original = symbol_named(ko, function);
 	g_assert_cmpuint(original->bind, ==, STB_LOCAL);
 	g_assert_cmpuint(alias->section, ==, original->section);
 	g_assert_cmphex(alias->value, ==, original->value);
@@ -212,8 +219,8 @@ static void test_aliases(const struct kernel *kernel, const void *unused)
 {
 	g_autoptr(ko_file) ko = open_module(kernel, "demo", "hello");
 
-	assert_alias(ko, "init_module", "hello_init");
-	assert_alias(ko, "cleanup_module", "hello_exit");
+	assert_alias(kernel, ko, "init_module", "hello_init");
+	assert_alias(kernel, ko, "cleanup_module", "hello_exit");
 	g_assert_cmpstr(section_of(ko, "init_module"), ==, ".init.text");
 	g_assert_cmpstr(section_of(ko, "cleanup_module"), ==, ".exit.text");
 }
@@ -223,7 +230,7 @@ static void test_level_collapses(const struct kernel *kernel, const void *unused
 	g_autoptr(ko_file) ko = open_module(kernel, "builtin", "builtin_fs_level");
 	const struct ko_section *section;
 
-	assert_alias(ko, "init_module", "builtin_fs_level_init");
+	assert_alias(kernel, ko, "init_module", "builtin_fs_level_init");
 	ko_for_each(section, ko->sections)
 		assert_lacks(section->name, "initcall");
 }

@@ -152,6 +152,13 @@ bool ledger_has(enum entry_kind kind, const void *address, const void *function)
 	return found;
 }
 
+static bool is_leaving(void)
+{
+	const struct module *module = READ_ONCE(watch.module);
+
+	return module && module->state == MODULE_STATE_GOING;
+}
+
 void ledger_remove(enum entry_kind kind, const void *address)
 {
 	unsigned long flags;
@@ -162,6 +169,8 @@ void ledger_remove(enum entry_kind kind, const void *address)
 	raw_spin_lock_irqsave(&ledger_lock, flags);
 	entry = find_entry(kind, address);
 	if (entry) {
+		if (entry->site && is_leaving())
+			entry->site->undone = true;
 		hash_del(&entry->node);
 		entry->kind = ENTRY_FREE;
 		hlist_add_head(&entry->node, &spare_entries);

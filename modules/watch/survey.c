@@ -201,6 +201,8 @@ static void show_site(struct site *site, void *data)
 	if (site->count)
 		seq_printf(survey->out, "memory\t%s\t%u\t%u\t%zu\t%lx\n", site->names, site->load,
 			   site->count, site->bytes, ~site->example);
+	if (site->undone && site->load == watch.loads)
+		seq_printf(survey->out, "undone\t%s\n", site->names);
 	site->count = 0;
 	site->bytes = 0;
 }

@@ -55,7 +55,8 @@ struct site {
 	unsigned long api; /* in the function that is called there */
 	unsigned long caller; /* of the allocator */
 	unsigned int load;
-	char names[236]; /* of those three, as fields */
+	bool undone; /* exit has had some of its memory freed */
+	char names[235]; /* of those three, as fields */
 
 	/* Used by each survey. */
 	unsigned int count;

@@ -199,7 +199,11 @@ static void add_failure(struct checked *result, enum bug bug, const char *text)
 		finding->location = find_in_lines(
 			from_error,
 			"^(?!include/|arch/)(.+?:\\d+):\\d+: (fatal error|error|note):");
-	finding_add_evidence(finding, "%s", *rest ? rest + 1 : "");
+	/* After a colon comes what a program said. Otherwise the second line is the cure. */
+	if (*rest && rest > text && rest[-1] == ':')
+		finding_add_evidence(finding, "%s", rest + 1);
+	else if (*rest)
+		finding_set_fix(finding, rest + 1);
 }
 
 static void check(void *data, void *user_data)

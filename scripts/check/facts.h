@@ -26,6 +26,7 @@
  * About a parked module:
  *   callback SITE KIND PLACE             is still due
  *   memory SITE LOAD COUNT BYTES ADDRESS is still allocated
+ *   undone SITE                          has been freed, at least in part, since exit began
  *   object SITE PLACE                    is still allocated, and points into the module
  *   pointer VARIABLE PLACE               a kernel variable that does so
  *   sysfs SITE PATH                      is still there

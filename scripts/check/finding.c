@@ -171,6 +171,12 @@ void checked_note(struct checked *checked, const char *note)
 		g_ptr_array_add(checked->notes, g_strdup(note));
 }
 
+void finding_set_fix(struct finding *finding, const char *fix)
+{
+	g_free(finding->fix);
+	finding->fix = g_strdup(fix);
+}
+
 void finding_add_evidence(struct finding *finding, const char *format, ...)
 {
 	GString *evidence = finding->evidence;

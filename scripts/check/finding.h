@@ -97,6 +97,9 @@ struct finding *checked_add(struct checked *checked, enum bug bug, const char *f
 
 void checked_note(struct checked *checked, const char *note);
 
+/* Replaces the usual fix. */
+void finding_set_fix(struct finding *finding, const char *fix);
+
 /* Adds lines, up to a limit. */
 void finding_add_evidence(struct finding *finding, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -61,6 +61,15 @@ static bool recurs(const struct facts *facts, const struct fact *fact, gint64 la
 	return loads && seen >= loads;
 }
 
+/* If the module has undone the call, then what is still left of it is the kernel's own leak. */
+static bool is_undone(const struct facts *facts, const struct fact *fact)
+{
+	facts_for_each(undone, facts, "undone")
+		if (g_str_equal(undone->place, fact->place) && !leaks_is_cache(undone))
+			return true;
+	return false;
+}
+
 static bool is_leak(const struct facts *facts, const struct fact *fact, unsigned int loads,
 		    const char *unreferenced)
 {
@@ -71,7 +80,7 @@ static bool is_leak(const struct facts *facts, const struct fact *fact, unsigned
 	/* A parked module may yet free some, such as the values of its parameters. */
 	if (leaks_is_direct(fact))
 		return !loads || fact_number(fact->rest[0]) < last;
-	if (leaks_is_cache(fact))
+	if (leaks_is_cache(fact) || is_undone(facts, fact))
 		return false;
 	return (unreferenced && strstr(unreferenced, object)) || recurs(facts, fact, last, loads);
 }

@@ -57,6 +57,7 @@ static void judge_callback(const struct subject *subject, const struct fact *fac
 {
 	const char *kind = fact->rest[0];
 	g_autofree char *function = place_symbol(fact->rest[1]);
+	g_autofree char *call = g_strdup_printf(" %s()", function);
 	enum bug bug = BUG_LEFT_CALLBACK;
 	struct finding *finding;
 
@@ -66,6 +67,10 @@ static void judge_callback(const struct subject *subject, const struct fact *fac
 		bug = BUG_LEFT_WORK;
 	else if (g_str_equal(kind, "notifier"))
 		bug = BUG_LEFT_NOTIFIER;
+	/* Work passes from one state to the next while the module is parked. */
+	finding = checked_find(subject->result, bug);
+	if (finding && strstr(finding->message, call))
+		return;
 	finding = checked_add(subject->result, bug, "%s %s() is left behind", kind, function);
 	if (*fact->place) {
 		g_autofree char *place = subject_describe(subject, fact->place);

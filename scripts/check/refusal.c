@@ -54,10 +54,8 @@ void refusal_of_load(const struct life *life, gint64 number, const char *log)
 			      (int)strcspn(why, "\n"), why);
 	finding_add_evidence(finding, "%s", strchr(why, '\n') ? strchr(why, '\n') + 1 : "");
 	finding_add_evidence(finding, "%s", text_last_lines(log, 15));
-	if (cause && cause->fix) {
-		g_free(finding->fix);
-		finding->fix = g_strdup(cause->fix);
-	}
+	if (cause && cause->fix)
+		finding_set_fix(finding, cause->fix);
 }
 
 /* The calls whose references outnumber those given back. The module's own are the likeliest. */

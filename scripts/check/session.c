@@ -13,6 +13,9 @@
 /* A script is given this many times as long as a step. */
 #define SCRIPT_FACTOR 3
 
+/* The stress step is several loads and unloads in one. */
+#define CYCLES_FACTOR 6
+
 static const struct {
 	const char *when;
 	enum bug crash;
@@ -82,6 +85,7 @@ static void judge_loss(struct session *session, enum stage stage, const struct s
 	const struct subject *subject = session->subject;
 	enum vm_end end = session->result.end;
 	const char *when = stages[stage].when;
+	g_autoptr(splat_report) stall = splat_find(session->log, SPLAT_STALL);
 	struct finding *finding;
 
 	if (end == VM_TIMEOUT && stage == STAGE_SCRIPT) {
@@ -90,6 +94,7 @@ static void judge_loss(struct session *session, enum stage stage, const struct s
 				      SCRIPT_FACTOR * session->timeout_s);
 		finding_add_evidence(finding, "%s", text_last_lines(session->result.out->str, 30));
 	} else if (end == VM_TIMEOUT || end == VM_HANG) {
+		splat = stall ?: splat;
 		finding = checked_add(subject->result, stages[stage].hang, "the kernel hangs %s",
 				      when);
 	} else {
@@ -125,6 +130,13 @@ static bool is_expected(const struct session *session, enum stage stage, const s
 	return true;
 }
 
+static unsigned int time_limit(const struct session *session, enum stage stage)
+{
+	if (stage == STAGE_SCRIPT || !session->timeout_s)
+		return SCRIPT_FACTOR * session->timeout_s;
+	return (stage == STAGE_CYCLES ? CYCLES_FACTOR : 1) * session->timeout_s + GRACE_SECONDS;
+}
+
 static void execute(struct session *session, enum stage stage, const char *const *argv)
 {
 	const struct subject *subject = session->subject;
@@ -137,14 +149,12 @@ static void execute(struct session *session, enum stage stage, const char *const
 		.argv = argv,
 		.env = ARGV(name, file, params, timeout),
 		.cwd = STAGE_DIR,
+		.timeout_s = time_limit(session, stage),
 		.collect_log = true,
 		.on_request = session->on_request,
 	};
 	const struct vm_result *result = &session->result;
 
-	if (session->timeout_s)
-		command.timeout_s = stage == STAGE_SCRIPT ? SCRIPT_FACTOR * session->timeout_s :
-							    session->timeout_s + GRACE_SECONDS;
 	forget_step(session);
 	vm_exec(session->vm, &command, &session->result);
 	session->facts = facts_parse(stage == STAGE_SCRIPT ? "" : result->out->str);
@@ -160,7 +170,7 @@ bool session_run(struct session *session, enum stage stage, const char *const *a
 	g_autoptr(splat_report) splat = NULL;
 
 	execute(session, stage, argv);
-	splat = splat_find(session->log);
+	splat = splat_find(session->log, SPLAT_COMPLAINT | SPLAT_CRASH);
 	if (splat && splat->bug) {
 		if (stage != STAGE_DEPENDENCIES && !is_expected(session, stage, splat)) {
 			judge_complaint(session, stage, splat);
@@ -169,7 +179,7 @@ bool session_run(struct session *session, enum stage stage, const char *const *a
 				return false;
 		}
 		splat_free(splat);
-		splat = splat_find_crash(session->log);
+		splat = splat_find(session->log, SPLAT_CRASH);
 	}
 	if (result->end == VM_POWEROFF && stage == STAGE_SHUTDOWN && !splat)
 		return true;
@@ -182,7 +192,7 @@ bool session_run(struct session *session, enum stage stage, const char *const *a
 		return false;
 	}
 	if ((result->status || facts_first(session->facts, "killed")) && stage != STAGE_SCRIPT)
-		return fail(&session->error, STATUS_FAILED, "checking %s broke down %s\n%s",
+		return fail(&session->error, STATUS_FAILED, "checking %s broke down %s:\n%s",
 			    session->subject->ko->name, stages[stage].when, result->err->str);
 	return true;
 }

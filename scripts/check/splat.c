@@ -7,36 +7,46 @@
 
 /* The kernel's own words, so that a module that prints "BUG:" or "WARNING:" is not taken for it. */
 static const struct {
+	enum splat_kind kind;
 	enum bug bug;
 	const char *pattern;
 } headlines[] = {
-	{ .bug = BUG_SLEEPS_ATOMIC,
+	{ .kind = SPLAT_COMPLAINT,
+	  .bug = BUG_SLEEPS_ATOMIC,
 	  .pattern =
 		  "BUG: scheduling while atomic|BUG: sleeping function called from invalid|"
 		  "Voluntary context switch within RCU read-side|bad: scheduling from the idle" },
-	{ .bug = BUG_CORRUPTION,
+	{ .kind = SPLAT_COMPLAINT,
+	  .bug = BUG_CORRUPTION,
 	  .pattern =
 		  "BUG: KASAN: (?!null-ptr|wild-mem|user-mem)|BUG: KFENCE: |BUG \\S+ \\((Not t|T)ainted|"
 		  "\\[\\w+( Redzone| padding)? overwritten\\]|list_(add|del) (corruption|double add)|"
 		  "usercopy: Kernel memory|.*detected (buffer overflow|field-spanning write)|"
 		  "BUG: Bad page state|Kernel panic - not syncing: stack-protector" },
-	{ .bug = BUG_LOCKING,
+	{ .kind = SPLAT_COMPLAINT,
+	  .bug = BUG_LOCKING,
 	  .pattern =
 		  "WARNING: (possible .*(lock|dependency) .*detected|inconsistent lock state|"
 		  "bad unlock balance|held lock freed|lock held when returning|suspicious RCU usage|"
 		  ".* still has locks held|\\w+-safe -> \\w+-unsafe)|BUG: spinlock |"
 		  "INFO: trying to register non-static key|\\[ BUG: Invalid wait context|"
 		  "initcall .* returned with (preemption|disabled)|BUG: workqueue leaked" },
-	{ .bug = BUG_INIT_POSITIVE, .pattern = "do_init_module: .* suspiciously returned" },
-	{ .bug = BUG_WARNING,
+	{ .kind = SPLAT_COMPLAINT,
+	  .bug = BUG_INIT_POSITIVE,
+	  .pattern = "do_init_module: .* suspiciously returned" },
+	{ .kind = SPLAT_COMPLAINT,
+	  .bug = BUG_WARNING,
 	  .pattern =
 		  "WARNING: (CPU: \\d+ PID: \\d+ at |\\S+:\\d+ at \\S+\\+0x)|UBSAN: .* in |ODEBUG: |"
 		  "BUG: using \\S+ in preemptible|sysfs: cannot create duplicate" },
-	{ .bug = BUG_NONE,
+	{ .kind = SPLAT_STALL,
+	  .pattern =
+		  "watchdog: BUG: soft lockup|rcu: INFO: \\w+ (self-)?detected stall|Uhhuh. NMI received" },
+	{ .kind = SPLAT_CRASH,
 	  .pattern =
 		  "BUG: (kernel NULL pointer|unable to handle|KASAN: |(TASK )?stack guard page)|"
 		  "kernel BUG at |(Oops: )?(general protection fault|divide error|invalid opcode)|Oops: |"
-		  "Unable to handle kernel|Internal error: |CFI failure at|Uhhuh. NMI received|"
+		  "Unable to handle kernel|Internal error: |CFI failure at|"
 		  "Kernel panic - not syncing" },
 };
 
@@ -65,7 +75,7 @@ char *splat_plain_log(const char *log)
 	return g_string_free(plain, FALSE);
 }
 
-static const char *find_headline(const char *log, bool only_crashes, enum bug *bug)
+static const char *find_headline(const char *log, unsigned int kinds, enum bug *bug)
 {
 	const char *first = NULL;
 
@@ -76,7 +86,7 @@ static const char *find_headline(const char *log, bool only_crashes, enum bug *b
 		g_autoptr(GMatchInfo) match = NULL;
 		int offset;
 
-		if ((!only_crashes || !headlines[i].bug) && g_regex_match(regex, log, 0, &match) &&
+		if ((headlines[i].kind & kinds) && g_regex_match(regex, log, 0, &match) &&
 		    g_match_info_fetch_pos(match, 0, &offset, NULL) &&
 		    (!first || log + offset < first)) {
 			first = log + offset;
@@ -96,7 +106,7 @@ static const char *report_start(const char *log, const char *headline)
 											headline;
 }
 
-static struct splat *find(const char *log, bool only_crashes)
+struct splat *splat_find(const char *log, unsigned int kinds)
 {
 	g_autoptr(GRegex) noise = NULL;
 	g_autoptr(GRegex) end = NULL;
@@ -108,7 +118,7 @@ static struct splat *find(const char *log, bool only_crashes)
 	if (!strstr(log, "Call Trace:") && !strstr(log, "Call trace:") &&
 	    !strstr(log, "Kernel panic"))
 		return NULL;
-	line = find_headline(log, only_crashes, &bug);
+	line = find_headline(log, kinds, &bug);
 	if (!line)
 		return NULL;
 	line = report_start(log, line);
@@ -131,16 +141,6 @@ static struct splat *find(const char *log, bool only_crashes)
 			g_ptr_array_add(splat->lines, g_steal_pointer(&text));
 	}
 	return splat;
-}
-
-struct splat *splat_find(const char *log)
-{
-	return find(log, false);
-}
-
-struct splat *splat_find_crash(const char *log)
-{
-	return find(log, true);
 }
 
 void splat_free(struct splat *splat)

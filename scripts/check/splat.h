@@ -6,7 +6,7 @@
 #include "scripts/check/finding.h"
 
 struct splat {
-	enum bug bug; /* BUG_NONE for a crash, whose kind depends on when it came */
+	enum bug bug; /* BUG_NONE for a crash or a stall, where that depends on when it came */
 	char *headline;
 	GPtrArray *lines; /* the report, without registers and guessed frames */
 };
@@ -14,12 +14,14 @@ struct splat {
 /* The messages in @log, which is /dev/kmsg records or console output, without their prefixes. */
 char *splat_plain_log(const char *log);
 
-/* The first complaint in a plain @log, or NULL. Later ones tend to follow from it. */
-struct splat *splat_find(const char *log);
+enum splat_kind {
+	SPLAT_COMPLAINT = 1 << 0, /* the kernel may go on */
+	SPLAT_CRASH = 1 << 1,
+	SPLAT_STALL = 1 << 2, /* says where a hang is, but a busy host causes these too */
+};
 
-/* The first that is a crash. */
-struct splat *splat_find_crash(const char *log);
-
+/* The first report of one of the @kinds in a plain @log, or NULL. Later ones tend to follow from it. */
+struct splat *splat_find(const char *log, unsigned int kinds);
 void splat_free(struct splat *splat);
 
 typedef struct splat splat_report;

@@ -31,6 +31,7 @@ static const struct {
 	{ .log = "WARNING: possible circular locking dependency detected\n" TRACE,
 	  .bug = BUG_LOCKING,
 	  .headline = "WARNING: possible circular locking dependency detected" },
+	{ .log = "rcu: INFO: rcu_preempt self-detected stall on CPU\n" TRACE },
 	/* A module's own words, and its own dump_stack(). */
 	{ .log = "BUG: todo\nWARNING: the buffer is small\nm: Oops: sorry\n" TRACE },
 };
@@ -39,7 +40,7 @@ static void test_logs(void)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(logs); i++) {
 		g_autofree char *plain = splat_plain_log(logs[i].log);
-		g_autoptr(splat_report) splat = splat_find(plain);
+		g_autoptr(splat_report) splat = splat_find(plain, SPLAT_COMPLAINT | SPLAT_CRASH);
 
 		g_assert_cmpstr(splat ? splat->headline : NULL, ==, logs[i].headline);
 		g_assert_cmpint(splat ? splat->bug : BUG_NONE, ==, logs[i].bug);
@@ -59,6 +60,7 @@ static const struct {
 	  .bug = BUG_MEMORY_LEAK },
 	{ .facts = "parked\t3\n" QUEUE("1") QUEUE("2") QUEUE("3"), .bug = BUG_MEMORY_LEAK },
 	{ .facts = "parked\t3\n" QUEUE("1") },
+	{ .facts = "parked\t3\nundone\t" SITE "alloc_workqueue\talloc_workqueue\n" QUEUE("1") QUEUE("2") QUEUE("3") },
 	{ .facts = "parked\t3\n" DENTRY("1") DENTRY("2") DENTRY("3") },
 	/* The pointer is part of the same leftover. */
 	{ .facts = "sysfs\t" SITE "misc_register\t__kernfs_new_node\t/devices/virtual/misc/m\n"
@@ -124,7 +126,7 @@ static void test_mangled(void)
 		g_autofree char *facts = mangle(ANY(surveys).facts, ANY(surveys).facts);
 		g_autofree char *log = mangle(ANY(logs).log, ANY(logs).log);
 		g_autofree char *plain = splat_plain_log(log);
-		g_autoptr(splat_report) splat = splat_find(plain);
+		g_autoptr(splat_report) splat = splat_find(plain, SPLAT_COMPLAINT | SPLAT_CRASH);
 		struct checked *result = judge(facts);
 
 		if (splat) {

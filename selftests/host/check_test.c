@@ -157,7 +157,7 @@ static void test_formats(void)
 	result = shell_run("for f in html junit text; do $MODLAB check --format $f */; done");
 	assert_status(result, STATUS_FAILED);
 	assert_contains(result->out->str, "<h2>&lt;b&gt;&amp;/");
-	assert_contains(result->out->str, "<failure type=\"build-failed\"");
+	assert_contains(result->out->str, " type=\"build-failed\">");
 	assert_contains(result->out->str, "0 clean, 2 with findings");
 }
 

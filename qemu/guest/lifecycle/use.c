@@ -21,6 +21,7 @@
 #define MIN_REPEATS 3
 #define REPEATS 25
 #define REPEAT_MS 250
+#define SLOW_MS 1500
 #define RACE_MS 150
 
 static void interrupt(int number)
@@ -196,14 +197,20 @@ static bool cycle(const char *how, unsigned int number)
 	return !result;
 }
 
+/* A few rounds even on a busy host, but only one of a module that takes seconds to load. */
+static bool has_time(long start, unsigned int rounds, long usual_ms)
+{
+	return !rounds || now_ms() - start < (rounds < MIN_REPEATS ? SLOW_MS : usual_ms);
+}
+
 static pid_t start_loader(void)
 {
-	long deadline = now_ms() + RACE_MS;
+	long start = now_ms();
 	pid_t pid = fork();
 
 	if (pid)
 		return pid;
-	for (unsigned int round = 0; round < MIN_REPEATS || now_ms() < deadline; round++) {
+	for (unsigned int round = 0; has_time(start, round, RACE_MS); round++) {
 		remove_module(subject.name);
 		insert_module(subject.file, subject.params);
 	}
@@ -222,9 +229,10 @@ static pid_t start_opener(const struct listing *news, const struct listing *devi
 	return pid;
 }
 
+/* A loader may have to wait for the other, and then unloads and loads. */
 static void await(pid_t pid)
 {
-	if (reap(pid, subject.timeout_ms))
+	if (reap(pid, 3 * subject.timeout_ms))
 		return;
 	puts("hung");
 	show_stack("stuck", pid);
@@ -248,10 +256,10 @@ static void race(const struct listing *news, const struct listing *devices)
 
 void step_stress(void)
 {
-	long deadline = now_ms() + REPEAT_MS;
+	long start = now_ms();
 	struct listing news, devices;
 
-	for (unsigned int i = 1; i <= REPEATS && (i <= MIN_REPEATS || now_ms() < deadline); i++)
+	for (unsigned int i = 1; i <= REPEATS && has_time(start, i - 1, REPEAT_MS); i++)
 		if (!cycle("repeated", i))
 			return;
 	news = listing_news();

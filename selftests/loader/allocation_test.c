@@ -94,7 +94,8 @@ CASE(in_a_load_of_an_image)
 
 CASE(in_a_load_of_a_signed_compressed_file, .config = "MODULE_DECOMPRESS MODULE_SIG")
 {
-	SKIP_WITHOUT_KEY();
+	if (!HAVE_KEY())
+		return;
 	check_load(_metadata, ATTEMPT(.fixture = "signed_then_compressed", .params = "",
 				      .flags = MODULE_INIT_COMPRESSED_FILE));
 }

@@ -60,7 +60,8 @@ FAILS(compressed_imports_absent, -ENOENT, "Unknown symbol probe_absent", ANY)
 
 CASE(signed_then_compressed, .config = "MODULE_DECOMPRESS MODULE_SIG")
 {
-	SKIP_WITHOUT_KEY();
+	if (!HAVE_KEY())
+		return;
 	EXPECT_LOADS(.fixture = "signed_then_compressed", FLAG, .taint = "ON");
 }
 

@@ -6,6 +6,12 @@ LOADER_NEEDS("");
 
 #define INVALID(name, piece, ...) REFUSED(name, -ENOEXEC, piece, __VA_ARGS__)
 
+/*
+ * A kernel without the check may not survive the file. If the case fails, its guest is thrown away,
+ * so no other case meets the damage.
+ */
+#define FATAL_BEFORE(releases) .since = releases, .guest_only = true
+
 #define TABLE_OVERFLOW "Invalid ELF section header overflow"
 #define SECTION_OUTSIDE "Invalid ELF section in module (section "
 #define NAME_OUTSIDE "Invalid ELF section name in module (section "
@@ -56,15 +62,15 @@ INVALID(names_index_zero, "Invalid ELF section name index: 0 ")
 LOADS(names_index_last)
 INVALID(names_index_past, "Invalid ELF section name index")
 INVALID(names_wrong_type, "Invalid ELF section name table type: 1",
-	.since = STRING_TABLE_TYPES_CHECKED)
+	FATAL_BEFORE(STRING_TABLE_TYPES_CHECKED))
 INVALID(names_pass_end,
 	kernel_since(ALL_BOUNDS_BEFORE_NAMES) ? SECTION_OUTSIDE : "Invalid ELF section hdr(type 3)")
 INVALID(names_empty, "empty section name table")
 INVALID(names_unterminated, "section name table isn't null terminated")
 LOADS(name_at_table_end)
 INVALID(name_past_table, NAME_OUTSIDE)
-INVALID(unloaded_name_past_table, NAME_OUTSIDE, .since = ALL_BOUNDS_BEFORE_NAMES)
-INVALID(nobits_name_past_table, NAME_OUTSIDE, .since = ALL_BOUNDS_BEFORE_NAMES)
+INVALID(unloaded_name_past_table, NAME_OUTSIDE, FATAL_BEFORE(ALL_BOUNDS_BEFORE_NAMES))
+INVALID(nobits_name_past_table, NAME_OUTSIDE, FATAL_BEFORE(ALL_BOUNDS_BEFORE_NAMES))
 
 INVALID(no_symbol_table, NO_SYMBOLS)
 INVALID(no_symbol_table_or_name, "(missing .modinfo section or name field): module has no symbols")
@@ -73,19 +79,18 @@ INVALID(strings_index_zero, "Invalid ELF sh_link!=SHN_UNDEF(0)")
 LOADS(strings_index_last)
 INVALID(strings_index_past, "Invalid ELF sh_link")
 INVALID(strings_wrong_type, "Invalid ELF symbol string table type: 1",
-	.since = STRING_TABLE_TYPES_CHECKED)
+	FATAL_BEFORE(STRING_TABLE_TYPES_CHECKED))
 
-#define STRINGS_CHECKED .since = SYMBOL_STRINGS_CHECKED, .own_boot = true
-INVALID(strings_empty, "empty symbol string table", STRINGS_CHECKED)
-INVALID(strings_without_leading_nul, "missing leading NUL", STRINGS_CHECKED)
-INVALID(strings_unterminated, "isn't NUL terminated", STRINGS_CHECKED)
-INVALID(symbol_name_past_strings, "symbol name out of bounds", STRINGS_CHECKED)
+INVALID(strings_empty, "empty symbol string table", FATAL_BEFORE(SYMBOL_STRINGS_CHECKED))
+INVALID(strings_without_leading_nul, "missing leading NUL", FATAL_BEFORE(SYMBOL_STRINGS_CHECKED))
+INVALID(strings_unterminated, "isn't NUL terminated", FATAL_BEFORE(SYMBOL_STRINGS_CHECKED))
+INVALID(symbol_name_past_strings, "symbol name out of bounds", FATAL_BEFORE(SYMBOL_STRINGS_CHECKED))
 
 INVALID(no_module_section, kernel_since(EARLY_CHECKS) ? NOT_ONE_MODULE : NO_MODULE)
 INVALID(two_module_sections, NOT_ONE_MODULE, .since = EARLY_CHECKS)
-INVALID(module_section_small, "section size must match the kernel's", .since = EARLY_CHECKS)
-INVALID(module_section_large, "section size must match the kernel's", .since = EARLY_CHECKS)
-INVALID(module_section_nobits, "section must have a size set", .since = EARLY_CHECKS)
+INVALID(module_section_small, "section size must match the kernel's", FATAL_BEFORE(EARLY_CHECKS))
+INVALID(module_section_large, "section size must match the kernel's", FATAL_BEFORE(EARLY_CHECKS))
+INVALID(module_section_nobits, "section must have a size set", FATAL_BEFORE(EARLY_CHECKS))
 INVALID(module_section_unloaded, kernel_since(EARLY_CHECKS) ? "must occupy memory" : NO_MODULE)
 
 INVALID(two_modinfos, "Only one .modinfo section must exist", .since = EARLY_CHECKS)
@@ -115,9 +120,9 @@ LOADS(common_lto_marker)
 INVALID(common_near_lto_marker, PLAIN ": please compile with -fno-common")
 LOADS(symbol_in_last_section)
 INVALID(symbol_past_last_section, PLAIN ": Symbol probe_stray has an invalid section index",
-	.since = SYMBOL_SECTION_CHECKED)
+	FATAL_BEFORE(SYMBOL_SECTION_CHECKED))
 INVALID(symbol_in_reserved_section, "has an invalid section index 65535",
-	.since = SYMBOL_SECTION_CHECKED)
+	FATAL_BEFORE(SYMBOL_SECTION_CHECKED))
 
 #define DUPLICATE_FILE "cannot create duplicate filename"
 

@@ -96,7 +96,8 @@ WATCHED(after_failed_section_files, .config = "TRACEPOINTS KALLSYMS", .since = S
 
 WATCHED(after_signature_check, .config = "TRACEPOINTS MODULE_SIG")
 {
-	SKIP_WITHOUT_KEY();
+	if (!HAVE_KEY())
+		return;
 	check_no_leak(_metadata, load_round, ATTEMPT(.fixture = "signed_trusted"));
 }
 

@@ -202,9 +202,14 @@ static inline void check_loads(struct __test_metadata *_metadata, const struct a
 	}                                                              \
 	static void watched_##name(struct __test_metadata *_metadata)
 
-#define SKIP_WITHOUT_KEY()                     \
-	if (!fixture_exists("signed_trusted")) \
-	SKIP(return, "needs a signing key that the kernel trusts")
+/* A need that no config shows. Without the key, this skips the case, which must then return. */
+static inline bool have_key(struct __test_metadata *_metadata)
+{
+	if (!fixture_exists("signed_trusted"))
+		SKIP(return false, "needs a signing key that the kernel trusts");
+	return true;
+}
+#define HAVE_KEY() have_key(_metadata)
 
 /* Gates. A module that stops at one says "held". */
 static inline void await_gate(struct __test_metadata *_metadata, const char *module)

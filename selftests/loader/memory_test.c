@@ -42,7 +42,8 @@ REPORTS(per_cpu_data_is_on_every_cpu, "percpu", format("%ld", sysconf(_SC_NPROCE
 	.cpus = 2)
 REPORTS(per_cpu_pointer_is_relocated, "percpu_pointer", "1", .config = "SMP", BUG_PERCPU_RELOCATION)
 
-#define RESERVE .config = "SMP !MEM_ALLOC_PROFILING"
+/* On a system that is in use, other modules have taken some of it. */
+#define RESERVE .config = "SMP !MEM_ALLOC_PROFILING", .guest_only = true
 
 REFUSED(per_cpu_past_reserve, -ENOMEM, PLAIN ": Could not allocate 24576 bytes percpu data",
 	RESERVE)
@@ -63,9 +64,9 @@ CASE(duplicate_name_comes_before_per_cpu_data, RESERVE)
 	UNLOAD(PLAIN);
 }
 
-LOADS(per_cpu_page_aligned, .config = "SMP")
+LOADS(per_cpu_page_aligned, RESERVE)
 
-CASE(per_cpu_alignment_is_capped, .config = "SMP")
+CASE(per_cpu_alignment_is_capped, RESERVE)
 {
 	EXPECT_LOADS(.fixture = "per_cpu_overaligned",
 		     .log = format(PLAIN ": per-cpu alignment 131072 > %d", getpagesize()));

@@ -156,7 +156,7 @@ LOADED(first_and_last_sections_are_listed, "twin_sections_one_empty", SECTIONS)
 	EXPECT_NE(0, section_address(PLAIN, ".spare"));
 }
 
-LOADED(per_cpu_section_is_not_listed, "per_cpu", .config = "KALLSYMS SMP")
+LOADED(per_cpu_section_is_not_listed, "per_cpu", .config = "KALLSYMS SMP", .guest_only = true)
 {
 	EXPECT_LACKS("percpu", file_list(FOLDER "/sections"));
 }

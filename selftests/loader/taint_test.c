@@ -206,7 +206,8 @@ CASE(unloads_are_counted_by_name, TRACKED)
 
 CASE(untainted_unloads_are_not_recorded, TRACKED)
 {
-	SKIP_WITHOUT_KEY();
+	if (!HAVE_KEY())
+		return;
 	EXPECT_LOADED(.fixture = "untainted", .module = "probe_clean", .taint = "");
 	EXPECT_STREQ("", proc_field("probe_clean", 6));
 	UNLOAD("probe_clean");
@@ -215,7 +216,8 @@ CASE(untainted_unloads_are_not_recorded, TRACKED)
 
 CASE(other_taints_get_their_own_record, TRACKED, TAINTING)
 {
-	SKIP_WITHOUT_KEY();
+	if (!HAVE_KEY())
+		return;
 	EXPECT_LOADS(.fixture = "probe_other", .module = "probe_other");
 	EXPECT_LOADS(.fixture = "staging_alone", .module = "probe_other", .taint = "C",
 		     .log = "staging");

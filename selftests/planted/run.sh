@@ -70,8 +70,8 @@ catch() {
 }
 
 make_tree
-if ! build/modlab test --kernel $tree 'loader/*' >"$tree.log"; then
-	echo "The suite fails with no fault switched on; see $tree.log" >&2
+if fails 0 'loader/*'; then
+	printf '%s\nThe suite fails with no fault switched on.\n' "$verdict" >&2
 	exit 1
 fi
 

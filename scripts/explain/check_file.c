@@ -115,6 +115,9 @@ static bool check_compression(const struct subject *subject)
 		check_options(subject);
 	else
 		report_foreign_format(subject, native);
+	if (ko->signed_outside)
+		verdict_warn(verdict, CAUSE_SIGNATURE_INVALID,
+			     "it was signed after compression, where the kernel never looks");
 	if (!ko->unpack_failed)
 		return true;
 

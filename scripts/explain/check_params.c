@@ -185,7 +185,8 @@ void check_params(const struct subject *subject)
 	struct argument argument;
 	char *rest = copy;
 
-	if (!copy)
+	/* Without symbols, the parameters' names cannot be found. */
+	if (!copy || !subject->ko->symbols->len)
 		return;
 	params = ko_params(subject->ko);
 	while (argument_next(&rest, &argument)) {

@@ -179,16 +179,25 @@ static struct ko *ko_new(const char *path, GBytes *file)
 	return ko;
 }
 
+/* The kernel stops at the end of the stream, and never sees a signature that follows it. */
+static GBytes *unpack(struct ko *ko, GError **error)
+{
+	g_autoptr(GBytes) stream = NULL;
+	struct ko_trailer trailer;
+	size_t size;
+
+	ko->signed_outside = ko_read_trailer(ko->file, &trailer, &size) == KO_TRAILER_SOUND;
+	stream = g_bytes_new_from_bytes(ko->file, 0, size);
+	return ko_unpack(ko->compression, stream, &ko->damage, error);
+}
+
 struct ko *ko_from_bytes(const char *path, GBytes *file, GError **error)
 {
 	g_autoptr(ko_file) ko = ko_new(path, file);
 	struct ko_trailer trailer;
 
 	ko->compression = ko_compression_of(file);
-	if (ko->compression)
-		ko->image = ko_unpack(ko->compression, file, &ko->damage, error);
-	else
-		ko->image = g_bytes_ref(file);
+	ko->image = ko->compression ? unpack(ko, error) : g_bytes_ref(file);
 	if (!ko->image) {
 		g_prefix_error(error, "%s: ", path);
 		return NULL;

@@ -71,6 +71,7 @@ struct ko {
 	GBytes *file; /* as stored */
 	GBytes *image; /* unpacked, with any signature */
 	bool unpack_failed; /* then that is empty */
+	bool signed_outside; /* after compression */
 	const guint8 *data; /* of image */
 	size_t size; /* of the ELF part of data, which a signature may follow */
 

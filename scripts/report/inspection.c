@@ -97,10 +97,12 @@ static void print_entry(const struct view *view)
 	say(view, "\n");
 	json_array_foreach(json_object_get(view->top, "entry_points"), i, row) {
 		const char *type = text_or(row, "cfi_type", NULL);
+		bool named = !g_str_equal(text(row, "function"), text(row, "alias"));
 
 		say(view, "  %s made %s an alias of %s, in %s%s%s\n", text(row, "macro"),
-		    text(row, "alias"), text(row, "function"), text(row, "section"),
-		    type ? ", with the CFI type " : "", type ?: "");
+		    text(row, "alias"),
+		    named ? text(row, "function") : "a function with no other name",
+		    text(row, "section"), type ? ", with the CFI type " : "", type ?: "");
 	}
 	say(view, "  __this_module: %lld bytes, name \"%s\"", number(module, "size"),
 	    text(module, "name"));

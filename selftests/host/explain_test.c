@@ -347,6 +347,38 @@ static void test_compression(void)
 	assert_contains(confirm(), "status 6");
 }
 
+static void test_signed_after_compression(void)
+{
+	g_autoptr(ko_signer) signer = ko_signer_generate("late", NULL);
+	g_autoptr(GByteArray) plain = NULL;
+	GByteArray *packed;
+
+	use_kernel("distro");
+	plain = ko_edit_write(demo("hello"), NULL);
+	packed = ko_pack(plain, KO_PACK_XZ, NULL);
+	g_assert_true(ko_sign(packed, signer, "sha256", NULL));
+	JUDGE(.files = ARGV(save_bytes("a.ko.xz", packed)));
+	expect(0, "signature-invalid", "after compression", "before compression");
+	confirm();
+}
+
+/* A signature that has passed must not vouch for other content. */
+static void test_tampering_after_a_pass(void)
+{
+	g_autoptr(ko_file) ko = NULL;
+	GByteArray *bytes;
+
+	use_kernel("distro");
+	ko = ko_open(own_module("drivers/net/dummy.ko.xz"), NULL);
+	JUDGE(.files = ARGV(ko->path));
+	g_assert_cmpint(first()->loads, ==, LOADS_YES);
+	g_assert_cmpstr(first()->taints, ==, "");
+	bytes = g_bytes_unref_to_array(g_bytes_ref(ko->image));
+	bytes->data[EI_PAD] ^= 1;
+	JUDGE(.files = ARGV(save_bytes("a.ko", bytes)));
+	expect(EKEYREJECTED, "signature-invalid", "was changed after", "");
+}
+
 static void test_parameters(void)
 {
 	static const struct {
@@ -468,6 +500,8 @@ int main(int argc, char **argv)
 	g_test_add_func("/explain/signatures", test_signatures);
 	g_test_add_func("/explain/btf-of-another-build", test_btf_of_another_build);
 	g_test_add_func("/explain/compression", test_compression);
+	g_test_add_func("/explain/signed-after-compression", test_signed_after_compression);
+	g_test_add_func("/explain/tampering-after-a-pass", test_tampering_after_a_pass);
 	g_test_add_func("/explain/parameters", test_parameters);
 	g_test_add_func("/explain/firmware", test_firmware);
 	g_test_add_func("/explain/running-machine", test_running_machine);

@@ -27,6 +27,8 @@ check_c() {
 	local file=$1 status=0 ignore=()
 
 	is_module "$file" || ignore=(--ignore "$user_space")
+	# kselftest's checks expand to two statements, so they need their braces.
+	[[ $file != selftests/* ]] || ignore+=(--ignore BRACES)
 	clang-format --dry-run --Werror "$file" || status=1
 	perl "$tools/scripts/checkpatch.pl" "${ignore[@]}" -q --no-summary -f "$file" || status=1
 	if is_host_source "$file"; then
@@ -54,7 +56,7 @@ check_file() {
 		return 1
 	fi
 	case $file in
-	*.sh | .ci/run | *.bash)
+	*.sh | *.bash | .ci/run | qemu/guest/bin/*)
 		shellcheck -x "$file"
 		;;
 	*.[ch])
@@ -102,7 +104,8 @@ if (($#)); then
 	files=("$@")
 else
 	mapfile -t files < <(find .ci Kbuild Makefile modules qemu scripts selftests -type f \
-		\( -name '*.[ch]' -o -name '*.sh' -o -name '*.bash' -o -name '*.mk' -o -name run \
+		\( -name '*.[ch]' -o -name '*.sh' -o -name '*.bash' -o -name '*.mk' -o -name '*.awk' \
+		-o -path 'qemu/guest/bin/*' -o -name run \
 		-o -name Makefile -o -name Kbuild \) ! -name '*.mod.c' ! -path '*/host/data/*' | sort)
 fi
 

@@ -34,6 +34,7 @@ packages() {
 		build	libcmark-dev	cmark-devel	cmark
 		build	libjansson-dev	jansson-devel	jansson
 		build	libkmod-dev	kmod-devel	-
+		test	clang	clang	clang
 		test	gdb	gdb	gdb
 		test	git	git	git
 		test	rsync	rsync	rsync
@@ -47,7 +48,7 @@ packages() {
 		cross-x86_64	gcc-x86-64-linux-gnu,libc6-dev-amd64-cross	gcc-x86_64-linux-gnu	-
 		cross-arm64	gcc-aarch64-linux-gnu,libc6-dev-arm64-cross	gcc-aarch64-linux-gnu	aarch64-linux-gnu-gcc
 		cfi	clang-19,lld-19,llvm-19	clang19,lld19,llvm19	clang19,lld19,llvm19
-		fuzz	clang,libclang-rt-dev	clang,compiler-rt	clang,compiler-rt
+		fuzz	libclang-rt-dev	compiler-rt	compiler-rt
 		lint	clang-format,clang-tidy	clang-tools-extra	clang
 		lint	shellcheck	ShellCheck	shellcheck
 		lint	sparse	sparse	sparse

@@ -78,7 +78,8 @@ static bool add_users_fragment(struct recipe *recipe, const char *path, GError *
 
 	if (!text)
 		return false;
-	recipe->has_whole_config |= strstr(text, GENERATED_MARK) != NULL;
+	if (strstr(text, GENERATED_MARK))
+		recipe->has_whole_config = true;
 	return config_parse(recipe->users, text, path, error);
 }
 

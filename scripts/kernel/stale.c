@@ -108,7 +108,7 @@ static bool mentions_any(const char *record, GHashTable *paths)
 	char *rest, *word;
 
 	g_file_get_contents(record, &text, NULL, NULL);
-	for (rest = text; (word = strsep(&rest, " \n"));) {
+	for (rest = text; (word = strsep(&rest, "\n "));) {
 		g_autofree char *plain = NULL;
 
 		if (!g_str_has_prefix(word, "../"))

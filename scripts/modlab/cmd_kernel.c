@@ -134,14 +134,14 @@ static void list_json(const GPtrArray *entries, guint64 total, guint64 limit)
 	for (guint i = 0; i < entries->len; i++) {
 		const struct usage_entry *entry = entries->pdata[i];
 
-		json_array_append_new(list,
-				      json_pack("{so so so sI sI}", "kind", json_text(entry->kind),
-						"name", json_text(entry->name), "label",
-						json_text(entry->label), "bytes",
-						(json_int_t)entry->bytes, "last_used",
-						(json_int_t)entry->last_used));
+		json_array_append_new(list, json_pack("{so, so, so, sI, sI}", "kind",
+						      json_text(entry->kind), "name",
+						      json_text(entry->name), "label",
+						      json_text(entry->label), "bytes",
+						      (json_int_t)entry->bytes, "last_used",
+						      (json_int_t)entry->last_used));
 	}
-	result = json_pack("{so sI sI sO}", "path", json_text(cache_root()), "bytes",
+	result = json_pack("{so, sI, sI, sO}", "path", json_text(cache_root()), "bytes",
 			   (json_int_t)total, "limit", (json_int_t)limit, "entries", list);
 	json_print(stdout, result);
 }

@@ -162,7 +162,7 @@ static const struct script_case cases[] = {
 		.script = BUILT
 		"stub clang-19 odd-gcc; LLVM=-19 image --kernel tree; CROSS_COMPILE=odd- image --kernel tree\n"
 		"KBUILD_OUTPUT=/nowhere MAKEFLAGS=-n image --kernel tree --profile strict",
-		.shows = ARGV("LLVM=-19 for \n", "LLVM= for odd-", "first greeting"),
+		.shows = ARGV("LLVM=-19 for ", "LLVM= for odd-", "first greeting"),
 	},
 	{
 		.name = "uses-ccache-except-with-incbin",

@@ -31,7 +31,7 @@ static void add_option(GString *clean, GString *messy, int number)
 		g_string_append_printf(messy, "#%sCONFIG_x%02d is not set", PICK("", " "), number);
 	else
 		g_string_append_printf(messy, "CONFIG_x%02d%s%s", number, PICK("=", " = "), value);
-	g_string_append(messy, PICK("\n", "\r\n", " \n", " # why\n"));
+	g_string_append(messy, PICK("\n", "\r\n", "\t\n", " # why\n"));
 }
 
 static void test_spelling_is_irrelevant(void)

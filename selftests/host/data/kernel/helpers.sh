@@ -7,7 +7,7 @@ unset LLVM CROSS_COMPILE KCFLAGS MODLAB_CACHE_LIMIT
 
 export XDG_CACHE_HOME=$PWD/cache APT_CONFIG=$PWD/apt/conf
 export TOY_LOG=$PWD/compiled TOY_GATE=$PWD/gate
-TOY=$TOP/selftests/host/data/kernel/toy
+export TOY=$TOP/selftests/host/data/kernel/toy
 NATIVE=$(dpkg --print-architecture)
 HERE=$PWD
 

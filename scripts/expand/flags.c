@@ -91,28 +91,29 @@ static bool find_plain(const struct kernel *kernel, const char *name, struct fla
 	return true;
 }
 
-static bool lists_modules(const char *dir)
+static bool may_build(const char *dir, const char *stem)
 {
 	for (const char *const *name = ARGV("Kbuild", "Makefile"); *name; name++) {
 		g_autofree char *path = g_build_filename(dir, *name, NULL);
 		g_autofree char *text = NULL;
 
 		/* In a kernel's tree all is obj-$(CONFIG_...), and a plain build suits it. */
-		if (g_file_get_contents(path, &text, NULL, NULL) && strstr(text, "obj-m"))
+		if (g_file_get_contents(path, &text, NULL, NULL) && strstr(text, "obj-m") &&
+		    (strstr(text, stem) || strstr(text, "wildcard")))
 			return true;
 	}
 	return false;
 }
 
-static char *find_module_folder(const char *file)
+static char *find_module_folder(const struct subject *subject)
 {
-	g_autofree char *dir = g_canonicalize_filename(file, NULL);
+	g_autofree char *dir = g_canonicalize_filename(subject->path, NULL);
 
 	for (int i = 0; i < MAX_NESTING; i++) {
 		g_autofree char *below = dir;
 
 		dir = g_path_get_dirname(below);
-		if (lists_modules(dir))
+		if (may_build(dir, subject->stem))
 			return g_steal_pointer(&dir);
 	}
 	return NULL;
@@ -121,7 +122,7 @@ static char *find_module_folder(const char *file)
 /* What the module's own Kbuild file makes of the subject; NULL if there is none to ask. */
 static GPtrArray *find_own(const struct kernel *kernel, const struct subject *subject)
 {
-	g_autofree char *dir = subject->path ? find_module_folder(subject->path) : NULL;
+	g_autofree char *dir = subject->path ? find_module_folder(subject) : NULL;
 	g_autoptr(built_modules) build = dir ? module_build(kernel, dir, NULL, NULL) : NULL;
 
 	if (dir && !build)

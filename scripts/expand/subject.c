@@ -137,7 +137,7 @@ static const char *end_of_use(const char *text)
 static bool starts_code(const char *source, const char *line)
 {
 	const char *previous_end = source;
-	struct token token;
+	struct token token = {};
 	int depth = 0;
 
 	while (token_next(&source, &token) && token.start < line) {

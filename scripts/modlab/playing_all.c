@@ -34,6 +34,8 @@ struct outcome {
 	char *message;
 	const struct lesson_step *step; /* the one that failed, with what it did */
 	struct observation seen;
+	GAsyncQueue *finished; /* gets the outcome when it is complete */
+	bool complete;
 };
 
 static char *describe_kernel(const struct kernel_request *request)
@@ -91,16 +93,12 @@ static void play_step(struct player *player, const struct lesson_step *step,
 					   difference ?: g_strchomp(error->message));
 }
 
-static void play_one(void *data, void *options)
+static void play_steps(struct outcome *outcome, const struct options *options)
 {
 	g_autoptr(lesson_player) player = player_new(options);
-	struct outcome *outcome = data;
 	const GArray *items = outcome->lesson->items;
 
-	if (is_skipped(outcome, options))
-		return;
 	announce_build(outcome->lesson, options);
-	progress_update("playing %s", outcome->lesson->name);
 	for (guint i = 0; i < items->len && outcome->verdict == VERDICT_PASS; i++) {
 		const struct lesson_item *item = &g_array_index(items, struct lesson_item, i);
 
@@ -111,24 +109,30 @@ static void play_one(void *data, void *options)
 	}
 }
 
-static void print_text(const struct outcome *outcomes, guint count, const guint *totals)
+static void play_one(void *data, void *options)
 {
-	for (const struct outcome *outcome = outcomes; outcome < outcomes + count; outcome++) {
-		terminal_print(stdout, verdicts[outcome->verdict].style, "%-6s",
-			       verdicts[outcome->verdict].name);
-		if (outcome->message)
-			terminal_print(stdout, STYLE_PLAIN, "%s: %s\n", outcome->lesson->name,
-				       outcome->message);
-		else
-			terminal_print(stdout, STYLE_PLAIN, "%s: %u steps\n", outcome->lesson->name,
-				       outcome->lesson->steps);
-		if (outcome->step) {
-			transcript_print_command(stdout, outcome->step);
-			transcript_print_result(stdout, &outcome->seen);
-		}
+	struct outcome *outcome = data;
+
+	if (!is_skipped(outcome, options))
+		play_steps(outcome, options);
+	g_async_queue_push(outcome->finished, outcome);
+}
+
+static void print_text(const struct outcome *outcome)
+{
+	terminal_print(stdout, verdicts[outcome->verdict].style, "%-6s",
+		       verdicts[outcome->verdict].name);
+	if (outcome->message)
+		terminal_print(stdout, STYLE_PLAIN, "%s: %s\n", outcome->lesson->name,
+			       outcome->message);
+	else
+		terminal_print(stdout, STYLE_PLAIN, "%s: %u steps\n", outcome->lesson->name,
+			       outcome->lesson->steps);
+	if (outcome->step) {
+		transcript_print_command(stdout, outcome->step);
+		transcript_print_result(stdout, &outcome->seen);
 	}
-	printf("%u passed, %u failed, %u skipped\n", totals[VERDICT_PASS],
-	       totals[VERDICT_FAIL] + totals[VERDICT_ERROR], totals[VERDICT_SKIP]);
+	fflush(stdout);
 }
 
 static void print_json(const struct outcome *outcomes, guint count)
@@ -150,23 +154,30 @@ int play_unattended(const GPtrArray *lessons, const struct options *options, GEr
 	GThreadPool *pool = g_thread_pool_new(play_one, (void *)options,
 					      (int)MIN(options->kernel.jobs, lessons->len), TRUE,
 					      error);
+	g_autoptr(GAsyncQueue) finished = g_async_queue_new();
 	guint totals[VERDICT_COUNT] = {};
 
 	if (!pool)
 		return STATUS_UNTESTABLE;
 	for (guint i = 0; i < lessons->len; i++) {
 		outcomes[i].lesson = lessons->pdata[i];
+		outcomes[i].finished = finished;
 		g_thread_pool_push(pool, &outcomes[i], NULL);
 	}
-	g_thread_pool_free(pool, FALSE, TRUE);
-	progress_done();
-
-	for (guint i = 0; i < lessons->len; i++)
+	for (guint i = 0; i < lessons->len; i++) {
+		while (!outcomes[i].complete)
+			((struct outcome *)g_async_queue_pop(finished))->complete = true;
 		totals[outcomes[i].verdict]++;
+		if (options->format == FORMAT_TEXT)
+			print_text(&outcomes[i]);
+	}
+	g_thread_pool_free(pool, FALSE, TRUE);
+
 	if (options->format == FORMAT_JSON)
 		print_json(outcomes, lessons->len);
 	else
-		print_text(outcomes, lessons->len, totals);
+		printf("%u passed, %u failed, %u skipped\n", totals[VERDICT_PASS],
+		       totals[VERDICT_FAIL] + totals[VERDICT_ERROR], totals[VERDICT_SKIP]);
 	for (guint i = 0; i < lessons->len; i++) {
 		g_free(outcomes[i].message);
 		observation_clear(&outcomes[i].seen);

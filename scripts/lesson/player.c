@@ -4,15 +4,13 @@
 #include <string.h>
 
 #include "scripts/base/process.h"
+#include "scripts/check/splat.h"
 #include "scripts/kernel/stage.h"
 #include "scripts/lesson/folder.h"
 #include "scripts/modlab/lab.h"
 #include "scripts/modlab/plug.h"
 
 #define STEP_TIMEOUT_S 120
-
-/* Before a message: the fields of a /dev/kmsg record, or the console's time stamp. */
-#define LOG_DECORATION "^(\\d+,\\d+,\\d+,[^;\n]*;|\\[ *\\d+\\.\\d+\\] ?)|^ [A-Z_]+=.*\n"
 
 /* What one `modlab shell` step has asked for. */
 struct setting {
@@ -270,14 +268,6 @@ static bool run_host_step(struct player *player, const struct host_command *comm
 	return true;
 }
 
-static char *log_messages(const GString *log)
-{
-	g_autoptr(GRegex)
-		decoration = g_regex_new(LOG_DECORATION, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-
-	return g_regex_replace_literal(decoration, log->str, -1, 0, "", 0, NULL);
-}
-
 static bool run_guest_step(struct player *player, const char *line, struct observation *seen,
 			   GError **error)
 {
@@ -300,7 +290,7 @@ static bool run_guest_step(struct player *player, const char *line, struct obser
 	if (result.end != VM_EXITED && !crashed)
 		return vm_fail(guest, &result, error) || fail_as(error, STATUS_FAILED);
 	seen->output = g_strdup(result.out->str);
-	seen->log = log_messages(crashed ? result.console : result.log);
+	seen->log = splat_plain_log(crashed ? result.console->str : result.log->str);
 	seen->ending = crashed ? ENDING_CRASH : result.status;
 	if (crashed)
 		player_drop_guest(player);

@@ -25,8 +25,7 @@ static void print_lines(FILE *stream, const char *prefix, const char *text)
 		int length = (int)strcspn(text, "\n");
 
 		terminal_print(stream, STYLE_DIM, "%s", length ? prefix : "");
-		terminal_print(stream, STYLE_PLAIN, "%.*s\n",
-			       length - (length && text[length - 1] == '\r'), text);
+		terminal_print(stream, STYLE_PLAIN, "%.*s\n", length, text);
 		text += length + (text[length] == '\n');
 	}
 }

@@ -205,7 +205,7 @@ static const struct script_case path_cases[] = {
 
 /* Entries of a megabyte each, named by how many days ago they were used. */
 #define ENTRIES                                                                \
-	"for e in snapshot/3 modules/2 stage/1; do mkdir -p cache/modlab/$e\n" \
+	"for e in snapshot/3 stage/2 modules/1; do mkdir -p cache/modlab/$e\n" \
 	"head -c 1000000 /dev/urandom >cache/modlab/$e/data\n"                 \
 	"touch -d \"${e#*/} days ago\" cache/modlab/$e.lock; done\n"           \
 	"left() { echo \"left: [$(cd cache/modlab; find . -name data -printf '%h\\n' | sort | xargs)]\"; }\n"
@@ -221,7 +221,7 @@ static const struct script_case cache_cases[] = {
 	{
 		.name = "oldest-of-any-kind-go-first",
 		.script = ENTRIES ROOT "MODLAB_CACHE_LIMIT=1.5M image --kernel root; left",
-		.shows = ARGV("left: [./stage/1]"),
+		.shows = ARGV("left: [./modules/1]"),
 	},
 	{
 		.name = "kernel-in-use-stays-whatever-the-limit",

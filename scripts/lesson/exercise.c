@@ -50,6 +50,15 @@ static char *make_kbuild(const GPtrArray *skeleton)
 	return g_string_free(kbuild, FALSE);
 }
 
+static char *describe_task(const struct lesson *lesson)
+{
+	return g_strdup_printf(
+		"# %s\n\n%s\n## Grading\n\n"
+		"The module is built, loaded and searched for common bugs. Meanwhile this script\n"
+		"runs in the guest, and must not reach a `fail`:\n\n~~~sh\n%s~~~\n",
+		lesson->title, lesson->exercise.task, lesson->exercise.test ?: "");
+}
+
 static bool check_unused(const char *dir, GError **error)
 {
 	g_autoptr(GPtrArray) names = fs_list_dir(dir, NULL);
@@ -63,7 +72,7 @@ bool exercise_write(const struct lesson *lesson, const char *dir, bool solved, G
 {
 	const struct lesson_exercise *exercise = &lesson->exercise;
 	g_autofree char *kbuild = make_kbuild(exercise->skeleton);
-	g_autofree char *task = g_strdup_printf("# %s\n\n%s", lesson->title, exercise->task);
+	g_autofree char *task = describe_task(lesson);
 
 	if (solved && !exercise->solution->len)
 		return fail(error, STATUS_USAGE, "%s has no solution", lesson->path);

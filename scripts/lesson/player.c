@@ -248,7 +248,7 @@ static bool run_host_step(struct player *player, const struct host_command *comm
 {
 	struct kernel_request request = player_kernel(command, player->options);
 	g_auto(GStrv) argv = make_argv(command, &request);
-	struct process modlab = { .argv = (const char *const *)argv, .env = ARGV("COLUMNS=80") };
+	struct process modlab = { .argv = (const char *const *)argv, .env = ARGV("COLUMNS=78") };
 	g_auto(process_result) result = {};
 	g_autoptr(cache_entry) folder = NULL;
 	g_autoptr(GError) cause = NULL;

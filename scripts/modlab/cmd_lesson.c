@@ -108,7 +108,8 @@ static int hand_out(const struct lesson *lesson, const char *word, GError **erro
 			       typed.start ? "Edit it:  " : "Read it:  ", written);
 	}
 	terminal_print(stdout, STYLE_PLAIN,
-		       "Try it:     modlab shell -m %s\nGrade it:   modlab lesson %s --grade %s\n",
+		       "Try it:     modlab shell -m %s\nGrade it:   modlab lesson %s --grade %s\n"
+		       "The folder's README.md has the task, and the script that grades it.\n",
 		       folder, name, folder);
 	return STATUS_OK;
 }

@@ -13,8 +13,16 @@
 
 #define PROSE_WIDTH 80
 
+/* The lines that a pause needs: a blank one, a command and the question. */
+#define PAUSE_LINES 3
+
+/* A heading is not left at the bottom of the screen: it needs this many lines below it. */
+#define SECTION_LINES 6
+
 /* Moves up over the question that has just been answered, and erases it. */
 #define ERASE_QUESTION "\033[A\033[K"
+
+#define OTHER_KEYS "s opens a shell in the guest, q quits:"
 
 struct showing {
 	const struct lesson *lesson;
@@ -22,6 +30,7 @@ struct showing {
 	bool pausing;
 	bool quit;
 	bool explored; /* the reader has been in the guest, and may have changed it */
+	unsigned int unread; /* lines printed since the last pause */
 	unsigned int played;
 	unsigned int differences;
 };
@@ -72,6 +81,7 @@ static bool pause_for(struct showing *showing, const struct lesson_step *next, G
 				next ? "runs it" : "goes on");
 	char answer;
 
+	showing->unread = 0;
 	while (showing->pausing && (answer = ask(question))) {
 		showing->quit = answer == 'q';
 		if (showing->quit)
@@ -84,6 +94,42 @@ static bool pause_for(struct showing *showing, const struct lesson_step *next, G
 			transcript_print_command(stdout, next);
 	}
 	return true;
+}
+
+typedef void (*print_fn)(FILE *stream, const void *what);
+
+static void print_result(FILE *stream, const void *seen)
+{
+	transcript_print_result(stream, seen);
+}
+
+static void print_text_item(FILE *stream, const void *data)
+{
+	unsigned int width = MIN(terminal_width(stdout, PROSE_WIDTH), PROSE_WIDTH) - 1;
+	const struct lesson_item *item = data;
+
+	if (item->prose) {
+		markdown_print(stream, item->prose, width);
+	} else {
+		terminal_print(stream, STYLE_DIM, "  The file %s:\n", item->file->name);
+		markdown_print_code(stream, item->file->text);
+	}
+}
+
+static unsigned int count_lines(print_fn print, const void *what)
+{
+	g_autofree char *text = NULL;
+	unsigned int lines = 0;
+	size_t size = 0;
+	FILE *stream = open_memstream(&text, &size);
+
+	if (!stream)
+		return 0;
+	print(stream, what);
+	fclose(stream);
+	for (size_t i = 0; i < size; i++)
+		lines += text[i] == '\n';
+	return lines;
 }
 
 static bool show_step(struct showing *showing, const struct lesson_step *step, GError **error)
@@ -104,6 +150,7 @@ static bool show_step(struct showing *showing, const struct lesson_step *step, G
 	showing->played++;
 	if (step->host && step->host->starts_guest)
 		showing->explored = false;
+	showing->unread = 1 + count_lines(print_result, &seen);
 	transcript_print_result(stdout, &seen);
 
 	difference = expectation_check(&step->expected, &seen);
@@ -123,29 +170,30 @@ static bool show_item(struct showing *showing, guint index, GError **error)
 {
 	const GArray *items = showing->lesson->items;
 	const struct lesson_item *item = &g_array_index(items, struct lesson_item, index);
-	bool more_steps = index + 1 < items->len && item[1].step;
-	bool shown = true;
+	unsigned int lines, needed;
 
 	if (item->step) {
 		if (!show_step(showing, item->step, error))
 			return false;
-		shown = !more_steps;
-	} else if (item->file) {
-		player_add_file(showing->player, item->file);
-		terminal_print(stdout, STYLE_DIM, "  The file %s:\n", item->file->name);
-		markdown_print_code(stdout, item->file->text);
-	} else {
-		/* A new section would scroll the last result and its explanation away. */
-		if (showing->played && cmark_node_get_heading_level(item->prose) &&
-		    !pause_for(showing, NULL, error))
-			return false;
-		shown = !showing->quit &&
-			markdown_print(stdout, item->prose,
-				       MIN(terminal_width(stdout, PROSE_WIDTH) - 1,
-					   PROSE_WIDTH - 1));
+		if (index + 1 == items->len || !item[1].step)
+			putchar('\n');
+		return true;
 	}
-	if (shown)
+	if (item->file)
+		player_add_file(showing->player, item->file);
+
+	/* Nothing may scroll away before it could be read. */
+	lines = count_lines(print_text_item, item);
+	needed = lines + PAUSE_LINES +
+		 (cmark_node_get_heading_level(item->prose) ? SECTION_LINES : 0);
+	if (lines && showing->unread > PAUSE_LINES &&
+	    showing->unread + needed > terminal_height(stdout) && !pause_for(showing, NULL, error))
+		return false;
+	if (lines && !showing->quit) {
+		print_text_item(stdout, item);
 		putchar('\n');
+		showing->unread += lines + 1;
+	}
 	return true;
 }
 

@@ -220,14 +220,17 @@ static void print_part(FILE *stream, const json_t *forms, size_t part, unsigned 
 void expansion_print(FILE *stream, const json_t *expansion, const char *const *parts,
 		     unsigned int width)
 {
-	g_autoptr(GString) kernel = g_string_new(string_of(expansion, "release"));
+	g_autoptr(GString) kernel = g_string_new("Linux ");
+	g_autoptr(GString) folded = g_string_new(NULL);
 	const json_t *forms = json_object_get(expansion, "forms");
 	const json_t *form;
 	size_t i;
 
+	g_string_append(kernel, string_of(expansion, "release"));
 	append_list(kernel, " with ", json_object_get(expansion, "options"));
+	layout_fold(folded, kernel->str, 0, width);
 	terminal_print(stream, STYLE_BOLD, "%s\n", string_of(expansion, "use"));
-	terminal_print(stream, STYLE_DIM, "Linux %s\n", kernel->str);
+	terminal_print(stream, STYLE_DIM, "%s", folded->str);
 	for (i = 0; i < G_N_ELEMENTS(views); i++)
 		if (g_strv_contains(parts, expansion_parts[i]))
 			print_part(stream, forms, i, width);

@@ -8,6 +8,9 @@
 #define CODE_INDENT "    "
 #define MARGIN_LIMIT 32
 
+/* Added to the style of code, inside which no line is broken. */
+#define UNBROKEN 0x40
+
 /* A paragraph's text, with an enum style for each byte. */
 struct styled_text {
 	GString *text;
@@ -23,7 +26,7 @@ static void styled_text_clear(struct styled_text *styled)
 typedef struct styled_text styled_text;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(styled_text, styled_text_clear)
 
-static void append(struct styled_text *styled, const char *text, enum style style)
+static void append(struct styled_text *styled, const char *text, unsigned int style)
 {
 	g_string_append(styled->text, text);
 	while (styled->styles->len < styled->text->len)
@@ -48,7 +51,7 @@ static struct styled_text gather(cmark_node *block, const char *code_quote)
 			break;
 		case CMARK_NODE_CODE:
 			append(&styled, code_quote, STYLE_DIM);
-			append(&styled, cmark_node_get_literal(node), style);
+			append(&styled, cmark_node_get_literal(node), style | UNBROKEN);
 			append(&styled, code_quote, STYLE_DIM);
 			break;
 		case CMARK_NODE_SOFTBREAK:
@@ -78,7 +81,7 @@ static void print_range(FILE *stream, const struct styled_text *styled, size_t f
 
 		while (end < to && styled->styles->str[end] == style)
 			end++;
-		terminal_print(stream, (enum style)style, "%.*s", (int)(end - from),
+		terminal_print(stream, style & ~UNBROKEN, "%.*s", (int)(end - from),
 			       styled->text->str + from);
 		from = end;
 	}
@@ -91,6 +94,16 @@ static void print_margin(FILE *stream, GString *margin)
 	g_strcanon(margin->str, "|", ' ');
 }
 
+static size_t end_of_word(const struct styled_text *styled, size_t at)
+{
+	const char *text = styled->text->str;
+
+	while (text[at] && text[at] != '\n' &&
+	       (text[at] != ' ' || styled->styles->str[at] & UNBROKEN))
+		at++;
+	return at;
+}
+
 static void print_filled(FILE *stream, cmark_node *block, GString *margin, unsigned int width)
 {
 	g_auto(styled_text) styled = gather(block, "`");
@@ -100,10 +113,10 @@ static void print_filled(FILE *stream, cmark_node *block, GString *margin, unsig
 	if (*text != '|')
 		g_strdelimit(text, "\n", ' ');
 	for (size_t from = 0; from < styled.text->len;) {
-		size_t to = from + strcspn(text + from, " \n");
+		size_t to = end_of_word(&styled, from);
 
 		while (text[to] == ' ') {
-			size_t next = to + 1 + strcspn(text + to + 1, " \n");
+			size_t next = end_of_word(&styled, to + 1);
 
 			if (*text != '|' &&
 			    margin->len + g_utf8_strlen(text + from, (gssize)(next - from)) > width)
@@ -152,12 +165,11 @@ static void widen_margin(GString *margin, cmark_node *block, int *number)
 		g_string_append(margin, more);
 }
 
-bool markdown_print(FILE *stream, cmark_node *block, unsigned int width)
+void markdown_print(FILE *stream, cmark_node *block, unsigned int width)
 {
 	g_autoptr(GString) margin = g_string_new(NULL);
 	cmark_iter *iter = cmark_iter_new(block);
 	cmark_event_type event;
-	bool shown = false;
 	int number = 1;
 
 	while ((event = cmark_iter_next(iter)) != CMARK_EVENT_DONE) {
@@ -172,13 +184,10 @@ bool markdown_print(FILE *stream, cmark_node *block, unsigned int width)
 						  GPOINTER_TO_SIZE(cmark_node_get_user_data(node)));
 		} else if (type == CMARK_NODE_CODE_BLOCK) {
 			markdown_print_code(stream, cmark_node_get_literal(node));
-			shown = true;
 		} else if (event == CMARK_EVENT_ENTER &&
 			   (type == CMARK_NODE_PARAGRAPH || type == CMARK_NODE_HEADING)) {
 			print_filled(stream, node, margin, width);
-			shown = true;
 		}
 	}
 	cmark_iter_free(iter);
-	return shown;
 }

@@ -4,14 +4,13 @@
 #define MODLAB_REPORT_MARKDOWN_H
 
 #include <cmark.h>
-#include <stdbool.h>
 #include <stdio.h>
 
 /* The words of a heading or a paragraph, without their markup. */
 char *markdown_plain_text(cmark_node *node);
 
-/* Prints a block, filled to @width columns. Returns false if it has nothing to show, as HTML. */
-bool markdown_print(FILE *stream, cmark_node *block, unsigned int width);
+/* Prints a block, filled to @width columns. HTML is left out. */
+void markdown_print(FILE *stream, cmark_node *block, unsigned int width);
 
 /* Prints @text as a code block would be. */
 void markdown_print_code(FILE *stream, const char *text);

@@ -16,3 +16,11 @@ unsigned int terminal_width(FILE *stream, unsigned int usual)
 		columns = window.ws_col;
 	return columns ? CLAMP(columns, NARROWEST, WIDEST) : usual;
 }
+
+unsigned int terminal_height(FILE *stream)
+{
+	struct winsize window = {};
+
+	ioctl(fileno(stream), TIOCGWINSZ, &window);
+	return window.ws_row ?: UINT_MAX;
+}

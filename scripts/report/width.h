@@ -7,4 +7,7 @@
 /* The columns to lay text out for: $COLUMNS, or else the terminal's, or else @usual. */
 unsigned int terminal_width(FILE *stream, unsigned int usual);
 
+/* The rows of the terminal, or UINT_MAX if there is none. */
+unsigned int terminal_height(FILE *stream);
+
 #endif

@@ -180,6 +180,16 @@ static void test_lesson_pauses(void)
 	finish(&player, STATUS_OK);
 }
 
+static void test_lesson_pages(void)
+{
+	struct terminal player = start(ARGV(modlab_path(), "lesson", "1"));
+
+	/* The first step is more than a screen away from the title. */
+	assert_lacks(await(&player, "Enter goes on"), "host$ modlab");
+	type(&player, "q\n");
+	finish(&player, STATUS_OK);
+}
+
 static void test_build_is_announced(void)
 {
 	g_autofree char *cache = g_strconcat("XDG_CACHE_HOME=", scratch_path("cache"), NULL);
@@ -252,6 +262,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/shell/killed", test_killed);
 	g_test_add_func("/shell/script-and-plug", test_script_and_plug);
 	g_test_add_func("/shell/lesson-pauses", test_lesson_pauses);
+	g_test_add_func("/shell/lesson-pages", test_lesson_pages);
 	g_test_add_func("/shell/build-is-announced", test_build_is_announced);
 	g_test_add_data_func("/shell/gdb/distro", "distro", test_gdb);
 	if (g_test_slow()) {

@@ -17,7 +17,14 @@
 
 #define MAX_LINES 1500
 
-static unsigned long kernel_data[6];
+enum section {
+	RODATA,
+	DATA,
+	BSS,
+	SECTIONS
+};
+
+static unsigned long kernel_data[2 * SECTIONS];
 module_param_array(kernel_data, ulong, NULL, 0);
 MODULE_PARM_DESC(kernel_data, "Where the kernel's .rodata, .data and .bss start and end");
 
@@ -102,7 +109,10 @@ static bool leads_to_module(const struct survey *survey, unsigned long value)
 	       value - (unsigned long)watch.module >= sizeof(struct module);
 }
 
-/* Other modules keep the addresses of their init code, whose place the module may have taken. */
+/*
+ * Pointers from before init are not the module's doing: the loader notes addresses as it works,
+ * and other modules keep those of their init code, whose place this one may have taken.
+ */
 static void found_pointer(struct survey *survey, unsigned long *variable)
 {
 	void *target = (void *)*variable;
@@ -129,6 +139,12 @@ static void scan_variables(struct survey *survey, void *start, size_t size)
 			if (leads_to_module(survey, *word))
 				found_pointer(survey, word);
 	}
+}
+
+static void scan_kernel(struct survey *survey, enum section first)
+{
+	for (size_t i = 2 * first; i < ARRAY_SIZE(kernel_data); i += 2)
+		scan_variables(survey, (void *)kernel_data[i], kernel_data[i + 1] - kernel_data[i]);
 }
 
 static void scan_modules(struct survey *survey)
@@ -212,6 +228,7 @@ void survey_before_init(void)
 	struct survey survey = { .low = ULONG_MAX };
 
 	for_each_part(watch.module, widen, &survey);
+	scan_kernel(&survey, DATA);
 	scan_modules(&survey);
 }
 
@@ -220,9 +237,7 @@ void survey_show(struct seq_file *out)
 	struct survey survey = { .out = out, .low = ULONG_MAX };
 
 	for_each_part(watch.module, widen, &survey);
-	for (size_t i = 0; i < ARRAY_SIZE(kernel_data); i += 2)
-		scan_variables(&survey, (void *)kernel_data[i],
-			       kernel_data[i + 1] - kernel_data[i]);
+	scan_kernel(&survey, RODATA);
 	scan_modules(&survey);
 	ledger_for_each(tally, &survey);
 	ledger_for_each_site(show_site, &survey);

@@ -265,7 +265,7 @@ static void judge_objects(const struct subject *subject, const struct facts *fac
 static bool is_history(const char *variable)
 {
 	return g_regex_match_simple(
-		"^(0x|cur_orc_|init_(net|stack|thread_union|task)|__start_init_|__end_init_|_sdata|lock_classes|"
+		"^(0x|init_(net|stack|thread_union|task)|__start_init_|__end_init_|_sdata|lock_classes|"
 		"stack_trace|list_entries|lock_chains|delayed_free|mem_pool|obj_static_pool)",
 		variable, G_REGEX_RAW, 0);
 }

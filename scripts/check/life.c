@@ -279,7 +279,7 @@ static bool run_script(struct run *run)
 
 static bool shut_down(struct run *run)
 {
-	return session_run(&run->session, STAGE_SHUTDOWN, ARGV("reboot", "-f"));
+	return session_step(&run->session, STAGE_SHUTDOWN, "shutdown");
 }
 
 static void judge_failed_init(struct run *run)

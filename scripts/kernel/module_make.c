@@ -236,6 +236,14 @@ static bool prepare(const struct module_make *make, const char *work, GError **e
 	       g_file_set_contents(extra, make->symvers ?: "", -1, error);
 }
 
+/* A killed compiler may leave half an object, and a patch cannot be applied twice. */
+static bool is_reusable(const struct module_make *make, const struct process_result *result)
+{
+	const char *dkms = module_source_text(make->source, "dkms.conf");
+
+	return result->status < 128 && !(dkms && strstr(dkms, "PATCH"));
+}
+
 bool module_make(const struct module_make *make, const char *work, const char *out, char **log,
 		 GError **error)
 {
@@ -256,7 +264,8 @@ bool module_make(const struct module_make *make, const char *work, const char *o
 		if (!module_sandbox_run(make->kernel, work, &process, &result, error))
 			return false;
 	} else if (!process_run(&process, &result, error) ||
-		   (result.status < 128 && !module_source_settle(make->source, work, error))) {
+		   (is_reusable(make, &result) &&
+		    !module_source_settle(make->source, work, error))) {
 		return false;
 	}
 

@@ -8,7 +8,7 @@
 #include "scripts/report/markup.h"
 #include "scripts/report/terminal.h"
 
-#define WIDEST_COLUMN 48
+#define WIDEST_COLUMN 72
 
 static const struct {
 	const char *id;

@@ -78,6 +78,7 @@ void step_unload(void);
 void step_blink(void);
 void step_survey(int wait_ms);
 void step_release(void);
+void step_shutdown(void);
 
 /* use.c */
 

@@ -64,6 +64,8 @@ int main(int argc, char **argv)
 		step_hold();
 	} else if (!strcmp(step, "stress")) {
 		step_stress();
+	} else if (!strcmp(step, "shutdown")) {
+		step_shutdown();
 	} else {
 		errno = EINVAL;
 		die(step);

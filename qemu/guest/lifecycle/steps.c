@@ -5,9 +5,11 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <poll.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/reboot.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -206,4 +208,12 @@ void step_release(void)
 	write_file(WATCH_FILE, "release");
 	while (strstr(format("\n%s", read_file("/proc/modules")), mark))
 		usleep(1000);
+}
+
+void step_shutdown(void)
+{
+	/* The agent loses its port midway. With real-time priority, its retries would starve us. */
+	sched_setscheduler(1, SCHED_OTHER, &(struct sched_param){});
+	reboot(RB_AUTOBOOT);
+	die("reboot");
 }

@@ -37,14 +37,6 @@ static char *make_file(GChecksum *key, cache_fill_fn fill, void *data, struct fi
 	return fitting->entry ? g_build_filename(fitting->entry->path, FITTING_FILE, NULL) : NULL;
 }
 
-static char *double_commas(const char *text)
-{
-	GString *doubled = g_string_new(text);
-
-	g_string_replace(doubled, ",", ",,", 0);
-	return g_string_free(doubled, FALSE);
-}
-
 /* The AML for: Device (\_SB.LAB0) { Name (_HID, "ID") }. QEMU adds the table's header. */
 static bool write_acpi_table(const char *dir, void *id, GError **error)
 {
@@ -75,7 +67,7 @@ static bool fit_acpi(const struct device_spec *spec, struct vm *plain, struct fi
 	path = make_file(key, write_acpi_table, (char *)id, fitting, error);
 	if (!path)
 		return false;
-	quoted = double_commas(path);
+	quoted = device_spec_quote(path);
 	value = g_strconcat("sig=SSDT,data=", quoted, NULL);
 	add_args(fitting, "-acpitable", value);
 	return true;
@@ -85,9 +77,10 @@ static bool fit_acpi(const struct device_spec *spec, struct vm *plain, struct fi
 static bool fit_dmi(const struct device_spec *spec, struct vm *plain, struct fitting *fitting,
 		    GError **error)
 {
-	g_autofree char *vendor = double_commas(device_spec_get(spec, "vendor") ?: "modlab");
-	g_autofree char *product = double_commas(device_spec_get(spec, "product") ?: "Workbench");
-	g_autofree char *version = double_commas(device_spec_get(spec, "version") ?: "1");
+	g_autofree char *vendor = device_spec_quote(device_spec_get(spec, "vendor") ?: "modlab");
+	g_autofree char *product =
+		device_spec_quote(device_spec_get(spec, "product") ?: "Workbench");
+	g_autofree char *version = device_spec_quote(device_spec_get(spec, "version") ?: "1");
 	g_autofree char *system = g_strdup_printf("type=1,manufacturer=%s,product=%s,version=%s",
 						  vendor, product, version);
 

@@ -63,6 +63,20 @@ static void add_miss(GArray *misses, const struct modalias *device, const char *
 		modalias_free(miss.parsed);
 }
 
+/* Spares taking apart most of a kernel's aliases. */
+static bool may_be_near(const struct modalias *device, const char *pattern)
+{
+	if (g_str_has_prefix(pattern, device->bus) && *device->bus)
+		return true;
+	for (guint i = 0; i < device->fields->len; i++) {
+		const struct modalias_field *field = modalias_field(device, i);
+
+		if (!*field->key && strstr(pattern, modalias_bare_name(field->value)))
+			return true;
+	}
+	return false;
+}
+
 /* The device aliases of the expected modules, or else of all, the nearest first. */
 static GArray *list_misses(const struct lookup *lookup, const struct modalias *device)
 {
@@ -81,7 +95,8 @@ static GArray *list_misses(const struct lookup *lookup, const struct modalias *d
 	for (guint i = 0; !has_expected(lookup) && i < aliases->len; i++) {
 		const struct alias *alias = aliases->pdata[i];
 
-		add_miss(misses, device, alias->module, alias->pattern, NULL);
+		if (may_be_near(device, alias->pattern))
+			add_miss(misses, device, alias->module, alias->pattern, NULL);
 	}
 	g_array_sort(misses, compare_misses);
 	return misses;

@@ -234,7 +234,7 @@ bool modalias_matches(const char *pattern, const char *text)
 	return !fnmatch(normal_pattern, normal_text, 0);
 }
 
-static const char *without_vendor(const char *name)
+const char *modalias_bare_name(const char *name)
 {
 	const char *comma = strchr(name, ',');
 
@@ -249,7 +249,8 @@ static bool share_a_name(const struct modalias *device, const struct modalias *p
 			const struct modalias_field *wants = modalias_field(pattern, j);
 
 			if (!*has->key && !*wants->key && *has->value &&
-			    g_str_equal(without_vendor(has->value), without_vendor(wants->value)))
+			    g_str_equal(modalias_bare_name(has->value),
+					modalias_bare_name(wants->value)))
 				return true;
 		}
 	}

@@ -47,6 +47,9 @@ static inline const struct modalias_field *modalias_field(const struct modalias 
 
 const char *modalias_label(const struct modalias_field *field);
 
+/* "flash" for "acme,flash". */
+const char *modalias_bare_name(const char *name);
+
 /* With dashes as underscores outside brackets, which is how modprobe compares. */
 char *modalias_normalize(const char *text);
 

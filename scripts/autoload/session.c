@@ -3,234 +3,19 @@
 
 #include <string.h>
 
-#include "scripts/autoload/lab_device.h"
-#include "scripts/autoload/supply.h"
+#include "scripts/autoload/round.h"
 #include "scripts/base/process.h"
-#include "scripts/modlab/lab.h"
 
-#define USUAL_TIMEOUT_S 60
-#define TIMEOUT_MARGIN_S 10
 #define MAX_ROUNDS 6
-
 #define BOARD_PARAMETERS "/sys/module/lab_board/parameters"
-#define DYNAMIC_DEBUG "/proc/dynamic_debug/control"
-
-/* Without dynamic debug, the trace lacks only a probe's start and the firmware's paths. */
-static const char prepare_script[] =
-	"modprobe lab_board || exit\n"
-	"if [ -e " DYNAMIC_DEBUG " ]; then\n"
-	"	echo 'func really_probe format \"probing driver\" +p' >" DYNAMIC_DEBUG "\n"
-	"	echo 'func fw_get_filesystem_firmware +p' >" DYNAMIC_DEBUG "\n"
-	"fi\n"
-	"echo /bin/traced-modprobe >/proc/sys/kernel/modprobe\n"
-	"settle\n";
-
-struct session {
-	const struct autoload_request *request;
-	const struct lab_device *lab_device; /* NULL for one of QEMU's */
-	struct supply supply;
-	struct fitting fitting; /* has arguments once the device is known to need them */
-	GHashTable *without; /* with those: the devices of a guest that lacks it */
-	struct autoload_result *result;
-};
-
-/* One guest's try. */
-struct round {
-	struct session *session;
-	struct lab *lab;
-	struct vm *vm;
-	struct fileset *files;
-	struct module_index *index;
-	GPtrArray *expected;
-	struct trace *trace;
-	struct vm_result last;
-	char *deferred;
-
-	/* What the host's side of a plug or unplug came to. */
-	char *id;
-	bool is_fixed;
-	GError *refusal;
-};
-
-static void round_clear(struct round *round)
-{
-	vm_stop(round->vm);
-	fileset_free(round->files);
-	lab_free(round->lab);
-	module_index_free(round->index);
-	g_clear_pointer(&round->expected, g_ptr_array_unref);
-	trace_free(round->trace);
-	vm_result_clear(&round->last);
-	g_free(round->deferred);
-	g_free(round->id);
-	g_clear_error(&round->refusal);
-}
-
-typedef struct round guest_round;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(guest_round, round_clear)
-
-static struct evidence evidence_of(const struct round *round)
-{
-	return (struct evidence){
-		.kernel = round->session->request->kernel,
-		.options = round->session->request->options,
-		.userspace = round->session->result->userspace,
-		.trace = round->trace,
-		.index = round->index,
-		.expected = round->expected,
-		.files = round->files,
-		.deferred = round->deferred,
-	};
-}
-
-static bool is_usb(const struct device_spec *device)
-{
-	return g_str_has_prefix(device->type, "usb-");
-}
-
-static bool open_expected(struct round *round, GError **error)
-{
-	const char *const *supplied = (const char **)round->session->supply.files->pdata;
-
-	round->expected = g_ptr_array_new_with_free_func((GDestroyNotify)ko_close);
-	for (const char *const *file = lab_user_files(round->lab); *file; file++) {
-		struct ko *ko;
-
-		if (g_strv_contains(supplied, *file))
-			continue;
-		ko = ko_open(*file, error);
-		if (!ko)
-			return false;
-		g_ptr_array_add(round->expected, ko);
-	}
-	return true;
-}
-
-/*
- * ACPI finds a PCI device's interrupt by a loop in AML, which under emulation takes longer than all
- * the rest. The BIOS's table gives the same line at once, but covers only the first few slots.
- */
-static const char *cmdline(const struct session *session)
-{
-	const struct autoload_request *request = session->request;
-
-	if (request->options->cold || session->fitting.qemu_args ||
-	    device_spec_get(request->device, "addr") ||
-	    !kernel_config(request->kernel, "X86_IO_APIC"))
-		return "initcall_debug";
-	return "initcall_debug noapic acpi=noirq";
-}
-
-static bool boot(struct round *round, GError **error)
-{
-	struct session *session = round->session;
-	const struct autoload_request *request = session->request;
-	g_autoptr(GPtrArray) args = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-	g_autofree char *prepare =
-		g_strconcat(is_usb(request->device) ? "modprobe xhci_pci || exit\n" : "",
-			    prepare_script, NULL);
-	struct guest_request guest = {
-		.vm.append = cmdline(session),
-		.vm.prepare = prepare,
-		.listener = session->fitting.qemu_args ? LISTENER_OFF : LISTENER_TRACED,
-		.without_demo = request->options->modules,
-		.without_depmod = request->omit == OMIT_DEPMOD,
-		.user_files = (const char **)session->supply.files->pdata,
-	};
-
-	if (is_usb(request->device)) {
-		g_ptr_array_add(args, "-device");
-		g_ptr_array_add(args, "qemu-xhci");
-	}
-	if (session->fitting.qemu_args)
-		g_ptr_array_extend(args, session->fitting.qemu_args, NULL, NULL);
-	guest.vm.qemu_args = (const char **)args->pdata;
-	round->lab = lab_new(request->kernel, request->options, &guest, error);
-	if (!round->lab || !open_expected(round, error))
-		return false;
-
-	round->files = fileset_new();
-	fileset_add_all(round->files, lab_files(round->lab, false));
-	fileset_add_all(round->files, lab_files(round->lab, true));
-	round->index = module_index_new();
-	module_index_add_guest(round->index, round->files);
-	if (session->result->userspace->full_modprobe)
-		module_index_add_cmdline(round->index, request->options->append);
-	round->trace = trace_new(round->index);
-	round->trace->listening = guest.listener != LISTENER_OFF;
-	round->vm = lab_boot(round->lab, error);
-	return round->vm;
-}
-
-/* The guest only says when; what is plugged is the user's choice, and it happens once. */
-static int serve_request(struct vm *vm, char **words, GString *reply, void *data)
-{
-	struct round *round = data;
-	bool is_plug = !g_strcmp0(words[0], "plug");
-
-	if (round->refusal || round->is_fixed || is_plug == !!round->id)
-		return STATUS_USAGE;
-	if (!is_plug)
-		return !unplug_device(vm, round->id, &round->refusal);
-	round->id = plug_device(vm, round->session->request->device, lab_device_types(),
-				&round->refusal);
-	round->is_fixed = !round->id && !round->refusal;
-	return !round->id;
-}
-
-/* Runs @argv under settle. Returns false if the guest was lost. */
-static bool settle(struct round *round, const char *const *argv)
-{
-	unsigned int timeout_s = options_timeout(round->session->request->options, USUAL_TIMEOUT_S);
-	g_autofree char *limit = g_strdup_printf("-lt%u", timeout_s);
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_auto(GStrv) whole = NULL;
-	struct vm_command command = {
-		.timeout_s = timeout_s ? timeout_s + TIMEOUT_MARGIN_S : 0,
-		.collect_log = true,
-		.on_request = serve_request,
-		.data = round,
-	};
-
-	if (round->last.end != VM_EXITED)
-		return false;
-	g_strv_builder_add_many(builder, "settle", limit, NULL);
-	g_strv_builder_addv(builder, (const char **)argv);
-	whole = g_strv_builder_end(builder);
-	command.argv = (const char **)whole;
-	return vm_exec(round->vm, &command, &round->last);
-}
-
-static bool observe(struct round *round, const char *const *argv)
-{
-	bool was_alive = round->last.end == VM_EXITED;
-	bool is_alive = settle(round, argv);
-
-	if (was_alive)
-		trace_read(round->trace, round->last.log->str);
-	return is_alive;
-}
-
-static bool check_alive(struct round *round, GError **error)
-{
-	return round->last.end == VM_EXITED || vm_fail(round->vm, &round->last, error);
-}
-
-static bool stop_listener(struct round *round, GError **error)
-{
-	if (!round->trace->listening)
-		return true;
-	round->trace->listening = false;
-	return vm_shell(round->vm, "listen stop", NULL, error);
-}
 
 /* Has every device announce itself, with no one to act on it. */
 static GHashTable *take_census(struct round *round, GError **error)
 {
-	if (!stop_listener(round, error))
+	if (!round_stop_listener(round, error))
 		return NULL;
-	settle(round, ARGV("coldplug"));
-	return check_alive(round, error) ? trace_census(round->last.log->str) : NULL;
+	round_settle(round, ARGV("coldplug"));
+	return round_check_alive(round, error) ? trace_census(round->last.log->str) : NULL;
 }
 
 /* Learns from a guest without the device how to make one with it. */
@@ -254,7 +39,7 @@ static void start_listener(struct round *round)
 {
 	trace_begin(round->trace, STEP_COMMAND, "start %s",
 		    round->session->result->userspace->name);
-	observe(round, ARGV("listen", "trace"));
+	round_observe(round, ARGV("listen", "trace"));
 	round->trace->listening = true;
 }
 
@@ -267,7 +52,7 @@ static void replay(struct round *round, const GPtrArray *paths)
 	for (guint i = 0; i < paths->len; i++)
 		g_ptr_array_add(argv, g_strconcat("/sys", paths->pdata[i], NULL));
 	if (paths->len)
-		observe(round, (const char **)argv->pdata);
+		round_observe(round, (const char **)argv->pdata);
 }
 
 /* What a boot does for the devices at @paths, which the listener came too late for. */
@@ -321,7 +106,7 @@ static void use_board(struct round *round, const char *parameter)
 	const char *name = device_spec_get(device, "name");
 	g_autofree char *line = g_strconcat(device->type, name ? ",name=" : NULL, name, NULL);
 
-	observe(round, ARGV("sh", "-c", "echo \"$0\" >\"$1\"", line, parameter));
+	round_observe(round, ARGV("sh", "-c", "echo \"$0\" >\"$1\"", line, parameter));
 }
 
 static bool plug(struct round *round, GError **error)
@@ -334,16 +119,16 @@ static bool plug(struct round *round, GError **error)
 
 	/* udevd says what is wrong with a rule only as it reads it. */
 	if (request->options->udev_rules && !is_cold && round->trace->listening)
-		observe(round, ARGV("listen", "reload"));
+		round_observe(round, ARGV("listen", "reload"));
 	if (round->session->fitting.qemu_args)
 		return find_fitted_device(round, text, error);
-	if (is_cold && !stop_listener(round, error))
+	if (is_cold && !round_stop_listener(round, error))
 		return false;
 	trace_begin(round->trace, STEP_PLUG, "%s", text);
 	if (round->session->lab_device)
 		use_board(round, BOARD_PARAMETERS "/plug");
 	else
-		observe(round, ARGV("-u", "ACTION=add", "ask-host", "plug"));
+		round_observe(round, ARGV("-u", "ACTION=add", "ask-host", "plug"));
 	if (round->refusal) {
 		g_propagate_error(error, g_steal_pointer(&round->refusal));
 		return false;
@@ -376,9 +161,9 @@ static void unplug(struct round *round)
 	if (session->lab_device)
 		use_board(round, BOARD_PARAMETERS "/unplug");
 	else if (session->request->kernel->arch->hotplug_port)
-		observe(round, ARGV("-u", "ACTION=remove", "sh", "-c", power_off_script));
+		round_observe(round, ARGV("-u", "ACTION=remove", "sh", "-c", power_off_script));
 	else
-		observe(round, ARGV("-u", "ACTION=remove", "ask-host", "unplug"));
+		round_observe(round, ARGV("-u", "ACTION=remove", "ask-host", "unplug"));
 	if (session->result->diagnosis || round->last.end != VM_EXITED || !round->last.status)
 		return;
 	session->result->diagnosis = diagnosis_fix(
@@ -391,12 +176,12 @@ static void unplug(struct round *round)
 /* If the driver binds when it is loaded by name, then only its aliases are at fault. */
 static void load_by_hand(struct round *round, struct diagnosis *diagnosis)
 {
-	struct evidence evidence = evidence_of(round);
+	struct evidence evidence = round_evidence(round);
 	const struct ko *ko = round->expected->pdata[0];
 	const char *module;
 
 	trace_begin(round->trace, STEP_COMMAND, "modprobe %s, by hand", ko->name);
-	observe(round, ARGV("sh", "-c", "modprobe \"$0\" 2>/dev/kmsg; :", ko->name));
+	round_observe(round, ARGV("sh", "-c", "modprobe \"$0\" 2>/dev/kmsg; :", ko->name));
 	diagnosis_detail(diagnosis, judge_bound(&evidence, &module) ?
 					    "loaded by hand, it binds" :
 					    "loaded by hand, it does not bind either");
@@ -415,7 +200,7 @@ static void judge(struct round *round)
 	static const char *const alias_faults[] = { "no-device-table", "bus-prefix",
 						    "fallback-compatible", NULL };
 	struct autoload_result *result = round->session->result;
-	struct evidence evidence = evidence_of(round);
+	struct evidence evidence = round_evidence(round);
 	const char *module = NULL;
 	const struct device *bound = judge_bound(&evidence, &module);
 
@@ -444,7 +229,7 @@ static void note_loss(struct round *round)
 	g_autoptr(GError) loss = NULL;
 	g_auto(GStrv) lines = NULL;
 
-	if (check_alive(round, &loss))
+	if (round_check_alive(round, &loss))
 		return;
 	lines = g_strsplit(g_strchomp(loss->message), "\n", -1);
 	diagnosis_free(result->diagnosis);
@@ -461,7 +246,7 @@ static bool run_round(struct session *session, bool is_last, GError **error)
 	bool needs_fitting = session->lab_device && session->lab_device->fit;
 	struct evidence evidence;
 
-	if (!boot(&round, error))
+	if (!round_boot(&round, error))
 		return false;
 	if (needs_fitting && !session->fitting.qemu_args)
 		return prepare_fitting(&round, error);
@@ -469,7 +254,7 @@ static bool run_round(struct session *session, bool is_last, GError **error)
 		return false;
 	if (round.is_fixed)
 		return prepare_fitting(&round, error);
-	evidence = evidence_of(&round);
+	evidence = round_evidence(&round);
 	if (!is_last && !round.last.end && supply_update(&session->supply, &evidence))
 		return true;
 	judge(&round);
@@ -486,7 +271,7 @@ static bool check_request(const struct session *session, GError **error)
 	if (session->lab_device)
 		return lab_device_check(session->lab_device, request->device, request->kernel,
 					error);
-	if (is_usb(request->device) && !kernel_config(request->kernel, "USB_XHCI_PCI"))
+	if (device_is_usb(request->device) && !kernel_config(request->kernel, "USB_XHCI_PCI"))
 		return fail(
 			error, STATUS_UNTESTABLE,
 			"%s needs CONFIG_USB_XHCI_PCI, which kernel %s lacks\nUse --kernel distro.",

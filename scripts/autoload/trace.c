@@ -67,6 +67,7 @@ struct trace *trace_new(const struct module_index *index)
 		.index = index,
 		.by_path = g_hash_table_new(g_str_hash, g_str_equal),
 		.roots = g_hash_table_new(g_str_hash, g_str_equal),
+		.owners = g_hash_table_new(g_str_hash, g_str_equal),
 		.strings = g_string_chunk_new(4096),
 	};
 	return trace;
@@ -82,6 +83,7 @@ void trace_free(struct trace *trace)
 	g_hash_table_unref(trace->modules);
 	g_hash_table_unref(trace->by_path);
 	g_hash_table_unref(trace->roots);
+	g_hash_table_unref(trace->owners);
 	g_string_chunk_free(trace->strings);
 	g_free(trace);
 }

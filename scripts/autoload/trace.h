@@ -86,6 +86,7 @@ struct trace {
 	const struct module_index *index;
 	GHashTable *by_path;
 	GHashTable *roots;
+	GHashTable *owners; /* module names by driver */
 	GStringChunk *strings;
 	struct device *handled;
 	struct step *untimed;

@@ -79,7 +79,23 @@ static struct device *adopt(struct trace *trace, const char *path, char **fields
 	return device;
 }
 
-/* A driver that names no owner is taken to be of the module whose init is running. */
+/*
+ * A driver that names no owner belongs to the module whose init registered it. That is announced
+ * after the driver's first probes.
+ */
+static void add_driver(struct trace *trace, const char *name)
+{
+	if (!trace->loading)
+		return;
+	g_hash_table_insert(trace->owners, (char *)trace_keep(trace, name), (char *)trace->loading);
+	for (guint i = 0; i < trace->devices->len; i++) {
+		struct device *device = trace->devices->pdata[i];
+
+		if (!device->module && !g_strcmp0(device->driver, name))
+			device->module = trace->loading;
+	}
+}
+
 static void bind_driver(struct trace *trace, struct device *device, char **fields, const char *verb)
 {
 	const char *driver = g_environ_getenv(fields, "DRIVER");
@@ -87,7 +103,8 @@ static void bind_driver(struct trace *trace, struct device *device, char **field
 	if (!driver || !g_strcmp0(driver, device->driver))
 		return;
 	device->driver = trace_keep(trace, driver);
-	device->module = trace_keep(trace, g_environ_getenv(fields, "OWNER")) ?: trace->loading;
+	device->module = trace_keep(trace, g_environ_getenv(fields, "OWNER")) ?:
+				 g_hash_table_lookup(trace->owners, driver);
 	trace_step(trace, STEP_BIND, "%s %s bound to the driver %s", device->name, verb, driver);
 }
 
@@ -130,6 +147,8 @@ void trace_uevent(struct trace *trace, char **fields)
 
 	if (is_add && g_str_has_prefix(path, "/module/"))
 		add_module(trace, basename(path));
+	else if (is_add && g_pattern_match_simple("/bus/*/drivers/*", path))
+		add_driver(trace, basename(path));
 	else if (is_add && !device)
 		device = adopt(trace, path, fields);
 	if (!device)

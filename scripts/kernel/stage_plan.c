@@ -141,8 +141,7 @@ static bool add_providers(struct planner *planner, const struct ko *ko, GError *
 	const struct ko_import *import;
 	bool known;
 
-	ko_for_each(import, ko->imports)
-	{
+	ko_for_each(import, ko->imports) {
 		g_autofree char *alias = g_strconcat("symbol:", import->name, NULL);
 
 		if (!g_hash_table_contains(planner->exports, import->name) &&

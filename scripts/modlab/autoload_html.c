@@ -58,7 +58,7 @@ static const char css[] =
 	".time { grid-column: 1; align-self: end; text-align: right; color: var(--muted);\n"
 	"  font: 12px/1 ui-monospace, monospace; }\n"
 	".label { justify-self: start; margin: .55rem .5rem .25rem; padding: 0 .25rem;\n"
-	"  background: var(--page); overflow-wrap: anywhere; font-size: 14px; }\n"
+	"  overflow-wrap: anywhere; font-size: 14px; }\n"
 	".label b { margin-right: .4em; }\n"
 	".label code { display: block; color: var(--muted); }\n"
 	".label td { padding: 0 1rem 0 0; border: 0; font-size: 13px; color: var(--muted); }\n"

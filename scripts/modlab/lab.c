@@ -136,7 +136,7 @@ static bool stage(struct lab *lab, const struct guest_request *request, GError *
 		if (!g_strcmp0(kernel_config(lab->kernel, link_drivers[i].option), "m"))
 			g_ptr_array_add(link, (char *)link_drivers[i].module);
 	list_add(lab->kernel_names, list_strings(link));
-	if (lab->userspace && kernel_config(lab->kernel, "USB_XHCI_PCI"))
+	if (lab->userspace && !request->without_demo && kernel_config(lab->kernel, "USB_XHCI_PCI"))
 		list_add(lab->kernel_names, ARGV("xhci_pci"));
 	list_add(lab->kernel_names, request->kernel_modules);
 	modules.kernel_names = list_strings(lab->kernel_names);

@@ -61,89 +61,20 @@ char **plug_qemu_args(const struct arch *arch, const char *const *more)
 	return g_strv_builder_end(args);
 }
 
-void device_spec_free(struct device_spec *spec)
-{
-	if (!spec)
-		return;
-	g_free(spec->type);
-	g_ptr_array_unref(spec->keys);
-	g_ptr_array_unref(spec->values);
-	g_free(spec);
-}
-
-static void add_piece(struct device_spec *spec, const char *piece, bool after_double_comma)
-{
-	const char *equals = strchr(piece, '=');
-	char **last = spec->values->len ? (char **)&spec->values->pdata[spec->values->len - 1] :
-					  NULL;
-
-	if (last && (after_double_comma || !equals)) {
-		g_autofree char *start = *last;
-
-		*last = g_strjoin(",", start, piece, NULL);
-	} else {
-		g_ptr_array_add(spec->keys, g_strstrip(g_strndup(piece, strcspn(piece, "="))));
-		g_ptr_array_add(spec->values, g_strdup(equals ? equals + 1 : "on"));
-	}
-}
-
-struct device_spec *device_spec_parse(const char *text, GError **error)
-{
-	g_autofree char *trimmed = g_strstrip(g_strdup(text));
-	g_auto(GStrv) pieces = g_strsplit(trimmed, ",", -1);
-	struct device_spec *spec;
-
-	if (!pieces[0] || !*g_strstrip(pieces[0]) || !g_utf8_validate(text, -1, NULL)) {
-		fail(error, STATUS_USAGE,
-		     "'%s' is no device\nGive a type and any properties, as in virtio-rng-pci,disable-legacy=on.",
-		     text);
-		return NULL;
-	}
-	spec = g_new(struct device_spec, 1);
-	spec->type = g_strdup(pieces[0]);
-	spec->keys = g_ptr_array_new_with_free_func(g_free);
-	spec->values = g_ptr_array_new_with_free_func(g_free);
-	for (char **piece = pieces + 1; *piece; piece++)
-		if (**piece)
-			add_piece(spec, *piece, !*piece[-1]);
-	return spec;
-}
-
-const char *device_spec_get(const struct device_spec *spec, const char *key)
-{
-	for (guint i = spec->keys->len; i--;)
-		if (g_str_equal(spec->keys->pdata[i], key))
-			return spec->values->pdata[i];
-	return NULL;
-}
-
-char *device_spec_format(const struct device_spec *spec)
-{
-	GString *text = g_string_new(spec->type);
-
-	for (guint i = 0; i < spec->keys->len; i++) {
-		g_autoptr(GString) value = g_string_new(spec->values->pdata[i]);
-
-		g_string_replace(value, ",", ",,", 0);
-		g_string_append_printf(text, ",%s=%s", (char *)spec->keys->pdata[i], value->str);
-	}
-	return g_string_free(text, FALSE);
-}
-
 static const char *member(const json_t *object, const char *key)
 {
 	return json_string_value(json_object_get(object, key)) ?: "";
 }
 
-/* The nearest to @word among the names in the QMP @list and @more. */
+/* The nearest to @word among the names in @more, which win a tie, and the QMP @list. */
 static const char *nearest_name(const char *word, const json_t *list, const char *const *more)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
 
-	for (size_t i = 0; i < json_array_size(list); i++)
-		g_ptr_array_add(names, (char *)member(json_array_get(list, i), "name"));
 	for (; more && *more; more++)
 		g_ptr_array_add(names, (char *)*more);
+	for (size_t i = 0; i < json_array_size(list); i++)
+		g_ptr_array_add(names, (char *)member(json_array_get(list, i), "name"));
 	return text_nearest(word, (const char *const *)names->pdata) ?: "";
 }
 
@@ -161,13 +92,19 @@ static json_t *list_properties(struct vm *vm, const char *type, const char *cons
 	json_t *properties =
 		vm_qmp(vm, "device-list-properties", json_pack("{ss}", "typename", type), NULL);
 	g_autoptr(json_t) types = NULL;
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	g_auto(GStrv) usual = NULL;
 
 	if (properties)
 		return properties;
+	g_strv_builder_addv(builder, (const char **)guest_types);
+	if (more_types)
+		g_strv_builder_addv(builder, (const char **)more_types);
+	usual = g_strv_builder_end(builder);
 	types = vm_qmp(vm, "qom-list-types", json_pack("{ss}", "implements", "device"), error);
 	if (types)
 		fail(error, STATUS_USAGE, "there is no device '%s'\nThe nearest is %s.", type,
-		     nearest_name(type, types, more_types));
+		     nearest_name(type, types, (const char **)usual));
 	return NULL;
 }
 

@@ -4,6 +4,7 @@
 #define MODLAB_MODLAB_PLUG_H
 
 #include "qemu/host/vm.h"
+#include "scripts/modlab/device_spec.h"
 
 /*
  * A vm_command.on_request for the guest's `plug` and `unplug`. It offers only devices and
@@ -13,26 +14,6 @@ int plug_request(struct vm *vm, char **words, GString *reply, void *data);
 
 /* QEMU's arguments for the sockets that plugging needs, followed by @more, which may be NULL. */
 char **plug_qemu_args(const struct arch *arch, const char *const *more);
-
-/* A device as -device takes it: TYPE,KEY=VALUE,... */
-struct device_spec {
-	char *type;
-	GPtrArray *keys;
-	GPtrArray *values;
-};
-
-/* A comma in a value may be doubled, as QEMU has it, or left single if no "=" follows. */
-struct device_spec *device_spec_parse(const char *text, GError **error);
-void device_spec_free(struct device_spec *spec);
-
-typedef struct device_spec device_spec;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(device_spec, device_spec_free)
-
-/* The last value given for @key, or NULL. */
-const char *device_spec_get(const struct device_spec *spec, const char *key);
-
-/* As an argument of -device. */
-char *device_spec_format(const struct device_spec *spec);
 
 /*
  * Plugs any device, so @spec must be the user's and not the guest's. Returns the id to unplug it

@@ -34,6 +34,7 @@
 #define KERNEL_UEVENT_GROUP 1
 #define SOCKET_BUFFER (8 << 20)
 #define UEVENT_SIZE 4096
+#define STACK_TEXT_SIZE 4096
 #define LOG_RECORD_SIZE 960
 
 /* Work that goes on this long after the last uevent, with no loader at it, is not ours. */
@@ -42,7 +43,7 @@
 enum activity {
 	ACTIVITY_NONE,
 	ACTIVITY_ANY, /* a task is running, or in uninterruptible sleep */
-	ACTIVITY_LOADER, /* modprobe or udevd has work in hand */
+	ACTIVITY_LOADER, /* modprobe, udevd or a probe has work in hand */
 };
 
 struct watch {
@@ -170,6 +171,15 @@ static bool others_runnable(void)
 	return !read_text(AT_FDCWD, "/proc/loadavg", text, sizeof(text)) || !strstr(text, " 1/");
 }
 
+/* A probe in a kernel worker shows only on that worker's stack. */
+static bool is_probing(int proc, const char *pid)
+{
+	char path[NAME_MAX + sizeof("/stack")], text[STACK_TEXT_SIZE];
+
+	snprintf(path, sizeof(path), "%s/stack", pid);
+	return read_text(proc, path, text, sizeof(text)) && strstr(text, "_probe_device");
+}
+
 /* A task's stat file starts "PID (NAME) STATE". */
 static enum activity task_activity(int proc, const char *pid)
 {
@@ -187,7 +197,9 @@ static enum activity task_activity(int proc, const char *pid)
 		return ACTIVITY_NONE;
 	if (strstr(text, " (modprobe) "))
 		return ACTIVITY_LOADER;
-	return name_end[2] == 'R' || name_end[2] == 'D' ? ACTIVITY_ANY : ACTIVITY_NONE;
+	if (name_end[2] != 'R' && name_end[2] != 'D')
+		return ACTIVITY_NONE;
+	return is_probing(proc, pid) ? ACTIVITY_LOADER : ACTIVITY_ANY;
 }
 
 static enum activity survey(void)

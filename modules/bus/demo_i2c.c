@@ -23,6 +23,7 @@ static int thermometer_probe(struct i2c_client *client)
 	dev_info(&client->dev, "%d degrees\n", degrees);
 	return 0;
 }
+
 COMPAT_DEFINE_I2C_PROBE(thermometer_probe)
 
 static const struct i2c_device_id thermometer_ids[] = {

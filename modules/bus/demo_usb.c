@@ -4,15 +4,14 @@
  * This one takes QEMU's smart card reader.
  *
  *	# plug usb-ccid
- *	demo_usb 1-1:1.0: QEMU USB CCID has 3 endpoints
+ *	demo_usb 1-1:1.0: connected to a QEMU USB CCID
  */
 #include <linux/module.h>
 #include <linux/usb.h>
 
 static int reader_probe(struct usb_interface *interface, const struct usb_device_id *id)
 {
-	dev_info(&interface->dev, "%s has %u endpoints\n", interface_to_usbdev(interface)->product,
-		 interface->cur_altsetting->desc.bNumEndpoints);
+	dev_info(&interface->dev, "connected to a %s\n", interface_to_usbdev(interface)->product);
 	return 0;
 }
 

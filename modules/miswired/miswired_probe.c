@@ -28,7 +28,7 @@ MODULE_PARM_DESC(sleep_ms, "How long probe takes");
 
 static bool crash;
 module_param(crash, bool, 0444);
-MODULE_PARM_DESC(crash, "Hit a BUG() in probe");
+MODULE_PARM_DESC(crash, "Panic in probe");
 
 static int find_supplier(struct device *dev)
 {
@@ -55,7 +55,7 @@ static int miswired_probe(struct platform_device *pdev)
 	int err = supplier ? find_supplier(&pdev->dev) : 0;
 
 	if (crash)
-		BUG();
+		panic("%s was told to crash", KBUILD_MODNAME);
 	if (sleep_ms)
 		msleep_interruptible(sleep_ms);
 	if (!err && firmware)

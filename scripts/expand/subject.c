@@ -184,9 +184,10 @@ static bool from_file(struct subject *subject, const char *what, GError **error)
 	if (!file)
 		return false;
 	/* The compiler skips a byte order mark only at the very start, where the marks go. */
-	use = source = file + (g_str_has_prefix(file, "\xef\xbb\xbf") ? 3 : 0);
-	for (guint64 i = 1; i < line && *use; i++)
-		use += strcspn(use, "\n") + (strchr(use, '\n') != NULL);
+	source = file + (g_str_has_prefix(file, "\xef\xbb\xbf") ? 3 : 0);
+	use = source;
+	for (guint64 i = 1; i < line && *use; use++)
+		i += *use == '\n';
 	if (!*use)
 		return fail(error, STATUS_USAGE, "%s has no line %s", subject->path, colon + 1);
 	end = starts_code(source, use) ? end_of_use(use) : NULL;

@@ -34,6 +34,7 @@ packages() {
 		build	libcmark-dev	cmark-devel	cmark
 		build	libjansson-dev	jansson-devel	jansson
 		build	libkmod-dev	kmod-devel	-
+		build	liblzma-dev	xz-devel	-
 		test	clang	clang	clang
 		test	gdb	gdb	gdb
 		test	git	git	git

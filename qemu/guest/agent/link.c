@@ -21,6 +21,9 @@ bool write_all(int fd, const void *data, size_t size)
 
 		if (written < 0)
 			return false;
+		/* A port that is being shut down takes nothing, and spinning would stall that. */
+		if (!written)
+			usleep(PORT_WAIT_US);
 		next += written;
 		size -= written;
 	}

@@ -65,8 +65,7 @@ char *machine_cmdline(const struct vm_config *config)
 	GString *cmdline = g_string_new(NULL);
 
 	/* A serial console is slow, so it gets warnings and worse. A panic makes QEMU exit. */
-	g_string_printf(cmdline, "console=%s loglevel=5 printk.devkmsg=on panic=-1",
-			config->arch->console);
+	g_string_printf(cmdline, "%s loglevel=5 printk.devkmsg=on panic=-1", config->arch->cmdline);
 	if (!config->survive_oops)
 		g_string_append(cmdline, " oops=panic");
 	if (!config->cold)

@@ -20,8 +20,9 @@ static const struct arch arches[] = {
 		.qemu = "qemu-system-x86_64",
 		.machine = "pc",
 		.emulated_cpu = "qemu64",
-		.console = "ttyS0",
-		.boot_tuning = "no_timer_check tsc=reliable",
+		/* The timer check fails at random when the host is busy. */
+		.cmdline = "console=ttyS0 no_timer_check",
+		.boot_tuning = "tsc=reliable",
 		.kvm_cpu_flags = x86_kvm_flags,
 	},
 	{
@@ -38,7 +39,7 @@ static const struct arch arches[] = {
 		.machine = "virt",
 		.emulated_cpu = "cortex-a57",
 		.hotplug_port = "pcie-root-port",
-		.console = "ttyAMA0",
+		.cmdline = "console=ttyAMA0",
 		/* KASLR forces page table isolation on, which is dear to emulate. */
 		.boot_tuning = "kpti=off",
 	},

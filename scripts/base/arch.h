@@ -21,7 +21,7 @@ struct arch {
 	const char *machine;
 	const char *emulated_cpu;
 	const char *hotplug_port; /* what a PCI card is hot-plugged into; NULL for the root bus */
-	const char *console; /* the first serial port's name in the guest */
+	const char *cmdline; /* what every boot needs, starting with the serial console */
 	const char *boot_tuning; /* options that shorten a boot and change nothing tested */
 	const char *const *kvm_cpu_flags; /* KVM needs one of them in /proc/cpuinfo, if any */
 };

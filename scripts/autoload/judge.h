@@ -5,7 +5,7 @@
 
 #include "scripts/autoload/diagnosis.h"
 #include "scripts/autoload/trace.h"
-#include "scripts/modlab/userspace.h"
+#include "scripts/lab/userspace.h"
 
 struct evidence {
 	const struct kernel *kernel;

@@ -4,7 +4,7 @@
 #define MODLAB_AUTOLOAD_LAB_DEVICE_H
 
 #include "scripts/kernel/kernel.h"
-#include "scripts/modlab/plug.h"
+#include "scripts/lab/plug.h"
 
 /* What a machine needs to have a device from power-on. */
 struct fitting {

@@ -6,7 +6,7 @@
 #include "scripts/base/fs.h"
 #include "scripts/base/progress.h"
 #include "scripts/kernel/module.h"
-#include "scripts/modlab/userspace.h"
+#include "scripts/lab/userspace.h"
 
 /* Of two files of one name, modprobe reads only the first. */
 static const char *const config_dirs[] = { "/etc/modprobe.d", "/run/modprobe.d",

@@ -4,7 +4,7 @@
 #define MODLAB_AUTOLOAD_OFFLINE_H
 
 #include "scripts/autoload/diagnosis.h"
-#include "scripts/modlab/command.h"
+#include "scripts/lab/options.h"
 
 struct offline;
 

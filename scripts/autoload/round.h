@@ -6,7 +6,7 @@
 #include "scripts/autoload/lab_device.h"
 #include "scripts/autoload/session.h"
 #include "scripts/autoload/supply.h"
-#include "scripts/modlab/lab.h"
+#include "scripts/lab/lab.h"
 
 struct session {
 	const struct autoload_request *request;

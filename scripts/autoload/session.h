@@ -4,7 +4,7 @@
 #define MODLAB_AUTOLOAD_SESSION_H
 
 #include "scripts/autoload/judge.h"
-#include "scripts/modlab/plug.h"
+#include "scripts/lab/plug.h"
 
 /* A step of a working system that is left out, to see the chain break. */
 enum omission {

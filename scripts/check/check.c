@@ -7,7 +7,7 @@
 #include "scripts/base/progress.h"
 #include "scripts/check/guests.h"
 #include "scripts/check/submission.h"
-#include "scripts/modlab/plug.h"
+#include "scripts/lab/plug.h"
 
 #define USUAL_TIMEOUT_S 15
 

@@ -4,7 +4,7 @@
 #define MODLAB_CHECK_CHECK_H
 
 #include "scripts/check/finding.h"
-#include "scripts/modlab/command.h"
+#include "scripts/lab/options.h"
 
 /* Lists are NULL-terminated, or NULL. All but the modules may be left out. */
 struct check_request {

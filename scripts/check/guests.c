@@ -5,7 +5,7 @@
 #include "scripts/base/fs.h"
 #include "scripts/check/session.h"
 #include "scripts/kernel/module.h"
-#include "scripts/modlab/plug.h"
+#include "scripts/lab/plug.h"
 
 /* A cache that is merged with another cannot be seen to have been destroyed. */
 #define OWN_CACHES "slab_nomerge"

@@ -5,7 +5,7 @@
 
 #include "scripts/check/check.h"
 #include "scripts/check/life.h"
-#include "scripts/modlab/lab.h"
+#include "scripts/lab/lab.h"
 
 /* What all have in common. Threads can share it. */
 struct guests;

@@ -6,9 +6,9 @@
 #include "scripts/base/process.h"
 #include "scripts/check/splat.h"
 #include "scripts/kernel/stage.h"
+#include "scripts/lab/lab.h"
+#include "scripts/lab/plug.h"
 #include "scripts/lesson/folder.h"
-#include "scripts/modlab/lab.h"
-#include "scripts/modlab/plug.h"
 
 #define STEP_TIMEOUT_S 120
 

@@ -3,8 +3,8 @@
 #ifndef MODLAB_LESSON_PLAYER_H
 #define MODLAB_LESSON_PLAYER_H
 
+#include "scripts/lab/options.h"
 #include "scripts/lesson/lesson.h"
-#include "scripts/modlab/command.h"
 
 /* It belongs to one thread, as its guest does. */
 struct player;

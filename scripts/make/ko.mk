@@ -8,7 +8,7 @@ PACKAGES += liblzma
 FUZZ_SECONDS ?= 1800
 FUZZ_FLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 FUZZ_SOURCES := $(wildcard scripts/ko/*.c scripts/explain/*.c scripts/inspect/*.c) \
-	scripts/report/inspection.c scripts/report/verdicts.c selftests/host/fuzz/readers.c
+	scripts/modlab/view/inspection.c scripts/modlab/view/verdicts.c selftests/host/fuzz/readers.c
 FUZZ_OBJECTS := $(FUZZ_SOURCES:%.c=build/obj-fuzz/%.o)
 
 build/obj-fuzz/%.o: %.c

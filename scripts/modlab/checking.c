@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/modlab/checking.h"
 
-#include "scripts/report/findings.h"
+#include "scripts/modlab/view/findings.h"
 
 int check_command(const struct options *options, const struct check_request *request,
 		  GError **error)

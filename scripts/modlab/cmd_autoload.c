@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "scripts/base/text.h"
-#include "scripts/modlab/autoload_view.h"
+#include "scripts/modlab/command.h"
+#include "scripts/modlab/view/autoload.h"
 
 /* A whole uevent has no more. */
 #define MODALIAS_LIMIT 2048

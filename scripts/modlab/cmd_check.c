@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/modlab/checking.h"
+#include "scripts/modlab/command.h"
 
 static char *params;
 static char **devices;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The tour is a lesson that plays without pauses. */
 #include "scripts/base/fs.h"
+#include "scripts/modlab/command.h"
 #include "scripts/modlab/playing.h"
 
 static int run_demo(const struct options *options, char **args, GError **error)

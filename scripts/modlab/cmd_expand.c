@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/expand/expand.h"
 #include "scripts/modlab/command.h"
-#include "scripts/report/expansion.h"
+#include "scripts/modlab/view/expansion.h"
 #include "scripts/report/json.h"
 #include "scripts/report/width.h"
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/base/fs.h"
 #include "scripts/ko/ko.h"
+#include "scripts/modlab/command.h"
 #include "scripts/modlab/verifying.h"
-#include "scripts/report/verdicts.h"
+#include "scripts/modlab/view/verdicts.h"
 
 static struct {
 	char *params, *log;

@@ -2,7 +2,7 @@
 #include "scripts/base/process.h"
 #include "scripts/inspect/inspect.h"
 #include "scripts/modlab/command.h"
-#include "scripts/report/inspection.h"
+#include "scripts/modlab/view/inspection.h"
 
 static gboolean wanted[PART_COUNT];
 

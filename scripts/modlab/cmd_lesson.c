@@ -4,6 +4,7 @@
 #include "scripts/lesson/exercise.h"
 #include "scripts/lesson/player.h"
 #include "scripts/modlab/checking.h"
+#include "scripts/modlab/command.h"
 #include "scripts/modlab/playing.h"
 #include "scripts/modlab/shell.h"
 #include "scripts/report/json.h"

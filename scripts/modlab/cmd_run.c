@@ -7,9 +7,10 @@
 #include "scripts/base/fs.h"
 #include "scripts/base/text.h"
 #include "scripts/kernel/stage.h"
+#include "scripts/lab/lab.h"
+#include "scripts/lab/plug.h"
+#include "scripts/modlab/command.h"
 #include "scripts/modlab/explaining.h"
-#include "scripts/modlab/lab.h"
-#include "scripts/modlab/plug.h"
 
 #define USUAL_TIMEOUT_S 300
 

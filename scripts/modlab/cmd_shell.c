@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/gdb/session.h"
-#include "scripts/modlab/lab.h"
+#include "scripts/lab/lab.h"
+#include "scripts/modlab/command.h"
 #include "scripts/modlab/shell.h"
 #include "scripts/report/terminal.h"
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "scripts/base/progress.h"
+#include "scripts/modlab/command.h"
 #include "scripts/report/matrix.h"
 #include "scripts/suite/install.h"
 #include "scripts/suite/listing.h"

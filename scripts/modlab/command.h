@@ -1,18 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a subcommand declares, and the shared options that it is handed. */
+/* What a subcommand declares. */
 #ifndef MODLAB_MODLAB_COMMAND_H
 #define MODLAB_MODLAB_COMMAND_H
 
-#include "qemu/host/vm.h"
-#include "scripts/kernel/kernel.h"
-
-enum format {
-	FORMAT_TEXT = 1 << 0,
-	FORMAT_KTAP = 1 << 1,
-	FORMAT_JSON = 1 << 2,
-	FORMAT_JUNIT = 1 << 3,
-	FORMAT_HTML = 1 << 4,
-};
+#include "scripts/lab/options.h"
 
 enum shared_options {
 	OPTIONS_KERNEL = 1 << 0, /* --kernel --profile --config --arch -j */
@@ -21,24 +12,6 @@ enum shared_options {
 	OPTIONS_BUILTIN = 1 << 3, /* --builtin */
 	OPTIONS_USERSPACE = 1 << 4, /* --with --udev-rules --modprobe-conf --firmware */
 };
-
-/* Lists are NULL-terminated, or NULL. */
-struct options {
-	struct kernel_request kernel; /* arch and jobs are always set */
-	enum format format;
-	enum vm_accel accel;
-	const char *append;
-	int timeout_s; /* negative if not given; see options_timeout() */
-	bool cold;
-	const char *const *modules;
-	const char *with;
-	const char *const *udev_rules;
-	const char *const *modprobe_confs;
-	const char *const *firmware;
-};
-
-/* --timeout, where 0 means none, or else @usual. */
-unsigned int options_timeout(const struct options *options, unsigned int usual);
 
 struct command {
 	const char *name;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "scripts/explain/explain.h"
-#include "scripts/report/verdicts.h"
+#include "scripts/modlab/view/verdicts.h"
 
 static GPtrArray *predict(const struct explain_target *target, const char *const *files,
 			  bool no_deps)

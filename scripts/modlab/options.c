@@ -75,11 +75,6 @@ static const char *const accel_names[] = {
 	NULL,
 };
 
-unsigned int options_timeout(const struct options *options, unsigned int usual)
-{
-	return options->timeout_s < 0 ? usual : (unsigned int)options->timeout_s;
-}
-
 /* Those of @names whose bits are in @allowed, as "a|b". */
 static char *list_choices(const char *const *names, unsigned int allowed)
 {

@@ -6,9 +6,9 @@
 
 #include "scripts/lesson/player.h"
 #include "scripts/modlab/shell.h"
+#include "scripts/modlab/view/transcript.h"
 #include "scripts/report/markdown.h"
 #include "scripts/report/terminal.h"
-#include "scripts/report/transcript.h"
 #include "scripts/report/width.h"
 
 #define PROSE_WIDTH 80

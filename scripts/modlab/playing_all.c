@@ -3,9 +3,9 @@
 #include "scripts/base/progress.h"
 #include "scripts/lesson/player.h"
 #include "scripts/modlab/playing.h"
+#include "scripts/modlab/view/transcript.h"
 #include "scripts/report/json.h"
 #include "scripts/report/terminal.h"
-#include "scripts/report/transcript.h"
 
 /* Measured for the lab kernel. */
 #define KERNEL_BUILD_CPU_MINUTES 16

@@ -6,7 +6,7 @@
 #include "scripts/base/fs.h"
 #include "scripts/base/process.h"
 #include "scripts/kernel/stage.h"
-#include "scripts/modlab/plug.h"
+#include "scripts/lab/plug.h"
 
 static void pass_output(int fd, const char *bytes, size_t size, void *data)
 {

@@ -8,7 +8,7 @@
 #include "scripts/base/process.h"
 #include "scripts/base/progress.h"
 #include "scripts/ko/ko.h"
-#include "scripts/modlab/lab.h"
+#include "scripts/lab/lab.h"
 
 #define LOADER "/bin/load-module"
 #define GUEST_FILE "/tmp/module.ko"

@@ -6,7 +6,7 @@
 #include "qemu/host/crash.h"
 #include "scripts/base/process.h"
 #include "scripts/base/text.h"
-#include "scripts/modlab/plug.h"
+#include "scripts/lab/plug.h"
 #include "scripts/report/tap.h"
 #include "scripts/suite/setup.h"
 #include "selftests/lib/layout.h"

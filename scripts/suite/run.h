@@ -3,7 +3,7 @@
 #ifndef MODLAB_SUITE_RUN_H
 #define MODLAB_SUITE_RUN_H
 
-#include "scripts/modlab/command.h"
+#include "scripts/lab/options.h"
 #include "scripts/report/results.h"
 #include "scripts/suite/catalog.h"
 #include "scripts/suite/coverage.h"

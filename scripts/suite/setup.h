@@ -3,7 +3,7 @@
 #ifndef MODLAB_SUITE_SETUP_H
 #define MODLAB_SUITE_SETUP_H
 
-#include "scripts/modlab/lab.h"
+#include "scripts/lab/lab.h"
 #include "selftests/lib/needs.h"
 
 /* The collections lie here in a guest, as they do in an installed kselftest tree. */

@@ -2,7 +2,7 @@
 /* explain against the real loader: on the conformance suite's fixtures, and on packaged modules. */
 #include "scripts/fixtures/fixtures.h"
 #include "scripts/modlab/verifying.h"
-#include "scripts/report/verdicts.h"
+#include "scripts/modlab/view/verdicts.h"
 #include "selftests/host/lib/testing.h"
 
 struct cell {

@@ -4,7 +4,7 @@
 #include "scripts/autoload/offline.h"
 #include "scripts/autoload/table.h"
 #include "scripts/autoload/trace.h"
-#include "scripts/modlab/plug.h"
+#include "scripts/lab/plug.h"
 #include "selftests/host/lib/kbuild.h"
 
 #define SEED 20

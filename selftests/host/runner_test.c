@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* `modlab test` in real guests, on cases that misbehave in every way it has to notice. */
-#include "scripts/modlab/lab.h"
+#include "scripts/lab/lab.h"
 #include "scripts/report/results.h"
 #include "selftests/host/lib/testing.h"
 

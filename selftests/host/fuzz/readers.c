@@ -2,8 +2,8 @@
 /* libFuzzer's entry: each input goes all the way through inspect and explain, as a file or a log. */
 #include "scripts/inspect/inspect.h"
 #include "scripts/ko/initcall.h"
-#include "scripts/report/inspection.h"
-#include "scripts/report/verdicts.h"
+#include "scripts/modlab/view/inspection.h"
+#include "scripts/modlab/view/verdicts.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const guint8 *data, size_t size);

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Where kernels meet QEMU: a guest as the shared options describe it. */
-#ifndef MODLAB_MODLAB_LAB_H
-#define MODLAB_MODLAB_LAB_H
+#ifndef MODLAB_LAB_LAB_H
+#define MODLAB_LAB_LAB_H
 
-#include "scripts/modlab/command.h"
+#include "scripts/lab/options.h"
 
 /* What becomes of the device manager that --with names. */
 enum listener {

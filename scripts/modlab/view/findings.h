@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The views of what `modlab check` has found. @results holds a struct checked for each module. */
-#ifndef MODLAB_REPORT_FINDINGS_H
-#define MODLAB_REPORT_FINDINGS_H
+#ifndef MODLAB_VIEW_FINDINGS_H
+#define MODLAB_VIEW_FINDINGS_H
 
 #include <stdio.h>
 

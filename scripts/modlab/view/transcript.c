@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "scripts/report/transcript.h"
+#include "scripts/modlab/view/transcript.h"
 
 #include <string.h>
 

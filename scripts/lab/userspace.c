@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "scripts/modlab/userspace.h"
+#include "scripts/lab/userspace.h"
 
 #include <string.h>
 #include <unistd.h>

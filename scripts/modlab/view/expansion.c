@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "scripts/report/expansion.h"
+#include "scripts/modlab/view/expansion.h"
 
 #include <stdbool.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A lesson's step as a reader sees it. */
-#ifndef MODLAB_REPORT_TRANSCRIPT_H
-#define MODLAB_REPORT_TRANSCRIPT_H
+#ifndef MODLAB_VIEW_TRANSCRIPT_H
+#define MODLAB_VIEW_TRANSCRIPT_H
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The text view of what expand() returns. */
-#ifndef MODLAB_REPORT_EXPANSION_H
-#define MODLAB_REPORT_EXPANSION_H
+#ifndef MODLAB_VIEW_EXPANSION_H
+#define MODLAB_VIEW_EXPANSION_H
 
 #include <jansson.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "scripts/report/findings.h"
+#include "scripts/modlab/view/findings.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "scripts/modlab/autoload_view.h"
+#include "scripts/modlab/view/autoload.h"
 
 #include <string.h>
 

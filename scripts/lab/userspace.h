@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The guest's device manager, and the files that a user gives it. */
-#ifndef MODLAB_MODLAB_USERSPACE_H
-#define MODLAB_MODLAB_USERSPACE_H
+#ifndef MODLAB_LAB_USERSPACE_H
+#define MODLAB_LAB_USERSPACE_H
 
-#include "scripts/modlab/command.h"
+#include "scripts/lab/options.h"
 
 struct userspace {
 	const char *name; /* for --with */

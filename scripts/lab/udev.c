@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A guest's udev is the distribution's own, with the libraries that it was built for. */
-#include "scripts/modlab/userspace.h"
+#include "scripts/lab/userspace.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "scripts/report/verdicts.h"
+#include "scripts/modlab/view/verdicts.h"
 
 #include <errno.h>
 #include <string.h>

@@ -3,15 +3,15 @@
  * A guest's files come in two lots. What modlab brings is in the initramfs, and so in the
  * snapshot. What the user brings is sent after the restore, so that an edit never costs a boot.
  */
-#include "scripts/modlab/lab.h"
+#include "scripts/lab/lab.h"
 
 #include "scripts/base/process.h"
 #include "scripts/base/progress.h"
 #include "scripts/kernel/module.h"
 #include "scripts/kernel/package.h"
 #include "scripts/kernel/stage.h"
-#include "scripts/modlab/plug.h"
-#include "scripts/modlab/userspace.h"
+#include "scripts/lab/plug.h"
+#include "scripts/lab/userspace.h"
 
 #define MIB (1 << 20)
 #define USER_FILES_LIMIT_MB 1024

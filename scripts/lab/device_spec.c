@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "scripts/modlab/device_spec.h"
+#include "scripts/lab/device_spec.h"
 
 #include <string.h>
 

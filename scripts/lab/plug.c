@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "scripts/modlab/plug.h"
+#include "scripts/lab/plug.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A device as QEMU's -device takes it: TYPE,KEY=VALUE,... */
-#ifndef MODLAB_MODLAB_DEVICE_SPEC_H
-#define MODLAB_MODLAB_DEVICE_SPEC_H
+#ifndef MODLAB_LAB_DEVICE_SPEC_H
+#define MODLAB_LAB_DEVICE_SPEC_H
 
 #include "scripts/base/error.h"
 

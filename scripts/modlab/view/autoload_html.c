@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A trace as a sequence diagram. It is a CSS grid, so that its text wraps and can be searched. */
-#include "scripts/modlab/autoload_view.h"
+#include "scripts/modlab/view/autoload.h"
 
 #include "scripts/report/markup.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Printing what `modlab autoload` found. */
-#ifndef MODLAB_MODLAB_AUTOLOAD_VIEW_H
-#define MODLAB_MODLAB_AUTOLOAD_VIEW_H
+#ifndef MODLAB_VIEW_AUTOLOAD_H
+#define MODLAB_VIEW_AUTOLOAD_H
 
 #include "scripts/autoload/offline.h"
 #include "scripts/autoload/session.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "scripts/report/inspection.h"
+#include "scripts/modlab/view/inspection.h"
 
 #include <string.h>
 

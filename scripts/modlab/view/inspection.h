@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The text view of what inspect has found. */
-#ifndef MODLAB_REPORT_INSPECTION_H
-#define MODLAB_REPORT_INSPECTION_H
+#ifndef MODLAB_VIEW_INSPECTION_H
+#define MODLAB_VIEW_INSPECTION_H
 
 #include <stdbool.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The views of what explain has found. */
-#ifndef MODLAB_REPORT_VERDICTS_H
-#define MODLAB_REPORT_VERDICTS_H
+#ifndef MODLAB_VIEW_VERDICTS_H
+#define MODLAB_VIEW_VERDICTS_H
 
 #include "scripts/explain/verdict.h"
 #include "scripts/report/json.h"

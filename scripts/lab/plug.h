@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Plugging emulated devices into a running guest. */
-#ifndef MODLAB_MODLAB_PLUG_H
-#define MODLAB_MODLAB_PLUG_H
+#ifndef MODLAB_LAB_PLUG_H
+#define MODLAB_LAB_PLUG_H
 
 #include "qemu/host/vm.h"
-#include "scripts/modlab/device_spec.h"
+#include "scripts/lab/device_spec.h"
 
 /*
  * A vm_command.on_request for the guest's `plug` and `unplug`. It offers only devices and

@@ -15,7 +15,7 @@
 #include "scripts/base/key.h"
 #include "scripts/base/progress.h"
 
-#define SNAPSHOT_LIMIT 64
+#define SNAPSHOT_LIMIT 160
 #define MIGRATION_TIMEOUT_S 60
 
 /* A running command's heartbeat may fail this long before the guest counts as hung. */

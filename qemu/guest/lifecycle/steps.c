@@ -212,8 +212,6 @@ void step_release(void)
 
 void step_shutdown(void)
 {
-	/* The agent loses its port midway. With real-time priority, its retries would starve us. */
-	sched_setscheduler(1, SCHED_OTHER, &(struct sched_param){});
 	reboot(RB_AUTOBOOT);
 	die("reboot");
 }

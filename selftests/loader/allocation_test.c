@@ -47,7 +47,10 @@ static bool fault_was_injected(void)
 	return text[0] == '0';
 }
 
-/* A load may do without some allocations. Otherwise it fails, and leaves nothing behind. */
+/*
+ * A load may do without some allocations. Otherwise it fails, with -ENOMEM or the attempt's own
+ * result, and leaves nothing behind.
+ */
 static void check_load(struct __test_metadata *_metadata, const struct attempt *attempt)
 {
 	const char *module = attempt_module(attempt), *path = module_path(attempt->fixture);
@@ -68,7 +71,10 @@ static void check_load(struct __test_metadata *_metadata, const struct attempt *
 		injected = fault_was_injected();
 
 		if (result) {
-			ASSERT_RET(injected ? -ENOMEM : 0, result) TH_LOG("At allocation %d", nth);
+			ASSERT_TRUE(injected);
+			if (result != attempt->result) {
+				ASSERT_RET(-ENOMEM, result) TH_LOG("At allocation %d", nth);
+			}
 			failures++;
 		} else {
 			UNLOAD(module);
@@ -92,12 +98,13 @@ CASE(in_a_load_of_an_image)
 	check_load(_metadata, ATTEMPT(.fixture = "version_tags", .image = true, .params = ""));
 }
 
+/* The signature code reports some of its own failures as a bad signature. */
 CASE(in_a_load_of_a_signed_compressed_file, .config = "MODULE_DECOMPRESS MODULE_SIG")
 {
 	if (!HAVE_KEY())
 		return;
-	check_load(_metadata, ATTEMPT(.fixture = "signed_then_compressed", .params = "",
-				      .flags = MODULE_INIT_COMPRESSED_FILE));
+	check_load(_metadata, ATTEMPT(.fixture = "signed_then_compressed", .result = -EKEYREJECTED,
+				      .params = "", .flags = MODULE_INIT_COMPRESSED_FILE));
 }
 
 /* Makes a call until no allocation is left to fail. It gives @usual, or -ENOMEM. */
@@ -140,15 +147,29 @@ WATCHED(in_a_request, .config = "!STATIC_USERMODEHELPER !MODULE_DEBUG_AUTOLOAD_D
 	FOR_EACH_FAULT(-ENOENT, watch_call(PROBE_REQUEST, 0, "starved").result, );
 }
 
+/* Loads the intact module under another name of the same length. */
+static int load_as(const char *name)
+{
+	size_t size;
+	char *image = file_read(module_path(PLAIN), &size), *old;
+
+	while ((old = memmem(image, size, PLAIN, sizeof(PLAIN))))
+		memcpy(old, name, sizeof(PLAIN));
+	return sys_init_module(image, size, "");
+}
+
+/* Only a name's first unload makes a record. */
 CASE(in_the_record_of_an_unload, .config = "MODULE_UNLOAD_TAINT_TRACKING")
 {
 	set_up_injection(_metadata);
 	for (int nth = 1; !klog_has("to the unloaded tainted modules list failed"); nth++) {
-		LOAD(PLAIN);
+		const char *name = format("probe_%05d", nth);
+
+		ASSERT_RET(0, load_as(name));
 		fail_nth(nth);
-		EXPECT_RET(0, module_unload(PLAIN));
+		EXPECT_RET(0, module_unload(name));
 		ASSERT_TRUE(fault_was_injected());
-		EXPECT_GONE(PLAIN);
+		EXPECT_GONE(name);
 	}
 }
 

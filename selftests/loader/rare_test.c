@@ -70,11 +70,11 @@ WATCHED(duplicate_requests_are_merged, .config = "MODULE_DEBUG_AUTOLOAD_DUPS")
 	EXPECT_EQ(2, klog_count("helper: "));
 }
 
-WATCHED(built_in_firmware_beats_a_file, .config = "EXTRA_FIRMWARE=COPYING")
+WATCHED(built_in_firmware_beats_a_file, .config = "EXTRA_FIRMWARE=Kconfig")
 {
 	ASSERT_RET(0, file_make_dir("/lib/firmware"));
-	ASSERT_RET(0, file_write("/lib/firmware/COPYING", "a file"));
-	EXPECT_HAS("Linux Kernel", watch_call(PROBE_FIRMWARE, 0, "COPYING").text);
+	ASSERT_RET(0, file_write("/lib/firmware/Kconfig", "a file"));
+	EXPECT_HAS("SPDX-License-Identifier", watch_call(PROBE_FIRMWARE, 0, "Kconfig").text);
 }
 
 CASES_MAIN

@@ -49,8 +49,8 @@ fails() {
 	local number=$1 status=0
 
 	shift
-	verdict=$(build/modlab test --kernel $tree --cold --append "planted_fault=$number" "$@" \
-		</dev/null) || status=$?
+	verdict=$(build/modlab test --kernel $tree --cold "$@" \
+		--append "no_timer_check planted_fault=$number" </dev/null) || status=$?
 	((status <= 1)) || exit "$status"
 	((status))
 }

@@ -8,6 +8,9 @@
 #define GZIP_FLAGS 3
 #define GZIP_UNREAD_FIELDS 0x16 /* a header CRC, an extra field or a comment */
 
+#define ZSTD_DESCRIPTOR 4
+#define ZSTD_SINGLE_SEGMENT 0x20
+
 #define XZ_CHECK 7
 #define XZ_CHECK_CRC32 1
 #define XZ_BLOCK_FLAGS 13
@@ -102,6 +105,27 @@ static void report_foreign_format(const struct subject *subject,
 			format->name, tools);
 }
 
+/* Given a whole frame header, the kernel's zstd stops without complaint where the input does. */
+static bool zstd_ends_quietly(const struct ko *ko)
+{
+	static const guint8 dictionary_id_sizes[] = { 0, 1, 2, 4 };
+	size_t size, header = ZSTD_DESCRIPTOR + 1;
+	const guint8 *file = g_bytes_get_data(ko->file, &size);
+	unsigned int size_code;
+
+	if (!g_str_equal(ko->compression->name, "zstd") || size < header ||
+	    !g_str_has_suffix(ko->damage, KO_CUT_SHORT))
+		return false;
+	size_code = file[ZSTD_DESCRIPTOR] >> 6;
+	header += dictionary_id_sizes[file[ZSTD_DESCRIPTOR] & 3];
+	/* Then comes a byte for the window, unless there is one segment, and the content's size. */
+	if (file[ZSTD_DESCRIPTOR] & ZSTD_SINGLE_SEGMENT)
+		header += 1U << size_code;
+	else
+		header += 1 + (size_code ? 1U << size_code : 0);
+	return size >= header;
+}
+
 static bool check_compression(const struct subject *subject)
 {
 	const struct ko_compression *native = native_format(subject->target);
@@ -121,9 +145,8 @@ static bool check_compression(const struct subject *subject)
 	if (!ko->unpack_failed)
 		return true;
 
-	/* A tool that cannot unpack it passes it on as it is; zstd in the kernel, what it has got. */
-	if (!verdict->kernel_unpacks || (g_str_equal(ko->compression->name, "zstd") &&
-					 g_str_has_suffix(ko->damage, KO_CUT_SHORT)))
+	/* A tool that cannot unpack it passes it on as it is. */
+	if (!verdict->kernel_unpacks || zstd_ends_quietly(ko))
 		verdict_refuse(verdict, CAUSE_DAMAGED_ELF, "%s", ko->damage);
 	else
 		verdict_refuse(verdict, CAUSE_COMPRESSION_DAMAGED, "%s", ko->damage);

@@ -11,9 +11,9 @@ static json_t *address_json(guint64 address)
 
 static json_t *initcall_json(const struct ko_initcall *call)
 {
-	return json_pack("{ss ss so so so so so so so ss}", "level", call->level, "level_name",
-			 call->level_name, "function", json_text(call->function), "module",
-			 json_text(call->module), "line",
+	return json_pack("{s:s,s:s,s:o,s:o,s:o,s:o,s:o,s:o,s:o,s:s}", "level", call->level,
+			 "level_name", call->level_name, "function", json_text(call->function),
+			 "module", json_text(call->module), "line",
 			 call->line ? json_integer(call->line) : json_null(), "symbol",
 			 json_text(call->symbol), "stub", json_text(call->stub), "entry",
 			 address_json(call->entry), "target", address_json(call->target), "form",
@@ -27,10 +27,10 @@ static json_t *builtin_json(const struct ko_builtin *module)
 	for (unsigned int i = 0; i < module->tags->len; i++) {
 		g_auto(GStrv) parts = g_strsplit(module->tags->pdata[i], "=", 2);
 
-		json_array_append_new(tags, json_pack("{so so}", "key", json_text(parts[0]),
+		json_array_append_new(tags, json_pack("{s:o,s:o}", "key", json_text(parts[0]),
 						      "value", json_text(parts[1])));
 	}
-	return json_pack("{so so so}", "name", json_text(module->name), "file",
+	return json_pack("{s:o,s:o,s:o}", "name", json_text(module->name), "file",
 			 json_text(module->file), "modinfo", tags);
 }
 
@@ -57,6 +57,6 @@ json_t *inspect_kernel(const struct ko *vmlinux, const char *dir, GError **error
 	builtin = modules->len ? json_array() : json_null();
 	for (unsigned int i = 0; i < modules->len; i++)
 		json_array_append_new(builtin, builtin_json(modules->pdata[i]));
-	return json_pack("{so ss so so}", "file", json_text(vmlinux ? vmlinux->path : dir), "kind",
-			 "kernel", "initcalls", initcalls, "builtin", builtin);
+	return json_pack("{s:o,s:s,s:o,s:o}", "file", json_text(vmlinux ? vmlinux->path : dir),
+			 "kind", "kernel", "initcalls", initcalls, "builtin", builtin);
 }

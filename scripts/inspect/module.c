@@ -56,9 +56,9 @@ static void add_entry_point(json_t *list, const struct ko *ko, const char *alias
 	if (!section)
 		return;
 	function = ko_symbol_at(ko, symbol->section, symbol->value) ?: symbol;
-	json_array_append_new(list, json_pack("{ss ss so so so}", "alias", alias, "macro", macro,
-					      "function", json_text(function->name), "section",
-					      json_text(section->name), "cfi_type",
+	json_array_append_new(list, json_pack("{s:s,s:s,s:o,s:o,s:o}", "alias", alias, "macro",
+					      macro, "function", json_text(function->name),
+					      "section", json_text(section->name), "cfi_type",
 					      cfi_type_json(ko, function)));
 }
 
@@ -87,10 +87,10 @@ static json_t *this_module_json(const struct ko *ko)
 					   target.symbol->name :
 					   ko_target_name(ko, target);
 
-		json_array_append_new(pointers, json_pack("{so so}", "offset", size_json(offset),
+		json_array_append_new(pointers, json_pack("{s:o,s:o}", "offset", size_json(offset),
 							  "target", json_text(name)));
 	}
-	return json_pack("{so so so}", "name", json_text(ko->name), "size",
+	return json_pack("{s:o,s:o,s:o}", "name", json_text(ko->name), "size",
 			 size_json(section->header.sh_size), "pointers", pointers);
 }
 
@@ -109,13 +109,13 @@ static json_t *devices_json(const struct ko *ko)
 		if (!tables) {
 			tables = json_array();
 			g_hash_table_insert(by_bus, (char *)table->bus, tables);
-			json_array_append_new(buses,
-					      json_pack("{so so so}", "bus", json_text(table->bus),
-							"tables", tables, "aliases",
-							inspect_aliases(ko, table->bus)));
+			json_array_append_new(buses, json_pack("{s:o,s:o,s:o}", "bus",
+							       json_text(table->bus), "tables",
+							       tables, "aliases",
+							       inspect_aliases(ko, table->bus)));
 		}
 		json_array_append_new(tables,
-				      json_pack("{so so so}", "name", json_text(table->name),
+				      json_pack("{s:o,s:o,s:o}", "name", json_text(table->name),
 						"symbol", json_text(table->symbol->name), "size",
 						size_json(table->symbol->size)));
 	}
@@ -129,8 +129,9 @@ static json_t *exports_json(const struct ko *ko)
 
 	ko_for_each(export, ko->exports)
 		json_array_append_new(list,
-				      json_pack("{so sb so so}", "name", json_text(export->name),
-						"gpl_only", export->gpl_only, "namespace",
+				      json_pack("{s:o,s:b,s:o,s:o}", "name",
+						json_text(export->name), "gpl_only",
+						export->gpl_only, "namespace",
 						json_text(*export->namespace ? export->namespace :
 									       NULL),
 						"crc", crc_json(export->has_crc, export->crc)));
@@ -180,8 +181,9 @@ static json_t *imports_json(const struct ko *ko, const struct explain_target *ta
 		else if (!provider && complete && !import->weak && (import->version || !versioned))
 			provider = "vmlinux";
 		json_array_append_new(list,
-				      json_pack("{so sb so so}", "name", json_text(import->name),
-						"weak", import->weak, "crc",
+				      json_pack("{s:o,s:b,s:o,s:o}", "name",
+						json_text(import->name), "weak", import->weak,
+						"crc",
 						crc_json(import->version,
 							 import->version ? import->version->crc :
 									   0),
@@ -216,7 +218,7 @@ static json_t *params_json(const struct ko *ko)
 
 	ko_for_each(param, params)
 		json_array_append_new(list,
-				      json_pack("{so so so so sb sb so}", "name",
+				      json_pack("{s:o,s:o,s:o,s:o,s:b,s:b,s:o}", "name",
 						json_text(param->name), "type",
 						json_text(g_hash_table_lookup(types, param->name) ?:
 								  param->type),
@@ -248,7 +250,7 @@ static json_t *sections_json(const struct ko *ko)
 
 		if (section->index)
 			json_array_append_new(list,
-					      json_pack("{so so so ss}", "name",
+					      json_pack("{s:o,s:o,s:o,s:s}", "name",
 							json_text(section->name), "size",
 							size_json(section->header.sh_size), "flags",
 							json_sprintf("%s%s%s",
@@ -268,7 +270,7 @@ static json_t *signature_json(const struct ko *ko)
 	ko_signature_read(ko, &signature);
 	if (signature.trailer == KO_TRAILER_ABSENT)
 		return json_null();
-	return json_pack("{so so so so}", "format", json_text(signature.hash ? "PKCS#7" : NULL),
+	return json_pack("{s:o,s:o,s:o,s:o}", "format", json_text(signature.hash ? "PKCS#7" : NULL),
 			 "signer", json_text(signature.signer), "key", json_text(signature.key),
 			 "hash", json_text(signature.hash));
 }
@@ -282,7 +284,7 @@ static json_t *header_json(const struct ko *ko)
 
 	if (compiler && !*compiler)
 		compiler = ko_string(comment, 1);
-	return json_pack("{ss si ss so so}", "machine", ko_machine(ko->header.e_machine)->name,
+	return json_pack("{s:s,s:i,s:s,s:o,s:o}", "machine", ko_machine(ko->header.e_machine)->name,
 			 "bits", ko->is_64 ? 64 : 32, "byte_order",
 			 ko->big_endian ? "big" : "little", "compiler", json_text(compiler),
 			 "cfi_checks",
@@ -291,7 +293,7 @@ static json_t *header_json(const struct ko *ko)
 
 json_t *inspect_module(const struct ko *ko, const struct explain_target *target)
 {
-	json_t *module = json_pack("{so ss}", "file", json_text(ko->path), "kind", "module");
+	json_t *module = json_pack("{s:o,s:s}", "file", json_text(ko->path), "kind", "module");
 
 	json_object_set_new(module, "name", json_text(ko->name));
 	json_object_set_new(module, "compression",

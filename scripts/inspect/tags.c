@@ -48,7 +48,7 @@ json_t *inspect_tag(const struct ko_tag *tag)
 	for (size_t i = 0; i < G_N_ELEMENTS(roles); i++)
 		if (g_str_equal(roles[i].key, tag->key))
 			role = &roles[i];
-	return json_pack("{so so ss ss}", "key", json_text(tag->key), "value",
+	return json_pack("{s:o,s:o,s:s,s:s}", "key", json_text(tag->key), "value",
 			 json_text(tag->value), "writer", role->writer, "reader", role->reader);
 }
 

@@ -50,12 +50,13 @@ static struct ko_edit_section *append_section(struct ko_edit *edit, const Elf64_
 
 struct ko_edit *ko_edit_new(const struct ko *ko, GError **error)
 {
+	const bool host_is_big_endian = G_BYTE_ORDER == G_BIG_ENDIAN;
 	const struct ko_section *section;
 	struct ko_edit *edit;
 
 	if (!ko_check_module(ko, error))
 		return NULL;
-	if (!ko->is_64 || ko->big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN)) {
+	if (!ko->is_64 || ko->big_endian != host_is_big_endian) {
 		fail(error, STATUS_USAGE,
 		     "%s cannot be edited: it is not a 64-bit file in this machine's byte order",
 		     ko->path);

@@ -215,7 +215,7 @@ static json_t *trial_json(const struct verdict *verdict)
 	const struct trial *trial = verdict->trial;
 	g_autoptr(GPtrArray) lines = log_lines(trial);
 
-	return json_pack("{so so sb so so so}", "loads",
+	return json_pack("{s:o,s:o,s:b,s:o,s:o,s:o}", "loads",
 			 trial->lost ? json_null() : json_boolean(!trial->errno_value), "errno",
 			 errno_json(trial->errno_value), "reached_init", trial->reached_init,
 			 "agrees",
@@ -232,7 +232,7 @@ static json_t *verdict_json(const struct verdict *verdict)
 		const struct cause *cause = verdict->causes->pdata[i];
 
 		json_array_append_new(cause->severity == SEVERITY_WARNING ? warnings : causes,
-				      json_pack("{ss ss so so}", "id", cause->id, "severity",
+				      json_pack("{s:s,s:s,s:o,s:o}", "id", cause->id, "severity",
 						severities[cause->severity].name, "message",
 						json_text(cause->message->str), "fix",
 						json_text(cause->fix)));
@@ -240,8 +240,8 @@ static json_t *verdict_json(const struct verdict *verdict)
 	for (unsigned int i = 0; i < verdict->needs->len; i++)
 		json_array_append_new(needs,
 				      json_text(((struct need *)verdict->needs->pdata[i])->name));
-	object = json_pack("{so so so so so so ss so}", "file", json_text(verdict->file), "name",
-			   json_text(verdict->name), "loads",
+	object = json_pack("{s:o,s:o,s:o,s:o,s:o,s:o,s:s,s:o}", "file", json_text(verdict->file),
+			   "name", json_text(verdict->name), "loads",
 			   verdict->loads == LOADS_UNKNOWN ?
 				   json_null() :
 				   json_boolean(verdict->loads == LOADS_YES),
@@ -259,5 +259,5 @@ json_t *verdicts_json(const GPtrArray *verdicts, const char *kernel)
 
 	for (unsigned int i = 0; i < verdicts->len; i++)
 		json_array_append_new(modules, verdict_json(verdicts->pdata[i]));
-	return json_pack("{so so}", "kernel", json_text(kernel), "modules", modules);
+	return json_pack("{s:o,s:o}", "kernel", json_text(kernel), "modules", modules);
 }

@@ -135,9 +135,11 @@ const char *job_proc(const struct job *job, const char *file)
 	return file_text(format("%s/%s", job_dir(job), file));
 }
 
+/* The state alone is set too early: a task has a wchan only once it has left the CPU. */
 bool task_sleeps(const char *dir)
 {
-	return strstr(file_text(format("%s/stat", dir)), ") S ");
+	return strstr(file_text(format("%s/stat", dir)), ") S ") &&
+	       strcmp(file_text(format("%s/wchan", dir)), "0");
 }
 
 bool job_blocks(struct job *job)

@@ -6,8 +6,12 @@
 
 static gboolean wanted[PART_COUNT];
 
-#define PART(name, part, help) [part] = { name, 0, 0, G_OPTION_ARG_NONE, &wanted[part], help, NULL }
+#define PART(name, part, help)                                           \
+	{                                                                \
+		name, 0, 0, G_OPTION_ARG_NONE, &wanted[part], help, NULL \
+	}
 
+/* In the order of enum part. */
 static const GOptionEntry inspect_options[PART_COUNT + 1] = {
 	PART("modinfo", PART_MODINFO, "Show all tags, with their writers and readers"),
 	PART("entry", PART_ENTRY, "Show init_module, cleanup_module and __this_module"),
@@ -91,7 +95,9 @@ static int inspect(const struct options *options, char **args, GError **error)
 		return STATUS_USAGE;
 	is_module = json_object_get(inspection, "modinfo");
 	for (int part = 0; part < PART_COUNT; part++) {
-		if (wanted[part] && (part < PART_INITCALLS) != is_module)
+		bool for_module = part < PART_INITCALLS;
+
+		if (wanted[part] && for_module != is_module)
 			return fail(error, STATUS_USAGE, "--%s is for a %s, and %s is not one",
 				    inspect_options[part].long_name,
 				    is_module ? "kernel" : "module", args[0]);

@@ -294,10 +294,11 @@ void inspection_print(FILE *stream, json_t *inspection, unsigned int chosen)
 {
 	const struct view view = { .stream = stream, .top = inspection, .chosen = chosen };
 	bool is_module = g_str_equal(text(inspection, "kind"), "module");
+	int end = is_module ? PART_INITCALLS : PART_COUNT;
 
 	if (is_module && !chosen)
 		print_title(&view);
-	for (int part = 0; part < PART_COUNT; part++)
-		if ((part < PART_INITCALLS) == is_module && (!chosen || chosen & 1U << part))
+	for (int part = is_module ? 0 : PART_INITCALLS; part < end; part++)
+		if (!chosen || chosen & 1U << part)
 			printers[part](&view);
 }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The host programs. SANITIZE=1 builds a second set beside the first, with ASan and UBSan.
 
-MAKEFLAGS += -j$(shell nproc) --no-print-directory
+MAKEFLAGS += $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc)) --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -27,7 +27,8 @@ COMMAND_SOURCES := scripts/modlab/main.c $(wildcard scripts/modlab/cmd_*.c)
 LIBRARY_SOURCES := $(filter-out $(COMMAND_SOURCES), \
 	$(wildcard scripts/*/*.c scripts/*/*/*.c qemu/host/*.c))
 
-quiet = $(if $(V),,@printf '  %-6s %s\n' $(1) $@;)
+SILENT := $(findstring s,$(filter-out -%,$(firstword $(MAKEFLAGS))))
+quiet = $(if $(V)$(SILENT),,@printf '  %-6s %s\n' $(1) $@;)
 link = $(call quiet,LD) $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(HOST_LIBS)
 
 $(OBJ)/%.o: %.c Makefile scripts/make/host.mk | $(AFTER_SETUP)

@@ -11,5 +11,5 @@ for student in 1 2 3 4; do
 done
 
 measure "check, prebuilt module" '$MODLAB check demo_misc.ko' plain-boot 1
-measure "check, 4 new submissions" \
+RUNS=2 measure "check, 4 new submissions" \
 	'for f in class/*/*.c; do echo "// $f $(date +%N)" >>"$f"; done; $MODLAB check class/*' plain-boot 0.33

@@ -13,6 +13,6 @@ ONE=$(find "$MODULES" -name 'dummy.ko*')
 
 measure "inspect one module" '$MODLAB inspect "$ONE"'
 measure "explain one module" '$MODLAB explain "$ONE"'
-measure "explain, all modules" '$MODLAB explain "$MODULES"' "depmod -e -E" \
+RUNS=2 measure "explain, all modules" '$MODLAB explain "$MODULES"' "depmod -e -E" \
 	'depmod -n -e -E "$SYMVERS" -b "${MODULES%/lib/modules/*}" "${MODULES##*/}"' 1.67
 measure "explain a log of 200,000 lines" '$MODLAB explain --log long.log; [ $? = 1 ]'

@@ -8,5 +8,5 @@ echo 'obj-m += mine.o' >driver/Kbuild
 
 measure "open the cached distro kernel" '$MODLAB kernel path image'
 measure "open the unchanged lab kernel" '$MODLAB kernel path image --kernel lab'
-measure "edit a --builtin module, relink, run" \
+RUNS=1 measure "edit a --builtin module, relink, run" \
 	'echo "/* $(date +%s%N) */" >>driver/mine.c; $MODLAB run --builtin driver -- true'

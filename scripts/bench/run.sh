@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
-# `modlab run` and `modlab demo`: warm and cold, and with inputs far larger than usual.
+# `modlab run`: warm and cold, and with inputs far larger than usual.
 
 export KDIR JOB='modprobe hello && dmesg | tail -1 && rmmod hello'
 KDIR=$("$MODLAB" kernel path build)
@@ -37,7 +37,6 @@ RUNS=3 measure "run --cold" '$MODLAB run --cold -m hello.ko -- sh -c "$JOB"' pla
 PREPARE='sed -i "s/Hello, [a-z0-9]*/Hello, $(date +%N)/" hello.c bare/hello.c' \
 	measure "edit a module and run it" '$MODLAB run -m ./hello.c -- sh -c "$JOB"' \
 	'bare make M=' 'make -C "$KDIR" M="$WORK/bare"' 0.77
-measure "demo" '$MODLAB demo' plain-boot
 RUNS=3 measure "run, load a 100 MB module" '$MODLAB run -m inputs/large.ko -- modprobe large' plain-boot
 measure "run, load 10,000 exports" '$MODLAB run -m inputs/wide.ko -- modprobe wide' plain-boot
 measure "run, load a 50-deep chain" \

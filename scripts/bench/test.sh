@@ -4,7 +4,7 @@
 
 "$MODLAB" test --kernel lab --format json 'loader/*' 'builtin/*' >lab.json
 
-measure "test loader/* builtin/* on lab" '$MODLAB test --kernel lab "loader/*" "builtin/*"' plain-boot 0.33
+RUNS=2 measure "test loader/* builtin/* on lab" '$MODLAB test --kernel lab "loader/*" "builtin/*"' plain-boot 0.33
 measure "test, one program" '$MODLAB test demo/symbols' plain-boot
 measure "test --list" '$MODLAB test --list'
 measure "report, HTML of 10 runs" '$MODLAB report --format html $(yes lab.json | head -10)'

@@ -47,6 +47,7 @@ static void test_cache_mends_itself(void)
 	g_autoptr(GError) error = NULL;
 	int fills = 0;
 
+	g_assert_true(cache_evict("kind", "name", NULL));
 	g_assert_null(cache_get("kind", "name", fill_halfway, &fills, &error));
 	g_assert_error(error, MODLAB_ERROR, STATUS_FAILED);
 	g_assert_null(cache_get("kind", "name", NULL, NULL, NULL));
@@ -158,7 +159,11 @@ static void test_last_lines(void)
 
 int main(int argc, char **argv)
 {
-	g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+	g_autofree char *cache = g_dir_make_tmp("modlab-test-XXXXXX", NULL);
+	int status;
+
+	g_setenv("XDG_CACHE_HOME", cache, TRUE);
+	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/cache/fills-once", test_cache_fills_once);
 	g_test_add_func("/cache/mends-itself", test_cache_mends_itself);
 	g_test_add_func("/cache/keeps-what-is-held", test_cache_keeps_what_is_held);
@@ -167,5 +172,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/process/limits", test_process_limits);
 	g_test_add_func("/text/any-bytes-become-printable", test_any_bytes_become_printable);
 	g_test_add_func("/text/last-lines", test_last_lines);
-	return g_test_run();
+	status = g_test_run();
+	fs_remove_tree(cache, NULL);
+	return status;
 }

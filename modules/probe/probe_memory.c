@@ -70,6 +70,7 @@ static noinline int key_branch(void)
 		return 1;
 	return 0;
 }
+
 NOKPROBE_SYMBOL(key_branch);
 
 static int branch_with_key_on(void)

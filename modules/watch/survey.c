@@ -97,8 +97,10 @@ static void for_each_part(struct module *module,
 
 static void widen(struct survey *survey, void *start, size_t size)
 {
-	survey->low = min(survey->low, (unsigned long)start);
-	survey->high = max(survey->high, (unsigned long)start + size);
+	unsigned long address = (unsigned long)start;
+
+	survey->low = min(survey->low, address);
+	survey->high = max(survey->high, address + size);
 }
 
 /* The loader's own lists lead to the struct module, and it has yet to clear them. */

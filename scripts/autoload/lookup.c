@@ -303,7 +303,7 @@ static struct diagnosis *diagnose_miss(const struct lookup *lookup)
 		return fallback;
 	misses = list_misses(lookup, device);
 	nearest = misses->len ? &g_array_index(misses, struct miss, 0) : NULL;
-	if (nearest && nearest->gap.same_name && !nearest->gap.same_bus && *device->bus)
+	if (misses->len && nearest->gap.same_name && !nearest->gap.same_bus && *device->bus)
 		return diagnose_prefix(lookup, device, nearest);
 	if (!has_expected(lookup))
 		return diagnose_no_driver(lookup, misses);

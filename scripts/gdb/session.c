@@ -144,10 +144,10 @@ static bool add_demo_modules(const struct gdb_session *session, const struct ker
 			     const struct module_build *demo, GPtrArray *modules, GError **error)
 {
 	const char *const *paths = (const char *const *)demo->files->pdata;
+	const struct stage_request request = { .lab_files = paths };
 	g_autoptr(fileset) staged = fileset_new();
 
-	if (!stage_modules(target, &(struct stage_request){ .lab_files = paths }, NULL, staged,
-			   error))
+	if (!stage_modules(target, &request, NULL, staged, error))
 		return false;
 	for (; *paths; paths++) {
 		for (guint i = 0; i < staged->files->len; i++) {

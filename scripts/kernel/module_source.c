@@ -154,8 +154,10 @@ static bool add_folder(struct module_source *source, const char *prefix, const c
 		       const char *suffix, unsigned int depth, GError **error)
 {
 	g_autoptr(GPtrArray) names = fs_list_dir(path, error);
-	bool ok = names || fail_as(error, STATUS_USAGE);
+	bool ok = true;
 
+	if (!names)
+		return fail_as(error, STATUS_USAGE);
 	for (guint i = 0; ok && i < names->len; i++) {
 		const char *entry = names->pdata[i];
 		g_autofree char *from = g_build_filename(path, entry, NULL);

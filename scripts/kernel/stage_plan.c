@@ -37,7 +37,7 @@ static char *place_of(const struct planner *planner, const struct ko *ko, const 
 {
 	char *place;
 
-	if (!stage_is_kernel_file(planner->kernel, ko->path))
+	if (!planner->kernel->modules_dir || !stage_is_kernel_file(planner->kernel, ko->path))
 		return g_strdup_printf(STAGE_EXTRA "/%s.ko", name);
 	place = g_strdup(ko->path + strlen(planner->kernel->modules_dir) + 1);
 	stage_drop_compression(place);

@@ -110,7 +110,7 @@ static void print_text_item(FILE *stream, const void *data)
 
 	if (item->prose) {
 		markdown_print(stream, item->prose, width);
-	} else {
+	} else if (item->file) {
 		terminal_print(stream, STYLE_DIM, "  The file %s:\n", item->file->name);
 		markdown_print_code(stream, item->file->text);
 	}

@@ -81,11 +81,11 @@ static int supervise(int (*call)(void))
 	} else if (events[1].revents) {
 		show_threads();
 		step_survey(0);
-	} else if (read(channel[0], &result, sizeof(result)) == sizeof(result)) {
+	} else if (read(channel[0], &result, sizeof(result)) != sizeof(result)) {
+		puts("killed");
+	} else {
 		printf("result\t%d\n", result);
 		return result;
-	} else {
-		puts("killed");
 	}
 	return -1;
 }

@@ -222,11 +222,12 @@ static pid_t start_opener(const struct listing *news, const struct listing *devi
 {
 	pid_t pid = fork();
 
-	while (!pid) {
+	if (pid)
+		return pid;
+	for (;;) {
 		touch_all(news, devices, false);
 		usleep(3000);
 	}
-	return pid;
 }
 
 /* A loader may have to wait for the other, and then unloads and loads. */

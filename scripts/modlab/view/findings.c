@@ -156,16 +156,17 @@ static json_t *checked_json(const struct checked *checked)
 	for (guint i = 0; i < checked->findings->len; i++) {
 		const struct finding *finding = checked->findings->pdata[i];
 
-		json_array_append_new(findings, json_pack("{ss so so so so}", "id",
+		json_array_append_new(findings, json_pack("{s:s, s:o, s:o, s:o, s:o}", "id",
 							  bug_kinds[finding->bug].id, "message",
 							  json_text(finding->message), "location",
 							  json_text(finding->location), "evidence",
 							  json_text(finding->evidence->str), "fix",
 							  json_text(finding->fix)));
 	}
-	return json_pack("{so so ss so so so so sf}", "file", json_text(checked->file), "name",
-			 json_text(checked->name), "status", STATUS_OF(checked)->id, "findings",
-			 findings, "not_exercised", json_text(checked->unexercised), "notes",
+	return json_pack("{s:o, s:o, s:s, s:o, s:o, s:o, s:o, s:f}", "file",
+			 json_text(checked->file), "name", json_text(checked->name), "status",
+			 STATUS_OF(checked)->id, "findings", findings, "not_exercised",
+			 json_text(checked->unexercised), "notes",
 			 json_texts((const char *const *)checked->notes->pdata), "build_log",
 			 json_text(checked->build_log), "seconds", checked->seconds);
 }

@@ -60,14 +60,17 @@ static const struct {
 	  .bug = BUG_MEMORY_LEAK },
 	{ .facts = "parked\t3\n" QUEUE("1") QUEUE("2") QUEUE("3"), .bug = BUG_MEMORY_LEAK },
 	{ .facts = "parked\t3\n" QUEUE("1") },
-	{ .facts = "parked\t3\nundone\t" SITE "alloc_workqueue\talloc_workqueue\n" QUEUE("1") QUEUE("2") QUEUE("3") },
+	{ .facts = "parked\t3\nundone\t" SITE "alloc_workqueue\talloc_workqueue\n" QUEUE("1")
+		  QUEUE("2") QUEUE("3") },
 	{ .facts = "parked\t3\n" DENTRY("1") DENTRY("2") DENTRY("3") },
 	/* The pointer is part of the same leftover. */
 	{ .facts = "sysfs\t" SITE "misc_register\t__kernfs_new_node\t/devices/virtual/misc/m\n"
-		   "sysfs\t" SITE "misc_register\t__kernfs_new_node\t/devices/virtual/misc/m/uevent\n"
+		   "sysfs\t" SITE
+		   "misc_register\t__kernfs_new_node\t/devices/virtual/misc/m/uevent\n"
 		   "pointer\tmisc_list+0x0/0x10\tdevice+0x18/0x50 [m]\n",
 	  .bug = BUG_LEFT_DEVICE },
-	{ .facts = "pointer\tsys_call_table+0x8/0xe00\thook+0x0/0x50 [m]\n", .bug = BUG_LEFT_CALLBACK },
+	{ .facts = "pointer\tsys_call_table+0x8/0xe00\thook+0x0/0x50 [m]\n",
+	  .bug = BUG_LEFT_CALLBACK },
 	/* A new name that the module did not make. */
 	{ .facts = "proc\t/proc/fs/other/\n" },
 	{ .facts = "driver\t" SITE "\t\tpci\tm\t1\n", .bug = BUG_NO_ALIAS },

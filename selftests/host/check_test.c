@@ -41,8 +41,8 @@ static void assert_finds(const char *arguments, const char *id, const char *word
 {
 	g_autoptr(json_t) modules = check(arguments, STATUS_FAILED);
 	json_t *finding = only_finding(json_array_get(modules, 0), id);
-	g_autofree char *text = g_strconcat(text_of(finding, "message"), "\n",
-					    text_of(finding, "evidence"), NULL);
+	g_autofree char *text =
+		g_strconcat(text_of(finding, "message"), "\n", text_of(finding, "evidence"), NULL);
 
 	assert_contains(text, words);
 	g_assert_cmpstr(text_of(finding, "fix"), !=, "");
@@ -93,7 +93,8 @@ static void test_demo_modules(const void *arguments)
 		if (g_str_equal(name, "demo_permanent"))
 			only_finding(module, "no-exit");
 		else
-			only_finding(module, g_str_equal(name, "demo_unwind") ? "init-fails" : NULL);
+			only_finding(module,
+				     g_str_equal(name, "demo_unwind") ? "init-fails" : NULL);
 	}
 }
 
@@ -106,7 +107,8 @@ static void test_source_line(void)
 	modules = check("'my lab/faulty_init_crashes.c'", STATUS_FAILED);
 	finding = only_finding(json_array_get(modules, 0), "init-crashes");
 	g_assert_cmpstr(text_of(finding, "location"), ==,
-			shell_run("grep -Hn 'Bug:' my*/*.c | cut -d: -f1,2 | tr -d '\\n'")->out->str);
+			shell_run("grep -Hn 'Bug:' my*/*.c | cut -d: -f1,2 | tr -d '\\n'")
+				->out->str);
 }
 
 static void test_held_by_open_file(void)
@@ -137,7 +139,8 @@ static void test_class(void)
 	scratch_file("2 <b>/a.c", "#error not finished\n");
 	scratch_file("2 <b>/Makefile", "obj-m += a.o\n");
 	scratch_file("3/essay.txt", "");
-	assert_status(shell_run("mkdir 1 4; cp " FAULTY "exit_crashes.c 1/a.c; cp " DEMO "hello.c 4/a.c;"
+	assert_status(shell_run("mkdir 1 4; cp " FAULTY "exit_crashes.c 1/a.c; cp " DEMO
+				"hello.c 4/a.c;"
 				"cp 2*/Makefile 1; cp 2*/Makefile 4"),
 		      0);
 	modules = check("*/", STATUS_FAILED);
@@ -207,7 +210,7 @@ static void test_no_false_alarm(const void *arguments)
 }
 
 /* None needs hardware. */
-#define KERNEL_MODULES                                                                            \
+#define KERNEL_MODULES                                                                             \
 	"dummy loop brd nbd null_blk zram tun veth bridge bonding 8021q vxlan ipip sit wireguard " \
 	"macvlan team nf_conntrack nf_tables x_tables iptable_filter nf_nat sch_htb cls_u32 "      \
 	"tcp_bbr pktgen can vcan tipc ppp_generic af_key vsock ext4 xfs btrfs vfat overlay cuse "  \
@@ -231,7 +234,8 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_data_func("/check/faulty/some",
 			     FAULTY "{memory_leak,left_timer,left_thread,no_exit}.c", test_faulty);
-	g_test_add_data_func("/check/unload/while-open", FAULTY "unloads_while_open.c", test_faulty);
+	g_test_add_data_func("/check/unload/while-open", FAULTY "unloads_while_open.c",
+			     test_faulty);
 	g_test_add_func("/check/unload/held-by-open-file", test_held_by_open_file);
 	g_test_add_func("/check/unload/held-by-module", test_held_by_module);
 	g_test_add_func("/check/unload/held-by-leaked-reference", test_held_by_leaked_reference);

@@ -242,7 +242,7 @@ static void test_finding(void)
 
 	assert_contains(result->out->str, "\"name\": \"two-forms\"");
 	assert_contains(result->out->str, "\"title\": \"One source, two forms\"");
-	result = MODLAB("lesson", "paramters");
+	result = MODLAB("lesson", "parametrs");
 	assert_status(result, STATUS_USAGE);
 	assert_contains(result->err->str, "The nearest is 'parameters'");
 

@@ -18,7 +18,8 @@ static const struct module_options confined = { .sandbox = true };
 static struct module_build *build(const char *name, const struct module_options *options)
 {
 	g_autoptr(GError) error = NULL;
-	struct module_build *built = module_build(guest_kernel, scratch_path(name), options, &error);
+	struct module_build *built =
+		module_build(guest_kernel, scratch_path(name), options, &error);
 
 	g_assert_no_error(error);
 	return built;
@@ -67,7 +68,8 @@ static void test_awkward_path(void)
 static void test_student_makefile(void)
 {
 	scratch_file("lab/one.c", PLAIN);
-	scratch_file("lab/Makefile", "\xef\xbb\xbfobj-m += one.o\r\n\r\nall:\r\n" CALL_KBUILD " modules\r\n");
+	scratch_file("lab/Makefile",
+		     "\xef\xbb\xbfobj-m += one.o\r\n\r\nall:\r\n" CALL_KBUILD " modules\r\n");
 	assert_builds("lab", NULL, "plain");
 	assert_builds("lab", &confined, "plain");
 }
@@ -87,10 +89,9 @@ static void test_dkms(void)
 {
 	scratch_file("pkg/src/one.c", TAGGED("WORD"));
 	scratch_file("pkg/src/Kbuild", "obj-m := one.o\nccflags-y := -DWORD='\"$(WORD)\"'\n");
-	scratch_file("pkg/dkms.conf",
-		     "PACKAGE_NAME=one\nPACKAGE_VERSION=1\n"
-		     "MAKE[0]=\"make -C $kernel_source_dir WORD=$PACKAGE_NAME "
-		     "M=$dkms_tree/$PACKAGE_NAME/$PACKAGE_VERSION/build/src\"\n");
+	scratch_file("pkg/dkms.conf", "PACKAGE_NAME=one\nPACKAGE_VERSION=1\n"
+				      "MAKE[0]=\"make -C $kernel_source_dir WORD=$PACKAGE_NAME "
+				      "M=$dkms_tree/$PACKAGE_NAME/$PACKAGE_VERSION/build/src\"\n");
 	assert_builds("pkg", &confined, "one");
 }
 
@@ -140,8 +141,10 @@ static void test_module_taken_off_the_list(void)
 
 static void test_consumer_before_provider(void)
 {
-	const char *user = scratch_file("a/user.c", PLAIN "extern int shared;\nint *use = &shared;\n");
-	const char *owner = scratch_file("b/owner.c", PLAIN "int shared;\nEXPORT_SYMBOL(shared);\n");
+	const char *user =
+		scratch_file("a/user.c", PLAIN "extern int shared;\nint *use = &shared;\n");
+	const char *owner =
+		scratch_file("b/owner.c", PLAIN "int shared;\nEXPORT_SYMBOL(shared);\n");
 	g_autofree char *message = fail_to_build("a/user.c", NULL, STATUS_FAILED);
 	g_autoptr(GPtrArray) builds = module_build_all(guest_kernel, ARGV(user, owner), NULL, NULL);
 
@@ -201,8 +204,8 @@ static void test_sandbox_hides_files(void)
 static void test_sandbox_limits(void)
 {
 	g_autofree char *own_net = g_file_read_link("/proc/self/ns/net", NULL);
-	g_autofree char *seen = run_recipe("readlink /proc/self/ns/net; echo memory=$$(ulimit -v)",
-					   &confined);
+	g_autofree char *seen =
+		run_recipe("readlink /proc/self/ns/net; echo memory=$$(ulimit -v)", &confined);
 	g_autofree char *flood = run_recipe("yes", &confined);
 
 	assert_contains(seen, "net:[");
@@ -216,7 +219,8 @@ static void test_sandbox_cannot_start(void)
 {
 	const struct process_result *result;
 
-	chmod(scratch_file("bin/bwrap", "#!/bin/sh\necho 'no user namespaces' >&2\nexit 1\n"), 0755);
+	chmod(scratch_file("bin/bwrap", "#!/bin/sh\necho 'no user namespaces' >&2\nexit 1\n"),
+	      0755);
 	scratch_file("lab/Makefile", "all:\n\tfalse\n");
 	result = shell_run("PATH=$PWD/bin:$PATH $MODLAB check lab");
 	assert_status(result, STATUS_UNTESTABLE);
@@ -240,7 +244,8 @@ int main(int argc, char **argv)
 	g_test_add_func("/module/dkms-exclusion", test_dkms_exclusion);
 	g_test_add_func("/module/edit", test_edit);
 	g_test_add_func("/module/consumer-before-provider", test_consumer_before_provider);
-	g_test_add_func("/module/provider-beside-a-single-file", test_provider_beside_a_single_file);
+	g_test_add_func("/module/provider-beside-a-single-file",
+			test_provider_beside_a_single_file);
 	g_test_add_func("/module/not-a-module", test_not_a_module);
 	g_test_add_func("/sandbox/hides-files", test_sandbox_hides_files);
 	g_test_add_func("/sandbox/limits", test_sandbox_limits);

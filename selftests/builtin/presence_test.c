@@ -41,8 +41,11 @@ CASE(sysfs_has_the_version_alone)
 	EXPECT_STREQ("1.2.3", module_attr("demo_info", "version"));
 }
 
-/* pci_register_driver() passes the module's name on. platform_driver_register() does not. */
-CASE(sysfs_has_a_driver_that_names_it, .config = "PCI")
+/*
+ * pci_register_driver() passes the module's name on. platform_driver_register() does not. Older
+ * kernels only look that name up, so a module with no parameter or version stays without a folder.
+ */
+CASE(sysfs_has_a_driver_that_names_it, .config = "PCI", .since = "6.12.124 6.15")
 {
 	EXPECT_STREQ("drivers uevent", file_list("/sys/module/demo_edu"));
 	EXPECT_STREQ("demo_edu", file_link_name("/sys/bus/pci/drivers/demo_edu/module"));

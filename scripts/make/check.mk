@@ -31,8 +31,10 @@ lab-kernel:
 $(SUITE_LOGS): build/logs/suite-%.log: lab-kernel
 	@scripts/tally.sh run $@ build/modlab test --kernel $(subst -,:,$*) --format ktap
 
+# ASan's strstr() measures the whole text at each call, which makes splitting a flood quadratic.
 $(HOST_LOGS): build/logs/%.log: build/%$(FLAVOUR) lab-kernel
-	@G_SLICE=always-malloc scripts/tally.sh run $@ $< $(if $(SLOW),-m slow)
+	@G_SLICE=always-malloc ASAN_OPTIONS=intercept_strstr=0 \
+		scripts/tally.sh run $@ $< $(if $(SLOW),-m slow)
 
 lint: build/modlab ## Run the formatters' checks, the linters and the type checkers
 	@scripts/lint.sh

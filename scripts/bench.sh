@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Times modlab beside its baselines, for the areas named or all in scripts/bench, and leaves the
 # figures in build/bench: AREA.tsv, table.md and chart.svg. It wants an otherwise idle machine.
-set -euo pipefail
+set -eu
 
 TOP=$(realpath "$(dirname "$0")/..")
 MODLAB=$TOP/build/modlab

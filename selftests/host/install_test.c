@@ -87,7 +87,7 @@ static void test_stands_alone(void)
 {
 	const struct process_result *result = shell_run(
 		INSTALL
-		"set -o pipefail; bwrap --dev-bind / / --tmpfs \"$TOP\" --unshare-net modlab demo | cat -v");
+		"set -o pipefail; bwrap --dev-bind / / --tmpfs \"$(realpath \"$TOP\")\" --unshare-net modlab demo | cat -v");
 
 	assert_status(result, 0);
 	assert_contains(result->out->str, "edu version 1.0 is alive");

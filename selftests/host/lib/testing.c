@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "selftests/host/lib/testing.h"
 
+#include <unistd.h>
+
+#include "scripts/base/cache.h"
+
 #define TIMEOUT_S 1800
 
 static struct process_result last_result;
@@ -34,10 +38,32 @@ const struct process_result *modlab_run(const char *const *args)
 	return run(&(struct process){ .argv = (const char *const *)argv });
 }
 
+static void remove_link_dir(void *path)
+{
+	fs_remove_tree(path, NULL);
+	g_free(path);
+}
+
+/* Scripts need not quote the checkout's path: an awkward one is reached through a link. */
+static char *top_as_one_word(void)
+{
+	g_autofree char *top = fs_data_path("");
+	char *dir, *link;
+
+	if (!strpbrk(top, BAD_FOR_KBUILD))
+		return g_steal_pointer(&top);
+	dir = g_dir_make_tmp("modlab-test-XXXXXX", NULL);
+	g_assert_nonnull(dir);
+	g_test_queue_destroy(remove_link_dir, dir);
+	link = g_build_filename(dir, "top", NULL);
+	g_assert_no_errno(symlink(top, link));
+	return link;
+}
+
 const struct process_result *shell_run(const char *script)
 {
-	g_autofree char *program = g_strconcat("MODLAB=", modlab_path(), NULL);
-	g_autofree char *top_dir = fs_data_path("");
+	g_autofree char *top_dir = top_as_one_word();
+	g_autofree char *program = g_strconcat("MODLAB=", top_dir, "/" MODLAB_PROGRAM, NULL);
 	g_autofree char *top = g_strconcat("TOP=", top_dir, NULL);
 
 	return run(&(struct process){

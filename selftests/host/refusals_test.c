@@ -221,11 +221,12 @@ static void test_refusal(const struct kernel *kernel, const void *data)
 	g_assert_cmpstr(ko_modinfo(ko, "depends"), ==, row->depends);
 }
 
-/* Whether this kernel's modpost knows of the tag at all. */
+/* Whether this kernel's modpost knows of the tag at all. Debian's is a wrapper beside others. */
 static bool checks_description(const struct kernel *kernel)
 {
-	g_autofree char *modpost = g_build_filename(kernel->build_dir, "scripts/mod/modpost", NULL);
-	const struct process grep = { .argv = ARGV("grep", "-q", "MODULE_DESCRIPTION", modpost) };
+	g_autofree char *dir = g_build_filename(kernel->build_dir, "scripts/mod", NULL);
+	const struct process grep = { .argv = ARGV("grep", "-qR", "missing MODULE_DESCRIPTION",
+						   dir) };
 
 	return process_check(&grep, NULL, NULL);
 }

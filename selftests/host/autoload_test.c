@@ -367,6 +367,16 @@ static void test_run_with_udev(void)
 	assert_contains(result->out->str, "604\n");
 }
 
+static void test_tracing_spares_the_console(void)
+{
+	const struct process_result *result = shell_run(
+		"\"$MODLAB\" run --with mdev --console console -- sh -c "
+		"'listen stop && listen trace && plug edu && dmesg' && ! grep mdev: console");
+
+	assert_status(result, 0);
+	assert_contains(result->out->str, "mdev: running: modprobe");
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -380,6 +390,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/autoload/mistakes", test_mistakes);
 	g_test_add_func("/autoload/guest-plugs-only-what-is-offered",
 			test_guest_plugs_only_what_is_offered);
+	g_test_add_func("/autoload/tracing-spares-the-console", test_tracing_spares_the_console);
 	g_test_add_func("/autoload/run-with-udev", test_run_with_udev);
 	return g_test_run();
 }

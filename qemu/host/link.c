@@ -259,6 +259,11 @@ bool link_step(struct vm *vm, int extra_fd, int timeout_ms)
 	return readable;
 }
 
+void vm_pause(struct vm *vm, int ms)
+{
+	link_step(vm, -1, ms);
+}
+
 bool link_wait_done(struct vm *vm, GError **error)
 {
 	g_autofree char *complaint = NULL;

@@ -91,6 +91,9 @@ void qmp_parse(struct vm *vm);
 /* The oldest queued event called @name, or NULL. */
 json_t *qmp_take_event(struct vm *vm, const char *name);
 
+/* The same, but waits for one if need be. */
+json_t *qmp_wait_event(struct vm *vm, const char *name, unsigned int timeout_s, GError **error);
+
 /* Sends a command, with @fd unless that is negative, and does not wait. @arguments is stolen. */
 bool qmp_post(struct vm *vm, const char *command, json_t *arguments, int fd);
 

@@ -131,7 +131,7 @@ bool qmp_give_file(struct vm *vm, const char *name, int fd, GError **error)
 	return answer;
 }
 
-json_t *vm_qmp_event(struct vm *vm, const char *name, unsigned int timeout_s, GError **error)
+json_t *qmp_wait_event(struct vm *vm, const char *name, unsigned int timeout_s, GError **error)
 {
 	return wait_for(vm, qmp_take_event, name, timeout_s, error);
 }

@@ -62,7 +62,7 @@ struct vm *guest_boot(const struct launch *launch, unsigned int patience_s, GErr
 static bool wait_for_migration(struct vm *vm, GError **error)
 {
 	for (;;) {
-		json_auto_t *event = vm_qmp_event(vm, "MIGRATION", MIGRATION_TIMEOUT_S, error);
+		json_auto_t *event = qmp_wait_event(vm, "MIGRATION", MIGRATION_TIMEOUT_S, error);
 		json_auto_t *details = NULL;
 		const char *text = "";
 

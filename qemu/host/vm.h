@@ -121,7 +121,7 @@ bool vm_save_console(struct vm *vm, const char *path, GError **error);
 /* Sends a QMP command, stealing @arguments, which may be NULL. Returns its "return" member. */
 json_t *vm_qmp(struct vm *vm, const char *command, json_t *arguments, GError **error);
 
-/* Takes the oldest QMP event called @name, waiting for one if need be. Returns all of it. */
-json_t *vm_qmp_event(struct vm *vm, const char *name, unsigned int timeout_s, GError **error);
+/* Looks after the guest's streams until something happens on one, or for @ms at most. */
+void vm_pause(struct vm *vm, int ms);
 
 #endif

@@ -13,6 +13,7 @@
 #define PORT_COUNT 4
 #define PORT_ID "port.%d"
 #define UNPLUG_TIMEOUT_S 30
+#define UNPLUG_POLL_MS 4
 #define BLANK_DISK_SIZE (64 << 20)
 
 /* None has a backend: the network cards have no cable, and the disks keep nothing. */
@@ -241,7 +242,10 @@ static bool is_present(struct vm *vm, const char *full_id)
 	return find_named(devices, full_id);
 }
 
-/* A guest can eject a device by itself, so events are only a reason to look again. */
+/*
+ * DEVICE_DELETED is no use here: QEMU sends it only as it frees the device, tens of milliseconds
+ * after the guest has let go, and a guest can eject a device by itself.
+ */
 bool unplug_device(struct vm *vm, const char *id, GError **error)
 {
 	gint64 deadline = g_get_monotonic_time() + (gint64)UNPLUG_TIMEOUT_S * G_USEC_PER_SEC;
@@ -255,7 +259,7 @@ bool unplug_device(struct vm *vm, const char *id, GError **error)
 			return fail(error, STATUS_FAILED,
 				    "the guest did not let go of %s within %d s", id,
 				    UNPLUG_TIMEOUT_S);
-		json_decref(vm_qmp_event(vm, "DEVICE_DELETED", 1, NULL));
+		vm_pause(vm, UNPLUG_POLL_MS);
 	}
 	return true;
 }

@@ -19,8 +19,12 @@
  * Turns off what a guest never uses: crypto self-tests, sampling, accounting, and security modules
  * that have no policy. Lockdown, IMA and the mitigations stay, since they shape a module's load.
  */
-#define TUNING \
-	"cryptomgr.notests kfence.sample_interval=0 psi=0 cgroup_disable=memory security=none"
+#define TUNING                                                                    \
+	"cryptomgr.notests kfence.sample_interval=0 psi=0 cgroup_disable=memory " \
+	"noautogroup security=none"
+
+/* Starting up, QEMU touches some 20 MB of heap. In huge pages that takes far fewer faults. */
+#define MALLOC_TUNING "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608"
 
 /* The descriptors that QEMU inherits. */
 enum slot {
@@ -168,8 +172,11 @@ static bool spawn(struct vm *vm, char **argv, const int *theirs, GError **error)
 {
 	static const int slots[] = { SLOT_CONSOLE, SLOT_QMP, SLOT_LINK, SLOT_INITRAMFS };
 	size_t count = G_N_ELEMENTS(slots) - (theirs[SLOT_INITRAMFS] < 0);
+	g_auto(GStrv)
+		env = g_environ_setenv(g_get_environ(), "GLIBC_TUNABLES", MALLOC_TUNING, FALSE);
 
-	return g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)argv, NULL,
+	return g_spawn_async_with_pipes_and_fds(NULL, (const char *const *)argv,
+						(const char *const *)env,
 						G_SPAWN_DO_NOT_REAP_CHILD |
 							G_SPAWN_STDOUT_TO_DEV_NULL,
 						process_die_with_parent, GINT_TO_POINTER(SIGKILL),

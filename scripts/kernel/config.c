@@ -6,7 +6,6 @@
 
 #define MAX_MEGABYTES 16
 #define PREFIX "CONFIG_"
-#define NAME_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 GHashTable *config_new(void)
@@ -17,6 +16,16 @@ GHashTable *config_new(void)
 static char *skip_blanks(char *text)
 {
 	return text + strspn(text, " \t");
+}
+
+/* With so large a set, strspn() would be most of the time that a config takes to read. */
+static size_t name_span(const char *text)
+{
+	size_t length = 0;
+
+	while (g_ascii_isalnum(text[length]) || text[length] == '_')
+		length++;
+	return length;
 }
 
 /* How much of @text is a value: a quoted string or a single word. 0 if the quote is left open. */
@@ -44,7 +53,7 @@ static bool parse_line(GHashTable *config, char *line)
 	if (!g_str_has_prefix(name, PREFIX))
 		return is_comment || !*line;
 	name += strlen(PREFIX);
-	name_length = strspn(name, NAME_CHARACTERS);
+	name_length = name_span(name);
 	rest = skip_blanks(name + name_length);
 	if (is_comment) {
 		if (name_length && g_str_has_prefix(rest, "is not set"))

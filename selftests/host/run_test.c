@@ -123,6 +123,22 @@ static void test_refusal_is_explained(void)
 	assert_contains(result->err->str, "ENOEXEC");
 }
 
+static void test_files_replace_ours(void)
+{
+	static const char *const texts[] = { "", "short",
+					     "Longer than the greeting that is there." };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+		const struct process_result *result;
+
+		scratch_file("firmware/modlab/greeting.txt", texts[i]);
+		result = MODLAB("run", "--firmware", scratch_path("firmware"), "--", "cat",
+				"/lib/firmware/modlab/greeting.txt");
+		assert_status(result, 0);
+		g_assert_cmpstr(result->out->str, ==, texts[i]);
+	}
+}
+
 static void test_console_is_saved(void)
 {
 	const struct process_result *result =
@@ -174,6 +190,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/run/older-kernel", test_older_kernel);
 	g_test_add_func("/run/source-under-awkward-path", test_source_under_awkward_path);
 	g_test_add_func("/run/refusal-is-explained", test_refusal_is_explained);
+	g_test_add_func("/run/files-replace-ours", test_files_replace_ours);
 	g_test_add_func("/run/console-is-saved", test_console_is_saved);
 	g_test_add_func("/run/bad-usage", test_bad_usage);
 	return g_test_run();

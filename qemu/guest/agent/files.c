@@ -12,6 +12,7 @@
 
 static char current_path[PATH_MAX];
 static int current_fd = -1;
+static off_t old_bytes_left; /* of the file that is being overwritten */
 static char first_error[PATH_MAX + 128];
 
 static void note_error(void)
@@ -22,9 +23,13 @@ static void note_error(void)
 
 static void close_current(void)
 {
-	if (current_fd >= 0)
-		close(current_fd);
+	if (current_fd < 0)
+		return;
+	if (old_bytes_left > 0 && ftruncate(current_fd, lseek(current_fd, 0, SEEK_CUR)))
+		note_error();
+	close(current_fd);
 	current_fd = -1;
+	old_bytes_left = 0;
 }
 
 static void make_parents(char *path)
@@ -44,6 +49,18 @@ static bool create(const char *path, mode_t mode)
 	return current_fd >= 0;
 }
 
+/* Freeing a file and making another is much code to emulate, and the indexes are always there. */
+static bool overwrite(const char *path, mode_t mode)
+{
+	struct stat old;
+
+	if (lstat(path, &old) || !S_ISREG(mode) || old.st_mode != mode || old.st_nlink != 1)
+		return false;
+	current_fd = open(path, O_WRONLY | O_CLOEXEC);
+	old_bytes_left = current_fd < 0 ? 0 : old.st_size;
+	return current_fd >= 0;
+}
+
 void files_begin(char *payload)
 {
 	mode_t mode = *(uint32_t *)payload;
@@ -51,9 +68,9 @@ void files_begin(char *payload)
 
 	close_current();
 	memccpy(current_path, path, '\0', sizeof(current_path) - 1);
-	if (create(path, mode))
+	if (overwrite(path, mode) || create(path, mode))
 		return;
-	/* Replace rather than overwrite: the old one may be a link to busybox. */
+	/* What is in the way may be a link to busybox, or a running program. */
 	if (errno == EEXIST)
 		unlink(path);
 	else
@@ -64,6 +81,7 @@ void files_begin(char *payload)
 
 void files_append(const char *data, size_t size)
 {
+	old_bytes_left -= (off_t)size;
 	if (current_fd >= 0 && !write_all(current_fd, data, size)) {
 		note_error();
 		close_current();

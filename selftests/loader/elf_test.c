@@ -6,11 +6,8 @@ LOADER_NEEDS("");
 
 #define INVALID(name, piece, ...) REFUSED(name, -ENOEXEC, piece, __VA_ARGS__)
 
-/*
- * A kernel without the check may not survive the file. If the case fails, its guest is thrown away,
- * so no other case meets the damage.
- */
-#define FATAL_BEFORE(releases) .since = releases, .guest_only = true
+/* A kernel without the check may not survive the file, or be damaged without a sign. */
+#define FATAL_BEFORE(releases) .since = releases, .guest_only = true, .own_boot = true
 
 #define TABLE_OVERFLOW "Invalid ELF section header overflow"
 #define SECTION_OUTSIDE "Invalid ELF section in module (section "

@@ -36,7 +36,7 @@ CASE(sections_keep_their_alignment, .config = "KALLSYMS")
 
 LOADS(large_bss)
 REFUSED(bss_past_module_space, -ENOMEM, NULL)
-REFUSED(bss_of_4_gib, -ENOMEM, NULL, BUG_SECTION_SIZE_WRAPS)
+REFUSED(bss_of_4_gib, -ENOMEM, NULL, BUG_SECTION_SIZE_WRAPS, .own_boot = true)
 
 REPORTS(per_cpu_data_is_on_every_cpu, "percpu", format("%ld", sysconf(_SC_NPROCESSORS_CONF)),
 	.cpus = 2)

@@ -82,7 +82,7 @@ bool userspace_add(const struct userspace *userspace, const struct arch *arch,
 	return userspace->add_files(arch, files, error);
 }
 
-/* Neither udev nor modprobe allows for a byte order mark, or for a CR before a line's end. */
+/* Neither udev nor modprobe allows for a byte order mark, or for lines that end in CR or CRLF. */
 static GString *read_config(const char *path, GError **error)
 {
 	g_autofree char *content = NULL;
@@ -106,8 +106,8 @@ static GString *read_config(const char *path, GError **error)
 	}
 	text = g_string_new(NULL);
 	for (char *c = content + (g_str_has_prefix(content, UTF8_BOM) ? 3 : 0); *c; c++)
-		if (*c != '\r')
-			g_string_append_c(text, *c);
+		if (c[0] != '\r' || c[1] != '\n')
+			g_string_append_c(text, *c == '\r' ? '\n' : *c);
 	return g_string_append_c(text, '\n');
 }
 

@@ -92,11 +92,18 @@ static bool add_modalias(GPtrArray *modaliases, const char *line, GError **error
 
 static bool read_modaliases(GPtrArray *modaliases, GError **error)
 {
-	char line[2 * MODALIAS_LIMIT];
+	g_autoptr(GRegex) other_property =
+		g_regex_new("^(?!.*MODALIAS=)([A-Z]: |[A-Z0-9_]+=)", G_REGEX_RAW, 0, NULL);
+	char text[2 * MODALIAS_LIMIT];
 
-	while (fgets(line, sizeof(line), stdin))
-		if (!add_modalias(modaliases, line, error))
-			return false;
+	while (fgets(text, sizeof(text), stdin)) {
+		g_auto(GStrv) lines = g_strsplit(text, "\r", -1);
+
+		for (char **line = lines; *line; line++)
+			if (!g_regex_match(other_property, *line, 0, NULL) &&
+			    !add_modalias(modaliases, *line, error))
+				return false;
+	}
 	return true;
 }
 

@@ -161,6 +161,18 @@ static void test_command(void)
 	assert_status(MODLAB("autoload", "--modalias", " "), 2);
 }
 
+static void test_whole_uevent_file(void)
+{
+	const struct process_result *result = shell_run(
+		"printf 'P: /devices/a\\rE: SUBSYSTEM=virtio\\rDRIVER=none\\nMODALIAS=fs-mine\\r' >uevent\n"
+		"printf '# Each line ends in a CR.\\ralias fs-mine dummy\\r' >my.conf\n"
+		"\"$MODLAB\" autoload --modprobe-conf my.conf --modalias - <uevent");
+
+	assert_status(result, 0);
+	assert_contains(result->out->str, "my.conf:2: alias fs-mine dummy\n");
+	assert_lacks(result->out->str, "DRIVER");
+}
+
 static const char *diagnose(const struct kernel *board, const char *modalias)
 {
 	g_autoptr(offline_lookup) offline = offline_new(board, &(struct options){}, NULL);
@@ -372,6 +384,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/modalias/agrees-with-modprobe", test_agrees_with_modprobe);
 	g_test_add_func("/modalias/entry-is-found-by-content", test_entry_is_found_by_content);
 	g_test_add_func("/modalias/command", test_command);
+	g_test_add_func("/modalias/whole-uevent-file", test_whole_uevent_file);
 	g_test_add_func("/modalias/root-of-a-board", test_root_of_a_board);
 	g_test_add_func("/modalias/decoding", test_decoding);
 	g_test_add_func("/modalias/index-finds-what-a-scan-does",

@@ -22,6 +22,9 @@ const struct ko_section *subject_section(const struct subject *subject, const ch
 /* The tag as the loader would see it, or NULL. */
 const char *subject_tag(const struct subject *subject, const char *key);
 
+/* The module in the file's first stream, if there are more and the kernel is to unpack it; or NULL. */
+struct ko *subject_first_stream(const struct subject *subject);
+
 /* These return whether the file is whole enough for the checks that follow. */
 bool check_file(const struct subject *subject);
 bool check_elf(const struct subject *subject);

@@ -5,11 +5,10 @@
  */
 #include "scripts/explain/check.h"
 
+#include "scripts/ko/stream.h"
+
 #define GZIP_FLAGS 3
 #define GZIP_UNREAD_FIELDS 0x16 /* a header CRC, an extra field or a comment */
-
-#define ZSTD_DESCRIPTOR 4
-#define ZSTD_SINGLE_SEGMENT 0x20
 
 #define XZ_CHECK 7
 #define XZ_CHECK_CRC32 1
@@ -79,9 +78,9 @@ static const struct ko_compression *native_format(const struct explain_target *t
 	return NULL;
 }
 
-static void report_foreign_format(const struct subject *subject,
-				  const struct ko_compression *native)
+static void report_foreign_format(const struct subject *subject)
 {
+	const struct ko_compression *native = native_format(subject->target);
 	const struct ko_compression *format = subject->ko->compression;
 	bool refused = subject->request->no_unpack;
 	enum severity severity = refused ? SEVERITY_REFUSED : SEVERITY_TOOL;
@@ -105,48 +104,76 @@ static void report_foreign_format(const struct subject *subject,
 			format->name, tools);
 }
 
-/* Given a whole frame header, the kernel's zstd stops without complaint where the input does. */
-static bool zstd_ends_quietly(const struct ko *ko)
+static bool kernel_can_unpack(const struct subject *subject)
 {
-	static const guint8 dictionary_id_sizes[] = { 0, 1, 2, 4 };
-	size_t size, header = ZSTD_DESCRIPTOR + 1;
-	const guint8 *file = g_bytes_get_data(ko->file, &size);
-	unsigned int size_code;
+	return subject->ko->compression &&
+	       subject->ko->compression == native_format(subject->target) &&
+	       target_config(subject->target, "MODULE_DECOMPRESS");
+}
 
-	if (!g_str_equal(ko->compression->name, "zstd") || size < header ||
-	    !g_str_has_suffix(ko->damage, KO_CUT_SHORT))
-		return false;
-	size_code = file[ZSTD_DESCRIPTOR] >> 6;
-	header += dictionary_id_sizes[file[ZSTD_DESCRIPTOR] & 3];
-	/* Then comes a byte for the window, unless there is one segment, and the content's size. */
-	if (file[ZSTD_DESCRIPTOR] & ZSTD_SINGLE_SEGMENT)
-		header += 1U << size_code;
-	else
-		header += 1 + (size_code ? 1U << size_code : 0);
-	return size >= header;
+struct ko *subject_first_stream(const struct subject *subject)
+{
+	const struct ko *ko = subject->ko;
+	g_autoptr(GBytes) stream = NULL;
+	size_t rest;
+
+	if (!kernel_can_unpack(subject) || ko->stray_size)
+		return NULL;
+	stream = ko_first_stream(ko->compression, ko->file);
+	rest = g_bytes_get_size(ko->file) - g_bytes_get_size(stream);
+	if (!rest)
+		return NULL;
+	verdict_warn(subject->verdict, CAUSE_COMPRESSION_OPTIONS,
+		     "the kernel unpacks only its first %s stream, and ignores %zu more bytes",
+		     ko->compression->name, rest);
+	return ko_from_bytes(ko->path, stream, NULL);
+}
+
+static void check_what_follows(const struct subject *subject)
+{
+	const struct ko *ko = subject->ko;
+	struct verdict *verdict = subject->verdict;
+	struct ko_trailer trailer;
+	size_t size;
+
+	if (ko_read_trailer(ko->file, &trailer, &size) == KO_TRAILER_SOUND)
+		verdict_warn(verdict, CAUSE_SIGNATURE_INVALID,
+			     "it was signed after compression, where the kernel never looks");
+	if (!ko->stray_size || ko->unpack_failed)
+		return;
+	verdict_add(
+		verdict, verdict->kernel_unpacks ? SEVERITY_TOOL : SEVERITY_UNKNOWN,
+		CAUSE_COMPRESSION_DAMAGED, NULL,
+		"%zu stray bytes follow the %s stream; a kernel that unpacks it ignores them, but kmod refuses the file when it must unpack it itself",
+		ko->stray_size, ko->compression->name);
+}
+
+/* Whether the kernel's decoder is content, and leaves the fault for the ELF checks to find. */
+static bool unpacks_quietly(const struct ko *ko)
+{
+	/* Given a whole frame header, the kernel's zstd stops without complaint where the input does. */
+	if (g_str_has_suffix(ko->damage, KO_CUT_SHORT))
+		return g_str_equal(ko->compression->name, "zstd") && ko_zstd_header_size(ko->file);
+	return g_str_has_suffix(ko->damage, KO_NESTED);
 }
 
 static bool check_compression(const struct subject *subject)
 {
-	const struct ko_compression *native = native_format(subject->target);
 	const struct ko *ko = subject->ko;
 	struct verdict *verdict = subject->verdict;
-	bool supported = ko->compression == native &&
-			 target_config(subject->target, "MODULE_DECOMPRESS");
+	bool supported = kernel_can_unpack(subject);
 
 	verdict->kernel_unpacks = supported || subject->request->no_unpack;
 	if (supported)
 		check_options(subject);
 	else
-		report_foreign_format(subject, native);
-	if (ko->signed_outside)
-		verdict_warn(verdict, CAUSE_SIGNATURE_INVALID,
-			     "it was signed after compression, where the kernel never looks");
+		report_foreign_format(subject);
+	check_what_follows(subject);
 	if (!ko->unpack_failed)
 		return true;
 
 	/* A tool that cannot unpack it passes it on as it is. */
-	if (!verdict->kernel_unpacks || zstd_ends_quietly(ko))
+	if (!verdict->kernel_unpacks || unpacks_quietly(ko))
 		verdict_refuse(verdict, CAUSE_DAMAGED_ELF, "%s", ko->damage);
 	else
 		verdict_refuse(verdict, CAUSE_COMPRESSION_DAMAGED, "%s", ko->damage);
@@ -176,69 +203,4 @@ bool check_file(const struct subject *subject)
 			       "the file has %zu bytes, and the kernel reads at most %d", size,
 			       INT_MAX);
 	return !subject->ko->compression || check_compression(subject);
-}
-
-static bool firmware_in(const struct explain_target *target, const char *dir, const char *name)
-{
-	static const struct {
-		const char *suffix;
-		const char *option;
-	} forms[] = {
-		{ .suffix = "", .option = "MODULES" },
-		{ .suffix = ".xz", .option = "FW_LOADER_COMPRESS_XZ" },
-		{ .suffix = ".zst", .option = "FW_LOADER_COMPRESS_ZSTD" },
-	};
-
-	for (size_t i = 0; i < G_N_ELEMENTS(forms); i++) {
-		g_autofree char *path = g_strconcat(dir, "/", name, forms[i].suffix, NULL);
-
-		if (target_config(target, forms[i].option) && g_file_test(path, G_FILE_TEST_EXISTS))
-			return true;
-	}
-	return false;
-}
-
-/* Where the kernel's firmware loader looks, then what the request adds. */
-static GPtrArray *firmware_places(const struct subject *subject)
-{
-	const struct explain_target *target = subject->target;
-	GPtrArray *places = g_ptr_array_new_with_free_func(g_free);
-
-	if (target->kernel->modules_dir) {
-		char *top = g_canonicalize_filename("../../firmware", target->kernel->modules_dir);
-
-		g_ptr_array_add(places, top);
-		g_ptr_array_add(places, g_build_filename(top, target->kernel->release, NULL));
-		g_ptr_array_add(places, g_build_filename(top, "updates", NULL));
-		g_ptr_array_add(places,
-				g_build_filename(top, "updates", target->kernel->release, NULL));
-	}
-	for (const char *const *path = subject->request->firmware; path && *path; path++)
-		g_ptr_array_add(places, g_strdup(*path));
-	return places;
-}
-
-void check_firmware(const struct subject *subject)
-{
-	const char *built_in = target_config(subject->target, "EXTRA_FIRMWARE") ?: "";
-	g_autoptr(GPtrArray) places = NULL;
-	const struct ko_tag *tag;
-
-	ko_for_each(tag, subject->ko->tags) {
-		bool found;
-
-		/* A pattern names files for some boards only. */
-		if (!g_str_equal(tag->key, "firmware") || strchr(tag->value, '*'))
-			continue;
-		if (!places)
-			places = firmware_places(subject);
-		found = strstr(built_in, tag->value);
-		for (unsigned int i = 0; !found && i < places->len; i++)
-			found = firmware_in(subject->target, places->pdata[i], tag->value);
-		if (!found)
-			verdict_warn(
-				subject->verdict, CAUSE_FIRMWARE,
-				"it declares the firmware %s, which this kernel's /lib/firmware lacks",
-				tag->value);
-	}
 }

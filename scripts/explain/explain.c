@@ -49,14 +49,16 @@ struct candidate *candidate_new(const struct explain_target *target,
 				const char *params)
 {
 	struct candidate *candidate = g_new0(struct candidate, 1);
-	const struct subject subject = {
+	struct subject subject = {
 		.target = target,
 		.request = request,
 		.params = params,
 		.ko = ko,
 		.verdict = verdict_new(ko->path, ko->name),
 	};
+	g_autoptr(ko_file) first_stream = subject_first_stream(&subject);
 
+	subject.ko = first_stream ?: ko;
 	candidate->verdict = subject.verdict;
 	candidate->imports =
 		g_array_sized_new(FALSE, FALSE, sizeof(struct import), ko->imports->len);

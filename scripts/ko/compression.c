@@ -8,6 +8,9 @@
 /* A larger file is measured before it is stored, so that one past the limit costs no memory. */
 #define UNMEASURED_LIMIT (64 << 20)
 
+/* libarchive counts the reading of the file as a filter too. */
+#define ONE_LAYER 2
+
 const struct ko_compression ko_compressions[] = {
 	{
 		.name = "gzip",
@@ -85,8 +88,10 @@ static size_t unpack(const struct ko_compression *format, GBytes *file, GByteArr
 	if (status < ARCHIVE_OK)
 		*damage = g_strdup_printf("the %s stream is %s", format->name,
 					  is_cut_short(reader) ? KO_CUT_SHORT : "damaged");
-	else if (archive_filter_count(reader) != 2)
-		*damage = g_strdup_printf("it is not one layer of %s compression", format->name);
+	else if (archive_filter_count(reader) < ONE_LAYER)
+		*damage = g_strdup_printf("its %s header is damaged", format->name);
+	else if (archive_filter_count(reader) > ONE_LAYER)
+		*damage = g_strdup_printf("it was compressed with %s " KO_NESTED, format->name);
 	archive_read_free(reader);
 	return total;
 }

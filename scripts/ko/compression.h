@@ -8,8 +8,9 @@
 /* A compressed file may unpack to this many bytes. Plain files are mapped, and have no limit. */
 #define KO_UNPACKED_LIMIT (512 << 20)
 
-/* How the description of a damaged stream ends, if the stream is only incomplete. */
+/* How the description of the damage ends, if the stream is only incomplete or holds another. */
 #define KO_CUT_SHORT "cut short"
+#define KO_NESTED "more than once"
 
 struct archive;
 

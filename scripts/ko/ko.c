@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "scripts/ko/elf.h"
+#include "scripts/ko/stream.h"
 #include "scripts/ko/trailer.h"
 
 #define ARRAY_OF(type) g_array_new(FALSE, FALSE, sizeof(type))
@@ -179,15 +180,19 @@ static struct ko *ko_new(const char *path, GBytes *file)
 	return ko;
 }
 
-/* The kernel stops at the end of the stream, and never sees a signature that follows it. */
+/* The kernel stops at the end of the stream, so what follows that is no damage. */
 static GBytes *unpack(struct ko *ko, GError **error)
 {
+	g_autoptr(GBytes) image = ko_unpack(ko->compression, ko->file, &ko->damage, error);
 	g_autoptr(GBytes) stream = NULL;
-	struct ko_trailer trailer;
-	size_t size;
 
-	ko->signed_outside = ko_read_trailer(ko->file, &trailer, &size) == KO_TRAILER_SOUND;
-	stream = g_bytes_new_from_bytes(ko->file, 0, size);
+	if (!image || !ko->damage)
+		return g_steal_pointer(&image);
+	stream = ko_first_stream(ko->compression, ko->file);
+	ko->stray_size = g_bytes_get_size(ko->file) - g_bytes_get_size(stream);
+	if (!ko->stray_size)
+		return g_steal_pointer(&image);
+	g_clear_pointer(&ko->damage, g_free);
 	return ko_unpack(ko->compression, stream, &ko->damage, error);
 }
 

@@ -71,7 +71,7 @@ struct ko {
 	GBytes *file; /* as stored */
 	GBytes *image; /* unpacked, with any signature */
 	bool unpack_failed; /* then that is empty */
-	bool signed_outside; /* after compression */
+	size_t stray_size; /* of what follows the first stream, if unpacking that fails */
 	const guint8 *data; /* of image */
 	size_t size; /* of the ELF part of data, which a signature may follow */
 

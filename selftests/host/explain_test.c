@@ -347,6 +347,55 @@ static void test_compression(void)
 	assert_contains(confirm(), "status 6");
 }
 
+/* Takes over @second. */
+static const char *save_joined(GByteArray *first, GByteArray *second)
+{
+	g_byte_array_append(first, second->data, second->len);
+	g_byte_array_unref(second);
+	return save_bytes("a.ko", first);
+}
+
+static void test_bytes_after_the_stream(void)
+{
+	g_autoptr(GByteArray) plain = NULL;
+
+	use_kernel("distro");
+	plain = ko_edit_write(demo("hello"), NULL);
+	JUDGE(.files =
+		      ARGV(save_joined(ko_pack(plain, KO_PACK_XZ, NULL), g_byte_array_ref(plain))));
+	expect(0, "compression-damaged", "stray bytes follow the xz stream", "");
+	confirm();
+	JUDGE(.files = ARGV(
+		      save_joined(ko_pack(plain, KO_PACK_ZSTD, NULL), g_byte_array_ref(plain))));
+	expect(0, "compression-damaged", "kmod refuses", "");
+	g_assert_cmpint(first()->loads, ==, LOADS_UNKNOWN);
+}
+
+/* One after the other, which the tools join; then one inside the other. */
+static void judge_two_streams(const char *spec, enum ko_packing packing)
+{
+	g_autoptr(GByteArray) head = NULL, tail = g_byte_array_new(), once = NULL;
+
+	use_kernel(spec);
+	head = ko_edit_write(demo("hello"), NULL);
+	once = ko_pack(head, packing, NULL);
+	g_byte_array_append(tail, head->data + 1000, head->len - 1000);
+	g_byte_array_set_size(head, 1000);
+	JUDGE(.files = ARGV(
+		      save_joined(ko_pack(head, packing, NULL), ko_pack(tail, packing, NULL))));
+	expect(ENOEXEC, "compression-options", "only its first", "");
+	confirm();
+	JUDGE(.files = ARGV(save_bytes("a.ko", ko_pack(once, packing, NULL))));
+	expect(ENOEXEC, "damaged-elf", "more than once", "");
+	confirm();
+}
+
+static void test_two_streams(void)
+{
+	judge_two_streams("distro", KO_PACK_XZ);
+	judge_two_streams("lab", KO_PACK_GZIP);
+}
+
 static void test_signed_after_compression(void)
 {
 	g_autoptr(ko_signer) signer = ko_signer_generate("late", NULL);
@@ -500,6 +549,8 @@ int main(int argc, char **argv)
 	g_test_add_func("/explain/signatures", test_signatures);
 	g_test_add_func("/explain/btf-of-another-build", test_btf_of_another_build);
 	g_test_add_func("/explain/compression", test_compression);
+	g_test_add_func("/explain/bytes-after-the-stream", test_bytes_after_the_stream);
+	g_test_add_func("/explain/two-streams", test_two_streams);
 	g_test_add_func("/explain/signed-after-compression", test_signed_after_compression);
 	g_test_add_func("/explain/tampering-after-a-pass", test_tampering_after_a_pass);
 	g_test_add_func("/explain/parameters", test_parameters);

@@ -125,6 +125,28 @@ static void test_compression(void)
 	}
 }
 
+/* Stored chunks, with a stream inside them, then runs: every kind of block that is stepped over. */
+static void test_first_stream(void)
+{
+	g_autoptr(GByteArray) content = g_byte_array_new(), inner = NULL;
+
+	for (int i = 0; i < 100000; i++)
+		g_byte_array_append(content, (guint8 *)&(gint32){ g_test_rand_int() }, 4);
+	inner = ko_pack(content, KO_PACK_XZ, NULL);
+	g_byte_array_set_size(content, 1 << 20);
+	memset(content->data, 0, content->len);
+	memcpy(content->data + 1, inner->data, inner->len);
+
+	for (int packing = KO_PACK_XZ; packing <= KO_PACK_ZSTD; packing++) {
+		GByteArray *bytes = ko_pack(content, packing, NULL);
+		g_autoptr(ko_file) ko = from_array(
+			g_byte_array_append(bytes, (const guint8 *)"not a stream\n", 13));
+
+		g_assert_cmpuint(ko->stray_size, ==, 13);
+		g_assert_cmpmem(ko->data, ko->size, content->data, content->len);
+	}
+}
+
 /* Concatenated streams are one file to every decompressor, and are quick to make. */
 static void test_unpacking_limit(void)
 {
@@ -255,6 +277,7 @@ int main(int argc, char **argv)
 	g_test_add_data_func("/ko/initcalls/pointers", "-static", test_initcalls);
 	g_test_add_data_func("/ko/initcalls/relocated-pointers", "-static-pie", test_initcalls);
 	g_test_add_func("/ko/compression", test_compression);
+	g_test_add_func("/ko/first-stream", test_first_stream);
 	g_test_add_func("/ko/unpacking-limit", test_unpacking_limit);
 	g_test_add_func("/ko/edits", test_edits);
 	g_test_add_func("/ko/signatures", test_signatures);

@@ -118,10 +118,13 @@ static void mark(struct subject *subject, const char *name, const char *source, 
 					last, use + length);
 }
 
-/* The end of the line on which the parentheses that open on the first line of @text close. */
+/*
+ * The end of the code on the line where the parentheses that open on the first line of @text close.
+ * A comment after it is left out, since that may go on over more lines and swallow the end mark.
+ */
 static const char *end_of_use(const char *text)
 {
-	const char *end = text + strcspn(text, "\n");
+	const char *end = text + strcspn(text, "\n"), *code_end = text;
 	struct token token;
 	int depth = 0;
 
@@ -129,8 +132,9 @@ static const char *end_of_use(const char *text)
 		depth += token_is(&token, "(") - token_is(&token, ")");
 		if (text > end)
 			end = text + strcspn(text, "\n");
+		code_end = text;
 	}
-	return depth ? NULL : end;
+	return depth ? NULL : code_end;
 }
 
 /* Whether code starts on the line at @line, outside any comment, directive or parentheses. */

@@ -127,6 +127,17 @@ static void test_own_module(void)
 	g_assert_cmpstr(shell_run("find 'my module' -type f | wc -l")->out->str, ==, "3\n");
 }
 
+static void test_comment_that_goes_on(void)
+{
+	g_autofree char *what = g_strconcat(scratch_path("a.c"), ":2", NULL);
+	g_autoptr(json_t) expansion = NULL;
+
+	scratch_file("a.c", "#include <linux/module.h>\nMODULE_AUTHOR(\"me\"); /* and\nyou */\n"
+			    "MODULE_LICENSE(\"GPL\");\n");
+	expansion = expand_json(what);
+	assert_lacks(json_string_value(member(expansion, 0, "code")), "license");
+}
+
 static void test_bad_input(void)
 {
 	static const struct {
@@ -222,6 +233,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/expand/layers-are-true", test_layers_are_true);
 	g_test_add_func("/expand/side-by-side", test_side_by_side);
 	g_test_add_func("/expand/own-module", test_own_module);
+	g_test_add_func("/expand/comment-that-goes-on", test_comment_that_goes_on);
 	g_test_add_func("/expand/bad-input", test_bad_input);
 	kernel_test_add("/expand", kernels, "samples", test_samples, NULL);
 	if (g_test_slow())

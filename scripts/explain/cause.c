@@ -337,11 +337,23 @@ const struct cause_type cause_types[CAUSE_COUNT] = {
 		.errno_value = EINVAL,
 		.fix = "If it is the same code, there is nothing to load; otherwise build yours under another name.",
 	},
+	[CAUSE_DUPLICATE_PARAMETER] = {
+		.id = "duplicate-parameter",
+		.stage = STAGE_SYSFS,
+		.errno_value = EEXIST,
+		.fix = "Declare it in one source file only, and not in a header; or rename one with module_param_named().",
+	},
 	[CAUSE_DUPLICATE_SECTION] = {
 		.id = "duplicate-section",
 		.stage = STAGE_SYSFS,
 		.errno_value = EEXIST,
 		.fix = "Give the sections the same flags, so that the linker merges them, or different names.",
+	},
+	[CAUSE_INIT_BLACKLISTED] = {
+		.id = "blacklisted",
+		.stage = STAGE_INIT,
+		.errno_value = EPERM,
+		.fix = "Take the function out of initcall_blacklist= on the kernel's command line.",
 	},
 	[CAUSE_INIT_FAILED] = {
 		.id = "init-failed",
@@ -425,5 +437,11 @@ const struct cause_type cause_types[CAUSE_COUNT] = {
 		.stage = STAGE_NONE,
 		.errno_value = ENOSYS,
 		.fix = "Use a kernel with CONFIG_MODULE_UNLOAD=y, or reboot.",
+	},
+	[CAUSE_UNLOAD_NOT_PERMITTED] = {
+		.id = "not-permitted",
+		.stage = STAGE_NONE,
+		.errno_value = EPERM,
+		.fix = "Run it as root, outside any container. Only a reboot clears kernel.modules_disabled.",
 	},
 };

@@ -2,6 +2,8 @@
 /* Explaining pasted output. The kernel's line tells why, and the tool's line often which module. */
 #include "scripts/explain/explain.h"
 
+#include <errno.h>
+
 #include "scripts/explain/log_patterns.h"
 #include "scripts/explain/origin.h"
 #include "scripts/explain/vermagic.h"
@@ -11,6 +13,19 @@
 
 /* A nameless line is matched with a tool's that is at most this many findings away. */
 #define NEARBY 8
+
+/* Of a finding that accounts for whatever a tool reports. */
+#define ANY_ERRNO (-1)
+
+/* What web pages and word processors make of spaces and quotes. */
+static const struct {
+	const char *typeset;
+	const char *typed;
+} typography[] = {
+	{ .typeset = "\u00a0", .typed = " " },
+	{ .typeset = "\u2018", .typed = "'" },
+	{ .typeset = "\u2019", .typed = "'" },
+};
 
 struct finding {
 	const struct log_pattern *pattern;
@@ -50,6 +65,17 @@ static char *group(const GMatchInfo *match, const char *name)
 	return text;
 }
 
+/* A line that only quotes the C library's words still tells the errno. */
+static int errno_of(const struct log_pattern *pattern, const GMatchInfo *match)
+{
+	g_autofree char *text = group(match, "text");
+
+	for (int value = 1; text && value <= EHWPOISON; value++)
+		if (!g_strcmp0(text, strerrordesc_np(value)))
+			return value;
+	return pattern->errno_value ?: cause_types[pattern->cause].errno_value;
+}
+
 static void add_finding(struct reader *reader, const struct log_pattern *pattern,
 			const GMatchInfo *match)
 {
@@ -62,23 +88,31 @@ static void add_finding(struct reader *reader, const struct log_pattern *pattern
 		.fix = pattern->fix ? g_match_info_expand_references(match, pattern->fix, NULL) :
 				      NULL,
 		.vermagic = { group(match, "ours"), group(match, "theirs") },
-		.errno_value = pattern->errno_value ?: cause_types[pattern->cause].errno_value,
+		.errno_value = errno_of(pattern, match),
 	};
 
 	g_array_append_val(reader->findings, finding);
 }
 
-/* Copies a line without its colours, which may lie between a name and its colon. */
-static void copy_line(char *line, const char *text, const char *end)
+/*
+ * Takes a line off @text, and returns the rest. Its colours are left out, since they may lie
+ * between a name and its colon. It may end in a CR alone, as some serial terminals save it.
+ */
+static const char *take_line(GString *line, const char *text, const char *end)
 {
-	for (end = MIN(end, text + LINE_LIMIT - 1); text < end; text++) {
-		if (*text == '\033')
-			while (text < end - 1 && !g_ascii_isalpha(*text))
-				text++;
-		else if (*text && *text != '\r')
-			*line++ = *text;
+	bool in_escape = false;
+
+	g_string_truncate(line, 0);
+	for (; text < end && *text != '\n' && *text != '\r'; text++) {
+		if (in_escape || *text == '\033')
+			in_escape = !g_ascii_isalpha(*text);
+		else if (*text && line->len < LINE_LIMIT)
+			g_string_append_c(line, *text);
 	}
-	*line = '\0';
+	for (size_t i = 0; i < G_N_ELEMENTS(typography); i++)
+		g_string_replace(line, typography[i].typeset, typography[i].typed, 0);
+	g_strchomp(line->str);
+	return text + (text < end);
 }
 
 static void read_line(struct reader *reader, const char *line)
@@ -112,6 +146,13 @@ static void drop_echoes(GArray *findings)
 	}
 }
 
+/* Other warnings, such as a missing firmware file at boot, have nothing to do with a refusal. */
+static bool may_explain(const struct finding *finding, int errno_value)
+{
+	return !finding->module && finding->errno_value == errno_value &&
+	       (!finding->pattern->warning || finding->pattern->cause == CAUSE_NOT_A_MODULE);
+}
+
 /* Names the nameless finding of the kernel's that is nearest to a tool's, and has its errno. */
 static bool claim_nameless(GArray *findings, unsigned int at)
 {
@@ -123,7 +164,7 @@ static bool claim_nameless(GArray *findings, unsigned int at)
 		struct finding *other =
 			i < findings->len ? &g_array_index(findings, struct finding, i) : NULL;
 
-		if (other && !other->module && other->errno_value == tool->errno_value &&
+		if (other && may_explain(other, tool->errno_value) &&
 		    (!best || (best->pattern->warning && !other->pattern->warning)))
 			best = other;
 	}
@@ -139,25 +180,41 @@ static bool is_refusal(const struct finding *finding)
 	return !finding->pattern->warning || finding->confirmed;
 }
 
-/* A tool's line adds only the errno to a module whose refusal the kernel has explained. */
+/* A module may be tried more than once, and fail in another way each time. */
+static char *failure_key(const char *module, int errno_value)
+{
+	return g_strdup_printf("%d %s", errno_value, module);
+}
+
+/* A tool's line adds only the errno to a failure that the kernel has explained. */
 static void match_tools(GArray *findings, GHashTable *errnos)
 {
-	g_autoptr(GHashTable) explained = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable)
+		explained = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	const struct finding *finding;
 
-	ko_for_each(finding, findings)
+	ko_for_each(finding, findings) {
+		enum stage stage = cause_types[finding->pattern->cause].stage;
+		/* A setter may return anything, and the kernel's line does not say what. */
+		int errno_value = stage == STAGE_PARAMETERS ? ANY_ERRNO : finding->errno_value;
+
 		if (finding->module && !finding->pattern->by_tool && is_refusal(finding) &&
-		    cause_types[finding->pattern->cause].stage != STAGE_NONE)
-			g_hash_table_add(explained, finding->module);
+		    stage != STAGE_NONE)
+			g_hash_table_add(explained, failure_key(finding->module, errno_value));
+	}
 	for (unsigned int i = 0; i < findings->len; i++) {
 		struct finding *tool = &g_array_index(findings, struct finding, i);
+		g_autofree char *exact = NULL, *any = NULL;
 
 		if (!tool->pattern->by_tool || !tool->module)
 			continue;
-		tool->redundant = g_hash_table_contains(explained, tool->module) ||
+		exact = failure_key(tool->module, tool->errno_value);
+		any = failure_key(tool->module, ANY_ERRNO);
+		tool->redundant = g_hash_table_contains(explained, exact) ||
+				  g_hash_table_contains(explained, any) ||
 				  claim_nameless(findings, i);
 		if (tool->redundant)
-			g_hash_table_add(explained, tool->module);
+			g_hash_table_add(explained, g_steal_pointer(&exact));
 		g_hash_table_insert(errnos, tool->module, &tool->errno_value);
 	}
 }
@@ -226,16 +283,13 @@ GPtrArray *explain_log(const char *text, size_t size)
 	g_autoptr(GHashTable) errnos = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autofree GRegex **regexes = g_new0(GRegex *, log_pattern_count);
 	struct reader reader = { .regexes = regexes, .findings = findings };
-	char line[LINE_LIMIT];
+	g_autoptr(GString) line = g_string_new(NULL);
+	const char *end = size ? text + size : text;
 
 	g_array_set_clear_func(findings, finding_clear);
-	for (size_t offset = 0; offset < size;) {
-		const char *start = text + offset;
-		const char *end = memchr(start, '\n', size - offset) ?: text + size;
-
-		copy_line(line, start, end);
-		read_line(&reader, line);
-		offset += end - start + 1;
+	while (text != end) {
+		text = take_line(line, text, end);
+		read_line(&reader, line->str);
 	}
 	for (size_t i = 0; i < log_pattern_count; i++)
 		g_clear_pointer(&regexes[i], g_regex_unref);

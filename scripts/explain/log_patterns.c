@@ -9,7 +9,7 @@
 #define SYMBOL "(?<symbol>[\\w.$]+)"
 
 /* As kmod, busybox and systemd word it; what follows is their text for an errno. */
-#define PATH "['\"]?(?<module>[^'\":]+?)['\"]?(?: \\(.*?\\))?: "
+#define PATH "['\"]?(?<module>.+?)['\"]?(?: \\(.*?\\))?: "
 #define INSERT \
 	"(?i)(?:could not insert|can't insert|can't load|failed to insert|error inserting)(?: module)? " PATH
 #define REMOVE \
@@ -330,6 +330,12 @@ const struct log_pattern log_patterns[] = {
 	},
 	{
 		.clue = "duplicate filename",
+		.regex = "duplicate filename '/module/" NAME "/parameters/(?<name>[^']*)",
+		.cause = CAUSE_DUPLICATE_PARAMETER,
+		.message = "two of its parameters are called \\g<name>",
+	},
+	{
+		.clue = "duplicate filename",
 		.regex = "duplicate filename '/module/" NAME "/sections/(?<section>[^']*)",
 		.cause = CAUSE_DUPLICATE_SECTION,
 		.message = "two of its sections are called \\g<section>",
@@ -491,8 +497,25 @@ const struct log_pattern log_patterns[] = {
 		.message = "a parameter's value is too long",
 	},
 	{
-		.clue = "No such device",
+		.clue = "allocate memory",
 		.regex = INSERT,
+		.cause = CAUSE_UNEXPLAINED,
+		.by_tool = true,
+		.errno_value = ENOMEM,
+		.message =
+			"\"Cannot allocate memory\" stands for static or per-CPU data that is too large, or an allocation that failed in its init",
+	},
+	{
+		.clue = "Permission denied",
+		.regex = "(?:could not load|can't read|can't open)(?: module)? " PATH,
+		.cause = CAUSE_NOT_PERMITTED,
+		.errno_value = EACCES,
+		.message = "its file cannot be read",
+		.fix = "Run it as root. If you did, copy the file to a local disk: NFS and FUSE may shut root out.",
+	},
+	{
+		.clue = "No such device",
+		.regex = INSERT "No such device(?! or address)",
 		.cause = CAUSE_INIT_FAILED,
 		.by_tool = true,
 		.errno_value = ENODEV,
@@ -578,7 +601,7 @@ const struct log_pattern log_patterns[] = {
 	{
 		.clue = "not permitted",
 		.regex = REMOVE,
-		.cause = CAUSE_NOT_PERMITTED,
+		.cause = CAUSE_UNLOAD_NOT_PERMITTED,
 		.message = "you are not root, or kernel.modules_disabled is set",
 	},
 };

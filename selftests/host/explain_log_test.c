@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* explain --log. */
+#include <errno.h>
+
 #include "scripts/explain/explain.h"
 #include "scripts/explain/log_patterns.h"
 #include "selftests/host/lib/testing.h"
@@ -88,6 +90,57 @@ static void test_lines_are_joined(void)
 		       "a: signature-required; b: signature-untrusted");
 }
 
+static void test_other_lines_are_not_blamed(void)
+{
+	assert_summary("Direct firmware load for regulatory.db failed with error -2\n"
+		       "insmod: ERROR: could not insert module a.ko: Unknown error 517\n",
+		       "-: firmware?; a: init-failed");
+	assert_summary("Kernel module BTF mismatch detected, BTF debug info may be unavailable\n"
+		       "insmod: ERROR: could not insert module a.ko: Invalid parameters\n",
+		       "-: btf?; a: unexplained");
+}
+
+static void test_each_try_is_explained(void)
+{
+	assert_summary("a: Unknown symbol add (err -2)\n"
+		       "insmod: ERROR: could not insert module a.ko: Unknown symbol in module\n"
+		       "insmod: ERROR: could not insert module a.ko: File exists\n",
+		       "a: already-loaded unknown-symbol");
+	assert_summary("a: `9' invalid for parameter `count'\n"
+		       "insmod: ERROR: could not insert module a.ko: Device or resource busy\n",
+		       "a: parameter-invalid");
+}
+
+static void assert_outcome(const char *log, enum loads loads, int errno_value)
+{
+	g_autoptr(GPtrArray) verdicts = explain_log(log, strlen(log));
+	const struct verdict *verdict = verdicts->pdata[0];
+
+	g_assert_cmpint(verdict->loads, ==, loads);
+	g_assert_cmpint(verdict->errno_value, ==, errno_value);
+}
+
+static void test_errno_of_init(void)
+{
+	assert_outcome("insmod: can't insert 'a.ko': No such device or address", LOADS_NO, ENXIO);
+	assert_outcome("insmod: can't insert 'a.ko': Input/output error  \r\n", LOADS_NO, EIO);
+}
+
+static void test_refused_unload_is_no_failed_load(void)
+{
+	assert_outcome("rmmod: ERROR: could not remove module a: Operation not permitted",
+		       LOADS_UNKNOWN, EPERM);
+}
+
+static void test_line_ends_and_typography(void)
+{
+	assert_summary("a: Unknown symbol x (err -2)\rb: Unknown symbol y (err -2)\r",
+		       "a: unknown-symbol; b: unknown-symbol");
+	assert_summary("a:\u00a0version magic \u20186.1 SMP\u2019 should be \u20186.2 SMP\u2019\n"
+		       "modprobe: ERROR: could not insert \u2018a\u2019: Exec format error\n",
+		       "a: vermagic");
+}
+
 static void test_busybox_retry_is_no_failure(void)
 {
 	const struct process_result *result = shell_run(
@@ -148,6 +201,12 @@ int main(int argc, char **argv)
 	g_test_add_func("/explain/log/every-line", test_every_line);
 	g_test_add_func("/explain/log/every-pattern-has-a-line", test_every_pattern_has_a_line);
 	g_test_add_func("/explain/log/lines-are-joined", test_lines_are_joined);
+	g_test_add_func("/explain/log/other-lines-are-not-blamed", test_other_lines_are_not_blamed);
+	g_test_add_func("/explain/log/each-try-is-explained", test_each_try_is_explained);
+	g_test_add_func("/explain/log/errno-of-init", test_errno_of_init);
+	g_test_add_func("/explain/log/refused-unload-is-no-failed-load",
+			test_refused_unload_is_no_failed_load);
+	g_test_add_func("/explain/log/line-ends-and-typography", test_line_ends_and_typography);
 	g_test_add_func("/explain/log/busybox-retry-is-no-failure",
 			test_busybox_retry_is_no_failure);
 	g_test_add_func("/explain/log/as-people-save-it", test_as_people_save_it);

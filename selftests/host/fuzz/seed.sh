@@ -14,3 +14,7 @@ for name in dummy crc7 pvpanic-pci snd-virmidi ledtrig-default-on; do
 done
 cp "$packed" "$corpus"
 gzip -nkf "$corpus/crc7.ko"
+cat "$packed" "$corpus/log-aa" >"$corpus/stray.ko.xz"
+cat "$corpus/crc7.ko.gz" "$corpus/crc7.ko.gz" >"$corpus/twice.ko.gz"
+# A zstd frame with one stored block, then a stray byte.
+printf '\x28\xb5\x2f\xfd\x20\x04\x21\0\0\x7fELF\n' >"$corpus/stray.ko.zst"

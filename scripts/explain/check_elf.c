@@ -4,8 +4,6 @@
 
 #include "scripts/ko/elf.h"
 
-#define SHN_LIVEPATCH 0xff20
-
 #define damaged(subject, ...) \
 	(verdict_refuse((subject)->verdict, CAUSE_DAMAGED_ELF, __VA_ARGS__), false)
 

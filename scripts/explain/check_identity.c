@@ -142,6 +142,20 @@ static void check_names(const struct subject *subject)
 			name, name);
 }
 
+/* The kernel goes by the function's own name, which comes before its alias in the symbol table. */
+static void check_init_function(const struct subject *subject)
+{
+	GHashTable *blacklist = subject->target->initcall_blacklist;
+	const struct ko_symbol *init =
+		g_hash_table_size(blacklist) ? ko_symbol(subject->ko, "init_module") : NULL;
+
+	if (init)
+		init = ko_symbol_at(subject->ko, init->section, init->value);
+	if (init && g_hash_table_contains(blacklist, init->name))
+		verdict_refuse(subject->verdict, CAUSE_INIT_BLACKLISTED,
+			       "initcall_blacklist= names its init function, %s", init->name);
+}
+
 static void note_taints(const struct subject *subject)
 {
 	struct verdict *verdict = subject->verdict;
@@ -188,6 +202,7 @@ void check_identity(const struct subject *subject)
 		verdict_refuse(subject->verdict, CAUSE_LIVEPATCH,
 			       "it is a live patch, and CONFIG_LIVEPATCH is off");
 	check_names(subject);
+	check_init_function(subject);
 	note_taints(subject);
 	check_toolchain(subject);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The arguments, as the kernel's own setters would take them. */
+/* The parameters; and the arguments, as the kernel's own setters would take them. */
 #include "scripts/explain/check.h"
 
 #include <errno.h>
@@ -178,17 +178,33 @@ static struct ko_param *find_param(GArray *params, const struct argument *argume
 	return NULL;
 }
 
+/* Two source files of one module can each have a static parameter of the same name. */
+static void check_duplicates(struct verdict *verdict, const GArray *params)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	const struct ko_param *param;
+
+	ko_for_each(param, params)
+		if (param->mode && *param->name && !g_hash_table_add(seen, (char *)param->name))
+			verdict_refuse(
+				verdict, CAUSE_DUPLICATE_PARAMETER,
+				"two of its parameters are called %s, and sysfs can list only one",
+				param->name);
+}
+
 void check_params(const struct subject *subject)
 {
-	g_autofree char *copy = g_strdup(subject->params);
+	g_autofree char *copy = g_strdup(subject->params ?: "");
 	g_autoptr(GArray) params = NULL;
 	struct argument argument;
 	char *rest = copy;
 
 	/* Without symbols, the parameters' names cannot be found. */
-	if (!copy || !subject->ko->symbols->len)
+	if (!subject->ko->symbols->len)
 		return;
 	params = ko_params(subject->ko);
+	if (target_config(subject->target, "SYSFS"))
+		check_duplicates(subject->verdict, params);
 	while (argument_next(&rest, &argument)) {
 		struct ko_param *param = find_param(params, &argument);
 

@@ -5,11 +5,13 @@
 #include "scripts/base/process.h"
 #include "scripts/ko/elf.h"
 
-#define SHF_RELA_LIVEPATCH 0x00100000
-
 #define PERCPU_SECTION ".data..percpu"
 #define PERCPU_RESERVE (8 << 10)
 #define PERCPU_RESERVE_PROFILING (64 << 10)
+
+/* The least and the most that per-CPU data is aligned to. */
+#define PERCPU_UNIT 4
+#define PERCPU_PAGE 4096
 
 /* No two places in a kernel and its modules are further apart. */
 #define FARTHEST (1LL << 31)
@@ -26,6 +28,24 @@ static bool is_loaded(const struct subject *subject, const struct ko_section *se
 	       !g_strv_contains(ARGV(".modinfo", "__versions"), section->name);
 }
 
+/* The reserve starts wherever the kernel's own data ends, so alignment may cost some of it. */
+static void check_percpu(const struct subject *subject, const Elf64_Shdr *header)
+{
+	unsigned int reserve = target_config(subject->target, "MEM_ALLOC_PROFILING") ?
+				       PERCPU_RESERVE_PROFILING :
+				       PERCPU_RESERVE;
+	guint64 padding = CLAMP(header->sh_addralign, PERCPU_UNIT, PERCPU_PAGE) - PERCPU_UNIT;
+
+	if (header->sh_size > reserve - padding)
+		verdict_add(
+			subject->verdict,
+			header->sh_size > reserve ? SEVERITY_REFUSED : SEVERITY_UNKNOWN,
+			CAUSE_PERCPU, NULL,
+			"it has %" G_GUINT64_FORMAT
+			" bytes of per-CPU data, and all modules share %u, less what alignment costs",
+			header->sh_size, reserve);
+}
+
 static void check_section(const struct subject *subject, const struct ko_section *section)
 {
 	const struct explain_target *target = subject->target;
@@ -37,22 +57,28 @@ static void check_section(const struct subject *subject, const struct ko_section
 			subject->verdict, CAUSE_WRITABLE_CODE,
 			"its section %s is both writable and executable, which CONFIG_STRICT_MODULE_RWX forbids",
 			section->name);
-	if (is_percpu(subject, section) && header->sh_flags & SHF_ALLOC) {
-		unsigned int reserve = target_config(target, "MEM_ALLOC_PROFILING") ?
-					       PERCPU_RESERVE_PROFILING :
-					       PERCPU_RESERVE;
+	if (is_percpu(subject, section) && header->sh_flags & SHF_ALLOC)
+		check_percpu(subject, header);
+}
 
-		if (header->sh_size > reserve)
-			verdict_refuse(subject->verdict, CAUSE_PERCPU,
-				       "it has %" G_GUINT64_FORMAT
-				       " bytes of per-CPU data, and all modules share %u",
-				       header->sh_size, reserve);
+static void check_total_size(const struct subject *subject)
+{
+	guint64 space = subject->target->machine->module_space, total = 0;
+	const struct ko_section *section, *largest = NULL;
+
+	ko_for_each(section, subject->ko->sections) {
+		if (!is_loaded(subject, section))
+			continue;
+		total += MIN(section->header.sh_size, space + 1);
+		if (!largest || section->header.sh_size > largest->header.sh_size)
+			largest = section;
 	}
-	if (header->sh_size > INT_MAX && is_loaded(subject, section))
+	if (largest && total > space)
 		verdict_refuse(subject->verdict, CAUSE_TOO_MUCH_MEMORY,
-			       "its section %s takes %" G_GUINT64_FORMAT
-			       " bytes, more than the space for all modules",
-			       section->name, header->sh_size);
+			       "it takes more than the %" G_GUINT64_FORMAT
+			       " MiB that all modules share; its section %s has %" G_GUINT64_FORMAT
+			       " bytes",
+			       space >> 20, largest->name, largest->header.sh_size);
 }
 
 /* Each loaded section gets a file in /sys/module/NAME/sections. */
@@ -234,5 +260,6 @@ void check_sections(const struct subject *subject)
 		    (section->header.sh_type == SHT_RELA || section->header.sh_type == SHT_REL))
 			check_relocations(subject, section);
 	}
+	check_total_size(subject);
 	check_duplicate_names(subject);
 }

@@ -78,6 +78,10 @@ static void check_message(const struct subject *subject, const struct ko_signatu
 		verdict_refuse(
 			verdict, CAUSE_SIGNATURE_MALFORMED,
 			"its signature is not a PKCS#7 message, which is fatal even without enforcement");
+	} else if (signature->has_content) {
+		verdict_refuse(
+			verdict, CAUSE_SIGNATURE_MALFORMED,
+			"its signature carries a copy of what it signs, and the kernel takes only a detached one");
 	} else if (signature->has_attributes) {
 		verdict_refuse(
 			verdict, CAUSE_SIGNATURE_INVALID,

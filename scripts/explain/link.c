@@ -143,7 +143,8 @@ static bool must_be_judged(const struct linker *linker, const struct installed_m
 	for (char **need = needs; *need; need++)
 		if (g_hash_table_contains(linker->by_name, *need))
 			return true;
-	return *target->blacklist || target->enforcement || target->lockdown ||
+	return *target->blacklist || g_hash_table_size(target->initcall_blacklist) ||
+	       target->enforcement || target->lockdown ||
 	       !g_str_has_prefix(module->path, "kernel/");
 }
 

@@ -177,22 +177,31 @@ static bool is_internal(struct origins *origins, const char *symbol, GString *wh
 	return true;
 }
 
+/* These reasons presume that the kernel lacks the export, which takes a list of them to know. */
+static bool left_out(struct origins *origins, const char *symbol, GString *why, GString *fix)
+{
+	return origins->target->index.has_exports &&
+	       (from_build_option(symbol, why, fix) || in_source(origins, symbol, why, fix) ||
+		is_internal(origins, symbol, why, fix));
+}
+
 void origins_report(struct origins *origins, struct verdict *verdict, const char *symbol)
 {
-	g_autoptr(GString)
-		why = g_string_new("is exported neither by the kernel nor by any of its modules");
-	g_autoptr(GString) fix = g_string_new(cause_types[CAUSE_UNKNOWN_SYMBOL].fix);
-	enum severity severity = SEVERITY_REFUSED;
+	g_autoptr(GString) why = g_string_new(NULL), fix = g_string_new(NULL);
 
-	if (!in_own_module(origins, symbol, why, fix) &&
-	    !in_neighbour(origins, verdict->file, symbol, why, fix) &&
-	    !from_build_option(symbol, why, fix) && !in_source(origins, symbol, why, fix) &&
-	    !is_internal(origins, symbol, why, fix) && !origins->target->index.has_exports) {
-		severity = SEVERITY_UNKNOWN;
-		g_string_assign(
-			why,
-			"may or may not be exported: nothing at hand lists the kernel's exports");
-		g_string_assign(fix, "Install the kernel's headers, or make its image readable.");
-	}
-	verdict_add(verdict, severity, CAUSE_UNKNOWN_SYMBOL, fix->str, "%s %s", symbol, why->str);
+	if (in_own_module(origins, symbol, why, fix) ||
+	    in_neighbour(origins, verdict->file, symbol, why, fix) ||
+	    left_out(origins, symbol, why, fix))
+		verdict_add(verdict, SEVERITY_REFUSED, CAUSE_UNKNOWN_SYMBOL, fix->str, "%s %s",
+			    symbol, why->str);
+	else if (origins->target->index.has_exports)
+		verdict_refuse(verdict, CAUSE_UNKNOWN_SYMBOL,
+			       "%s is exported neither by the kernel nor by any of its modules",
+			       symbol);
+	else
+		verdict_add(
+			verdict, SEVERITY_UNKNOWN, CAUSE_UNKNOWN_SYMBOL,
+			"Install the kernel's headers, or make its image readable.",
+			"%s may or may not be exported: nothing at hand lists the kernel's exports",
+			symbol);
 }

@@ -16,19 +16,19 @@ void explain_target_free(struct explain_target *target)
 	ko_keyring_free(target->keyring);
 	index_close(&target->index);
 	g_hash_table_unref(target->modprobe_blacklist);
+	g_hash_table_unref(target->initcall_blacklist);
 	g_hash_table_unref(target->loaded);
 	g_strfreev(target->blacklist);
 	g_free(target->root);
 	g_free(target);
 }
 
-static void blacklist_for_modprobe(struct explain_target *target, const char *list)
+static void add_names(GHashTable *set, const char *list)
 {
 	g_auto(GStrv) names = g_strsplit(list, ",", -1);
 
 	for (char **name = names; *name; name++)
-		g_hash_table_insert(target->modprobe_blacklist,
-				    g_strdelimit(g_strdup(*name), "-", '_'), NULL);
+		g_hash_table_insert(set, g_strdup(*name), NULL);
 }
 
 static void apply_argument(struct explain_target *target, const struct argument *argument)
@@ -46,7 +46,15 @@ static void apply_argument(struct explain_target *target, const struct argument 
 		g_strfreev(target->blacklist);
 		target->blacklist = g_strsplit(value, ",", -1);
 	} else if (argument_is(argument, "modprobe.blacklist") && value) {
-		blacklist_for_modprobe(target, value);
+		g_autofree char *names = g_strdelimit(g_strdup(value), "-", '_');
+
+		add_names(target->modprobe_blacklist, names);
+	} else if (argument_is(argument, "initcall_blacklist") && value &&
+		   target_config(target, "KALLSYMS")) {
+		add_names(target->initcall_blacklist, value);
+	} else if (argument_is(argument, "sysctl.kernel.modules_disabled") &&
+		   !g_strcmp0(value, "1") && target_config(target, "PROC_SYSCTL")) {
+		target->modules_disabled = "sysctl.kernel.modules_disabled";
 	}
 }
 
@@ -89,6 +97,7 @@ struct explain_target *explain_target_new(const struct kernel *kernel, const cha
 	target->machine = ko_machine(kernel->arch->elf_machine);
 	target->loaded = string_table_new();
 	target->modprobe_blacklist = string_table_new();
+	target->initcall_blacklist = string_table_new();
 	target->blacklist = g_new0(char *, 1);
 	target_boot(target, cmdline);
 	return index_open(&target->index, kernel, error) ? g_steal_pointer(&target) : NULL;

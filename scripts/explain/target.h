@@ -22,6 +22,7 @@ struct explain_target {
 	const char *lockdown;
 	char **blacklist; /* the kernel's; never NULL */
 	GHashTable *modprobe_blacklist;
+	GHashTable *initcall_blacklist;
 
 	struct ko_keyring *keyring; /* made when first needed */
 };

@@ -46,8 +46,10 @@ static void read_modprobe_blacklist(struct explain_target *target)
 {
 	g_autofree char *etc = g_build_filename(target->root, "etc/modprobe.d", NULL);
 	g_autofree char *run = g_build_filename(target->root, "run/modprobe.d", NULL);
+	g_autofree char *local = g_build_filename(target->root, "usr/local/lib/modprobe.d", NULL);
 	g_autofree char *lib = g_build_filename(target->root, "lib/modprobe.d", NULL);
-	struct kmod_ctx *context = kmod_new(target->kernel->modules_dir, ARGV(etc, run, lib));
+	struct kmod_ctx *context =
+		kmod_new(target->kernel->modules_dir, ARGV(etc, run, local, lib));
 	struct kmod_config_iter *entries = context ? kmod_config_get_blacklists(context) : NULL;
 
 	while (entries && kmod_config_iter_next(entries))

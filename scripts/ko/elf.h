@@ -12,6 +12,10 @@
 
 #define KO_THIS_MODULE ".gnu.linkonce.this_module"
 
+/* The kernel's own additions to ELF. */
+#define SHF_RELA_LIVEPATCH 0x00100000
+#define SHN_LIVEPATCH 0xff20
+
 /* The size of a struct modversion_info: a long, then the name. */
 #define KO_VERSION_SIZE 64
 

@@ -29,6 +29,7 @@ struct ko_machine {
 	size_t rule_count;
 	bool wants_zero_targets;
 	struct ko_range addresses; /* of the kernel and its modules, as signed numbers */
+	guint64 module_space; /* in bytes, with the configuration that leaves the most */
 	const char *required_sections[2];
 	const char *ignored_import;
 	const char *retpoline_options[2];

@@ -63,6 +63,7 @@ static void describe(struct ko_signature *signature, CMS_SignerInfo *signer)
 	signature->signer = common_name(issuer);
 	signature->key = colon_hex(serial ?: key_id);
 	signature->hash = OBJ_nid2ln(OBJ_obj2nid(digest->algorithm));
+	signature->has_content = !CMS_is_detached(signature->message);
 	signature->has_attributes = CMS_signed_get_attr_count(signer) > 0;
 }
 

@@ -13,6 +13,7 @@ struct ko_signature {
 	char *signer; /* the common name of the certificate's issuer */
 	char *key; /* its serial number or key identifier, as modinfo prints it */
 	const char *hash; /* "sha256" */
+	bool has_content; /* it is not detached */
 	bool has_attributes; /* authenticated ones, which the kernel forbids in a module's */
 
 	const struct ko *ko;

@@ -2,6 +2,7 @@
 /* The troubles that people bring to explain: each must get its cause, its evidence and its fix. */
 #include <errno.h>
 
+#include "scripts/explain/target.h"
 #include "scripts/kernel/module.h"
 #include "scripts/kernel/private.h"
 #include "scripts/ko/edit.h"
@@ -310,6 +311,30 @@ static void test_signatures(void)
 	confirm();
 }
 
+static void test_signature_not_detached(void)
+{
+	struct ko_trailer trailer = { .id_type = KO_ID_PKCS7 };
+	g_autofree char *message = NULL;
+	GByteArray *bytes;
+	size_t size;
+
+	use_kernel("lab");
+	save("a.ko", demo("hello"));
+	assert_status(
+		shell_run("openssl req -x509 -newkey rsa -nodes -subj /CN=a -keyout k -out k && "
+			  "openssl cms -sign -binary -noattr -nodetach -signer k -in a.ko "
+			  "-outform DER -out message"),
+		0);
+	g_assert_true(g_file_get_contents(scratch_path("message"), &message, &size, NULL));
+	trailer.length = GUINT32_TO_BE(size);
+	bytes = g_byte_array_append(ko_edit_write(demo("hello"), NULL), (guint8 *)message, size);
+	g_byte_array_append(bytes, (guint8 *)&trailer, sizeof(trailer));
+	g_byte_array_append(bytes, (const guint8 *)KO_SIGNATURE_MARKER, KO_SIGNATURE_MARKER_SIZE);
+	JUDGE(.files = ARGV(save_bytes("a.ko", bytes)));
+	expect(EBADMSG, "signature-malformed", "detached", "sign-file");
+	confirm();
+}
+
 static void test_btf_of_another_build(void)
 {
 	g_autoptr(ko_file) other = NULL;
@@ -464,6 +489,81 @@ static void test_parameters(void)
 	g_assert_cmpint(first()->loads, ==, LOADS_UNKNOWN);
 }
 
+static void test_duplicate_parameter(void)
+{
+	static const char part[] = "#include <linux/module.h>\nMODULE_LICENSE(\"GPL\");\n"
+				   "static int debug, unlisted;\nmodule_param(debug, int, 0644);\n"
+				   "module_param(unlisted, int, 0);\n";
+	g_autoptr(built_modules) build = NULL;
+
+	use_kernel("lab");
+	scratch_file("a.c", part);
+	scratch_file("b.c", part);
+	scratch_file("Kbuild", "obj-m := both.o\nboth-y := a.o b.o\n");
+	build = module_build(now.kernel, scratch_dir(), NULL, NULL);
+	JUDGE(.files = ARGV(build->files->pdata[0]));
+	expect(EEXIST, "duplicate-parameter", "called debug", "one source file");
+	g_assert_cmpuint(((struct cause *)first()->causes->pdata[0])->lines, ==, 1);
+	confirm();
+}
+
+static struct ko_edit_section *add_space(struct ko_edit *edit, const char *name, guint64 size)
+{
+	struct ko_edit_section *section =
+		ko_edit_add_section(edit, name, SHT_NOBITS, SHF_ALLOC | SHF_WRITE);
+
+	section->header.sh_size = size;
+	return section;
+}
+
+static void test_space_for_modules(void)
+{
+	struct ko_edit *edit;
+
+	use_kernel("lab");
+	edit = demo("hello");
+	add_space(edit, ".bss.one", 1100 << 20);
+	add_space(edit, ".bss.other", 1000 << 20);
+	JUDGE(.files = ARGV(save("a.ko", edit)));
+	expect(ENOMEM, "too-much-memory", ".bss.one", "kvmalloc");
+	confirm();
+
+	edit = demo("hello");
+	add_space(edit, ".data..percpu", 8192)->header.sh_addralign = 64;
+	JUDGE(.files = ARGV(save("a.ko", edit)));
+	expect(0, "percpu", "alignment", "alloc_percpu");
+	g_assert_cmpint(first()->loads, ==, LOADS_UNKNOWN);
+}
+
+static void test_command_line(void)
+{
+	use_kernel("lab");
+	now.options.append = "initcall_blacklist=other,hello_init initcall_blacklist=third";
+	JUDGE(.files = ARGV(save("a.ko", demo("hello"))));
+	expect(EPERM, "blacklisted", "hello_init", "initcall_blacklist=");
+	confirm();
+	now.options.append = "sysctl.kernel.modules_disabled=1";
+	JUDGE(.files = ARGV(scratch_path("a.ko")));
+	expect(EPERM, "modules-disabled", "sysctl.kernel.modules_disabled", "");
+	confirm();
+}
+
+/* As for an arm64 kernel without headers, whose image is no ELF file. */
+static void test_exports_not_known(void)
+{
+	struct explain_target *target;
+	struct ko_edit *edit;
+
+	use_kernel("lab");
+	edit = demo("hello");
+	ko_edit_add_symbol(edit, "__asan_load8");
+	target = explain_target_new(now.kernel, NULL, NULL);
+	target->index.has_exports = false;
+	judge_on(target, &(struct explain_request){ .files = ARGV(save("a.ko", edit)) });
+	expect(0, "unknown-symbol", "may or may not", "headers");
+	g_assert_cmpint(first()->loads, ==, LOADS_UNKNOWN);
+}
+
 static void test_firmware(void)
 {
 	const char *file;
@@ -496,8 +596,10 @@ static void test_running_machine(void)
 		"0 r __ksymtab_modlab_demo_add\t[demo_provider]\n"
 		"0 r __ksymtab_modlab_demo_multiply\t[demo_provider]\n0 r __ksymtab_modlab_demo_square\t[demo_provider]\n");
 	scratch_file("etc/modprobe.d/a.conf", "blacklist e100\n");
+	scratch_file("usr/local/lib/modprobe.d/b.conf", "blacklist hello\n");
 	JUDGE_LIVE(.files = ARGV(hello));
 	expect(EEXIST, "already-loaded", "hello", "Unload");
+	expect(EEXIST, "modprobe-blacklist", "hello", "");
 	JUDGE_LIVE(.files = ARGV(own_module("drivers/net/ethernet/intel/e100.ko.xz")),
 		   .no_deps = true);
 	expect(0, "modprobe-blacklist", "e100", "");
@@ -547,6 +649,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/explain/insmod-loads-no-dependencies", test_insmod_loads_no_dependencies);
 	g_test_add_func("/explain/lockdown", test_lockdown);
 	g_test_add_func("/explain/signatures", test_signatures);
+	g_test_add_func("/explain/signature-not-detached", test_signature_not_detached);
 	g_test_add_func("/explain/btf-of-another-build", test_btf_of_another_build);
 	g_test_add_func("/explain/compression", test_compression);
 	g_test_add_func("/explain/bytes-after-the-stream", test_bytes_after_the_stream);
@@ -554,6 +657,10 @@ int main(int argc, char **argv)
 	g_test_add_func("/explain/signed-after-compression", test_signed_after_compression);
 	g_test_add_func("/explain/tampering-after-a-pass", test_tampering_after_a_pass);
 	g_test_add_func("/explain/parameters", test_parameters);
+	g_test_add_func("/explain/duplicate-parameter", test_duplicate_parameter);
+	g_test_add_func("/explain/space-for-modules", test_space_for_modules);
+	g_test_add_func("/explain/command-line", test_command_line);
+	g_test_add_func("/explain/exports-not-known", test_exports_not_known);
 	g_test_add_func("/explain/firmware", test_firmware);
 	g_test_add_func("/explain/running-machine", test_running_machine);
 	g_test_add_func("/explain/command", test_command);

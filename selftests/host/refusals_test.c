@@ -99,7 +99,7 @@ static const struct refusal refusals[] = {
 	{
 		.name = "static-export",
 		.source = GPL "static int hidden(void) { return 0; }\nEXPORT_SYMBOL(hidden);\n",
-		.message = "local symbol 'hidden' was exported",
+		.message = "local symbol '?hidden'? was exported",
 	},
 	{
 		.name = "init-code-exported",

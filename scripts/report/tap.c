@@ -6,12 +6,14 @@
 
 #include "selftests/lib/layout.h"
 
+#define BLANKS " \t"
+
 /* One level of nesting, while it is being read. */
 struct reader {
 	struct tap_block *block;
 	unsigned int depth;
 	struct reader *child;
-	const char *child_prefix;
+	char *child_prefix;
 	GString *output;
 	GString *log;
 	double seconds;
@@ -57,6 +59,7 @@ static struct tap_block *reader_finish(struct reader *reader)
 		return NULL;
 	block = reader->block;
 	block->unfinished = reader_finish(reader->child);
+	g_free(reader->child_prefix);
 	g_string_free(reader->output, TRUE);
 	g_string_free(reader->log, TRUE);
 	g_free(reader);
@@ -76,6 +79,20 @@ static bool is_version(const char *line)
 	return after(line, "TAP version ") || after(line, "KTAP version ");
 }
 
+/* The N of "1..N", which a remark may follow. Negative for any other line. */
+static long read_plan(const char *line)
+{
+	const char *number = after(line, "1..");
+	unsigned long count;
+	char *end;
+
+	if (!number || !g_ascii_isdigit(*number))
+		return -1;
+	count = strtoul(number, &end, 10);
+	end += strspn(end, BLANKS);
+	return *end && *end != '#' ? -1 : (long)MIN(count, G_MAXINT32);
+}
+
 static char *take_text(GString *text)
 {
 	char *copy = text->len ? g_strdup(text->str) : NULL;
@@ -84,19 +101,28 @@ static char *take_text(GString *text)
 	return copy;
 }
 
-/* A directive never turns "not ok" into a success, except the two that are meant to. */
+/* Moves @comment past @keyword, if that is its first word. */
+static bool take_keyword(const char **comment, const char *keyword, bool any_case)
+{
+	size_t length = strcspn(*comment, BLANKS ":");
+
+	if (length != strlen(keyword) ||
+	    (any_case ? g_ascii_strncasecmp : strncmp)(*comment, keyword, length))
+		return false;
+	*comment += length + strspn(*comment + length, BLANKS ":");
+	return true;
+}
+
 static enum case_status read_directive(bool ok, const char **comment)
 {
-	size_t length = strcspn(*comment, " ");
-
+	if (take_keyword(comment, "TODO", true))
+		return ok ? CASE_XPASS : CASE_XFAIL;
 	for (enum case_status status = 0; status < CASE_STATUS_COUNT; status++) {
-		const char *directive = status_infos[status].directive;
+		const struct status_info *info = &status_infos[status];
 
-		if (!directive || strlen(directive) != length ||
-		    g_ascii_strncasecmp(*comment, directive, length))
-			continue;
-		*comment += length + strspn(*comment + length, " ");
-		return status == CASE_XPASS && !ok ? CASE_FAIL : status;
+		/* A remark such as "error count 0" must not fail a test. */
+		if (info->directive && take_keyword(comment, info->directive, !info->failed))
+			return status == CASE_XPASS && !ok ? CASE_FAIL : status;
 	}
 	return ok ? CASE_PASS : CASE_FAIL;
 }
@@ -118,7 +144,7 @@ static bool read_result(struct reader *reader, const char *line)
 	rest = after(end, " - ") ?: end;
 	comment = strchrnul(rest, '#');
 	name = g_strstrip(g_strndup(rest, comment - rest));
-	comment += strspn(comment, "# ");
+	comment += strspn(comment, "#" BLANKS);
 	status = read_directive(line[0] == 'o', &comment);
 
 	test->result = case_result_new(name, status, comment);
@@ -144,20 +170,20 @@ static void read_diagnostic(struct reader *reader, const char *text)
 		g_string_append_printf(reader->output, "%s\n", after(text, OUTPUT_PREFIX) ?: text);
 }
 
-/* An indented block may do without its version line; one behind "# " would look like a remark. */
+/*
+ * An indented block may do without its version line; one behind "# " would look like a remark.
+ * KTAP indents by two spaces, and KUnit by four.
+ */
 static void start_child(struct reader *reader, const char *line)
 {
 	const char *remark = after(line, "# ");
-	const char *indented = after(line, "  ");
+	const char *start = remark ?: line + strspn(line, " ");
 
-	if (reader->child || reader->depth == TAP_DEPTH_LIMIT)
+	if (reader->child || reader->depth == TAP_DEPTH_LIMIT || start == line ||
+	    !(is_version(start) || (!remark && read_plan(start) >= 0)))
 		return;
-	if (remark && is_version(remark))
-		reader->child_prefix = "# ";
-	else if (indented && (is_version(indented) || after(indented, "1..")))
-		reader->child_prefix = "  ";
-	else
-		return;
+	g_free(reader->child_prefix);
+	reader->child_prefix = g_strndup(line, start - line);
 	reader->child = reader_new(reader->depth + 1);
 }
 
@@ -172,10 +198,9 @@ static void read_line(struct reader *reader, const char *line)
 		read_line(reader->child, rest);
 	} else if (after(line, "# ")) {
 		read_diagnostic(reader, after(line, "# "));
-	} else if (after(line, "1..") && g_ascii_isdigit(*after(line, "1.."))) {
+	} else if (read_plan(line) >= 0) {
 		/* run_kselftest.sh starts a new document for each collection. */
-		block->planned = MAX(block->planned, 0) +
-				 (long)MIN(strtoul(after(line, "1.."), NULL, 10), G_MAXINT32);
+		block->planned = MAX(block->planned, 0) + read_plan(line);
 	} else if (!read_result(reader, line) && after(line, "Bail out!") && !block->bailed_out) {
 		block->bailed_out = g_strstrip(g_strdup(after(line, "Bail out!")));
 	}
@@ -220,38 +245,55 @@ static const char *block_fault(const struct tap_block *block)
 		return *block->bailed_out ? block->bailed_out : "it bailed out";
 	if (block->unfinished)
 		return "the output ends in the middle of a test";
-	if (block->planned < 0)
-		return "there is no plan, so results may be missing";
-	if ((unsigned long)block->planned != block->tests->len)
+	if (block->planned >= 0 && (unsigned long)block->planned != block->tests->len)
 		return "the number of results differs from the plan";
 	return NULL;
+}
+
+/* A time-out or a crash is the cause of the fault, and says more. */
+static void blame(struct case_result *parent, const char *fault)
+{
+	if (parent->status > CASE_ERROR)
+		return;
+	parent->status = CASE_ERROR;
+	parent->failed_runs = 1;
+	g_free(parent->reason);
+	parent->reason = g_strdup(fault);
 }
 
 /* Returns whether a failure was added. */
 static bool flatten(struct tap_block *block, const char *parent, struct results *results)
 {
-	const char *fault = block_fault(block);
-	bool any_failed = fault;
+	bool any_failed = false;
 
 	for (guint i = 0; i < block->tests->len; i++) {
 		struct tap_test *test = block->tests->pdata[i];
 		struct case_result *result = test->result;
-		char *name = full_name(parent, result->name);
-		bool has_children = test->children;
+		g_autofree char *number = g_strdup_printf("%lu", test->number);
+		char *name = full_name(parent, *result->name ? result->name : number);
+		const char *fault = test->children ? block_fault(test->children) : NULL;
+		bool has_children = test->children && test->children->tests->len;
 		bool child_failed = has_children && flatten(test->children, name, results);
 
 		g_free(result->name);
 		result->name = name;
+		if (fault)
+			blame(result, fault);
 		any_failed |= child_failed || case_failed(result);
-		if (!has_children || (case_failed(result) && !child_failed))
+		if (fault || !has_children || (case_failed(result) && !child_failed))
 			results_add(results, g_steal_pointer(&test->result));
 	}
-	if (fault)
-		results_add(results, case_result_new(parent ?: "(the run)", CASE_ERROR, fault));
 	return any_failed;
 }
 
 void tap_flatten(struct tap_block *block, struct results *results)
 {
+	const char *fault = block_fault(block);
+
+	/* Subtests may do without a plan, since their parent's result shows where they end. */
+	if (!fault && block->planned < 0)
+		fault = "there is no plan, so results may be missing";
 	flatten(block, NULL, results);
+	if (fault)
+		results_add(results, case_result_new("(the run)", CASE_ERROR, fault));
 }

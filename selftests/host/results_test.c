@@ -175,6 +175,47 @@ static void test_stock_runner_log(void)
 	g_assert_cmpint(results_find(read, "a/three.sh")->status, ==, CASE_TIMEOUT);
 }
 
+/* What Documentation/dev-tools/ktap.rst allows, and what KUnit and kselftest make of it. */
+static const struct reading {
+	const char *name;
+	const char *text;
+	const char *verdicts;
+} readings[] = {
+	{ "no-descriptions", "1..2\nok 1\nnot ok 2\n", "1=pass 2=fail" },
+	{ "subtests-without-a-plan", "1..1\n  KTAP version 1\n  ok 1 a\n  ok 2 b\nok 1 s\n",
+	  "s/a=pass s/b=pass" },
+	{ "indented-as-by-kunit",
+	  "1..1\n    KTAP version 1\n    # Subtest: s\n    1..2\n    ok 1 a\n"
+	  "        KTAP version 1\n        not ok 1 x\n    not ok 2 b\nnot ok 1 s\n",
+	  "s/a=pass s/b.x=fail" },
+	{ "no-subtests", "1..2\n# TAP version 13\n# 1..0 # SKIP why\nok 1 s # SKIP\nok 2 t\n",
+	  "s=skip t=pass" },
+	{ "timed-out-among-subtests",
+	  "1..1\n# TAP version 13\n# 1..2\n# ok 1 a\nnot ok 1 s # TIMEOUT 45 seconds\n",
+	  "s/a=pass s=timeout" },
+	{ "subtests-short-of-their-plan", "1..1\n  1..2\n  ok 1 a\nok 1 s\n", "s/a=pass s=error" },
+	{ "todo", "1..2\nnot ok 1 a # TODO later\nok 2 b # TODO\n", "a=xfail b=xpass" },
+	{ "skip-with-a-colon", "1..2\nok 1 a # SKIP: why\nok 2 b #\tSKIP\twhy\n", "a=skip b=skip" },
+	{ "data-that-is-no-directive", "1..2\nok 1 a # error count 0\nok 2 b # skip=0\n",
+	  "a=pass b=pass" },
+	{ "unknown-line-like-a-plan", "1..1\n1..4 are online\nok 1 a\n", "a=pass" },
+};
+
+static void test_reading(const void *data)
+{
+	const struct reading *row = data;
+	g_autoptr(results) read = flattened(row->text, strlen(row->text));
+	g_autoptr(GString) verdicts = g_string_new(NULL);
+
+	for (guint i = 0; i < read->cases->len; i++) {
+		const struct case_result *result = read->cases->pdata[i];
+
+		g_string_append_printf(verdicts, "%s%s=%s", i ? " " : "", result->name,
+				       status_infos[result->status].name);
+	}
+	g_assert_cmpstr(verdicts->str, ==, row->verdicts);
+}
+
 struct ending {
 	const char *out;
 	const char *console;
@@ -336,6 +377,11 @@ int main(int argc, char **argv)
 	g_test_add_func("/results/noise-is-survived", test_noise_is_survived);
 	g_test_add_func("/results/deep-nesting", test_deep_nesting);
 	g_test_add_func("/results/stock-runner-log", test_stock_runner_log);
+	for (size_t i = 0; i < G_N_ELEMENTS(readings); i++) {
+		g_autofree char *path = g_strconcat("/results/ktap/", readings[i].name, NULL);
+
+		g_test_add_data_func(path, &readings[i], test_reading);
+	}
 	g_test_add_func("/results/batch-endings", test_batch_endings);
 	g_test_add_func("/results/batch-always-advances", test_batch_always_advances);
 	g_test_add_func("/results/versions", test_versions);

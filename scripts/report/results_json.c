@@ -148,18 +148,20 @@ static void coverage_from_json(GArray *coverage, const json_t *files)
 
 static bool read_object(struct results *results, const json_t *root, GError **error)
 {
-	unsigned int version = get_count(root, "format_version", RESULTS_FORMAT_VERSION);
+	const json_t *version = json_object_get(root, "format_version");
 	const json_t *kernel = json_object_get(root, "kernel");
 	const json_t *shard = json_object_get(root, "shard");
 	const json_t *cases = json_object_get(root, "cases");
 	const json_t *object;
 	size_t index;
 
-	if (version > RESULTS_FORMAT_VERSION)
+	if (version && !json_is_integer(version))
+		return fail(error, STATUS_USAGE, "its \"format_version\" is no whole number");
+	if (json_integer_value(version) > RESULTS_FORMAT_VERSION)
 		return fail(
 			error, STATUS_USAGE,
-			"its format is version %u, and this modlab reads up to %d\nUse the modlab that wrote it.",
-			version, RESULTS_FORMAT_VERSION);
+			"its format is version %lld, and this modlab reads up to %d\nUse the modlab that wrote it.",
+			(long long)json_integer_value(version), RESULTS_FORMAT_VERSION);
 	if (!json_is_array(cases))
 		return fail(error, STATUS_USAGE,
 			    "it has no \"cases\"\nSave a run with `modlab test --format json`.");

@@ -149,6 +149,7 @@ static void test_bad_files(void)
 		{ "{\"cases\": [{\"name\": \"a\"", "line 1" },
 		{ "{\"modules\": []}", "has no \"cases\"" },
 		{ "{\"format_version\": 2, \"cases\": []}", "version 2" },
+		{ "{\"format_version\": \"2\", \"cases\": []}", "no whole number" },
 		{ "{\"cases\": [7]}", "lacks its \"name\"" },
 		{ "{\"cases\": [{\"name\": \"a\", \"status\": \"fine\"}]}",
 		  "unknown status 'fine'" },

@@ -7,15 +7,29 @@
 #define MAX_MEGABYTES 16
 #define PREFIX "CONFIG_"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 GHashTable *config_new(void)
 {
 	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
+/* Text from a web page comes with no-break spaces. */
 static char *skip_blanks(char *text)
 {
-	return text + strspn(text, " \t");
+	text += strspn(text, " \t");
+	while (g_str_has_prefix(text, NO_BREAK_SPACE)) {
+		text += strlen(NO_BREAK_SPACE);
+		text += strspn(text, " \t");
+	}
+	return text;
+}
+
+/* What follows @word and any blanks before it; NULL if @text is, or has something else there. */
+static char *skip_word(char *text, const char *word)
+{
+	text = text ? skip_blanks(text) : NULL;
+	return text && g_str_has_prefix(text, word) ? text + strlen(word) : NULL;
 }
 
 /* With so large a set, strspn() would be most of the time that a config takes to read. */
@@ -42,24 +56,25 @@ static size_t value_length(const char *text)
 	return 0;
 }
 
-/* @line has no white space at either end. */
-static bool parse_line(GHashTable *config, char *line)
+static void parse_comment(GHashTable *config, char *comment)
 {
-	bool is_comment = *line == '#';
-	char *name = skip_blanks(line + is_comment);
+	char *name = skip_word(comment, PREFIX);
+	size_t length = name ? name_span(name) : 0;
+
+	if (length && skip_word(skip_word(skip_word(name + length, "is"), "not"), "set"))
+		g_hash_table_replace(config, g_strndup(name, length), g_strdup("n"));
+}
+
+static bool parse_assignment(GHashTable *config, char *line)
+{
+	char *name = skip_word(line, PREFIX);
 	size_t name_length, length;
 	char *rest, *value;
 
-	if (!g_str_has_prefix(name, PREFIX))
-		return is_comment || !*line;
-	name += strlen(PREFIX);
+	if (!name)
+		return false;
 	name_length = name_span(name);
 	rest = skip_blanks(name + name_length);
-	if (is_comment) {
-		if (name_length && g_str_has_prefix(rest, "is not set"))
-			g_hash_table_replace(config, g_strndup(name, name_length), g_strdup("n"));
-		return true;
-	}
 	if (!name_length || *rest != '=')
 		return false;
 	value = skip_blanks(rest + 1);
@@ -78,37 +93,48 @@ bool config_parse(GHashTable *config, const char *text, const char *origin, GErr
 	if (g_str_has_prefix(text, BYTE_ORDER_MARK))
 		text += strlen(BYTE_ORDER_MARK);
 	for (; *text; number++) {
-		const char *end = strchrnul(text, '\n');
+		const char *end = text + strcspn(text, "\r\n");
 		g_autofree char *line = g_strndup(text, end - text);
 
-		if (!parse_line(config, g_strstrip(line)))
+		g_strstrip(line);
+		if (*line == '#')
+			parse_comment(config, line + 1);
+		else if (*line && !parse_assignment(config, line))
 			return fail(
 				error, STATUS_USAGE,
 				"%s:%u: cannot understand '%.80s'\nWrite CONFIG_NAME=value or '# CONFIG_NAME is not set'.",
 				origin, number, line);
-		text = *end ? end + 1 : end;
+		text = end + (g_str_has_prefix(end, "\r\n") ? 2 : !!*end);
 	}
 	return true;
 }
 
+/* A kernel may be opened twice, and a pipe, as in --config <(...), would then be empty. */
+static GData *piped_texts;
+
 char *config_load(const char *path, GError **error)
 {
-	g_autofree char *text = NULL;
+	g_autofree char *text = g_strdup(g_datalist_get_data(&piped_texts, path));
 	struct stat info;
 	gsize size;
 
-	if (stat(path, &info))
+	if (text)
+		return g_steal_pointer(&text);
+	if (stat(path, &info)) {
 		fail_errno(error, STATUS_USAGE, "cannot read %s", path);
-	else if (S_ISCHR(info.st_mode) || info.st_size > MAX_MEGABYTES << 20)
+	} else if (S_ISCHR(info.st_mode) || info.st_size > MAX_MEGABYTES << 20) {
 		fail(error, STATUS_USAGE, "%s is no configuration: those are files of under %d MB",
 		     path, MAX_MEGABYTES);
-	else if (!g_file_get_contents(path, &text, &size, error))
+	} else if (!g_file_get_contents(path, &text, &size, error)) {
 		fail_as(error, STATUS_USAGE);
-	else if (strlen(text) != size)
+	} else if (strlen(text) != size) {
 		fail(error, STATUS_USAGE, "%s is not plain text\nUnpack it, or save it as UTF-8.",
 		     path);
-	else
+	} else {
+		if (S_ISFIFO(info.st_mode))
+			g_datalist_set_data_full(&piped_texts, path, g_strdup(text), g_free);
 		return g_steal_pointer(&text);
+	}
 	return NULL;
 }
 

@@ -75,6 +75,32 @@ static void test_any_text_is_refused_or_stable(void)
 	}
 }
 
+/* In a line that starts with '#', a misreading would go unnoticed. */
+static void test_option_is_turned_off(const void *text)
+{
+	g_autoptr(GHashTable) config = config_new();
+
+	g_assert_true(config_parse(config, text, "fragment", NULL));
+	g_assert_cmpstr(g_hash_table_lookup(config, "A"), ==, "n");
+}
+
+static void test_pipe_is_read_again(void)
+{
+	g_autofree char *path = NULL;
+	int ends[2];
+
+	g_assert_no_errno(pipe(ends));
+	g_assert_true(fs_write_all(ends[1], "CONFIG_A=y", 10));
+	close(ends[1]);
+	path = g_strdup_printf("/dev/fd/%d", ends[0]);
+	for (int round = 0; round < 2; round++) {
+		g_autofree char *text = config_load(path, NULL);
+
+		g_assert_cmpstr(text, ==, "CONFIG_A=y");
+	}
+	close(ends[0]);
+}
+
 static void test_bad_line_is_named(void)
 {
 	g_autoptr(GHashTable) config = config_new();
@@ -179,6 +205,13 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/kernel/config/spelling-is-irrelevant", test_spelling_is_irrelevant);
 	g_test_add_func("/kernel/config/refused-or-stable", test_any_text_is_refused_or_stable);
+	g_test_add_data_func("/kernel/config/off/no-break-spaces",
+			     "#\u00a0CONFIG_A\u00a0is not\u00a0set\n", test_option_is_turned_off);
+	g_test_add_data_func("/kernel/config/off/wide-spacing", "# CONFIG_A  is\tnot  set\n",
+			     test_option_is_turned_off);
+	g_test_add_data_func("/kernel/config/off/carriage-returns",
+			     "# Mine\r# CONFIG_A is not set\r", test_option_is_turned_off);
+	g_test_add_func("/kernel/config/pipe-is-read-again", test_pipe_is_read_again);
 	g_test_add_func("/kernel/config/bad-line-is-named", test_bad_line_is_named);
 	g_test_add_func("/kernel/log/first-error", test_first_error);
 	g_test_add_data_func("/kernel/image/gzip", "gzip", test_image);

@@ -17,6 +17,7 @@
 #include "scripts/base/progress.h"
 
 #define MANIFEST ".manifest"
+#define LOCK_SUFFIX ".lock"
 
 /* A link would not help a path that is BAD_FOR_KBUILD, since Kbuild resolves links. */
 #define STAND_IN "/var/tmp/modlab-"
@@ -61,7 +62,7 @@ static bool set_lock(int fd, int command, enum lock_byte byte, short type)
 
 static char *lock_path(const char *kind, const char *name)
 {
-	return g_strdup_printf("%s/%s/%s.lock", cache_root(), kind, name);
+	return g_strdup_printf("%s/%s/%s" LOCK_SUFFIX, cache_root(), kind, name);
 }
 
 static struct cache_entry *unusable(struct cache_entry *entry, GError **error)
@@ -244,25 +245,51 @@ bool cache_evict(const char *kind, const char *name, GError **error)
 	return true;
 }
 
-static int compare_newest_first(const void *a, const void *b, void *kind)
+static void clear_item(void *item)
 {
-	gint64 left = cache_last_used(kind, *(char *const *)a);
-	gint64 right = cache_last_used(kind, *(char *const *)b);
+	g_free(((struct cache_item *)item)->name);
+}
 
-	return (left < right) - (left > right);
+static int compare_newest_first(const void *a, const void *b)
+{
+	const struct cache_item *left = a, *right = b;
+
+	return (left->last_used < right->last_used) - (left->last_used > right->last_used);
+}
+
+GArray *cache_list(const char *kind)
+{
+	g_autofree char *dir = g_build_filename(cache_root(), kind, NULL);
+	GArray *items = g_array_new(FALSE, FALSE, sizeof(struct cache_item));
+	g_autoptr(GPtrArray) names = fs_list_dir(dir, NULL);
+
+	g_array_set_clear_func(items, clear_item);
+	for (guint i = 0; names && i < names->len; i++) {
+		const char *lock = names->pdata[i];
+		struct cache_item item;
+
+		if (!g_str_has_suffix(lock, LOCK_SUFFIX) || *lock == '.')
+			continue;
+		item.name = g_strndup(lock, strlen(lock) - strlen(LOCK_SUFFIX));
+		item.last_used = cache_last_used(kind, item.name);
+		g_array_append_val(items, item);
+	}
+	g_array_sort(items, compare_newest_first);
+	return items;
 }
 
 void cache_keep_newest(const char *kind, unsigned int keep)
 {
-	g_autofree char *dir = g_build_filename(cache_root(), kind, NULL);
-	g_autoptr(GPtrArray) names = fs_list_dir(dir, NULL);
+	g_autoptr(GArray) items = cache_list(kind);
 
-	if (!names)
-		return;
-	for (guint i = names->len; i--;)
-		if (g_str_has_suffix(names->pdata[i], ".lock"))
-			g_ptr_array_remove_index_fast(names, i);
-	g_ptr_array_sort_with_data(names, compare_newest_first, (void *)kind);
-	for (guint i = keep; i < names->len; i++)
-		cache_evict(kind, names->pdata[i], NULL);
+	for (guint i = 0; i < items->len; i++) {
+		const char *name = g_array_index(items, struct cache_item, i).name;
+		g_autofree char *path = g_build_filename(cache_root(), kind, name, NULL);
+
+		/* A fill that failed has left nothing but its lock, which would stay for ever. */
+		if (keep && !access(path, F_OK))
+			keep--;
+		else
+			cache_evict(kind, name, NULL);
+	}
 }

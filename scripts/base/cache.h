@@ -48,6 +48,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(cache_entry, cache_release)
 /* When an entry was last held, in seconds since the epoch; 0 if that is not known. */
 gint64 cache_last_used(const char *kind, const char *name);
 
+struct cache_item {
+	char *name;
+	gint64 last_used;
+};
+
+/* A struct cache_item for each entry of @kind, whole or not, the last used first. */
+GArray *cache_list(const char *kind);
+
 /* Removes an entry. Returns false, with no error, if someone holds it. */
 bool cache_evict(const char *kind, const char *name, GError **error);
 

@@ -11,7 +11,6 @@
 #include "scripts/base/fs.h"
 
 #define LABEL "label"
-#define LOCK_SUFFIX ".lock"
 
 /* These lie at the top of the cache. */
 #define TRIMMED ".trimmed"
@@ -72,24 +71,18 @@ static void free_entry(void *data)
 
 static void list_kind(const char *kind, GKeyFile *before, GKeyFile *now, GPtrArray *entries)
 {
-	g_autofree char *home = g_build_filename(cache_root(), kind, NULL);
-	g_autoptr(GPtrArray) names = fs_list_dir(home, NULL);
+	g_autoptr(GArray) items = cache_list(kind);
 
-	for (guint i = 0; names && i < names->len; i++) {
-		const char *lock = names->pdata[i];
-		g_autofree char *label = NULL;
-		g_autofree char *dir = NULL;
-		struct usage_entry *entry;
+	for (guint i = 0; i < items->len; i++) {
+		const struct cache_item *item = &g_array_index(items, struct cache_item, i);
+		g_autofree char *dir = g_build_filename(cache_root(), kind, item->name, NULL);
+		g_autofree char *label = g_build_filename(dir, LABEL, NULL);
+		struct usage_entry *entry = g_new0(struct usage_entry, 1);
 
-		if (!g_str_has_suffix(lock, LOCK_SUFFIX) || *lock == '.')
-			continue;
-		entry = g_new0(struct usage_entry, 1);
 		entry->kind = g_strdup(kind);
-		entry->name = g_strndup(lock, strlen(lock) - strlen(LOCK_SUFFIX));
-		entry->last_used = cache_last_used(kind, entry->name);
-		dir = g_build_filename(home, entry->name, NULL);
-		entry->bytes = size_of(dir, entry->last_used, before, now);
-		label = g_build_filename(dir, LABEL, NULL);
+		entry->name = g_strdup(item->name);
+		entry->last_used = item->last_used;
+		entry->bytes = size_of(dir, item->last_used, before, now);
 		if (!g_file_get_contents(label, &entry->label, NULL, NULL))
 			entry->label = g_strdup(entry->name);
 		g_ptr_array_add(entries, entry);

@@ -75,6 +75,17 @@ static void test_cache_keeps_what_is_held(void)
 	g_assert_false(g_file_test(path, G_FILE_TEST_EXISTS));
 }
 
+static void test_cache_forgets_failures(void)
+{
+	int fills = 0;
+
+	cache_release(get_entry(&fills));
+	g_assert_null(cache_get("kind", "failure", fill_halfway, &fills, NULL));
+	cache_keep_newest("kind", 1);
+	g_assert_cmpint(cache_last_used("kind", "failure"), ==, 0);
+	g_assert_cmpint(cache_last_used("kind", "name"), !=, 0);
+}
+
 static char *content_key(const char *name)
 {
 	g_autoptr(GChecksum) key = key_new();
@@ -167,6 +178,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/cache/fills-once", test_cache_fills_once);
 	g_test_add_func("/cache/mends-itself", test_cache_mends_itself);
 	g_test_add_func("/cache/keeps-what-is-held", test_cache_keeps_what_is_held);
+	g_test_add_func("/cache/forgets-failures", test_cache_forgets_failures);
 	g_test_add_func("/key/content-not-place", test_key_follows_content_not_place);
 	g_test_add_func("/fs/removal-does-not-follow-links", test_removal_does_not_follow_links);
 	g_test_add_func("/process/limits", test_process_limits);

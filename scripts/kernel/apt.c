@@ -173,7 +173,6 @@ static bool download(const struct apt *apt, const GPtrArray *packages, const cha
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	struct process process = { .cwd = dir, .on_line = show_download };
 	g_autoptr(GError) cause = NULL;
-	g_autofree char *size = NULL;
 	g_auto(GStrv) argv = NULL;
 	guint64 total = 0;
 
@@ -192,9 +191,9 @@ static bool download(const struct apt *apt, const GPtrArray *packages, const cha
 	}
 	argv = g_strv_builder_end(builder);
 	process.argv = (const char *const *)argv;
-	size = g_format_size(total);
-	progress_note("Downloading %s (%s) into the cache",
-		      ((const struct apt_package *)packages->pdata[0])->name, size);
+	/* g_format_size() has a no-break space, which the C locale turns into "?". */
+	progress_note("Downloading %s (%.1f MB) into the cache",
+		      ((const struct apt_package *)packages->pdata[0])->name, (double)total / 1e6);
 	if (!fs_make_dir(dir, error))
 		return false;
 	return run_apt(apt, process, NULL, &cause) ||

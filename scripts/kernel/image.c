@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "scripts/ko/compression.h"
+
 #define SECTOR_SIZE 512
 #define SETUP_SECTS 0x1f1
 #define HEADER_MAGIC 0x202
@@ -72,16 +74,18 @@ bool image_unpack(const char *image, const char *vmlinux, GError **error)
 
 bool image_extract_config(const char *file, const char *config)
 {
-	g_autofree char *bytes = NULL;
-	const char *start;
+	g_autoptr(GBytes) content = ko_read_unpacked(file, NULL);
+	const char *bytes, *start;
 	size_t size;
 
-	if (!g_file_get_contents(file, &bytes, &size, NULL))
+	if (!content || !g_bytes_get_size(content))
 		return false;
+	bytes = g_bytes_get_data(content, &size);
+	if (g_str_has_suffix(file, "config.gz"))
+		return g_file_set_contents(config, bytes, (gssize)size, NULL);
 	start = memmem(bytes, size, CONFIG_MARK GZIP_MAGIC, strlen(CONFIG_MARK GZIP_MAGIC));
-	if (start)
-		start += strlen(CONFIG_MARK);
-	else if (g_str_has_suffix(file, "config.gz"))
-		start = bytes;
-	return start && decompress(start, bytes + size - start, config);
+	if (!start)
+		return false;
+	start += strlen(CONFIG_MARK);
+	return decompress(start, bytes + size - start, config);
 }

@@ -9,8 +9,8 @@
 bool image_unpack(const char *image, const char *vmlinux, GError **error);
 
 /*
- * Writes to @config the configuration that CONFIG_IKCONFIG left in @file, which is an unpacked
- * kernel or /proc/config.gz. Returns false if there is none.
+ * Writes to @config the configuration that CONFIG_IKCONFIG left in @file, which is a kernel,
+ * plain or compressed as a whole, or /proc/config.gz. Returns false if there is none.
  */
 bool image_extract_config(const char *file, const char *config);
 

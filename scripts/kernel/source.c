@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/kernel/source.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "scripts/base/fs.h"
@@ -14,6 +13,9 @@
 #include "scripts/kernel/usage.h"
 
 #define SOURCE_PACKAGE "linux-source-"
+
+/* Failures of tar that are no fault of the tarball. */
+#define HOST_TROUBLE "No space left|Disk quota exceeded|Cannot exec|is not installed"
 
 static const char *version_of(const struct apt *apt, const char *name)
 {
@@ -64,7 +66,8 @@ struct cache_entry *source_package(const char *series, bool cached_only, char **
 static bool untar(const char *tarball, const char *const *members, const char *dir, GError **error)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	struct process tar = { .cwd = dir, .env = ARGV("XZ_OPT=--threads=0", "TAR_OPTIONS") };
+	struct process tar = { .cwd = dir,
+			       .env = ARGV("LC_ALL=C", "XZ_OPT=--threads=0", "TAR_OPTIONS") };
 	g_auto(GStrv) argv = NULL;
 
 	g_strv_builder_add_many(builder, "tar", "--extract", "--force-local", "--file", tarball,
@@ -86,10 +89,9 @@ static bool fill_source(const char *dir, void *tarball, GError **error)
 		return false;
 	if (!untar(tarball, (const char *const[]){ NULL }, tree, error)) {
 		g_prefix_error(error, "cannot unpack %s: ", (const char *)tarball);
-		/* A full disk is no fault of the tarball. */
-		return error && strstr((*error)->message, g_strerror(ENOSPC)) ?
-			       false :
-			       fail_as(error, STATUS_USAGE);
+		if (error && !g_regex_match_simple(HOST_TROUBLE, (*error)->message, G_REGEX_RAW, 0))
+			fail_as(error, STATUS_USAGE);
+		return false;
 	}
 	return tree_is_kernel_source(tree) ||
 	       fail(error, STATUS_USAGE,

@@ -161,13 +161,15 @@ static bool list(const struct options *options, GError **error)
 
 static bool prune(const struct options *options, GError **error)
 {
+	const struct kernel_request *named = &options->kernel;
 	guint64 freed, left;
 
 	/* Someone who names a kernel does not expect to lose all the others. */
-	if (options->kernel.spec || options->kernel.profile)
+	if (named->spec || named->profile || named->fragments || named->builtin_dirs ||
+	    !arch_is_host(named->arch))
 		return fail(
 			error, STATUS_USAGE,
-			"kernel prune empties the whole cache, so it takes no --kernel or --profile\nTo keep what was used last, lower MODLAB_CACHE_LIMIT instead.");
+			"kernel prune empties the whole cache, so it takes no options that name a kernel\nTo keep what was used last, lower MODLAB_CACHE_LIMIT instead.");
 	if (!usage_trim(0, &freed, &left, error))
 		return false;
 	terminal_print(stdout, STYLE_PLAIN, "Freed %.1f MB; %.1f MB is in use by other runs\n",

@@ -192,6 +192,15 @@ static const struct script_case cases[] = {
 		.shows = ARGV("cannot unpack", "a.tar.xz"),
 	},
 	{
+		.name = "tarball-without-its-tools",
+		.script =
+			"tar -C \"$TOY/..\" -cJf a.tar.xz toy; mkdir bin; tar=$(command -v tar)\n"
+			"try() { PATH=$PWD/bin $MODLAB kernel build --kernel a.tar.xz || echo status $?; }\n"
+			"try; ln -s \"$tar\" bin; try",
+		.shows =
+			ARGV("tar is not installed", "status 125", "xz: Cannot exec", "status 125"),
+	},
+	{
 		.name = "lab-is-the-packaged-source",
 		.script =
 			"for v in 6.1 6.12; do p=linux-source-$v; mkdir -p $p/usr/src\n"

@@ -27,6 +27,12 @@ static const struct script_case package_cases[] = {
 		.lacks = ARGV("modlab:"),
 	},
 	{
+		.name = "size-of-a-download-in-the-c-locale",
+		.script = PUBLISHED "LC_ALL=C image",
+		.shows = ARGV("Downloading", " MB) into"),
+		.lacks = ARGV("?"),
+	},
+	{
 		.name = "follows-an-upgrade",
 		.script = PUBLISHED "image; publish_kernel 6.1.0-10; apt_update; image",
 		.shows = ARGV("image of 6.1.0-9", "Downloading", "image of 6.1.0-10"),
@@ -155,6 +161,13 @@ static const struct script_case path_cases[] = {
 		.shows = ARGV("is ready", "cannot find the configuration"),
 	},
 	{
+		.name = "configuration-inside-a-compressed-image",
+		.script = ROOT
+		"{ seq 9999; printf IKCFG_ST; gzip <root/boot/config-5.0-board; } | gzip >root/boot/Image.gz\n"
+		"rm root/boot/*-board; $MODLAB kernel build --kernel root",
+		.shows = ARGV("is ready"),
+	},
+	{
 		.name = "missing-options-are-listed",
 		.script = ROOT
 		"sed -i -e /_DEVTMPFS=/d -e '/_PCI=/s/y/m/' -e /_KPROBES/d root/boot/config-*\n"
@@ -241,6 +254,12 @@ static const struct script_case cache_cases[] = {
 		.script = ENTRIES
 		"$MODLAB kernel prune --kernel lab || $MODLAB kernel prune lab || left",
 		.shows = ARGV("empties the whole cache", "takes no 'lab'", "./snapshot/3"),
+	},
+	{
+		.name = "prune-takes-no-architecture",
+		.script = ENTRIES "other=arm64; [ $NATIVE = amd64 ] || other=amd64\n"
+				  "$MODLAB kernel prune --arch $other || true; left",
+		.shows = ARGV("empties the whole cache", "./snapshot/3"),
 	},
 	{
 		.name = "limit-needs-a-unit",

@@ -11,7 +11,7 @@
 
 #include "scripts/base/fs.h"
 #include "scripts/base/key.h"
-#include "scripts/kernel/module_source.h"
+#include "scripts/kernel/module_copy.h"
 
 #define MOUNT_POINT "virt/modlab"
 

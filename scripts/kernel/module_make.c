@@ -6,7 +6,9 @@
 
 #include "scripts/base/fs.h"
 #include "scripts/base/process.h"
+#include "scripts/kernel/module_copy.h"
 #include "scripts/kernel/module_sandbox.h"
+#include "scripts/kernel/profile.h"
 
 #define QUOTED_LINES 60
 
@@ -25,6 +27,11 @@
 /* Without their folder, these commands are found in modules/tools/bin, where they do nothing. */
 #define HOST_TOOL_DIR "(/usr)?/s?bin/(?=(insmod|rmmod|modprobe|depmod|sudo|uname)\\b)"
 
+#define MAKE "(make|MAKE)"
+
+/* In a recipe: one that is not about where, or with which tools, Kbuild is to build. */
+#define ASSIGNMENT "(?!(M|SUBDIRS|ARCH|CROSS_COMPILE|CC|INSTALL_\\w+)=)[\\w-]+\\+?="
+
 static bool matches(const char *pattern, const char *text)
 {
 	return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
@@ -34,13 +41,18 @@ static bool matches(const char *pattern, const char *text)
  * Whether a Makefile's own rules matter to the build. Most only hand the folder to Kbuild, and
  * then it is quicker and safer to do that for them.
  */
-static bool needs_own_rules(const char *makefile, bool has_kbuild)
+static bool needs_own_rules(const char *text, bool has_kbuild)
 {
-	if (!matches("^\t.*(make|MAKE).*\\s-C", makefile))
+	g_autoptr(GString) joined = g_string_new(text);
+	const char *makefile;
+
+	g_string_replace(joined, "\\\n", " ", 0);
+	makefile = joined->str;
+	if (!matches("^\t.*" MAKE ".*\\s-C", makefile))
 		return !has_kbuild && !matches("^[^#\n]*obj-", makefile);
 	return (!has_kbuild && !matches("^[^#\n]*obj-m", makefile)) ||
-	       matches("^\t.*(make|MAKE).*\\s(?!(M|SUBDIRS|ARCH|CROSS_COMPILE|CC|INSTALL_\\w+)=)[\\w-]+\\+?=",
-		       makefile) ||
+	       matches("^\t.*" MAKE ".*[ \t]" ASSIGNMENT, makefile) ||
+	       matches("^\t[@+ \t]*(\\w+=\\S*[ \t]+)*" ASSIGNMENT ".*" MAKE ".*\\s-C", makefile) ||
 	       matches("^\\s*export\\s|^[\\w./-]+\\.[ch] *:(?!=)", makefile);
 }
 
@@ -244,12 +256,37 @@ static bool is_reusable(const struct module_make *make, const struct process_res
 	return result->status < 128 && !(dkms && strstr(dkms, "PATCH"));
 }
 
+/* Fails if the build did for want of a tool or of room, for which the module is not to blame. */
+static bool check_host(const struct module_make *make, const char *log, GError **error)
+{
+	const char *version = kernel_config(make->kernel, "CC_VERSION_TEXT") ?: "cc";
+	g_autofree char *kernels = g_strndup(version, strcspn(version, " "));
+	g_autofree char *ours = toolchain_compiler(make->kernel->make_args);
+
+	for (const char *const *tool = ARGV("make", kernels, ours); *tool; tool++) {
+		g_autofree char *literal = g_regex_escape_string(*tool, -1);
+		g_autofree char *complaint =
+			g_strdup_printf("[ ']%s'?: ((command )?not found|No such file)", literal);
+		g_autofree char *path = g_find_program_in_path(*tool);
+
+		if (!path && matches(complaint, log))
+			return fail(
+				error, STATUS_UNTESTABLE,
+				"%s is not installed\nInstall it; modules for %s are built with it.",
+				*tool, make->kernel->release);
+	}
+	return make->options.sandbox || !strstr(log, "No space left on device") ||
+	       fail(error, STATUS_UNTESTABLE,
+		    "there is no room to build %s in %s\nMake room there, or point XDG_CACHE_HOME at another folder.",
+		    make->source->path, cache_root());
+}
+
 bool module_make(const struct module_make *make, const char *work, const char *out, char **log,
 		 GError **error)
 {
 	g_autofree char *dir = g_build_filename(work, MODULE_SOURCE_DIR, NULL);
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	struct process process = { .cwd = dir, .merge_stderr = true };
+	struct process process = { .cwd = dir, .env = ARGV("LC_ALL=C"), .merge_stderr = true };
 	g_auto(process_result) result = {};
 	g_autofree char *quote = NULL;
 	g_auto(GStrv) argv = NULL;
@@ -272,6 +309,8 @@ bool module_make(const struct module_make *make, const char *work, const char *o
 	*log = tidy_log(make->source, dir, result.out->str);
 	if (!result.status)
 		return collect(make, dir, out, error);
+	if (!check_host(make, *log, error))
+		return false;
 	quote = quote_log(*log);
 	return fail(error, STATUS_FAILED, "%s does not build for %s%s:%s", make->source->path,
 		    make->kernel->release,

@@ -13,14 +13,12 @@
 #define MAX_MEGABYTES 1024
 #define MAX_DEPTH 32
 
-/* Stands for the layout of the last copy that was built to the end. */
-#define LAYOUT_FILE "layout"
-
-struct source_file {
-	char *data; /* NUL-terminated */
-	size_t size;
-	bool executable;
-};
+/* Each has the path as its first group. The system's headers are left out. */
+#define NOT_SYSTEM "(?!/(?:usr|lib)/)"
+#define REFERENCE_IN_C "#\\s*include\\s*\"" NOT_SYSTEM "([^\"\n]+)\""
+#define UPWARD_PATH "(?:-I|[=\\s])[\"']?(?:\\$[({][^)}\n]+[)}]/)?(\\.\\.(?:/[\\w.+-]+)*)"
+#define ABSOLUTE_PATH "(?:-I *|include +)[\"']?" NOT_SYSTEM "((?:/[\\w.+-]+)+)(?![\\w.+/-]*\\$)"
+#define REFERENCE_IN_MAKE "(?|" UPWARD_PATH "|" ABSOLUTE_PATH ")"
 
 static void free_file(void *data)
 {
@@ -35,11 +33,16 @@ static int compare_names(const void *a, const void *b, void *unused)
 	return strcmp(a, b);
 }
 
-/* The path in the copy for @name; NULL if that climbs out of the copy's tree. */
+/*
+ * The path in the copy for @name; NULL if that climbs out of the copy's tree. The compiler reads a
+ * file with an absolute name where it lies, so that is in the copy only to count in the key.
+ */
 static char *copy_path(const char *name)
 {
 	g_autofree char *path = g_canonicalize_filename(name, "/" MODULE_SOURCE_DIR);
 
+	if (g_path_is_absolute(name))
+		return g_strconcat("tree/outside", path, NULL);
 	return g_str_has_prefix(path, "/tree/") ? g_strdup(path + 1) : NULL;
 }
 
@@ -127,7 +130,9 @@ static bool add_file(struct module_source *source, const char *name, const char 
 
 static bool is_within(const char *path, const char *dir)
 {
-	return g_str_has_prefix(path, dir) && (path[strlen(dir)] == '/' || !path[strlen(dir)]);
+	size_t length = dir[1] ? strlen(dir) : 0;
+
+	return !strncmp(path, dir, length) && (path[length] == '/' || !path[length]);
 }
 
 /* Otherwise a link or an #include could have the compiler quote any of the user's files. */
@@ -139,36 +144,55 @@ static bool may_read(const struct module_source *source, const char *path)
 	       (real && (is_within(real, source->dir) || g_str_has_suffix(real, ".h")));
 }
 
-/* A link to a folder is not followed if it leads back up, or to a kernel. */
-static bool is_worth_entering(const char *parent, const char *path)
-{
-	g_autofree char *real_parent = realpath(parent, NULL);
-	g_autofree char *real = realpath(path, NULL);
-	g_autofree char *kernel_sign = g_build_filename(path, "include/config/auto.conf", NULL);
+/* A folder that is being read. */
+struct visit {
+	const char *real;
+	const struct visit *parent;
+};
 
-	return real && real_parent && !is_within(real_parent, real) && access(kernel_sign, F_OK);
+/* A link to a folder is not followed if it leads back to where we came from, or to a kernel. */
+static bool is_worth_entering(const struct visit *visit)
+{
+	g_autofree char *kernel_sign = NULL;
+
+	if (!visit->real)
+		return false;
+	for (const struct visit *above = visit->parent; above; above = above->parent)
+		if (is_within(above->real, visit->real))
+			return false;
+	kernel_sign = g_build_filename(visit->real, "include/config/auto.conf", NULL);
+	return !visit->parent || access(kernel_sign, F_OK);
 }
 
 /* Adds the files of the folder @path as @prefix/NAME, down to @depth further levels. */
 static bool add_folder(struct module_source *source, const char *prefix, const char *path,
-		       const char *suffix, unsigned int depth, GError **error)
+		       const char *suffix, unsigned int depth, const struct visit *parent,
+		       GError **error)
 {
-	g_autoptr(GPtrArray) names = fs_list_dir(path, error);
+	g_autofree char *real = realpath(path, NULL);
+	const struct visit visit = { .real = real, .parent = parent };
+	g_autoptr(GPtrArray) names = NULL;
 	bool ok = true;
 
+	if (!is_worth_entering(&visit))
+		return true;
+	if (++source->folders > MAX_FILES)
+		return fail(error, STATUS_USAGE,
+			    "%s leads to more than %d folders\nName the module's own folder.",
+			    source->path, MAX_FILES);
+	names = fs_list_dir(path, error);
 	if (!names)
 		return fail_as(error, STATUS_USAGE);
 	for (guint i = 0; ok && i < names->len; i++) {
 		const char *entry = names->pdata[i];
-		g_autofree char *from = g_build_filename(path, entry, NULL);
+		g_autofree char *from = g_build_filename(real, entry, NULL);
 		g_autofree char *name = g_build_filename(prefix, entry, NULL);
 		struct stat info;
 
 		if (stat(from, &info))
 			continue;
-		if (S_ISDIR(info.st_mode) && depth && entry[0] != '.' &&
-		    is_worth_entering(path, from))
-			ok = add_folder(source, name, from, suffix, depth - 1, error);
+		if (S_ISDIR(info.st_mode) && depth && entry[0] != '.')
+			ok = add_folder(source, name, from, suffix, depth - 1, &visit, error);
 		else if (S_ISREG(info.st_mode) && g_str_has_suffix(entry, suffix) &&
 			 !is_build_product(path, entry) && may_read(source, from))
 			ok = add_file(source, name, from, &info, error);
@@ -176,19 +200,26 @@ static bool add_folder(struct module_source *source, const char *prefix, const c
 	return ok;
 }
 
+static char *resolve(const char *dir, const char *name)
+{
+	return g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(dir, name, NULL);
+}
+
 /* Adds @name if it is a file, or the headers in it if it is a folder, and queues a new file. */
 static bool add_reference(struct module_source *source, const char *name, GPtrArray *queue,
 			  GError **error)
 {
-	g_autofree char *from = g_build_filename(source->dir, name, NULL);
+	g_autofree char *from = resolve(source->dir, name);
 	g_autofree char *to = copy_path(name);
 	struct stat info;
 
-	if (!to || g_tree_lookup(source->files, to) || stat(from, &info))
+	/* A sandbox shows none of the user's files by their own paths. */
+	if (!to || g_tree_lookup(source->files, to) ||
+	    (source->confined && g_path_is_absolute(name)) || stat(from, &info))
 		return true;
 	if (S_ISDIR(info.st_mode))
 		return add_folder(source, name, from, ".h", g_str_has_suffix(name, "..") ? 0 : 3,
-				  error);
+				  NULL, error);
 	if (!S_ISREG(info.st_mode) || !may_read(source, from))
 		return true;
 	g_ptr_array_add(queue, g_strdup(name));
@@ -201,14 +232,11 @@ static gboolean queue_file(void *path, void *file, void *queue)
 	return FALSE;
 }
 
-/* Adds what the files so far name by a relative path, such as "../common/ioctl.h". */
+/* Adds what the files so far name by a path, such as "../common/ioctl.h". */
 static bool add_references(struct module_source *source, GError **error)
 {
-	g_autoptr(GRegex)
-		in_c = g_regex_new("#\\s*include\\s*\"([^/\"\n][^\"\n]*)\"", G_REGEX_RAW, 0, NULL);
-	g_autoptr(GRegex) in_make = g_regex_new(
-		"(?:-I *|include +|= *| )(?:\\$[({][^)}\n]+[)}]/)?(\\.\\.(?:/[\\w.+-]+)*)",
-		G_REGEX_RAW, 0, NULL);
+	g_autoptr(GRegex) in_c = g_regex_new(REFERENCE_IN_C, G_REGEX_RAW, 0, NULL);
+	g_autoptr(GRegex) in_make = g_regex_new(REFERENCE_IN_MAKE, G_REGEX_RAW, 0, NULL);
 	g_autoptr(GPtrArray) queue = g_ptr_array_new_with_free_func(g_free);
 	bool ok = true;
 
@@ -225,7 +253,7 @@ static bool add_references(struct module_source *source, GError **error)
 		g_regex_match(is_c(name) ? in_c : in_make, text, 0, &match);
 		for (; ok && g_match_info_matches(match); g_match_info_next(match, NULL)) {
 			g_autofree char *target = g_match_info_fetch(match, 1);
-			g_autofree char *reference = g_build_filename(dir, target, NULL);
+			g_autofree char *reference = resolve(dir, target);
 
 			/* Only an object's source can be had; Kbuild makes the rest. */
 			if (g_str_has_suffix(reference, ".o"))
@@ -255,7 +283,7 @@ static bool add_single_file(struct module_source *source, GError **error)
 			"%s is no plain file, or is a link out of its folder\nName the file itself.",
 			source->path);
 	if (!add_file(source, safe_name, source->path, &info, error) ||
-	    !add_folder(source, ".", source->dir, ".h", 0, error))
+	    !add_folder(source, ".", source->dir, ".h", 0, NULL, error))
 		return false;
 	kbuild = g_strdup_printf("obj-m := %s.o\nccflags-y := -I$(src)\n", stem);
 	add_data(source, "Kbuild", kbuild, strlen(kbuild), false);
@@ -293,7 +321,7 @@ struct module_source *module_source_read(const char *path, bool confined, GError
 		fail_errno(error, STATUS_USAGE, "cannot read %s", path);
 		return NULL;
 	}
-	if (!(is_folder ? add_folder(source, ".", source->dir, "", MAX_DEPTH, error) :
+	if (!(is_folder ? add_folder(source, ".", source->dir, "", MAX_DEPTH, NULL, error) :
 			  add_single_file(source, error)) ||
 	    !add_references(source, error) || !add_own_headers(source, error))
 		return NULL;
@@ -309,10 +337,6 @@ void module_source_free(struct module_source *source)
 	g_tree_unref(source->files);
 	g_free(source);
 }
-
-#define for_each_file(node, source)                                      \
-	for (GTreeNode *node = g_tree_node_first((source)->files); node; \
-	     node = g_tree_node_next(node))
 
 void module_source_edit_makefiles(struct module_source *source, const char *pattern,
 				  const char *replacement)
@@ -365,82 +389,4 @@ void module_source_add_to_key(const struct module_source *source, GChecksum *key
 		key_add(key, "%s %d", (char *)g_tree_node_key(node), file->executable);
 		key_add_data(key, file->data, file->size);
 	}
-}
-
-/* Whether each file of the last finished copy is still part of @source. */
-static bool can_update(const struct module_source *source, const char *layout_path)
-{
-	g_autofree char *layout = NULL;
-	size_t size;
-
-	if (!g_file_get_contents(layout_path, &layout, &size, NULL))
-		return false;
-	for (const char *name = layout; name < layout + size; name += strlen(name) + 1)
-		if (!g_tree_lookup(source->files, name))
-			return false;
-	return true;
-}
-
-static bool has_content(const char *path, const struct source_file *file)
-{
-	g_autofree char *data = NULL;
-	size_t size;
-
-	return g_file_get_contents(path, &data, &size, NULL) && size == file->size &&
-	       !memcmp(data, file->data, size) && file->executable == !access(path, X_OK);
-}
-
-/* A changed makefile may no longer list a module, which must then not be taken for a result. */
-static void remove_modules(const char *tree)
-{
-	g_autoptr(GPtrArray) names = fs_list_tree(tree, NULL);
-
-	for (guint i = 0; names && i < names->len; i++) {
-		g_autofree char *path = g_build_filename(tree, names->pdata[i], NULL);
-
-		if (g_str_has_suffix(path, ".ko"))
-			unlink(path);
-	}
-}
-
-bool module_source_copy(const struct module_source *source, const char *dir, GError **error)
-{
-	g_autofree char *layout = g_build_filename(dir, LAYOUT_FILE, NULL);
-	g_autofree char *tree = g_build_filename(dir, "tree", NULL);
-	bool only_c_changed = true;
-
-	if (!can_update(source, layout) && !fs_remove_tree(tree, error))
-		return false;
-	unlink(layout);
-	for_each_file(node, source) {
-		const struct source_file *file = g_tree_node_value(node);
-		g_autofree char *path = g_build_filename(dir, g_tree_node_key(node), NULL);
-		g_autofree char *parent = g_path_get_dirname(path);
-
-		if (has_content(path, file))
-			continue;
-		only_c_changed &= is_c(path);
-		unlink(path);
-		if (!fs_make_dir(parent, error) ||
-		    !g_file_set_contents_full(path, file->data, (gssize)file->size,
-					      G_FILE_SET_CONTENTS_NONE,
-					      file->executable ? 0755 : 0644, error))
-			return false;
-	}
-	if (!only_c_changed)
-		remove_modules(tree);
-	return true;
-}
-
-bool module_source_settle(const struct module_source *source, const char *dir, GError **error)
-{
-	g_autofree char *path = g_build_filename(dir, LAYOUT_FILE, NULL);
-	g_autoptr(GString) layout = g_string_new(NULL);
-
-	for_each_file(node, source) {
-		const char *name = g_tree_node_key(node);
-
-		g_string_append_len(layout, name, (gssize)strlen(name) + 1);
-	}
-	return g_file_set_contents(path, layout->str, (gssize)layout->len, error);
 }

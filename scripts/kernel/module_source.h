@@ -8,6 +8,12 @@
 /* Where the source's own folder lies in a copy: deep enough for headers in "../../..". */
 #define MODULE_SOURCE_DIR "tree/up/up/src"
 
+struct source_file {
+	char *data; /* NUL-terminated */
+	size_t size;
+	bool executable;
+};
+
 struct module_source {
 	char *path; /* as the user gave it */
 	char *dir; /* the folder, or that of a single file; absolute */
@@ -15,7 +21,12 @@ struct module_source {
 	GTree *files; /* of struct source_file, by path in the copy */
 	size_t size;
 	unsigned int c_files;
+	unsigned int folders;
 };
+
+#define for_each_file(node, source)                                      \
+	for (GTreeNode *node = g_tree_node_first((source)->files); node; \
+	     node = g_tree_node_next(node))
 
 /* @path is a .c file or a folder. modlab's own headers are added as "../include". */
 struct module_source *module_source_read(const char *path, bool confined, GError **error);
@@ -35,12 +46,5 @@ void module_source_edit_makefiles(struct module_source *source, const char *patt
 GPtrArray *module_source_exporters(const char *file, const char *symbols);
 
 void module_source_add_to_key(const struct module_source *source, GChecksum *key);
-
-/*
- * Brings the copy in @dir up to date, leaving unchanged files and their objects alone. Unless
- * module_source_settle() follows, the next call takes the copy for damaged and starts afresh.
- */
-bool module_source_copy(const struct module_source *source, const char *dir, GError **error);
-bool module_source_settle(const struct module_source *source, const char *dir, GError **error);
 
 #endif

@@ -129,7 +129,7 @@ char **toolchain_make_args(const struct arch *arch, const char *llvm)
 }
 
 /* LLVM= is 1, a folder that ends in a slash, or a suffix that starts with a dash. */
-static char *compiler_for(char **make_args)
+char *toolchain_compiler(char **make_args)
 {
 	const char *prefix = g_environ_getenv(make_args, "CROSS_COMPILE");
 	const char *llvm = g_environ_getenv(make_args, "LLVM");
@@ -155,7 +155,7 @@ struct recipe *recipe_new(const struct kernel_request *request, GError **error)
 	if (from_environment("KCFLAGS", NULL))
 		recipe->make_args =
 			g_environ_setenv(recipe->make_args, "KCFLAGS", g_getenv("KCFLAGS"), TRUE);
-	recipe->compiler = compiler_for(recipe->make_args);
+	recipe->compiler = toolchain_compiler(recipe->make_args);
 	return g_steal_pointer(&recipe);
 }
 

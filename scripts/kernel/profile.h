@@ -37,6 +37,9 @@ void recipe_add_to_key(const struct recipe *recipe, GChecksum *key);
 /* What make needs to build for @arch. @llvm is the value of LLVM=, or NULL for GCC. */
 char **toolchain_make_args(const struct arch *arch, const char *llvm);
 
+/* The compiler that Kbuild runs when it is given @make_args. */
+char *toolchain_compiler(char **make_args);
+
 /* The options without which no guest of @arch can run, as a table. */
 GHashTable *harness_needs(const struct arch *arch, GError **error);
 

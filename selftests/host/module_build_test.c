@@ -85,6 +85,85 @@ static void test_own_rules(void)
 	assert_builds("lab", NULL, "made given");
 }
 
+static void test_variable_for_kbuild(const void *recipe)
+{
+	g_autofree char *unique = g_uuid_string_random();
+	g_autofree char *makefile =
+		g_strconcat("obj-m += one.o\nccflags-y := -DGIVEN='\"$(WORD)\"'\nall:\n", recipe,
+			    "\n", NULL);
+
+	scratch_file("lab/one.c", TAGGED("GIVEN"));
+	scratch_file("lab/unique", unique);
+	scratch_file("lab/Makefile", makefile);
+	assert_builds("lab", NULL, "given");
+}
+
+static void test_references_in_a_makefile(void)
+{
+	scratch_file("lab/main.c", "#include \"words.h\"\n" TAGGED("WORDS"));
+	scratch_file("common/part.c", "int part;\n");
+	scratch_file("headers/words.h", "#define WORDS \"found\"\n");
+	scratch_file("lab/Kbuild", "obj-m := one.o\none-y := main.o \\\n\t../common/part.o\n"
+				   "ccflags-y := -I\"$(src)/../headers\"\n");
+	assert_builds("lab", NULL, "found");
+}
+
+static void test_headers_by_absolute_path(void)
+{
+	g_autofree char *kbuild =
+		g_strdup_printf("obj-m := one.o\nccflags-y := -I%s\n", scratch_path("sdk"));
+	g_autofree char *text = g_strdup_printf("#include <a.h>\n#include \"%s\"\n" TAGGED("A B"),
+						scratch_path("b.h"));
+
+	scratch_file("lab/Kbuild", kbuild);
+	scratch_file("lab/one.c", text);
+	scratch_file("sdk/a.h", "#define A \"old \"\n");
+	scratch_file("b.h", "#define B \"old\"\n");
+	assert_builds("lab", NULL, "old old");
+	scratch_file("sdk/a.h", "#define A \"new \"\n");
+	assert_builds("lab", NULL, "new old");
+	scratch_file("b.h", "#define B \"new\"\n");
+	assert_builds("lab", NULL, "new new");
+}
+
+/* The message about a source of @count empty folders, each with links to all of them. */
+static char *read_circle(int count)
+{
+	g_autofree char *script = g_strdup_printf(
+		"mkdir -p lab/{1..%d}; for dir in lab/*; do ln -sf ../{1..%d} $dir; done", count,
+		count);
+
+	assert_status(shell_run(script), 0);
+	return fail_to_build("lab", NULL, STATUS_USAGE);
+}
+
+static void test_circle_of_links(void)
+{
+	g_autofree char *small = read_circle(3);
+	g_autofree char *large = read_circle(12);
+
+	assert_contains(small, "no Kbuild file");
+	assert_contains(large, "more than 20000 folders");
+}
+
+/* The module is not to blame, so the status is not that of a compile error. */
+static void test_missing_tool(const void *pattern)
+{
+	g_autofree char *script =
+		g_strconcat("mkdir bin; ln -s /usr/bin/* bin; rm bin/", pattern, NULL);
+	g_autofree char *unique = g_uuid_string_random();
+	g_autofree char *path = g_strdup(g_getenv("PATH"));
+	g_autofree char *message = NULL;
+
+	assert_status(shell_run(script), 0);
+	scratch_file("one.c", PLAIN);
+	scratch_file("unique.h", unique);
+	g_setenv("PATH", scratch_path("bin"), TRUE);
+	message = fail_to_build("one.c", NULL, STATUS_UNTESTABLE);
+	g_setenv("PATH", path, TRUE);
+	assert_contains(message, "is not installed");
+}
+
 static void test_dkms(void)
 {
 	scratch_file("pkg/src/one.c", TAGGED("WORD"));
@@ -184,6 +263,14 @@ static char *run_recipe(const char *recipe, const struct module_options *options
 	return fail_to_build("lab", options, STATUS_FAILED);
 }
 
+static void test_full_disk(void)
+{
+	scratch_file("lab/Makefile", "all:\n\tcat Makefile >/dev/full\n");
+	g_free(fail_to_build("lab", NULL, STATUS_UNTESTABLE));
+	/* A sandbox has room of its own, which only the module can fill. */
+	g_free(fail_to_build("lab", &confined, STATUS_FAILED));
+}
+
 static void test_sandbox_hides_files(void)
 {
 	const char *secret = scratch_file("private/answers", "the answer is 42\n");
@@ -240,6 +327,17 @@ int main(int argc, char **argv)
 	g_test_add_func("/module/awkward-path", test_awkward_path);
 	g_test_add_func("/module/student-makefile", test_student_makefile);
 	g_test_add_func("/module/own-rules", test_own_rules);
+	g_test_add_data_func("/module/variable/on-the-next-line",
+			     CALL_KBUILD " \\\n\t\tWORD=given modules", test_variable_for_kbuild);
+	g_test_add_data_func("/module/variable/before-make",
+			     "\tWORD=given make -C /lib/modules/`uname -r`/build M=$(PWD)",
+			     test_variable_for_kbuild);
+	g_test_add_func("/module/references-in-a-makefile", test_references_in_a_makefile);
+	g_test_add_func("/module/headers-by-absolute-path", test_headers_by_absolute_path);
+	g_test_add_func("/module/circle-of-links", test_circle_of_links);
+	g_test_add_data_func("/module/missing/make", "make", test_missing_tool);
+	g_test_add_data_func("/module/missing/compiler", "*gcc*", test_missing_tool);
+	g_test_add_func("/module/full-disk", test_full_disk);
 	g_test_add_func("/module/dkms", test_dkms);
 	g_test_add_func("/module/dkms-exclusion", test_dkms_exclusion);
 	g_test_add_func("/module/edit", test_edit);

@@ -193,7 +193,7 @@ static int run_test(const struct options *options, char **args, GError **error)
 	struct run_request request = {
 		.options = options,
 		.slow = typed.slow,
-		.keep_going = typed.keep_going,
+		.patience_s = typed.keep_going ? 0 : USUAL_PATIENCE_S,
 		.repeat = 1,
 	};
 	g_autoptr(catalog) catalog = NULL;

@@ -17,6 +17,7 @@
 /* In a workspace. Make cannot take every path that the cache may have, so all are relative. */
 #define WORK_FRAMEWORK "kselftest"
 #define WORK_OUTPUT "out"
+#define WORK_RUNNING "running"
 
 #define CACHE_KIND "selftests"
 
@@ -130,8 +131,12 @@ static bool mirror(const char *from, const char *work, const char *place, GError
 
 static bool prepare_workspace(const struct build *build, const char *work, GError **error)
 {
+	g_autofree char *running = g_build_filename(work, WORK_RUNNING, NULL);
 	g_autofree char *output = g_build_filename(work, WORK_OUTPUT, NULL);
 
+	/* Make would take what a killed compiler has half written for up to date. */
+	if (!access(running, F_OK) && !fs_remove_tree(output, error))
+		return false;
 	for (size_t i = 0; i < G_N_ELEMENTS(shared_dirs); i++) {
 		g_autofree char *dir = fs_data_path(shared_dirs[i]);
 
@@ -146,6 +151,7 @@ static bool prepare_workspace(const struct build *build, const char *work, GErro
 static bool run_make(const struct build *build, const char *work, GError **error)
 {
 	g_autofree char *cwd = g_build_filename(work, build->place, NULL);
+	g_autofree char *running = g_build_filename(work, WORK_RUNNING, NULL);
 	g_autofree char *own_makefile = g_build_filename(cwd, "Makefile", NULL);
 	g_autofree char *prefix =
 		g_strconcat("CROSS_COMPILE=", arch_tool_prefix(build->collection->arch), NULL);
@@ -164,8 +170,10 @@ static bool run_make(const struct build *build, const char *work, GError **error
 	};
 	g_auto(process_result) result = {};
 
-	if (!process_run(&make, &result, error))
+	if (!g_file_set_contents(running, "", 0, error) || !process_run(&make, &result, error))
 		return false;
+	if (result.status < 128)
+		unlink(running);
 	if (result.status)
 		return fail(error, STATUS_UNTESTABLE, "the tests in %s do not build:\n%s",
 			    build->collection->dir, result.out->str);

@@ -6,12 +6,6 @@
 #include "scripts/suite/plan.h"
 #include "selftests/lib/layout.h"
 
-/*
- * On a kernel where every load hangs, the suite would take hours to say so. Once failing cases have
- * taken this long for each repeat, the run has failed anyway, and the rest is skipped.
- */
-#define PATIENCE_S 180
-
 struct run {
 	const struct run_request *request;
 	const struct plan *plan;
@@ -103,8 +97,8 @@ static bool out_of_patience(struct run *run)
 {
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&run->lock);
 
-	return !run->request->keep_going &&
-	       run->failing_s >= (double)PATIENCE_S * run->request->repeat;
+	return run->request->patience_s &&
+	       run->failing_s >= (double)run->request->patience_s * run->request->repeat;
 }
 
 static void give_up(struct run *run, const GPtrArray *cases, enum case_status status,
@@ -153,10 +147,11 @@ static void run_job(struct run *run, const struct job *job)
 		bool fit = true;
 
 		if (out_of_patience(run)) {
-			give_up(run, pending, CASE_SKIP,
-				"needs --keep-going: the failures so far took " G_STRINGIFY(
-					PATIENCE_S) " s",
-				NULL);
+			g_autofree char *reason =
+				g_strdup_printf("needs --keep-going: the failures so far took %u s",
+						run->request->patience_s);
+
+			give_up(run, pending, CASE_SKIP, reason, NULL);
 			return;
 		}
 		vm = start_guest(run, job->setup, pending);

@@ -8,12 +8,18 @@
 #include "scripts/suite/catalog.h"
 #include "scripts/suite/coverage.h"
 
+/*
+ * On a kernel where every load hangs, the suite would take hours to say so. Once failing cases have
+ * taken this long for each repeat, the run has failed anyway, and the rest is skipped.
+ */
+#define USUAL_PATIENCE_S 180
+
 struct run_request {
 	const struct catalog *catalog;
 	const struct kernel *kernel;
 	const struct options *options;
 	bool slow;
-	bool keep_going; /* however long the failures take */
+	unsigned int patience_s; /* 0 to run on however long the failures take */
 	unsigned int repeat;
 	struct coverage *coverage; /* gets each guest's counters; or NULL */
 };

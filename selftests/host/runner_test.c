@@ -2,6 +2,7 @@
 /* `modlab test` in real guests, on cases that misbehave in every way it has to notice. */
 #include "scripts/lab/lab.h"
 #include "scripts/report/results.h"
+#include "scripts/suite/run.h"
 #include "selftests/host/lib/testing.h"
 
 #define DATA "\"$TOP/selftests/host/data/suite\""
@@ -167,6 +168,53 @@ static void test_slow_case_by_name_repeated(void)
 	g_assert_cmpuint(results_find(saved, "trial/good.is_slow")->runs, ==, 3);
 }
 
+/* A case that hangs for a second, and an innocent one after it. */
+static struct results *run_with_patience(unsigned int patience_s)
+{
+	const struct arch *arch = arch_find(NULL, NULL);
+	const struct options options = { .kernel = { .arch = arch, .jobs = 1 }, .timeout_s = -1 };
+	g_autofree char *trial = fs_data_path("selftests/host/data/suite/trial");
+	const struct catalog_request selection = {
+		.arch = arch,
+		.dirs = ARGV(trial),
+		.globs = ARGV("*.hangs", "*.finds_a_pristine_kernel"),
+	};
+	g_autoptr(GError) error = NULL;
+	g_autoptr(catalog) catalog = catalog_open(&selection, &error);
+	g_autoptr(kernel) kernel = catalog ? kernel_open(&options.kernel, &error) : NULL;
+	const struct run_request request = {
+		.catalog = catalog,
+		.kernel = kernel,
+		.options = &options,
+		.patience_s = patience_s,
+		.repeat = 1,
+	};
+	struct results *run = kernel ? suite_run(&request, &error) : NULL;
+
+	g_assert_no_error(error);
+	return run;
+}
+
+static void test_patience(void)
+{
+	static const struct expectation cut_off[] = {
+		{ "trial/bad.hangs", CASE_TIMEOUT, NULL },
+		{ "trial/bad.finds_a_pristine_kernel", CASE_SKIP, "needs --keep-going" },
+	};
+	static const struct expectation whole[] = {
+		{ "trial/bad.hangs", CASE_TIMEOUT, NULL },
+		{ "trial/bad.finds_a_pristine_kernel", CASE_PASS, NULL },
+	};
+	g_autoptr(results) impatient = run_with_patience(1);
+	g_autoptr(results) usual = run_with_patience(USUAL_PATIENCE_S);
+	g_autoptr(results) endless = run_with_patience(0);
+
+	check_cases(impatient, cut_off, G_N_ELEMENTS(cut_off));
+	g_assert_cmpint(results_status(impatient), ==, STATUS_FAILED);
+	check_cases(usual, whole, G_N_ELEMENTS(whole));
+	check_cases(endless, whole, G_N_ELEMENTS(whole));
+}
+
 static void test_shards_make_the_whole(void)
 {
 	g_autoptr(results) saved =
@@ -238,6 +286,23 @@ static void test_edits_are_followed(void)
 	g_assert_true(
 		g_regex_match_simple("^edited/one.a edited/one.b[0-9]+\nedited/one.c[0-9]+\n$",
 				     run->out->str, 0, 0));
+}
+
+/* A compiler that is killed along with make leaves a file that looks up to date. */
+static void test_killed_build(void)
+{
+	const struct process_result *run;
+
+	scratch_file("killed/Makefile", "include ../lib/collection.mk\n"
+					"ifdef DIE\n"
+					"$(OUTPUT)/one_test.o: CC = echo half >$@; kill -KILL 0;\n"
+					"endif\n");
+	run = shell_run(
+		"printf '#include \"selftests/lib/case.h\"\\nCASE(a%s) {}\\nCASES_MAIN\\n' $$$RANDOM >killed/one_test.c\n"
+		"DIE=1 setsid --wait \"$MODLAB\" test --collection killed --list && exit 1\n"
+		"\"$MODLAB\" test --collection killed --list");
+	assert_status(run, 0);
+	assert_contains(run->out->str, "killed/one.a");
 }
 
 static void test_kernel_that_does_not_boot(void)
@@ -347,11 +412,13 @@ int main(int argc, char **argv)
 	g_test_add_func("/runner/undeclared-test", test_undeclared_test);
 	g_test_add_func("/runner/all-skipped", test_all_skipped);
 	g_test_add_func("/runner/slow-case-by-name-repeated", test_slow_case_by_name_repeated);
+	g_test_add_func("/runner/patience", test_patience);
 	g_test_add_func("/runner/shards-make-the-whole", test_shards_make_the_whole);
 	g_test_add_func("/runner/list-needs-no-kernel", test_list_needs_no_kernel);
 	g_test_add_func("/runner/bad-usage", test_bad_usage);
 	g_test_add_func("/runner/build-error", test_build_error);
 	g_test_add_func("/runner/edits-are-followed", test_edits_are_followed);
+	g_test_add_func("/runner/killed-build", test_killed_build);
 	g_test_add_func("/runner/kernel-that-does-not-boot", test_kernel_that_does_not_boot);
 	g_test_add_func("/runner/stock-runner", test_stock_runner);
 	g_test_add_func("/runner/stock-runner-on-another-kernel",

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "scripts/base/text.h"
+
 char *fs_data_path(const char *relative)
 {
 	g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
@@ -20,6 +22,17 @@ char *fs_data_path(const char *relative)
 bool fs_make_dir(const char *path, GError **error)
 {
 	if (g_mkdir_with_parents(path, 0755))
+		return fail_errno(error, STATUS_UNTESTABLE, "cannot create %s", path);
+	return true;
+}
+
+bool fs_make_link(const char *target, const char *path, GError **error)
+{
+	g_autofree char *parent = g_path_get_dirname(path);
+
+	if (!fs_make_dir(parent, error))
+		return false;
+	if (symlink(target, path))
 		return fail_errno(error, STATUS_UNTESTABLE, "cannot create %s", path);
 	return true;
 }
@@ -56,11 +69,6 @@ bool fs_remove_tree(const char *path, GError **error)
 	return ok;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *fs_list_dir(const char *dir, GError **error)
 {
 	g_autoptr(GDir) stream = g_dir_open(dir, 0, error);
@@ -72,7 +80,7 @@ GPtrArray *fs_list_dir(const char *dir, GError **error)
 	names = g_ptr_array_new_with_free_func(g_free);
 	while ((name = g_dir_read_name(stream)))
 		g_ptr_array_add(names, g_strdup(name));
-	g_ptr_array_sort(names, compare_names);
+	g_ptr_array_sort(names, text_compare);
 	return names;
 }
 

@@ -14,6 +14,9 @@ char *fs_data_path(const char *relative);
 /* Makes @path and its missing parents. */
 bool fs_make_dir(const char *path, GError **error);
 
+/* Makes the symbolic link @path, and its missing parents. */
+bool fs_make_link(const char *target, const char *path, GError **error);
+
 /* Removes @path and all below it without following links. A missing @path is no error. */
 bool fs_remove_tree(const char *path, GError **error);
 

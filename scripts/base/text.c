@@ -50,6 +50,11 @@ const char *text_last_lines(const char *text, unsigned int count)
 	return start;
 }
 
+int text_compare(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
 size_t text_distance(const char *a, const char *b)
 {
 	size_t length = strlen(b);

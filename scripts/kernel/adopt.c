@@ -33,12 +33,9 @@ static bool link_files(const char *from, const GPtrArray *names, const char *to,
 	for (guint i = 0; i < names->len; i++) {
 		g_autofree char *target = g_build_filename(from, names->pdata[i], NULL);
 		g_autofree char *link = g_build_filename(to, prefix, names->pdata[i], NULL);
-		g_autofree char *parent = g_path_get_dirname(link);
 
-		if (!fs_make_dir(parent, error))
+		if (!fs_make_link(target, link, error))
 			return false;
-		if (symlink(target, link))
-			return fail_errno(error, STATUS_UNTESTABLE, "cannot create %s", link);
 	}
 	return true;
 }
@@ -135,10 +132,9 @@ static bool shadow_headers(const struct adoption *adoption, const char *dir, GEr
 	g_autofree char *text = g_strdup_printf("include %s/Makefile\n", included);
 	const char *original = adoption->kernel->build_dir;
 
-	if (!link_entries(original, "^(?!source$)", headers, error))
+	if (!link_entries(original, "^(?!source$)", headers, error) ||
+	    !fs_make_link(adoption->included ?: original, source, error))
 		return false;
-	if (symlink(adoption->included ?: original, source))
-		return fail_errno(error, STATUS_UNTESTABLE, "cannot create %s", source);
 	/* The new Makefile is renamed over the link, which leaves the original alone. */
 	return !adoption->included || (link_entries(adoption->included, "", included, error) &&
 				       g_file_set_contents(makefile, text, -1, error));

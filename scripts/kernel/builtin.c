@@ -7,7 +7,6 @@
 #include "scripts/kernel/builtin.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "scripts/base/fs.h"
 #include "scripts/base/key.h"
@@ -114,13 +113,9 @@ static char *copy_dir(const struct builtin *builtin, const struct kbuild *kbuild
 
 static bool mount_in(const char *tree, const char *name, const char *folder, GError **error)
 {
-	g_autofree char *parent = g_build_filename(tree, MOUNT_POINT, NULL);
-	g_autofree char *link = g_build_filename(parent, name, NULL);
+	g_autofree char *link = g_build_filename(tree, MOUNT_POINT, name, NULL);
 
-	if (!fs_make_dir(parent, error) || !fs_remove_tree(link, error))
-		return false;
-	return !symlink(folder, link) ||
-	       fail_errno(error, STATUS_UNTESTABLE, "cannot create %s", link);
+	return fs_remove_tree(link, error) && fs_make_link(folder, link, error);
 }
 
 static bool stage(const GPtrArray *builtins, const struct kbuild *kbuild, GError **error)

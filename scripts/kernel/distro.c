@@ -100,8 +100,8 @@ static bool finish(const char *dir, GError **error)
 	bool ok;
 
 	/* Newer packages count on the root to have this link. */
-	if (access(lib, F_OK) && symlink("usr/lib", lib))
-		return fail_errno(error, STATUS_UNTESTABLE, "cannot create %s", lib);
+	if (access(lib, F_OK) && !fs_make_link("usr/lib", lib, error))
+		return false;
 	release = unpacked_release(dir, error);
 	if (!release)
 		return false;

@@ -7,8 +7,7 @@
 #include "scripts/base/cache.h"
 
 struct kernel_request {
-	const char
-		*spec; /* --kernel; NULL means "distro", or "lab" if the rest calls for a build */
+	const char *spec; /* --kernel; NULL means "distro", or "lab" if the rest needs a build */
 	const struct arch *arch;
 	const char *profile; /* NULL means "permissive" */
 	const char *const *fragments; /* --config */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/kernel/module_make.h"
 
+#include <signal.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "scripts/base/fs.h"
 #include "scripts/base/process.h"
@@ -224,17 +224,13 @@ static bool collect(const struct module_make *make, const char *dir, const char 
 static bool redirect_makefiles(const struct module_make *make, const char *work, GError **error)
 {
 	g_autofree char *modules = g_build_filename(work, "modules", NULL);
-	g_autofree char *release = g_build_filename(modules, make->kernel->release, NULL);
-	g_autofree char *build = g_build_filename(release, "build", NULL);
+	g_autofree char *build = g_build_filename(modules, make->kernel->release, "build", NULL);
 
 	module_source_edit_makefiles(make->source, HOST_KERNEL_DIR, build);
 	module_source_edit_makefiles(make->source, HOST_MODULES_DIR, modules);
 	module_source_edit_makefiles(make->source, HOST_TOOL_DIR, "");
-	if (!fs_remove_tree(modules, error) || !fs_make_dir(release, error))
-		return false;
-	if (symlink(make->kernel->build_dir, build))
-		return fail_errno(error, STATUS_UNTESTABLE, "cannot create %s", build);
-	return true;
+	return fs_remove_tree(modules, error) &&
+	       fs_make_link(make->kernel->build_dir, build, error);
 }
 
 static bool prepare(const struct module_make *make, const char *work, GError **error)

@@ -54,23 +54,12 @@ static const char *find_source(const struct fileset *files, const char *dir, con
 	return NULL;
 }
 
-static bool make_parent(const char *path, GError **error)
+static bool write_file(const char *path, const void *data, size_t size, GError **error)
 {
 	g_autofree char *parent = g_path_get_dirname(path);
 
-	return fs_make_dir(parent, error);
-}
-
-static bool make_link(const char *target, const char *path, GError **error)
-{
-	if (symlink(target, path))
-		return fail_errno(error, STATUS_UNTESTABLE, "cannot create %s", path);
-	return true;
-}
-
-static bool write_file(const char *path, const void *data, size_t size, GError **error)
-{
-	return g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0644,
+	return fs_make_dir(parent, error) &&
+	       g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0644,
 					error);
 }
 
@@ -94,9 +83,7 @@ static bool write_modules(const struct staging *staging, const GPtrArray *plan, 
 		size_t size = g_bytes_get_size(module->ko->image);
 		bool is_signed = size > module->ko->size;
 
-		if (!make_parent(path, error))
-			return false;
-		if (present ? !make_link(present, path, error) :
+		if (present ? !fs_make_link(present, path, error) :
 			      !write_file(path, module->ko->data, size, error))
 			return false;
 		if (!present && module->origin == ORIGIN_LAB && !is_signed)
@@ -118,7 +105,7 @@ static bool write_kbuild_lists(const struct staging *staging, GError **error)
 
 		if (from)
 			g_file_get_contents(from, &content, &size, NULL);
-		if (!make_parent(to, error) || !write_file(to, content ?: "", size, error))
+		if (!write_file(to, content ?: "", size, error))
 			return false;
 	}
 	return true;
@@ -218,7 +205,7 @@ static bool link_file_names(const struct staging *staging, const GPtrArray *plan
 		stage_drop_compression(name);
 		path = g_build_filename(staging->root, staging->guest_dir, STAGE_EXTRA, name, NULL);
 		if (!g_str_equal(name, target) && !g_file_test(path, G_FILE_TEST_EXISTS) &&
-		    !make_link(target, path, error))
+		    !fs_make_link(target, path, error))
 			return false;
 	}
 	return true;

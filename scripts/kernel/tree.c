@@ -13,6 +13,7 @@
 
 #include "scripts/base/fs.h"
 #include "scripts/base/key.h"
+#include "scripts/base/text.h"
 
 #define ANY_OF(patterns, text) matches_any(patterns, G_N_ELEMENTS(patterns), text)
 
@@ -136,11 +137,6 @@ static void add_file(struct tree *tree, const char *path, const struct stat *inf
 			     tree->listing->len - start);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static void read_names(struct folder *folder, const char *path)
 {
 	g_autofree char *ignore_path = g_build_filename(path, ".gitignore", NULL);
@@ -154,7 +150,7 @@ static void read_names(struct folder *folder, const char *path)
 		else if (g_str_has_suffix(entry->d_name, ".cmd"))
 			folder->was_built_in = true;
 	}
-	g_ptr_array_sort(folder->names, compare_names);
+	g_ptr_array_sort(folder->names, text_compare);
 	if (folder->was_built_in && g_file_get_contents(ignore_path, &ignore, NULL, NULL))
 		folder->ignored = g_strsplit(ignore, "\n", -1);
 }
@@ -256,12 +252,9 @@ bool tree_link(const struct tree *tree, const char *dir, GError **error)
 	for (guint i = 0; i < tree->links->len; i++) {
 		g_autofree char *target = g_build_filename(tree->dir, tree->links->pdata[i], NULL);
 		g_autofree char *link = g_build_filename(dir, tree->links->pdata[i], NULL);
-		g_autofree char *parent = g_path_get_dirname(link);
 
-		if (!fs_make_dir(parent, error))
+		if (!fs_make_link(target, link, error))
 			return false;
-		if (symlink(target, link))
-			return fail_errno(error, STATUS_UNTESTABLE, "cannot create %s", link);
 	}
 	return true;
 }

@@ -1,25 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/modlab/command.h"
+#include "scripts/modlab/view/runs.h"
 #include "scripts/report/compare.h"
-#include "scripts/report/matrix.h"
-
-static void print_runs(const GPtrArray *runs, enum format format)
-{
-	const struct results *only = runs->len == 1 ? runs->pdata[0] : NULL;
-
-	if (format == FORMAT_KTAP)
-		results_print_ktap(stdout, only);
-	else if (format == FORMAT_JSON)
-		json_print(stdout, only ? results_to_json(only) : comparison_to_json(runs));
-	else if (format == FORMAT_JUNIT)
-		results_print_junit(stdout, runs);
-	else if (format == FORMAT_HTML)
-		matrix_print(stdout, runs);
-	else if (only)
-		results_print_text(stdout, only, false);
-	else
-		comparison_print_text(stdout, runs);
-}
 
 static int run_report(const struct options *options, char **args, GError **error)
 {
@@ -39,7 +21,7 @@ static int run_report(const struct options *options, char **args, GError **error
 		     runs->len);
 		return STATUS_USAGE;
 	}
-	print_runs(runs, options->format);
+	runs_print(runs, options->format, false);
 	return runs_status(runs);
 }
 

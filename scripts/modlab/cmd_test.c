@@ -3,7 +3,7 @@
 
 #include "scripts/base/progress.h"
 #include "scripts/modlab/command.h"
-#include "scripts/report/matrix.h"
+#include "scripts/modlab/view/runs.h"
 #include "scripts/suite/install.h"
 #include "scripts/suite/listing.h"
 #include "scripts/suite/run.h"
@@ -134,23 +134,6 @@ static void print_list(const struct catalog *catalog, enum format format)
 	}
 }
 
-static void print_results(struct results *results, enum format format)
-{
-	g_autoptr(GPtrArray) runs = g_ptr_array_new();
-
-	g_ptr_array_add(runs, results);
-	if (format == FORMAT_KTAP)
-		results_print_ktap(stdout, results);
-	else if (format == FORMAT_JSON)
-		json_print(stdout, results_to_json(results));
-	else if (format == FORMAT_JUNIT)
-		results_print_junit(stdout, runs);
-	else if (format == FORMAT_HTML)
-		matrix_print(stdout, runs);
-	else
-		results_print_text(stdout, results, typed.verbose);
-}
-
 static int run_and_print(struct run_request *request, const struct catalog_request *selection,
 			 GError **error)
 {
@@ -158,6 +141,7 @@ static int run_and_print(struct run_request *request, const struct catalog_reque
 	gint64 start = g_get_monotonic_time();
 	g_autoptr(coverage) coverage = NULL;
 	g_autoptr(results) results = NULL;
+	g_autoptr(GPtrArray) runs = g_ptr_array_new();
 
 	if (wants_coverage(options)) {
 		coverage = coverage_new(request->kernel, error);
@@ -178,7 +162,8 @@ static int run_and_print(struct run_request *request, const struct catalog_reque
 		coverage_finish(coverage, results, typed.lcov ?: DEFAULT_LCOV, error);
 	if (results_status(results) == STATUS_UNTESTABLE)
 		progress_note("every case was skipped, so nothing was tested");
-	print_results(results, options->format);
+	g_ptr_array_add(runs, results);
+	runs_print(runs, options->format, typed.verbose);
 	return results_status(results);
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/report/compare.h"
 
-#include <string.h>
+#include "scripts/base/text.h"
 
 const struct change_info change_infos[] = {
 	[CHANGE_REGRESSED] = { .key = "regressed", .title = "Regressed", .style = STYLE_BAD },
@@ -37,11 +37,6 @@ enum change change_between(const struct case_result *before, const struct case_r
 	return CHANGE_NONE;
 }
 
-static int compare_strings(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *runs_case_names(const GPtrArray *runs)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -57,7 +52,7 @@ GPtrArray *runs_case_names(const GPtrArray *runs)
 				g_ptr_array_add(names, result->name);
 		}
 	}
-	g_ptr_array_sort(names, compare_strings);
+	g_ptr_array_sort(names, text_compare);
 	return names;
 }
 

@@ -5,7 +5,6 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "scripts/base/fs.h"
 #include "scripts/base/process.h"
@@ -169,8 +168,8 @@ static bool run_gcov(const struct coverage *coverage, const char *dir, char **ou
 		const struct unit *unit = coverage->units->pdata[i];
 		g_autofree char *link = g_strdup_printf("%s/%s.gcno", dir, unit->stem);
 
-		if (symlink(unit->notes, link))
-			return fail_errno(error, STATUS_UNTESTABLE, "cannot make %s", link);
+		if (!fs_make_link(unit->notes, link, error))
+			return false;
 		g_strv_builder_add(builder, link);
 	}
 	argv = g_strv_builder_end(builder);

@@ -3,13 +3,9 @@
 
 #include <stdlib.h>
 
+#include "scripts/base/text.h"
 #include "scripts/suite/sets.h"
 #include "selftests/lib/layout.h"
-
-static int compare_words(const void *a, const void *b)
-{
-	return g_strcmp0(*(char *const *)a, *(char *const *)b);
-}
 
 /* In order and each once, since neither matters and a difference would cost a boot. */
 static char **distinct_words(const char *list)
@@ -17,7 +13,7 @@ static char **distinct_words(const char *list)
 	g_autoptr(GStrvBuilder) distinct = g_strv_builder_new();
 	g_auto(GStrv) words = need_words(list);
 
-	qsort(words, g_strv_length(words), sizeof(*words), compare_words);
+	qsort(words, g_strv_length(words), sizeof(*words), text_compare);
 	for (char **word = words; *word; word++) {
 		if (g_strcmp0(word[0], word[1]))
 			g_strv_builder_add(distinct, *word);

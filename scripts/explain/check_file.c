@@ -139,6 +139,11 @@ static void check_what_follows(const struct subject *subject)
 	if (ko_read_trailer(ko->file, &trailer, &size) == KO_TRAILER_SOUND)
 		verdict_warn(verdict, CAUSE_SIGNATURE_INVALID,
 			     "it was signed after compression, where the kernel never looks");
+	if (ko->trailer_cut)
+		verdict_add(verdict, verdict->kernel_unpacks ? SEVERITY_TOOL : SEVERITY_UNKNOWN,
+			    CAUSE_COMPRESSION_DAMAGED, NULL,
+			    "the gzip trailer is " KO_CUT_SHORT
+			    "; a kernel that unpacks it never reads that, but tools do");
 	if (!ko->stray_size || ko->unpack_failed)
 		return;
 	verdict_add(

@@ -178,38 +178,52 @@ static int score(struct load *load, const struct supplier *supplier, const struc
 
 	/* A file with the name of a module that a running kernel has is taken to be that module. */
 	if (g_hash_table_contains(load->linker->target->loaded, name))
-		return 16;
+		return 8;
 	if (is_present(load, name))
-		return g_hash_table_lookup(load->present, name) == candidate ? 16 : 0;
+		return g_hash_table_lookup(load->present, name) == candidate ? 8 : 0;
 	if (g_str_equal(name, load->verdict->name))
 		return 0;
-	return 1 + 8 * will_load(load->linker, candidate) +
-	       4 * g_strv_contains((const char *const *)load->candidate->depends, name) +
+	return 1 + 4 * g_strv_contains((const char *const *)load->candidate->depends, name) +
 	       2 * (import->has_crc && import->crc == supplier->export->crc);
 }
 
-static bool find_in_files(struct load *load, const struct import *import, struct provider *provider)
+static const struct supplier *likeliest(struct load *load, const struct import *import,
+					bool must_load)
 {
 	const struct supplier *supplier =
 		g_hash_table_lookup(load->linker->suppliers, import->name);
-	int best = 0;
+	const struct supplier *found = NULL;
 
-	for (; supplier; supplier = supplier->next) {
+	for (int best = 0; supplier; supplier = supplier->next) {
 		int points = score(load, supplier, import);
 
-		if (points <= best)
-			continue;
-		best = points;
-		provider->candidate = supplier->candidate;
-		provider->offer = (struct offer){
-			.owner = supplier->candidate->verdict->name,
-			.namespace = supplier->export->namespace,
-			.gpl_only = supplier->export->gpl_only,
-			.has_crc = supplier->export->has_crc,
-			.crc = supplier->export->crc,
-		};
+		if (points > best && (!must_load || will_load(load->linker, supplier->candidate))) {
+			best = points;
+			found = supplier;
+		}
 	}
-	return best;
+	return found;
+}
+
+/* Rivals are tried only at need: one that uses this module would look like part of a cycle. */
+static bool find_in_files(struct load *load, const struct import *import, struct provider *provider)
+{
+	const struct supplier *supplier = likeliest(load, import, false);
+
+	if (!supplier)
+		return false;
+	if (!is_present(load, supplier->candidate->verdict->name) &&
+	    !will_load(load->linker, supplier->candidate))
+		supplier = likeliest(load, import, true) ?: supplier;
+	provider->candidate = supplier->candidate;
+	provider->offer = (struct offer){
+		.owner = supplier->candidate->verdict->name,
+		.namespace = supplier->export->namespace,
+		.gpl_only = supplier->export->gpl_only,
+		.has_crc = supplier->export->has_crc,
+		.crc = supplier->export->crc,
+	};
+	return true;
 }
 
 static bool find_live(struct linker *linker, const char *symbol, struct offer *offer)
@@ -261,7 +275,11 @@ static bool load_provider(struct load *load, const struct import *import,
 	if (!owner || is_present(load, owner))
 		return true;
 	if (candidate && !will_load(load->linker, candidate)) {
-		if (!import->weak)
+		if (candidate->state == UNLINKED)
+			verdict_doubt(load->verdict, CAUSE_PROVIDER_REFUSED,
+				      "it needs %s, but chains of over %d modules are not followed",
+				      candidate->verdict->file, DEPTH_LIMIT);
+		else if (!import->weak)
 			verdict_refuse(load->verdict, CAUSE_PROVIDER_REFUSED,
 				       "%s comes from %s, which %s (%s)", import->name,
 				       candidate->verdict->file,

@@ -188,9 +188,13 @@ static GBytes *unpack(struct ko *ko, GError **error)
 
 	if (!image || !ko->damage)
 		return g_steal_pointer(&image);
-	stream = ko_first_stream(ko->compression, ko->file);
-	ko->stray_size = g_bytes_get_size(ko->file) - g_bytes_get_size(stream);
-	if (!ko->stray_size)
+	stream = ko_mend_trailer(ko->compression, ko->file);
+	ko->trailer_cut = stream;
+	if (!stream) {
+		stream = ko_first_stream(ko->compression, ko->file);
+		ko->stray_size = g_bytes_get_size(ko->file) - g_bytes_get_size(stream);
+	}
+	if (!ko->trailer_cut && !ko->stray_size)
 		return g_steal_pointer(&image);
 	g_clear_pointer(&ko->damage, g_free);
 	return ko_unpack(ko->compression, stream, &ko->damage, error);

@@ -72,6 +72,7 @@ struct ko {
 	GBytes *image; /* unpacked, with any signature */
 	bool unpack_failed; /* then that is empty */
 	size_t stray_size; /* of what follows the first stream, if unpacking that fails */
+	bool trailer_cut; /* a gzip file lacks some of its last bytes, but none of its content */
 	const guint8 *data; /* of image */
 	size_t size; /* of the ELF part of data, which a signature may follow */
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define GZIP_MEMBER "\x1f\x8b\x08"
+#define GZIP_TRAILER_SIZE 8
 
 /* Each costs an unpacking. By chance, compressed data holds a member's magic once in 16 MiB. */
 #define GZIP_TRIES 4
@@ -40,6 +41,25 @@ static size_t gzip_end(const struct ko_compression *format, GBytes *file)
 			return end;
 	}
 	return size;
+}
+
+static GBytes *add_trailer(GBytes *file)
+{
+	static const guint8 trailer[GZIP_TRAILER_SIZE];
+	GByteArray *padded = g_bytes_unref_to_array(g_bytes_ref(file));
+
+	g_byte_array_append(padded, trailer, sizeof(trailer));
+	return g_byte_array_free_to_bytes(padded);
+}
+
+/* libarchive wants a trailer, but does not check it. If deflate takes from it, too little is left. */
+GBytes *ko_mend_trailer(const struct ko_compression *format, GBytes *file)
+{
+	g_autoptr(GBytes) padded = g_str_equal(format->name, "gzip") ? add_trailer(file) : NULL;
+	g_autofree char *damage = NULL;
+	g_autoptr(GBytes) content = padded ? ko_unpack(format, padded, &damage, NULL) : NULL;
+
+	return content && !damage ? g_steal_pointer(&padded) : NULL;
 }
 
 /* A chunk's header is a control byte, one length or two, and perhaps a byte of properties. */

@@ -421,6 +421,23 @@ static void test_two_streams(void)
 	judge_two_streams("lab", KO_PACK_GZIP);
 }
 
+static void test_gzip_cut_short(void)
+{
+	g_autoptr(GByteArray) plain = NULL;
+
+	use_kernel("lab");
+	plain = ko_edit_write(demo("hello"), NULL);
+	/* The last eight bytes are a trailer that the kernel does not read. */
+	for (unsigned int lost = 7; lost <= 10; lost++) {
+		GByteArray *packed = ko_pack(plain, KO_PACK_GZIP, NULL);
+
+		g_byte_array_set_size(packed, packed->len - lost);
+		JUDGE(.files = ARGV(save_bytes("a.ko", packed)));
+		expect(lost > 8 ? EINVAL : 0, "compression-damaged", "cut short", "");
+		confirm();
+	}
+}
+
 static void test_signed_after_compression(void)
 {
 	g_autoptr(ko_signer) signer = ko_signer_generate("late", NULL);
@@ -505,6 +522,75 @@ static void test_duplicate_parameter(void)
 	expect(EEXIST, "duplicate-parameter", "called debug", "one source file");
 	g_assert_cmpuint(((struct cause *)first()->causes->pdata[0])->lines, ==, 1);
 	confirm();
+}
+
+/* Builds a module that exports step_0000, and returns it with that symbol's CRC. */
+static struct ko *build_step(guint64 *crc)
+{
+	const char *source = scratch_file("step.c",
+					  "#include <linux/module.h>\nMODULE_LICENSE(\"GPL\");\n"
+					  "int step_0000;\nEXPORT_SYMBOL(step_0000);\n");
+	g_autoptr(built_modules) build = module_build(now.kernel, source, NULL, NULL);
+	struct ko *ko = ko_open(build->files->pdata[0], NULL);
+
+	*crc = g_array_index(ko->exports, struct ko_export, 0).crc;
+	return ko;
+}
+
+/* Saves a module that exports step_@gives and, unless @takes is 0, imports step_@takes. */
+static const char *save_step(const struct ko *ko, guint64 crc, const char *name, int gives,
+			     int takes)
+{
+	g_autofree char *given = g_strdup_printf("step_%04d", gives);
+	g_autofree char *taken = g_strdup_printf("step_%04d", takes);
+	g_autofree char *file = g_strconcat(name, ".ko", NULL);
+	struct ko_edit *edit = ko_edit_new(ko, NULL);
+	GByteArray *bytes;
+
+	ko_edit_strip_debug(edit);
+	ko_edit_rename(edit, name);
+	if (takes) {
+		ko_edit_add_symbol(edit, taken);
+		ko_edit_set_crc(edit, taken, crc);
+	}
+	bytes = ko_edit_write(edit, NULL);
+	ko_edit_free(edit);
+	for (void *at; (at = memmem(bytes->data, bytes->len, "step_0000", strlen(given)));)
+		memcpy(at, given, strlen(given));
+	return save_bytes(file, bytes);
+}
+
+/* That rival is refused for the export that it shares with base, and not for a cycle. */
+static void test_rival_provider(void)
+{
+	g_autoptr(ko_file) ko = NULL;
+	guint64 crc;
+
+	use_kernel("lab");
+	ko = build_step(&crc);
+	JUDGE(.files = ARGV(save_step(ko, crc, "middle", 2, 1), save_step(ko, crc, "base", 1, 0),
+			    save_step(ko, crc, "rival", 1, 2), save_step(ko, crc, "top", 3, 2)));
+	g_assert_cmpint(first()->loads, ==, LOADS_YES);
+	g_assert_cmpint(((struct verdict *)now.verdicts->pdata[3])->loads, ==, LOADS_YES);
+	g_assert_cmpstr(((struct verdict *)now.verdicts->pdata[2])->decisive->id, ==,
+			"duplicate-export");
+}
+
+static void test_endless_chain(void)
+{
+	g_autoptr(GPtrArray) files = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+	g_autoptr(ko_file) ko = NULL;
+	guint64 crc;
+
+	use_kernel("lab");
+	ko = build_step(&crc);
+	for (int i = 300; i; i--) {
+		g_autofree char *name = g_strdup_printf("link%d", i);
+
+		g_ptr_array_add(files, (char *)save_step(ko, crc, name, i, i - 1));
+	}
+	JUDGE(.files = (const char **)files->pdata);
+	g_assert_cmpint(first()->loads, ==, LOADS_UNKNOWN);
 }
 
 static struct ko_edit_section *add_space(struct ko_edit *edit, const char *name, guint64 size)
@@ -653,6 +739,9 @@ int main(int argc, char **argv)
 	g_test_add_func("/explain/btf-of-another-build", test_btf_of_another_build);
 	g_test_add_func("/explain/compression", test_compression);
 	g_test_add_func("/explain/bytes-after-the-stream", test_bytes_after_the_stream);
+	g_test_add_func("/explain/gzip-cut-short", test_gzip_cut_short);
+	g_test_add_func("/explain/rival-provider", test_rival_provider);
+	g_test_add_func("/explain/endless-chain", test_endless_chain);
 	g_test_add_func("/explain/two-streams", test_two_streams);
 	g_test_add_func("/explain/signed-after-compression", test_signed_after_compression);
 	g_test_add_func("/explain/tampering-after-a-pass", test_tampering_after_a_pass);

@@ -16,7 +16,7 @@
 #include "scripts/ko/ko.h"
 
 /* Part of each key. Raise it when the same source would now build differently. */
-#define RECIPE_VERSION 1
+#define RECIPE_VERSION 2
 
 #define KEPT_WORKSPACES 100
 #define KEPT_RESULTS 1000
@@ -144,6 +144,7 @@ static struct module_build *build_source(const struct target *target, const char
 		return NULL;
 	key_add(key, "%d %s %d %s", RECIPE_VERSION, target->kernel->headers_id,
 		target->options.sandbox, symvers ?: "");
+	key_add_strings(key, (const char *const *)target->kernel->make_args);
 	module_source_add_to_key(source, key);
 	name = key_finish(key);
 

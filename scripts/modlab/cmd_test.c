@@ -157,9 +157,10 @@ static int run_and_print(struct run_request *request, const struct catalog_reque
 	results->shard_count = selection->shard_count;
 	results->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
 
-	/* The verdicts are printed even if this fails. */
-	if (coverage)
-		coverage_finish(coverage, results, typed.lcov ?: DEFAULT_LCOV, error);
+	/* The verdicts are printed even if this fails, and a failed case still decides the status. */
+	if (coverage && !coverage_finish(coverage, results, typed.lcov ?: DEFAULT_LCOV, error) &&
+	    results_status(results) == STATUS_FAILED)
+		fail_as(error, STATUS_FAILED);
 	if (results_status(results) == STATUS_UNTESTABLE)
 		progress_note("every case was skipped, so nothing was tested");
 	g_ptr_array_add(runs, results);

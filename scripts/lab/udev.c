@@ -37,13 +37,8 @@ static const char *outside_usr(const char *path)
 static bool copy(const char *from, const char *to, GError **error)
 {
 	g_autofree char *target = g_file_read_link(from, NULL);
-	g_autofree char *parent = g_path_get_dirname(to);
 
-	if (!target)
-		return fs_copy_file(from, to, error);
-	if (!fs_make_dir(parent, error))
-		return false;
-	return !symlink(target, to) || fail_errno(error, STATUS_UNTESTABLE, "cannot create %s", to);
+	return target ? fs_make_link(target, to, error) : fs_copy_file(from, to, error);
 }
 
 /* Fills the folder "guest", with /usr folded into the top. */

@@ -474,6 +474,13 @@ GIVEN(unsafe_parameter_taints_when_set, "int_value=1 hardware=1", .taints = "U",
 	EXPECT_VALUE("2", "unsafe");
 }
 
+/* As when two source files of one module each declare it. */
+CASE(two_files_cannot_share_a_name)
+{
+	EXPECT_REFUSED(-EEXIST, .fixture = "twin_parameters", .module = PARAMS,
+		       .log = "duplicate filename '/module/" PARAMS "/parameters/string'");
+}
+
 CASE(dyndbg_turns_messages_on, .config = "DYNAMIC_DEBUG")
 {
 	EXPECT_LOADS(.fixture = "probe_busy", .module = "probe_busy");

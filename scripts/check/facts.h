@@ -8,6 +8,7 @@
  *   result ERRNO           the system call has returned
  *   parked LOAD            it has not: exit has run or init has failed, and the module is still there
  *   hung                   it has not, in the time allowed
+ *   overdue                some lesser wait has been given up
  *   killed                 its process has died
  *   stuck PID NAME PLACE   a frame of the task that hangs
  *   thread PID NAME PLACE  a frame of a task that is inside the parked module

@@ -124,6 +124,13 @@ void checked_free(struct checked *checked)
 	g_free(checked);
 }
 
+void checked_reset(struct checked *checked)
+{
+	g_ptr_array_set_size(checked->findings, 0);
+	g_ptr_array_set_size(checked->notes, 0);
+	g_clear_pointer(&checked->unexercised, g_free);
+}
+
 enum checked_status checked_status(const struct checked *checked)
 {
 	if (checked->findings->len)

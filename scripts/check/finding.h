@@ -88,6 +88,9 @@ enum checked_status {
 struct checked *checked_new(const char *file, const char *name);
 void checked_free(struct checked *checked);
 
+/* Forgets all that has been learnt in guests. */
+void checked_reset(struct checked *checked);
+
 enum checked_status checked_status(const struct checked *checked);
 struct finding *checked_find(const struct checked *checked, enum bug bug);
 

@@ -20,6 +20,9 @@
 #define MAX_INJECTIONS 250
 #define MAX_RESTARTS 4
 
+/* A check in which a busy host has caused a time-out is made again, with longer limits. */
+#define MAX_ATTEMPTS 3
+
 /* What the kernel allocates for a module is taken for a leak if it is left this many times over. */
 #define LOADS_FOR_A_LEAK 3
 
@@ -107,11 +110,14 @@ static bool dependencies_loaded(struct run *run)
 static bool start(struct run *run, enum life_guest guest)
 {
 	struct session *session = &run->session;
+	struct vm *vm;
 
 	session_end(session);
-	session->vm = run->life->boot(run->life, guest, &session->error);
-	return session->vm && session_step(session, STAGE_DEPENDENCIES, "prepare") &&
-	       dependencies_loaded(run);
+	vm = run->life->boot(run->life, guest, &session->error);
+	if (!vm)
+		return false;
+	session_begin(session, vm);
+	return session_step(session, STAGE_DEPENDENCIES, "prepare") && dependencies_loaded(run);
 }
 
 static enum load load(struct run *run, enum stage stage, unsigned int fail_nth)
@@ -445,33 +451,53 @@ static void fail_each_allocation(struct run *run)
 				     MAX_INJECTIONS) " allocations of init were failed");
 }
 
-bool life_check(const struct life *life, GError **error)
+static void live(struct run *run)
 {
-	const struct kernel *kernel = life->subject->kernel;
-	struct run run = {
-		.life = life,
-		.subject = life->subject,
-		.session = { .subject = life->subject,
-			     .timeout_s = life->timeout_s,
-			     .on_request = life->on_request },
-	};
+	const struct subject *subject = run->subject;
 	unsigned int restarts = 0;
 	bool sound;
 
 	do {
-		run.must_restart = false;
-		sound = watch_life(&run);
-	} while (run.must_restart && restarts++ < MAX_RESTARTS);
-	if (run.must_restart)
-		checked_add(life->subject->result, BUG_INIT_FAILS,
+		run->must_restart = false;
+		sound = watch_life(run);
+	} while (run->must_restart && restarts++ < MAX_RESTARTS);
+	if (run->must_restart)
+		checked_add(subject->result, BUG_INIT_FAILS,
 			    "init fails, and asks for yet another module each time");
 
-	if (sound && race(&run) && kernel_config(kernel, "FAILSLAB") &&
-	    kernel_config(kernel, "FAULT_INJECTION_DEBUG_FS") &&
-	    !checked_find(life->subject->result, BUG_MEMORY_LEAK))
-		fail_each_allocation(&run);
-	session_end(&run.session);
-	if (run.session.error)
-		g_propagate_error(error, run.session.error);
-	return !run.session.error;
+	if (sound && race(run) && kernel_config(subject->kernel, "FAILSLAB") &&
+	    kernel_config(subject->kernel, "FAULT_INJECTION_DEBUG_FS") &&
+	    !checked_find(subject->result, BUG_MEMORY_LEAK))
+		fail_each_allocation(run);
+	session_end(&run->session);
+}
+
+bool life_check(const struct life *life, GError **error)
+{
+	unsigned int slowdown = 1;
+
+	for (unsigned int attempt = 1;; attempt++) {
+		struct run run = {
+			.life = life,
+			.subject = life->subject,
+			.session = { .subject = life->subject,
+				     .timeout_s = life->timeout_s,
+				     .slowdown = slowdown,
+				     .on_request = life->on_request },
+		};
+
+		live(&run);
+		if (run.session.error) {
+			g_propagate_error(error, run.session.error);
+			return false;
+		}
+		slowdown = run.session.needed_slowdown;
+		if (!slowdown)
+			return true;
+		if (attempt == MAX_ATTEMPTS)
+			break;
+		checked_reset(life->subject->result);
+	}
+	checked_note(life->subject->result, "the host was too busy to tell slowness from a hang");
+	return true;
 }

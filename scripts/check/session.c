@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "scripts/base/text.h"
+#include "scripts/check/delay.h"
 #include "scripts/check/splat.h"
 #include "scripts/kernel/stage.h"
 
@@ -15,6 +16,8 @@
 
 /* The stress step is several loads and unloads in one. */
 #define CYCLES_FACTOR 6
+
+#define MAX_SLOWDOWN 32
 
 static const struct {
 	const char *when;
@@ -52,8 +55,15 @@ static void forget_step(struct session *session)
 	g_clear_pointer(&session->log, g_free);
 }
 
+void session_begin(struct session *session, struct vm *vm)
+{
+	session->vm = vm;
+	session->processors = delay_threads(vm);
+}
+
 void session_end(struct session *session)
 {
+	g_clear_pointer(&session->processors, g_array_unref);
 	forget_step(session);
 	vm_result_clear(&session->result);
 	g_clear_pointer(&session->vm, vm_stop);
@@ -137,6 +147,15 @@ static unsigned int time_limit(const struct session *session, enum stage stage)
 	return (stage == STAGE_CYCLES ? CYCLES_FACTOR : 1) * session->timeout_s + GRACE_SECONDS;
 }
 
+/* A step that has run out of time must have had most of that time to run in. */
+static void weigh_time_out(struct session *session, gint64 elapsed, gint64 delay)
+{
+	gint64 usable = MAX(elapsed - delay, elapsed / MAX_SLOWDOWN) + 1;
+
+	if (4 * usable * session->slowdown < 3 * elapsed)
+		session->needed_slowdown = MIN(2 * elapsed / usable + 1, MAX_SLOWDOWN);
+}
+
 static void execute(struct session *session, enum stage stage, const char *const *argv)
 {
 	const struct subject *subject = session->subject;
@@ -144,20 +163,27 @@ static void execute(struct session *session, enum stage stage, const char *const
 	g_autofree char *file =
 		g_strdup_printf("MODULE_FILE=" STAGE_DIR "/%s.ko", subject->ko->name);
 	g_autofree char *params = g_strconcat("MODULE_PARAMS=", subject->params, NULL);
-	g_autofree char *timeout = g_strdup_printf("MODULE_TIMEOUT=%u", session->timeout_s);
+	g_autofree char *timeout = g_strdup_printf("MODULE_TIMEOUT=%u", session->slowdown * session->timeout_s);
+	g_autofree char *slowdown = g_strdup_printf("MODULE_SLOWDOWN=%u", session->slowdown);
 	struct vm_command command = {
 		.argv = argv,
-		.env = ARGV(name, file, params, timeout),
+		.env = ARGV(name, file, params, timeout, slowdown),
 		.cwd = STAGE_DIR,
-		.timeout_s = time_limit(session, stage),
+		.timeout_s = session->slowdown * time_limit(session, stage),
 		.collect_log = true,
 		.on_request = session->on_request,
 	};
 	const struct vm_result *result = &session->result;
+	gint64 delay = delay_so_far(session->processors);
+	gint64 start = g_get_monotonic_time();
 
 	forget_step(session);
 	vm_exec(session->vm, &command, &session->result);
 	session->facts = facts_parse(stage == STAGE_SCRIPT ? "" : result->out->str);
+	if (result->end == VM_TIMEOUT || facts_first(session->facts, "hung") ||
+	    facts_first(session->facts, "blocked") || facts_first(session->facts, "overdue"))
+		weigh_time_out(session, g_get_monotonic_time() - start,
+			       delay_so_far(session->processors) - delay);
 	session->log =
 		splat_plain_log(result->end == VM_EXITED ? result->log->str : result->console->str);
 	g_debug("%s %s: %s\n%s%s", subject->ko->name, argv[1], vm_end_text(result->end),

@@ -24,7 +24,10 @@ enum stage {
 struct session {
 	const struct subject *subject;
 	struct vm *vm;
+	GArray *processors; /* see delay.h */
 	unsigned int timeout_s; /* of a step; 0 for none */
+	unsigned int slowdown; /* every time limit is this many times as long; at least 1 */
+	unsigned int needed_slowdown; /* set if a step ran out of time because the host was busy */
 	bool injecting; /* an allocation is made to fail, of which the kernel may well warn */
 	int (*on_request)(struct vm *vm, char **words, GString *reply, void *data);
 
@@ -35,6 +38,9 @@ struct session {
 
 	GError *error; /* trouble that is no fault of the module's */
 };
+
+/* Takes over @vm. */
+void session_begin(struct session *session, struct vm *vm);
 
 /* Stops the guest, and leaves the session ready for another. Keeps any error. */
 void session_end(struct session *session);

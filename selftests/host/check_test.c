@@ -204,6 +204,21 @@ static void test_bad_usage(void)
 	assert_status(MODLAB("check", "--script", "missing.sh", "dummy"), STATUS_USAGE);
 }
 
+/* With a quarter of a processor, one second's work takes longer than the limit. */
+static void test_busy_host(void)
+{
+	const struct process_result *result = shell_run(
+		"check() { $MODLAB check --timeout 2 \"$TOP\"/selftests/host/data/check/slow.c; }\n"
+		"check >/dev/null\n"
+		"taskset -pc $(taskset -pc $$ | grep -o '[0-9]*$') $$ >/dev/null\n"
+		"for i in 1 2 3; do timeout 100 sh -c 'while :; do :; done' & done\n"
+		"trap 'kill $(jobs -p)' EXIT\n"
+		"check");
+
+	assert_status(result, STATUS_OK);
+	assert_contains(result->out->str, "1 not exercised");
+}
+
 static void test_no_false_alarm(const void *arguments)
 {
 	assert_verdict(arguments, "clean");
@@ -227,6 +242,7 @@ static void add_slow_tests(void)
 	g_test_add_data_func("/check/demo/all", DEMO, test_demo_modules);
 	g_test_add_data_func("/check/kernel-modules/all", KERNEL_MODULES, test_no_false_alarm);
 	g_test_add_func("/check/device", test_device);
+	g_test_add_func("/check/busy-host", test_busy_host);
 }
 
 int main(int argc, char **argv)

@@ -22,6 +22,7 @@ struct subject {
 	const char *params;
 	bool has_script;
 	int timeout_ms; /* negative for none */
+	int slowdown; /* the host is busy, so other limits are this many times as long too */
 };
 
 extern struct subject subject;
@@ -36,6 +37,9 @@ char *read_file(const char *path); /* "" if it cannot be read */
 
 bool write_file(const char *path, const char *text);
 long now_ms(void);
+
+/* Whether a wait since @start has outlasted @usual_ms. If so, the host is told. */
+bool is_overdue(long start, int usual_ms);
 
 /* These return 0 or an errno, from a single system call. */
 int insert_module(const char *path, const char *params);

@@ -38,6 +38,7 @@ int main(int argc, char **argv)
 	subject.params = setting("MODULE_PARAMS");
 	subject.has_script = !access(SCRIPT_FILE, F_OK);
 	subject.timeout_ms = 1000 * number(setting("MODULE_TIMEOUT")) ?: -1;
+	subject.slowdown = number(setting("MODULE_SLOWDOWN")) ?: 1;
 
 	if (!strcmp(step, "start")) {
 		start_watcher();

@@ -118,10 +118,10 @@ static void remove_kernel_holders(const char *name)
 
 static int unload(void)
 {
-	long deadline = now_ms() + BUSY_PATIENCE_MS;
+	long start = now_ms();
 	int result;
 
-	while ((result = remove_module(subject.name)) == EWOULDBLOCK && now_ms() < deadline) {
+	while ((result = remove_module(subject.name)) == EWOULDBLOCK && !is_overdue(start, BUSY_PATIENCE_MS)) {
 		if (!subject.has_script)
 			remove_kernel_holders(subject.name);
 		write_file(WATCH_FILE, "settle");

@@ -62,6 +62,14 @@ long now_ms(void)
 	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+bool is_overdue(long start, int usual_ms)
+{
+	if (now_ms() - start < (long)subject.slowdown * usual_ms)
+		return false;
+	puts("overdue");
+	return true;
+}
+
 int insert_module(const char *path, const char *params)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);

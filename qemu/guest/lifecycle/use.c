@@ -17,6 +17,9 @@
 
 #define BLOCKED_MS 50
 #define USE_PATIENCE_MS 4000
+#define KILL_PATIENCE_MS 200
+#define EXIT_PATIENCE_MS 1000
+#define BUSY_PATIENCE_MS 2000
 
 #define MIN_REPEATS 3
 #define REPEATS 25
@@ -119,9 +122,9 @@ void step_use(bool read_too)
 		touch_all(&news, &devices, read_too);
 		_exit(0);
 	}
-	if (!reap(pid, USE_PATIENCE_MS)) {
+	if (!reap(pid, subject.slowdown * USE_PATIENCE_MS)) {
 		kill(pid, SIGKILL);
-		if (!reap(pid, 200))
+		if (!reap(pid, subject.slowdown * KILL_PATIENCE_MS))
 			puts("blocked");
 	}
 	for (size_t i = 0; i < devices.count; i++)
@@ -149,7 +152,7 @@ static bool unloads_while_open(const char *path)
 			pause();
 		}
 		/* An exit function that waits for the last close is safe, though unusual. */
-		for (long end = now_ms() + 1000; now_ms() < end; usleep(5000))
+		for (long start = now_ms(); !is_overdue(start, EXIT_PATIENCE_MS); usleep(5000))
 			if (strstr(read_file(WATCH_FILE), "parked\t"))
 				return true;
 		puts("waits");
@@ -174,10 +177,10 @@ void step_hold(void)
 
 static int remove_patiently(void)
 {
-	long deadline = now_ms() + 2000;
+	long start = now_ms();
 	int result;
 
-	while ((result = remove_module(subject.name)) == EWOULDBLOCK && now_ms() < deadline)
+	while ((result = remove_module(subject.name)) == EWOULDBLOCK && !is_overdue(start, BUSY_PATIENCE_MS))
 		usleep(2000);
 	return result;
 }

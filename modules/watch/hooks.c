@@ -323,6 +323,16 @@ static int on_driver(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
+/* /proc/devices does not tell at which minor a range starts. */
+static int on_cdev(struct kprobe *probe, struct pt_regs *regs)
+{
+	dev_t first = (unsigned long)ARGUMENT(1);
+
+	if (ledger_site(0))
+		watch_note("cdev\t%u\t%u\n", MAJOR(first), MINOR(first));
+	return 0;
+}
+
 static struct kprobe kprobes[] = {
 	{ .symbol_name = "kmem_cache_free_bulk", .pre_handler = on_free_bulk },
 	{ .symbol_name = "kvfree_call_rcu", .pre_handler = on_free_rcu },
@@ -341,6 +351,7 @@ static struct kprobe kprobes[] = {
 	{ .symbol_name = "firmware_request_nowarn", .pre_handler = on_firmware },
 	{ .symbol_name = "request_firmware_nowait", .pre_handler = on_firmware_nowait },
 	{ .symbol_name = "driver_register", .pre_handler = on_driver },
+	{ .symbol_name = "cdev_add", .pre_handler = on_cdev },
 };
 
 static void attach(struct tracepoint *tracepoint, void *unused)

@@ -164,6 +164,8 @@ static int watch_show(struct seq_file *out, void *unused)
 	if (READ_ONCE(parked)) {
 		seq_printf(out, "parked\t%u\n", watch.loads);
 		survey_show(out);
+	} else {
+		survey_show_entrances(out);
 	}
 	return 0;
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * What is left when the exit function has returned: callbacks that are still due, memory that was
- * allocated at the module's request, and pointers that still lead into the module.
+ * allocated at the module's request, and pointers that still lead into the module. Before then,
+ * the same records show how its code can be made to run.
  */
 #include <linux/hrtimer.h>
 #include <linux/kernfs.h>
@@ -180,14 +181,20 @@ static bool was_allocated_by(const struct entry *entry, const char *function)
 	return str_has_prefix(strrchr(entry->site->names, '\t') + 1, function);
 }
 
-static void show_sysfs_node(struct survey *survey, const struct entry *entry)
+static bool is_sysfs_node(const struct entry *entry)
+{
+	return entry->kind == ENTRY_SLAB && entry->size >= sizeof(struct kernfs_node) &&
+	       was_allocated_by(entry, "__kernfs_new_node");
+}
+
+static void show_sysfs_node(struct survey *survey, const char *kind, const struct entry *entry)
 {
 	struct kernfs_node *node = entry_address(entry);
 
-	if (entry->size < sizeof(*node) || RB_EMPTY_NODE(&node->rb) || survey->lines++ >= MAX_LINES)
+	if (RB_EMPTY_NODE(&node->rb) || survey->lines++ >= MAX_LINES)
 		return;
 	kernfs_path(node, survey->path, sizeof(survey->path));
-	seq_printf(survey->out, "sysfs\t%s\t%s\n", entry->site->names, survey->path);
+	seq_printf(survey->out, "%s\t%s\t%s\n", kind, entry->site->names, survey->path);
 }
 
 static void tally(const struct entry *entry, void *data)
@@ -206,8 +213,8 @@ static void tally(const struct entry *entry, void *data)
 
 	if (entry->kind != ENTRY_SLAB || site->load != watch.loads)
 		return;
-	if (was_allocated_by(entry, "__kernfs_new_node"))
-		show_sysfs_node(data, entry);
+	if (is_sysfs_node(entry))
+		show_sysfs_node(data, "sysfs", entry);
 	else
 		scan_object(data, entry);
 }
@@ -243,4 +250,32 @@ void survey_show(struct seq_file *out)
 	scan_modules(&survey);
 	ledger_for_each(tally, &survey);
 	ledger_for_each_site(show_site, &survey);
+}
+
+static void show_entrance(const struct entry *entry, void *data)
+{
+	const struct kernfs_node *node = entry_address(entry);
+	struct survey *survey = data;
+	struct timer_list timer;
+	struct hrtimer hrtimer;
+	s64 ms = -1;
+
+	if ((entry->kind == ENTRY_TIMER || entry->kind == ENTRY_DELAYED_WORK) &&
+	    !copy_from_kernel_nofault(&timer, entry_address(entry), sizeof(timer)))
+		ms = (long)(timer.expires - jiffies) * MSEC_PER_SEC / HZ;
+	else if (entry->kind == ENTRY_HRTIMER && is_still_due(entry) &&
+		 !copy_from_kernel_nofault(&hrtimer, entry_address(entry), sizeof(hrtimer)))
+		ms = ktime_to_ms(hrtimer_expires_remaining(&hrtimer));
+	else if (is_sysfs_node(entry) && is_watched(node->priv) && S_ISREG(node->mode) &&
+		 (node->mode & 0444))
+		show_sysfs_node(survey, "attribute", entry);
+	if (ms >= 0 && survey->lines++ < MAX_LINES)
+		seq_printf(survey->out, "due\t%lld\n", ms);
+}
+
+void survey_show_entrances(struct seq_file *out)
+{
+	struct survey survey = { .out = out };
+
+	ledger_for_each(show_entrance, &survey);
 }

@@ -105,4 +105,7 @@ void survey_note_callback(const struct entry *entry, void *unused);
 void survey_before_init(void);
 void survey_show(struct seq_file *out);
 
+/* While the module is loaded: the ways into it that cannot be seen from outside. */
+void survey_show_entrances(struct seq_file *out);
+
 #endif

@@ -18,6 +18,9 @@
  * About the current load:
  *   init RESULT PLACE, request ALIAS, firmware SITE NAME, driver SITE BUS NAME HAS_IDS,
  *   bound BUS NAME, device PATH, unpinned PATH, absent, blocked, waits
+ *   cdev MAJOR MINOR       where a range of character devices starts
+ *   attribute SITE PATH    a file in /sys that the module itself serves
+ *   due MS                 one of its timers is to fire
  *   injected, denied SITE  an allocation was made to fail, and which
  *   full                   the ledger has overflowed
  *

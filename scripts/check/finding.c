@@ -51,7 +51,7 @@ const struct bug_kind bug_kinds[BUG_COUNT] = {
 	KIND(BUG_MEMORY_LEAK, "memory-leak",
 	     "Free it in exit, and on each path by which init can fail."),
 	KIND(BUG_LEFT_THREAD, "left-thread",
-	     "Call kthread_stop() in exit; it waits until the thread has ended."),
+	     "Call kthread_stop() or kthread_destroy_worker() in exit; each waits until the thread has ended."),
 	KIND(BUG_LEFT_TIMER, "left-timer", "Call timer_delete_sync() or hrtimer_cancel() in exit."),
 	KIND(BUG_LEFT_WORK, "left-work",
 	     "Call cancel_delayed_work_sync() or cancel_work_sync() in exit."),

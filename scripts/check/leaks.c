@@ -16,6 +16,9 @@
 	"alloc_vmap_area|mas_\\w+|mt_alloc\\w*|ida_alloc\\w*|alloc_slab_obj_exts|memcg_\\w+|fill_pool|" \
 	"ima_\\w+|alloc_object|create_object|mem_pool_alloc|pcpu_(mem_zalloc|alloc_chunk|create_chunk))"
 
+/* Their nodes are such a cache, except in a container that the module fills itself. */
+#define CONTAINERS "^_*(xa_(store|insert|alloc|cmpxchg)|id[ar]_alloc|radix_tree_insert|mtree_)"
+
 static bool matches(const char *pattern, const char *text)
 {
 	return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
@@ -44,6 +47,11 @@ bool leaks_is_cache(const struct fact *fact)
 	return is_pages(fact) || matches(CACHES, fact->caller);
 }
 
+static bool is_excused(const struct fact *fact)
+{
+	return leaks_is_cache(fact) && (is_pages(fact) || !matches(CONTAINERS, fact->api));
+}
+
 static bool same_site(const struct fact *a, const struct fact *b)
 {
 	return g_str_equal(a->place, b->place) && g_str_equal(a->api, b->api) &&
@@ -65,7 +73,7 @@ static bool recurs(const struct facts *facts, const struct fact *fact, gint64 la
 static bool is_undone(const struct facts *facts, const struct fact *fact)
 {
 	facts_for_each(undone, facts, "undone")
-		if (g_str_equal(undone->place, fact->place) && !leaks_is_cache(undone))
+		if (g_str_equal(undone->place, fact->place) && !is_excused(undone))
 			return true;
 	return false;
 }
@@ -80,7 +88,7 @@ static bool is_leak(const struct facts *facts, const struct fact *fact, unsigned
 	/* A parked module may yet free some, such as the values of its parameters. */
 	if (leaks_is_direct(fact))
 		return !loads || fact_number(fact->rest[0]) < last;
-	if (leaks_is_cache(fact) || is_undone(facts, fact))
+	if (is_excused(fact) || is_undone(facts, fact))
 		return false;
 	return (unreferenced && strstr(unreferenced, object)) || recurs(facts, fact, last, loads);
 }
@@ -111,7 +119,7 @@ static void report(const struct subject *subject, const struct facts *facts,
 	facts_for_each(other, facts, "memory") {
 		if (g_str_equal(other->place, fact->place) &&
 		    g_str_equal(other->rest[0], fact->rest[0]) &&
-		    (is_direct ? leaks_is_direct(other) : !leaks_is_cache(other))) {
+		    (is_direct ? leaks_is_direct(other) : !is_excused(other))) {
 			count += fact_number(other->rest[1]);
 			bytes += fact_number(other->rest[2]);
 		}
@@ -128,6 +136,17 @@ static void report(const struct subject *subject, const struct facts *facts,
 	subject_blame(subject, finding, fact->place);
 }
 
+/* A thread that waits outside the module's code shows only by what it takes up. */
+static void report_thread(const struct subject *subject, const struct fact *fact)
+{
+	g_autofree char *place = subject_describe(subject, fact->place);
+
+	subject_blame(subject,
+		      checked_add(subject->result, BUG_LEFT_THREAD,
+				  "the thread that is made in %s is never stopped", place),
+		      fact->place);
+}
+
 void leaks_judge(const struct subject *subject, const struct facts *facts, unsigned int loads,
 		 const char *unreferenced)
 {
@@ -138,6 +157,9 @@ void leaks_judge(const struct subject *subject, const struct facts *facts, unsig
 		    !is_leak(facts, fact, loads, unreferenced))
 			continue;
 		g_hash_table_add(reported, (char *)fact->place);
-		report(subject, facts, fact);
+		if (matches("^_*kthread_create", fact->api))
+			report_thread(subject, fact);
+		else
+			report(subject, facts, fact);
 	}
 }

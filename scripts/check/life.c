@@ -19,6 +19,7 @@
 
 #define MAX_INJECTIONS 250
 #define MAX_RESTARTS 4
+#define SOON_MS 1000
 
 /* A check in which a busy host has caused a time-out is made again, with longer limits. */
 #define MAX_ATTEMPTS 3
@@ -259,6 +260,22 @@ static bool use(struct run *run)
 	return false;
 }
 
+/* Lets the timers fire that the last step has found to be due soon. */
+static bool await_timers(struct run *run)
+{
+	g_autofree char *argument = NULL;
+	gint64 latest = -1;
+
+	facts_for_each(due, run->session.facts, "due")
+		if (fact_number(due->fields[0]) <= SOON_MS)
+			latest = MAX(latest, fact_number(due->fields[0]));
+	if (latest < 0)
+		return true;
+	/* The timer wheel may be late by an eighth. */
+	argument = g_strdup_printf("%d", (int)(latest + latest / 8 + 10));
+	return session_step(&run->session, STAGE_IDLE, "idle", argument);
+}
+
 static bool run_script(struct run *run)
 {
 	struct session *session = &run->session;
@@ -380,9 +397,10 @@ static bool watch_life(struct run *run)
 	tags_judge(run->subject, run->session.facts);
 	not_exercised(run, tags_missing_hardware(run->session.facts));
 
-	return unload(run) && survey(run, false) && release(run) && load_again(run) && use(run) &&
-	       unload(run) && survey(run, false) && judge_leaks(run) && release(run) &&
-	       blink(run) && (!run->has_devices || unload_while_open(run)) && shut_down(run);
+	return await_timers(run) && unload(run) && survey(run, false) && release(run) &&
+	       load_again(run) && use(run) && unload(run) && survey(run, false) &&
+	       judge_leaks(run) && release(run) && blink(run) &&
+	       (!run->has_devices || unload_while_open(run)) && shut_down(run);
 }
 
 /* This guest is shut down with the module loaded, as the first was without. */

@@ -34,6 +34,9 @@ static const struct {
 	[STAGE_USE] = { .when = "while loaded, as its files were opened and read",
 			.crash = BUG_USE_CRASHES,
 			.hang = BUG_USE_HANGS },
+	[STAGE_IDLE] = { .when = "while loaded, as its timers fired",
+			 .crash = BUG_USE_CRASHES,
+			 .hang = BUG_USE_HANGS },
 	[STAGE_EXIT] = { .when = "in exit", .crash = BUG_EXIT_CRASHES, .hang = BUG_EXIT_HANGS },
 	[STAGE_AFTERWARDS] = { .when = "after the unload",
 			       .crash = BUG_LATE_CRASH,
@@ -163,7 +166,8 @@ static void execute(struct session *session, enum stage stage, const char *const
 	g_autofree char *file =
 		g_strdup_printf("MODULE_FILE=" STAGE_DIR "/%s.ko", subject->ko->name);
 	g_autofree char *params = g_strconcat("MODULE_PARAMS=", subject->params, NULL);
-	g_autofree char *timeout = g_strdup_printf("MODULE_TIMEOUT=%u", session->slowdown * session->timeout_s);
+	g_autofree char *timeout =
+		g_strdup_printf("MODULE_TIMEOUT=%u", session->slowdown * session->timeout_s);
 	g_autofree char *slowdown = g_strdup_printf("MODULE_SLOWDOWN=%u", session->slowdown);
 	struct vm_command command = {
 		.argv = argv,

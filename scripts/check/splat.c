@@ -11,6 +11,10 @@ static const struct {
 	enum bug bug;
 	const char *pattern;
 } headlines[] = {
+	/* Of two that match the same line, the first counts. */
+	{ .kind = SPLAT_COMPLAINT,
+	  .bug = BUG_MEMORY_LEAK,
+	  .pattern = "BUG \\S+ \\(.*\\): Objects remaining" },
 	{ .kind = SPLAT_COMPLAINT,
 	  .bug = BUG_SLEEPS_ATOMIC,
 	  .pattern =

@@ -5,6 +5,7 @@
 #include "selftests/host/lib/testing.h"
 
 #define FAULTY "$TOP/modules/faulty/faulty_"
+#define DATA "$TOP/selftests/host/data/check/"
 #define DEMO "$TOP/modules/demo/"
 
 /* Runs check with @arguments, which are shell words, and returns its "modules". */
@@ -167,7 +168,7 @@ static void test_formats(void)
 /* Each step of init is failed in turn, and nothing may be left over. */
 static void test_failing_each_step(void)
 {
-	const char *source = "$TOP/selftests/host/data/check/steps.c";
+	const char *source = DATA "steps.c";
 	g_autofree char *first = g_strconcat("--params fail=1 ", source, NULL);
 	g_autofree char *second = g_strconcat("--params fail=2 ", source, NULL);
 	g_autofree char *third = g_strconcat("--params fail=3 ", source, NULL);
@@ -207,13 +208,13 @@ static void test_bad_usage(void)
 /* With a quarter of a processor, one second's work takes longer than the limit. */
 static void test_busy_host(void)
 {
-	const struct process_result *result = shell_run(
-		"check() { $MODLAB check --timeout 2 \"$TOP\"/selftests/host/data/check/slow.c; }\n"
-		"check >/dev/null\n"
-		"taskset -pc $(taskset -pc $$ | grep -o '[0-9]*$') $$ >/dev/null\n"
-		"for i in 1 2 3; do timeout 100 sh -c 'while :; do :; done' & done\n"
-		"trap 'kill $(jobs -p)' EXIT\n"
-		"check");
+	const struct process_result *result =
+		shell_run("check() { $MODLAB check --timeout 2 " DATA "slow.c; }\n"
+			  "check >/dev/null\n"
+			  "taskset -pc $(taskset -pc $$ | grep -o '[0-9]*$') $$ >/dev/null\n"
+			  "for i in 1 2 3; do timeout 100 sh -c 'while :; do :; done' & done\n"
+			  "trap 'kill $(jobs -p)' EXIT\n"
+			  "check");
 
 	assert_status(result, STATUS_OK);
 	assert_contains(result->out->str, "1 not exercised");
@@ -237,6 +238,7 @@ static void add_slow_tests(void)
 	g_test_add_data_func("/check/faulty/all", "--timeout 5 $TOP/modules/faulty", test_faulty);
 	g_test_add_data_func("/check/faulty/6.1",
 			     "--kernel distro:6.1 --timeout 5 $TOP/modules/faulty", test_faulty);
+	g_test_add_data_func("/check/faulty/subtle", DATA "subtle", test_faulty);
 	g_test_add_data_func("/check/faulty/debug", "--profile debug $TOP/modules/faulty/debug",
 			     test_faulty);
 	g_test_add_data_func("/check/demo/all", DEMO, test_demo_modules);

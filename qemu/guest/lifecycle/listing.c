@@ -126,6 +126,15 @@ static bool has_node(const struct listing *devices, unsigned int number)
 	return false;
 }
 
+/* In a guest without the watcher, this can only guess. */
+static unsigned int first_minor(unsigned int number)
+{
+	const char *mark = format("\ncdev\t%u\t", number);
+	const char *fact = strstr(format("\n%s", read_file(WATCH_FILE)), mark);
+
+	return fact ? strtoul(fact + strlen(mark), NULL, 10) : 0;
+}
+
 struct listing listing_devices(const struct listing *news)
 {
 	struct listing devices = {};
@@ -149,7 +158,7 @@ struct listing listing_devices(const struct listing *news)
 			continue;
 		path = format("/run/%s", name);
 		unlink(path);
-		if (!mknod(path, S_IFCHR | 0600, makedev(number, 0)))
+		if (!mknod(path, S_IFCHR | 0600, makedev(number, first_minor(number))))
 			add(&devices, path);
 	}
 	return devices;

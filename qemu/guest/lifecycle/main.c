@@ -53,6 +53,8 @@ int main(int argc, char **argv)
 		step_load();
 	} else if (!strcmp(step, "use")) {
 		step_use(!strcmp(argument, "read"));
+	} else if (!strcmp(step, "idle")) {
+		usleep(1000 * number(argument));
 	} else if (!strcmp(step, "unload")) {
 		step_unload();
 	} else if (!strcmp(step, "blink")) {

@@ -14,6 +14,7 @@
 
 /* Of each kind. A driver's hundredth node is like its first. */
 #define MAX_FILES 12
+#define MAX_ATTRIBUTES 32
 
 #define BLOCKED_MS 50
 #define USE_PATIENCE_MS 4000
@@ -74,6 +75,20 @@ static void touch_all(const struct listing *news, const struct listing *devices,
 	}
 }
 
+static void read_attributes(void)
+{
+	char *facts = read_file(WATCH_FILE);
+	unsigned int files = 0;
+	const char *line;
+
+	while ((line = strsep(&facts, "\n")) && files < MAX_ATTRIBUTES) {
+		if (!strncmp(line, "attribute\t", 10)) {
+			touch(format("/sys%s", strrchr(line, '\t') + 1), true);
+			files++;
+		}
+	}
+}
+
 /* In a driver's folder, each link but "module" is a device. */
 static bool has_bound_device(const char *bus, const char *driver)
 {
@@ -120,6 +135,8 @@ void step_use(bool read_too)
 	pid = fork();
 	if (!pid) {
 		touch_all(&news, &devices, read_too);
+		if (read_too)
+			read_attributes();
 		_exit(0);
 	}
 	if (!reap(pid, subject.slowdown * USE_PATIENCE_MS)) {
@@ -180,7 +197,8 @@ static int remove_patiently(void)
 	long start = now_ms();
 	int result;
 
-	while ((result = remove_module(subject.name)) == EWOULDBLOCK && !is_overdue(start, BUSY_PATIENCE_MS))
+	while ((result = remove_module(subject.name)) == EWOULDBLOCK &&
+	       !is_overdue(start, BUSY_PATIENCE_MS))
 		usleep(2000);
 	return result;
 }

@@ -145,6 +145,11 @@ void host_command_free(struct host_command *command)
 	g_free(command);
 }
 
+bool host_command_takes(const struct host_command *command, const char *option)
+{
+	return find_option(command->argv[0], option);
+}
+
 const char **host_command_values(const struct host_command *command, const char *option)
 {
 	GPtrArray *values = g_ptr_array_new();

@@ -18,6 +18,9 @@ struct host_command {
 struct host_command *host_command_parse(const char *line, GError **error);
 void host_command_free(struct host_command *command);
 
+/* Whether a lesson could give @option to this command. */
+bool host_command_takes(const struct host_command *command, const char *option);
+
 /* The last value of an option such as "--kernel", or NULL. */
 const char *host_command_value(const struct host_command *command, const char *option);
 

@@ -224,13 +224,30 @@ static void add_option(GStrvBuilder *argv, const char *option, const char *value
 		g_strv_builder_add_many(argv, option, path ?: value, NULL);
 }
 
-static char **make_argv(const struct host_command *command, const struct kernel_request *request)
+static void add_guest_options(GStrvBuilder *argv, const struct options *options)
+{
+	g_autofree char *timeout = g_strdup_printf("%d", options->timeout_s);
+
+	if (options->append)
+		g_strv_builder_add_many(argv, "--append", options->append, NULL);
+	if (options->accel != VM_ACCEL_AUTO)
+		add_option(argv, "--accel", options->accel == VM_ACCEL_KVM ? "kvm" : "tcg");
+	if (options->timeout_s >= 0)
+		add_option(argv, "--timeout", timeout);
+	if (options->cold)
+		g_strv_builder_add(argv, "--cold");
+}
+
+static char **make_argv(const struct host_command *command, const struct kernel_request *request,
+			const struct options *options)
 {
 	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
 
 	g_strv_builder_add(argv, "/proc/self/exe");
 	g_strv_builder_addv(argv, (const char **)command->argv);
 	add_option(argv, "--arch", request->arch->name);
+	if (host_command_takes(command, "--append"))
+		add_guest_options(argv, options);
 	if (!names_kernel(command)) {
 		add_option(argv, "--kernel", request->spec);
 		add_option(argv, "--profile", request->profile);
@@ -247,7 +264,7 @@ static bool run_host_step(struct player *player, const struct host_command *comm
 			  struct observation *seen, GError **error)
 {
 	struct kernel_request request = player_kernel(command, player->options);
-	g_auto(GStrv) argv = make_argv(command, &request);
+	g_auto(GStrv) argv = make_argv(command, &request, player->options);
 	struct process modlab = { .argv = (const char *const *)argv, .env = ARGV("COLUMNS=78") };
 	g_auto(process_result) result = {};
 	g_autoptr(cache_entry) folder = NULL;

@@ -22,8 +22,6 @@
 /* Moves up over the question that has just been answered, and erases it. */
 #define ERASE_QUESTION "\033[A\033[K"
 
-#define OTHER_KEYS "s opens a shell in the guest, q quits:"
-
 struct showing {
 	const struct lesson *lesson;
 	struct player *player;

@@ -70,6 +70,18 @@ static void test_lost_guests(void)
 	assert_contains(result->err->str, "lost.md:9: ");
 }
 
+static void test_options_reach_host_steps(void)
+{
+	const char *path = scratch_file("signed.md",
+					"# Signed\n```console\n"
+					"host$ modlab explain hello.ko\n...\n[exit 1]\n"
+					"host$ modlab inspect --entry hello.ko\n...\n```\n");
+
+	assert_status(MODLAB("lesson", path, "--append", "module.sig_enforce=1 a=b/c", "--accel",
+			     "tcg", "--timeout", "0", "--cold"),
+		      STATUS_OK);
+}
+
 /* In an empty cache, where nothing is built. */
 static void test_unbuilt_profile_is_skipped(void)
 {
@@ -139,6 +151,7 @@ int main(int argc, char **argv)
 	g_test_add_data_func("/course/all-play/distro", "distro", test_all_play);
 	g_test_add_func("/course/wrong-lines-fail", test_wrong_lines_fail);
 	g_test_add_func("/course/lost-guests", test_lost_guests);
+	g_test_add_func("/course/options-reach-host-steps", test_options_reach_host_steps);
 	g_test_add_func("/course/unbuilt-profile-is-skipped", test_unbuilt_profile_is_skipped);
 	g_test_add_func("/course/refusing-to-load-is-no-answer",
 			test_refusing_to_load_is_no_answer);

@@ -75,6 +75,10 @@ static bool is_undone(const struct facts *facts, const struct fact *fact)
 	facts_for_each(undone, facts, "undone")
 		if (g_str_equal(undone->place, fact->place) && !is_excused(undone))
 			return true;
+	/* A call that has failed is the kernel's to undo. */
+	facts_for_each(denied, facts, "denied")
+		if (g_str_equal(denied->place, fact->place))
+			return true;
 	return false;
 }
 

@@ -437,6 +437,26 @@ static void credit_injection(struct run *run, guint first, unsigned int nth, con
 	}
 }
 
+/* With the module parked after such a failure: fails it again while a leak may be building up. */
+static bool repeat_failure(struct run *run, unsigned int nth)
+{
+	for (unsigned int loads = 1;; loads++) {
+		enum load outcome;
+
+		if (!settle(run, true, loads))
+			return false;
+		if (!is_suspicious(run, true, loads))
+			return true;
+		if (loads == LOADS_FOR_A_LEAK)
+			break;
+		outcome = release(run) ? load(run, STAGE_INIT, nth) : LOAD_LOST;
+		if (outcome != LOAD_FAILED)
+			return outcome == LOAD_DONE && unload(run);
+	}
+	leaks_judge(run->subject, run->session.facts, LOADS_FOR_A_LEAK, NULL);
+	return true;
+}
+
 /* Returns whether to go on with the next allocation. */
 static bool fail_allocation(struct run *run, unsigned int nth)
 {
@@ -449,7 +469,10 @@ static bool fail_allocation(struct run *run, unsigned int nth)
 	if (outcome != LOAD_LOST && !facts_first(run->session.facts, "injected"))
 		return false;
 	sound = (outcome == LOAD_FAILED || (outcome == LOAD_DONE && use(run) && unload(run))) &&
-		survey(run, true) && release(run);
+		survey(run, true);
+	if (sound && outcome == LOAD_FAILED && count_findings(run) == before)
+		sound = repeat_failure(run, nth);
+	sound = sound && release(run);
 	credit_injection(run, before, nth, place);
 	return sound && count_findings(run) == before;
 }

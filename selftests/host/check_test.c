@@ -6,6 +6,7 @@
 
 #define FAULTY "$TOP/modules/faulty/faulty_"
 #define DATA "$TOP/selftests/host/data/check/"
+#define DEBUG "--kernel lab --profile debug "
 #define DEMO "$TOP/modules/demo/"
 
 /* Runs check with @arguments, which are shell words, and returns its "modules". */
@@ -233,16 +234,37 @@ static void test_no_false_alarm(const void *arguments)
 	"binfmt_misc nfs dm_crypt raid1 scsi_debug uinput uhid softdog snd_dummy cfg80211 "        \
 	"bluetooth mtdram"
 
+/* These build for Debian 12's own kernel. */
+static void test_dkms_packages(void)
+{
+	assert_status(
+		shell_run(
+			"apt-get download {acpi-call,dm-writeboost,nat-rtsp,v4l2loopback,vpoll}-dkms &&\n"
+			"for deb in *.deb; do dpkg-deb -x $deb . || exit; done"),
+		0);
+	assert_verdict("--kernel distro:6.1 usr/src/*", "clean");
+}
+
+/* It happens in one load only, and so could be a cache for all that the watcher knows. */
+static void test_kmemleak(void)
+{
+	scratch_file("test.sh", "echo >/sys/module/lost/parameters/lose\n");
+	assert_finds(DEBUG "--script test.sh " DATA "lost.c", "memory-leak", "mempool_create");
+}
+
 static void add_slow_tests(void)
 {
 	g_test_add_data_func("/check/faulty/all", "--timeout 5 $TOP/modules/faulty", test_faulty);
 	g_test_add_data_func("/check/faulty/6.1",
 			     "--kernel distro:6.1 --timeout 5 $TOP/modules/faulty", test_faulty);
 	g_test_add_data_func("/check/faulty/subtle", DATA "subtle", test_faulty);
-	g_test_add_data_func("/check/faulty/debug", "--profile debug $TOP/modules/faulty/debug",
-			     test_faulty);
+	g_test_add_data_func("/check/debug/faulty", DEBUG "$TOP/modules/faulty", test_faulty);
+	g_test_add_data_func("/check/debug/unwinding", DEBUG DATA "debug", test_faulty);
+	g_test_add_data_func("/check/debug/demo", DEBUG DEMO, test_demo_modules);
+	g_test_add_func("/check/debug/kmemleak", test_kmemleak);
 	g_test_add_data_func("/check/demo/all", DEMO, test_demo_modules);
 	g_test_add_data_func("/check/kernel-modules/all", KERNEL_MODULES, test_no_false_alarm);
+	g_test_add_func("/check/dkms-packages", test_dkms_packages);
 	g_test_add_func("/check/device", test_device);
 	g_test_add_func("/check/busy-host", test_busy_host);
 }

@@ -8,7 +8,8 @@
 	"^_*(k[vm]?m?alloc|kvrealloc|krealloc|do_krealloc|kv?asprintf|k(str|mem)n?dup|v?memdup_user|" \
 	"strndup_user|kfifo_alloc|bitmap_z?alloc|alloc_percpu|pcpu_alloc|alloc_skb$|kmalloc_reserve)"
 #define VMALLOC "^_*(v[mz]alloc|vcalloc|kvmalloc|kvrealloc|ioremap|vmap)"
-#define PAGE_ALLOCATORS "^_*(alloc_pages|get_free_pages|get_zeroed_page|folio_alloc)"
+#define PAGE_ALLOCATORS \
+	"^_*(alloc_pages|get_free_pages|get_zeroed_page|folio_alloc|dma_(direct_)?alloc)"
 
 /* The kernel keeps these after their last use, or frees them at its leisure. */
 #define CACHES                                                                                          \
@@ -100,9 +101,9 @@ static bool is_leak(const struct facts *facts, const struct fact *fact, unsigned
 /* The allocator by the name that a module would know it by. */
 static char *allocator_name(const char *api)
 {
-	g_autoptr(GRegex) extras =
-		g_regex_new("^_+|_(noprof|trace|node|track_caller|large|range)|(?<=kmalloc)_cache",
-			    G_REGEX_RAW, 0, NULL);
+	g_autoptr(GRegex) extras = g_regex_new(
+		"^_+|_(noprof|trace|node|(track_)?caller|large|range)|(?<=kmalloc)_cache",
+		G_REGEX_RAW, 0, NULL);
 	g_autofree char *name = place_symbol(api);
 
 	return g_regex_replace_literal(extras, name, -1, 0, "", 0, NULL);

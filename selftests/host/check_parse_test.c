@@ -63,6 +63,8 @@ static const struct {
 	{ .facts = "parked\t3\nundone\t" SITE "alloc_workqueue\talloc_workqueue\n" QUEUE("1")
 		  QUEUE("2") QUEUE("3") },
 	{ .facts = "parked\t3\n" DENTRY("1") DENTRY("2") DENTRY("3") },
+	{ .facts = "parked\t2\nmemory\t" SITE "dma_alloc_attrs\t0x0\t1\t1\t4096\tff\n",
+	  .bug = BUG_MEMORY_LEAK },
 	/* The pointer is part of the same leftover. */
 	{ .facts = "sysfs\t" SITE "misc_register\t__kernfs_new_node\t/devices/virtual/misc/m\n"
 		   "sysfs\t" SITE

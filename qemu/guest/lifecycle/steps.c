@@ -121,7 +121,8 @@ static int unload(void)
 	long start = now_ms();
 	int result;
 
-	while ((result = remove_module(subject.name)) == EWOULDBLOCK && !is_overdue(start, BUSY_PATIENCE_MS)) {
+	while ((result = remove_module(subject.name)) == EWOULDBLOCK &&
+	       !is_overdue(start, BUSY_PATIENCE_MS)) {
 		if (!subject.has_script)
 			remove_kernel_holders(subject.name);
 		write_file(WATCH_FILE, "settle");

@@ -6,17 +6,16 @@
  */
 #include "qemu/host/snapshot.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "qemu/host/migration.h"
 #include "scripts/base/key.h"
 #include "scripts/base/progress.h"
 
 #define SNAPSHOT_LIMIT 160
-#define MIGRATION_TIMEOUT_S 60
 
 /* A running command's heartbeat may fail this long before the guest counts as hung. */
 #define HANG_PATIENCE_S 10
@@ -59,49 +58,10 @@ struct vm *guest_boot(const struct launch *launch, unsigned int patience_s, GErr
 	return NULL;
 }
 
-static bool wait_for_migration(struct vm *vm, GError **error)
-{
-	for (;;) {
-		json_auto_t *event = qmp_wait_event(vm, "MIGRATION", MIGRATION_TIMEOUT_S, error);
-		json_auto_t *details = NULL;
-		const char *text = "";
-
-		if (!event)
-			return false;
-		json_unpack(event, "{s:{s:s}}", "data", "status", &text);
-		if (g_str_equal(text, "completed"))
-			return true;
-		if (!g_str_equal(text, "failed"))
-			continue;
-		details = vm_qmp(vm, "query-migrate", NULL, NULL);
-		json_unpack(details, "{s:s}", "error-desc", &text);
-		return fail(error, STATUS_UNTESTABLE, "QEMU's migration: %s", text);
-	}
-}
-
-/* @command is "migrate" or "migrate-incoming", and @flags open the state file to suit. */
-static bool migrate(struct vm *vm, const char *command, const char *dir, int flags, GError **error)
-{
-	g_autofree char *path = g_build_filename(dir, "state", NULL);
-	int fd = open(path, flags | O_CLOEXEC, 0600);
-	bool given;
-
-	if (fd < 0)
-		return fail_errno(error, STATUS_UNTESTABLE, "cannot open %s", path);
-	given = qmp_give_file(vm, "state", fd, error);
-	close(fd);
-	return given &&
-	       qmp_run(vm, "migrate-set-capabilities",
-		       json_pack("{s:[{s:s, s:b}, {s:s, s:b}]}", "capabilities", "capability",
-				 "x-ignore-shared", "state", true, "capability", "events", "state",
-				 true),
-		       error) &&
-	       qmp_run(vm, command, json_pack("{s:s}", "uri", "fd:state"), error) &&
-	       wait_for_migration(vm, error);
-}
-
 static bool save(struct vm *vm, const struct vm_config *config, const char *dir, GError **error)
 {
+	g_autofree char *state_file = g_build_filename(dir, "state", NULL);
+
 	/* Our own devices all keep their state; those that were added may not. */
 	if (config->qemu_args && config->qemu_args[0]) {
 		link_queue(vm, FRAME_SAVE_PCI, NULL, 0);
@@ -109,7 +69,7 @@ static bool save(struct vm *vm, const struct vm_config *config, const char *dir,
 			return false;
 	}
 	/* Saved while it runs, the guest also runs as soon as it is restored. */
-	return migrate(vm, "migrate", dir, O_WRONLY | O_CREAT, error);
+	return migration_save(vm, state_file, error);
 }
 
 /* On a full disk, writing to the mapped RAM file would kill QEMU with a mere SIGBUS. */
@@ -155,6 +115,7 @@ static struct vm *restore(const struct launch *boot, const char *dir, GError **e
 {
 	g_autofree char *console_file = g_build_filename(dir, "console", NULL);
 	g_autofree char *ram_file = g_build_filename(dir, "ram", NULL);
+	g_autofree char *state_file = g_build_filename(dir, "state", NULL);
 	g_autofree char *console = NULL;
 	struct launch launch = *boot;
 	g_autoptr(vm) guest = NULL;
@@ -166,7 +127,7 @@ static struct vm *restore(const struct launch *boot, const char *dir, GError **e
 		return NULL;
 	g_string_assign(guest->input[CHANNEL_CONSOLE], console);
 	if (!qmp_run(guest, "qmp_capabilities", NULL, error) ||
-	    !migrate(guest, "migrate-incoming", dir, O_RDONLY, error) || !wake(guest, error))
+	    !migration_load(guest, state_file, error) || !wake(guest, error))
 		return NULL;
 	return g_steal_pointer(&guest);
 }

@@ -8,7 +8,9 @@ if ! command -v qemu-system-aarch64 >/dev/null; then
 fi
 
 export JOB='modprobe hello && dmesg | tail -1 && rmmod hello'
-"$MODLAB" run --arch arm64 -- cat /modules/hello.ko </dev/null >hello.ko
+# A copy of the guest's own hello.ko would not have to be sent.
+sed 's/Hello, world/Hello, arm64/' "$TOP/modules/demo/hello.c" >hello.c
+"$MODLAB" run --arch arm64 -m ./hello.c -- cat /modules/hello.ko </dev/null >hello.ko
 "$MODLAB" run --arch arm64 -- cat /bin/busybox </dev/null >busybox
 
 measure "run, warm, arm64" '$MODLAB run --arch arm64 -m hello.ko -- sh -c "$JOB"' \

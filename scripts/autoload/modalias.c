@@ -313,8 +313,11 @@ static int order(size_t a, size_t b)
 int modalias_gap_order(const struct modalias_gap *a, const struct modalias_gap *b)
 {
 	const int tests[] = {
-		order(b->same_name, a->same_name), order(b->same_bus, a->same_bus),
-		order(a->differing, b->differing), order(b->agreeing, a->agreeing),
+		order(b->same_name && !b->same_bus, a->same_name && !a->same_bus),
+		order(b->same_name, a->same_name),
+		order(b->same_bus, a->same_bus),
+		order(a->differing, b->differing),
+		order(b->agreeing, a->agreeing),
 		order(a->distance, b->distance),
 	};
 

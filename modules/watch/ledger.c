@@ -3,6 +3,8 @@
 #include <linux/hashtable.h>
 #include <linux/sched.h>
 #include <linux/stacktrace.h>
+#include <linux/string.h>
+#include <linux/string_helpers.h>
 #include <linux/vmalloc.h>
 
 #include "watch.h"
@@ -34,6 +36,15 @@ int ledger_init(void)
 	return entries && sites && sites_in_order ? 0 : -ENOMEM;
 }
 
+static bool is_wrapper(const char *place)
+{
+	static const char *const older[] = { "kmalloc", "kzalloc", "kcalloc", "kmalloc_array" };
+	char name[32];
+
+	strscpy(name, place, min(sizeof(name), strcspn(place, ".+") + 1));
+	return strstr(name, "_noprof") || match_string(older, ARRAY_SIZE(older), name) >= 0;
+}
+
 static struct site *find_site(unsigned long address, unsigned long api, unsigned long caller)
 {
 	unsigned int slot = hash_long(address + 3 * api + 7 * caller + watch.loads, 31);
@@ -53,6 +64,7 @@ static struct site *find_site(unsigned long address, unsigned long api, unsigned
 	site->load = watch.loads;
 	snprintf(site->names, sizeof(site->names), "%pS\t%ps\t%ps", (void *)address, (void *)api,
 		 (void *)caller);
+	site->is_wrapper = is_wrapper(site->names);
 	sites_in_order[sites_used++] = site;
 	return site;
 }
@@ -66,33 +78,33 @@ static bool is_init_caller(unsigned long frame)
 struct site *ledger_site(unsigned long caller)
 {
 	unsigned long frames[MAX_FRAMES];
-	unsigned long address = 0;
-	unsigned long api = 0;
-	unsigned long flags;
+	struct site *site = NULL;
 	unsigned int count;
-	struct site *site;
 
 	if (!READ_ONCE(watch.module) || watch.exited)
 		return NULL;
 	/* What an interrupt does is not the doing of the code that it interrupted. */
 	count = filter_irq_stacks(frames, stack_trace_save(frames, MAX_FRAMES, 1));
-	for (unsigned int i = 1; i < count && !address; i++) {
-		api = frames[i - 1];
+	for (unsigned int i = 1; i < count; i++) {
+		unsigned long address, flags;
+
 		/* A return address less one lies in the call. */
 		if (is_watched((void *)frames[i]))
 			address = frames[i] - 1;
 		/* An init function that ends by jumping to the kernel leaves no frame. */
 		else if (is_init_caller(frames[i]))
 			address = (unsigned long)watch.init;
-	}
-	if (!address)
-		return NULL;
+		else
+			continue;
 
-	raw_spin_lock_irqsave(&ledger_lock, flags);
-	site = find_site(address, api, caller);
-	raw_spin_unlock_irqrestore(&ledger_lock, flags);
-	if (!site)
-		watch_note("full\n");
+		raw_spin_lock_irqsave(&ledger_lock, flags);
+		site = find_site(address, frames[i - 1], caller);
+		raw_spin_unlock_irqrestore(&ledger_lock, flags);
+		if (!site)
+			watch_note("full\n");
+		if (!site || !site->is_wrapper)
+			break;
+	}
 	return site;
 }
 

@@ -55,6 +55,7 @@ struct site {
 	unsigned long api; /* in the function that is called there */
 	unsigned long caller; /* of the allocator */
 	unsigned int load;
+	bool is_wrapper; /* an inline allocator that was not inlined, so its caller counts */
 	bool undone; /* exit has had some of its memory freed */
 	char names[235]; /* of those three, as fields */
 

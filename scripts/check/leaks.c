@@ -63,11 +63,15 @@ static bool same_site(const struct fact *a, const struct fact *b)
 static bool recurs(const struct facts *facts, const struct fact *fact, gint64 last,
 		   unsigned int loads)
 {
-	unsigned int seen = 0;
+	unsigned int seen = 0; /* a bit for each load, since two sites may have the same names */
 
-	facts_for_each(other, facts, "memory")
-		seen += same_site(fact, other) && fact_number(other->rest[0]) > last - loads;
-	return loads && seen >= loads;
+	facts_for_each(other, facts, "memory") {
+		gint64 load = fact_number(other->rest[0]);
+
+		if (load <= last && load > last - loads && same_site(fact, other))
+			seen |= 1U << (last - load);
+	}
+	return loads && seen == (1U << loads) - 1;
 }
 
 /* If the module has undone the call, then what is still left of it is the kernel's own leak. */

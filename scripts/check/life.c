@@ -483,6 +483,11 @@ static void fail_each_allocation(struct run *run)
 
 	if (!start(run, LIFE_WATCHED))
 		return;
+	/* kmemleak allocates a record for each object, and those would be failed in turn too. */
+	if (kernel_config(run->subject->kernel, "DEBUG_KMEMLEAK") &&
+	    !vm_shell(run->session.vm, "echo off >/sys/kernel/debug/kmemleak", NULL,
+		      &run->session.error))
+		return;
 	run->session.injecting = true;
 	while (nth <= MAX_INJECTIONS && fail_allocation(run, nth))
 		nth++;

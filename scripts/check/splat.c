@@ -23,7 +23,8 @@ static const struct {
 	{ .kind = SPLAT_COMPLAINT,
 	  .bug = BUG_CORRUPTION,
 	  .pattern =
-		  "BUG: KASAN: (?!null-ptr|wild-mem|user-mem)|BUG: KFENCE: |BUG \\S+ \\((Not t|T)ainted|"
+		  "BUG: KASAN: (?!null-ptr|wild-mem|user-mem|.*\\n.* at addr f{13})|"
+		  "BUG: KFENCE: |BUG \\S+ \\((Not t|T)ainted|"
 		  "\\[\\w+( Redzone| padding)? overwritten\\]|list_(add|del) (corruption|double add)|"
 		  "usercopy: Kernel memory|.*detected (buffer overflow|field-spanning write)|"
 		  "BUG: Bad page state|Kernel panic - not syncing: stack-protector" },

@@ -28,6 +28,10 @@ static const struct {
 	{ .log = "BUG: KASAN: slab-use-after-free in f+0x1/0x2 [m]\n" TRACE,
 	  .bug = BUG_CORRUPTION,
 	  .headline = "BUG: KASAN: slab-use-after-free in f+0x1/0x2 [m]" },
+	/* An ERR_PTR() is followed, which is a crash on any kernel. */
+	{ .log = "BUG: KASAN: out-of-bounds in f+0x1/0x2\nRead of size 8 at addr fffffffffffffffe by task a/1\n" TRACE,
+	  .bug = BUG_NONE,
+	  .headline = "BUG: KASAN: out-of-bounds in f+0x1/0x2" },
 	{ .log = "WARNING: possible circular locking dependency detected\n" TRACE,
 	  .bug = BUG_LOCKING,
 	  .headline = "WARNING: possible circular locking dependency detected" },
@@ -60,6 +64,7 @@ static const struct {
 	  .bug = BUG_MEMORY_LEAK },
 	{ .facts = "parked\t3\n" QUEUE("1") QUEUE("2") QUEUE("3"), .bug = BUG_MEMORY_LEAK },
 	{ .facts = "parked\t3\n" QUEUE("1") },
+	{ .facts = "parked\t3\n" QUEUE("1") QUEUE("1") QUEUE("1") },
 	{ .facts = "parked\t3\nundone\t" SITE "alloc_workqueue\talloc_workqueue\n" QUEUE("1")
 		  QUEUE("2") QUEUE("3") },
 	{ .facts = "parked\t3\n" DENTRY("1") DENTRY("2") DENTRY("3") },

@@ -252,6 +252,12 @@ static void test_kmemleak(void)
 	assert_finds(DEBUG "--script test.sh " DATA "lost.c", "memory-leak", "mempool_create");
 }
 
+static void test_wrapped_allocator(void)
+{
+	assert_finds(DEBUG DATA "wrapped.c", "memory-leak",
+		     "11 bytes from kzalloc() in case_init()");
+}
+
 static void add_slow_tests(void)
 {
 	g_test_add_data_func("/check/faulty/all", "--timeout 5 $TOP/modules/faulty", test_faulty);
@@ -262,6 +268,7 @@ static void add_slow_tests(void)
 	g_test_add_data_func("/check/debug/unwinding", DEBUG DATA "debug", test_faulty);
 	g_test_add_data_func("/check/debug/demo", DEBUG DEMO, test_demo_modules);
 	g_test_add_func("/check/debug/kmemleak", test_kmemleak);
+	g_test_add_func("/check/debug/wrapped-allocator", test_wrapped_allocator);
 	g_test_add_data_func("/check/demo/all", DEMO, test_demo_modules);
 	g_test_add_data_func("/check/kernel-modules/all", KERNEL_MODULES, test_no_false_alarm);
 	g_test_add_func("/check/dkms-packages", test_dkms_packages);

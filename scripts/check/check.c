@@ -10,6 +10,7 @@
 #include "scripts/lab/plug.h"
 
 #define USUAL_TIMEOUT_S 15
+#define KASAN_TIMEOUT_S 60
 
 struct batch {
 	const struct kernel *kernel;
@@ -150,6 +151,8 @@ static bool check_life(struct check_task *task, GError **error)
 	const struct submission *submission = task->submission;
 	g_autoptr(GPtrArray) files = submission_files(submission);
 	g_autoptr(GPtrArray) siblings = sibling_names(task);
+	unsigned int usual_timeout_s = kernel_config(batch->kernel, "KASAN") ? KASAN_TIMEOUT_S :
+									       USUAL_TIMEOUT_S;
 	const struct subject subject = {
 		.kernel = batch->kernel,
 		.ko = task->module,
@@ -165,7 +168,7 @@ static bool check_life(struct check_task *task, GError **error)
 								      batch->request->script_text,
 		.script_modules = (const char *const *)siblings->pdata,
 		.append = batch->options->append,
-		.timeout_s = options_timeout(batch->options, USUAL_TIMEOUT_S),
+		.timeout_s = options_timeout(batch->options, usual_timeout_s),
 		.boot = boot,
 		.on_request = plug_request,
 		.data = task,

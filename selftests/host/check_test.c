@@ -258,16 +258,24 @@ static void test_wrapped_allocator(void)
 		     "11 bytes from kzalloc() in case_init()");
 }
 
+/* Enabling a PCI device can take that long there. */
+static void test_debug_is_given_longer(void)
+{
+	assert_verdict(DEBUG "--params nap=16 " DATA "slow.c", "not-exercised");
+}
+
 static void add_slow_tests(void)
 {
 	g_test_add_data_func("/check/faulty/all", "--timeout 5 $TOP/modules/faulty", test_faulty);
 	g_test_add_data_func("/check/faulty/6.1",
 			     "--kernel distro:6.1 --timeout 5 $TOP/modules/faulty", test_faulty);
 	g_test_add_data_func("/check/faulty/subtle", DATA "subtle", test_faulty);
-	g_test_add_data_func("/check/debug/faulty", DEBUG "$TOP/modules/faulty", test_faulty);
+	g_test_add_data_func("/check/debug/faulty", DEBUG "--timeout 15 $TOP/modules/faulty",
+			     test_faulty);
 	g_test_add_data_func("/check/debug/unwinding", DEBUG DATA "debug", test_faulty);
 	g_test_add_data_func("/check/debug/demo", DEBUG DEMO, test_demo_modules);
 	g_test_add_func("/check/debug/kmemleak", test_kmemleak);
+	g_test_add_func("/check/debug/is-given-longer", test_debug_is_given_longer);
 	g_test_add_func("/check/debug/wrapped-allocator", test_wrapped_allocator);
 	g_test_add_data_func("/check/demo/all", DEMO, test_demo_modules);
 	g_test_add_data_func("/check/kernel-modules/all", KERNEL_MODULES, test_no_false_alarm);

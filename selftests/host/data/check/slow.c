@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Init needs a second on a processor, however long the host takes to give it that. */
+#include <linux/delay.h>
 #include <linux/ktime.h>
 #include <linux/module.h>
 #include <linux/sched.h>
 
 #define GAP_NS (200 * NSEC_PER_USEC)
+
+static unsigned int nap;
+module_param(nap, uint, 0);
+MODULE_PARM_DESC(nap, "Seconds to sleep for besides");
 
 static int __init case_init(void)
 {
@@ -18,6 +23,7 @@ static int __init case_init(void)
 		last = now;
 		cond_resched();
 	}
+	ssleep(nap);
 	return -ENODEV;
 }
 module_init(case_init);

@@ -66,11 +66,15 @@ static void assert_verdict(const char *arguments, const char *status)
 static const char *id_in_name(const char *name)
 {
 	g_autofree char *words = g_strdelimit(g_strdup(name + strlen("faulty_")), "_", '-');
+	const char *longest = "";
 
 	for (enum bug bug = BUG_NONE + 1; bug < BUG_COUNT; bug++)
-		if (g_str_has_prefix(words, bug_kinds[bug].id))
-			return bug_kinds[bug].id;
-	g_error("%s is named after no finding", name);
+		if (g_str_has_prefix(words, bug_kinds[bug].id) &&
+		    strlen(bug_kinds[bug].id) > strlen(longest))
+			longest = bug_kinds[bug].id;
+	if (!*longest)
+		g_error("%s is named after no finding", name);
+	return longest;
 }
 
 static void test_faulty(const void *arguments)

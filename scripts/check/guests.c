@@ -21,7 +21,7 @@ static const char *const needed_options[] = {
 };
 
 struct guests {
-	struct kernel kernel; /* a shallow copy */
+	const struct kernel *kernel;
 	struct options options;
 	struct fileset *files;
 	GPtrArray *qemu_args;
@@ -76,10 +76,7 @@ struct guests *guests_new(const struct kernel *kernel, const struct options *opt
 	g_autoptr(check_guests) guests = g_new0(struct guests, 1);
 	const char *usb;
 
-	guests->kernel = *kernel;
-	/* Entered through PVH, a kernel with KASAN resets before it has a console. */
-	if (kernel_config(kernel, "KASAN"))
-		guests->kernel.fast_image = kernel->image;
+	guests->kernel = kernel;
 	guests->options = *options;
 	guests->options.modules = NULL; /* They come built, from the sandbox. */
 	guests->files = fileset_new();
@@ -112,7 +109,7 @@ struct lab *guests_lab(const struct guests *guests, enum life_guest kind, const 
 	static const char *const usb_modules[] = { "xhci_pci", NULL };
 	const struct guest_request request = {
 		.vm = {
-			.append = kernel_config(&guests->kernel, "KASAN") ? OWN_CACHES : OWN_CACHES " " SLAB_CHECKS,
+			.append = kernel_config(guests->kernel, "KASAN") ? OWN_CACHES : OWN_CACHES " " SLAB_CHECKS,
 			.cpus = kind == LIFE_RACING ? 2 : 1,
 			.stock_rcu = kind == LIFE_RACING,
 			.qemu_args = (const char *const *)guests->qemu_args->pdata,
@@ -125,5 +122,5 @@ struct lab *guests_lab(const struct guests *guests, enum life_guest kind, const 
 		.user_files = files,
 	};
 
-	return lab_new(&guests->kernel, &guests->options, &request, error);
+	return lab_new(guests->kernel, &guests->options, &request, error);
 }

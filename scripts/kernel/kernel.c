@@ -84,8 +84,9 @@ static char *llvm_for(const struct kernel *kernel)
 
 static void fill_in_the_rest(struct kernel *kernel)
 {
+	/* Entered through PVH, a kernel with KASAN resets before it has a console. */
 	bool enters_elf = kernel->arch->boots_elf && kernel->vmlinux &&
-			  kernel_config(kernel, "PVH");
+			  kernel_config(kernel, "PVH") && !kernel_config(kernel, "KASAN");
 
 	kernel->fast_image = g_strdup(enters_elf ? kernel->vmlinux : kernel->image);
 	if (!kernel->image)

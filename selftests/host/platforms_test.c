@@ -134,6 +134,11 @@ static const struct use uses[] = {
 		.output = "__initcall__kmod_",
 	},
 	{
+		.name = "debug/run",
+		.script = "\"$MODLAB\" run --kernel lab --profile debug -- dmesg",
+		.output = "KernelAddressSanitizer initialized",
+	},
+	{
 		.name = "cfi/expand",
 		.script = "\"$MODLAB\" expand" CFI "module_init",
 		.output = "__initstub__kmod_",

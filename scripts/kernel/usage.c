@@ -133,11 +133,21 @@ bool usage_limit(guint64 *limit, GError **error)
 	return true;
 }
 
+/* Snapshots take the most room, and seconds to make; they must not push out a kernel's build. */
+static int compare_worth(const void *a, const void *b)
+{
+	const struct usage_entry *const *first = a, *const *second = b;
+
+	return g_str_equal((*second)->kind, "snapshot") - g_str_equal((*first)->kind, "snapshot") ?:
+		       compare_ages(a, b);
+}
+
 bool usage_trim(guint64 limit, guint64 *freed, guint64 *left, GError **error)
 {
 	g_autoptr(GPtrArray) entries = usage_list();
 	GError *cause = NULL;
 
+	g_ptr_array_sort(entries, compare_worth);
 	*freed = *left = 0;
 	for (guint i = 0; i < entries->len; i++)
 		*left += ((struct usage_entry *)entries->pdata[i])->bytes;

@@ -22,7 +22,7 @@ GPtrArray *usage_list(void);
 /* In bytes. */
 bool usage_limit(guint64 *limit, GError **error);
 
-/* Evicts unheld entries, the longest unused first, until at most @limit bytes are in use. */
+/* Evicts unheld entries, snapshots and then the longest unused, until @limit bytes or less remain. */
 bool usage_trim(guint64 limit, guint64 *freed, guint64 *left, GError **error);
 
 /* Trims the cache to its limit, but only every few minutes, or after usage_has_grown(). */

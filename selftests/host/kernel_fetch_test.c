@@ -237,6 +237,12 @@ static const struct script_case cache_cases[] = {
 		.shows = ARGV("left: [./modules/1]"),
 	},
 	{
+		.name = "snapshots-go-before-anything-older",
+		.script = ENTRIES ROOT "touch cache/modlab/snapshot/3.lock\n"
+				       "MODLAB_CACHE_LIMIT=2.5M image --kernel root; left",
+		.shows = ARGV("left: [./modules/1 ./stage/2]"),
+	},
+	{
 		.name = "kernel-in-use-stays-whatever-the-limit",
 		.script = ENTRIES PUBLISHED "MODLAB_CACHE_LIMIT=0M image; left",
 		.shows = ARGV("image of 6.1.0-9", "left: []"),

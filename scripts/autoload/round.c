@@ -69,19 +69,16 @@ static bool open_expected(struct round *round, GError **error)
 	return true;
 }
 
-/*
- * ACPI finds a PCI device's interrupt by a loop in AML, which under emulation takes longer than all
- * the rest. The BIOS's table gives the same line at once, but covers only the first few slots.
- */
-static const char *cmdline(const struct session *session)
+/* Routing one interrupt the usual way takes longer than all the rest of a trace. */
+static char *cmdline(const struct session *session)
 {
 	const struct autoload_request *request = session->request;
+	bool is_usual = request->options->cold || session->fitting.qemu_args ||
+			device_spec_get(request->device, "addr") ||
+			!kernel_config(request->kernel, "X86_IO_APIC");
 
-	if (request->options->cold || session->fitting.qemu_args ||
-	    device_spec_get(request->device, "addr") ||
-	    !kernel_config(request->kernel, "X86_IO_APIC"))
-		return "initcall_debug";
-	return "initcall_debug noapic acpi=noirq";
+	return g_strjoin(" ", "initcall_debug",
+			 is_usual ? NULL : request->kernel->arch->quick_irq_routing, NULL);
 }
 
 bool round_boot(struct round *round, GError **error)
@@ -93,8 +90,9 @@ bool round_boot(struct round *round, GError **error)
 	g_autofree char *prepare =
 		g_strconcat(device_is_usb(request->device) ? "modprobe xhci_pci || exit\n" : "",
 			    prepare_script, NULL);
+	g_autofree char *append = cmdline(session);
 	struct guest_request guest = {
-		.vm.append = cmdline(session),
+		.vm.append = append,
 		.vm.prepare = prepare,
 		.listener = session->fitting.qemu_args ? LISTENER_OFF : LISTENER_TRACED,
 		.without_demo = request->options->modules,

@@ -23,6 +23,7 @@ static const struct arch arches[] = {
 		/* The timer check fails at random when the host is busy. */
 		.cmdline = "console=ttyS0 no_timer_check",
 		.boot_tuning = "tsc=reliable",
+		.quick_irq_routing = "noapic acpi=noirq",
 		.kvm_cpu_flags = x86_kvm_flags,
 	},
 	{

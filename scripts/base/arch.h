@@ -23,6 +23,11 @@ struct arch {
 	const char *hotplug_port; /* what a PCI card is hot-plugged into; NULL for the root bus */
 	const char *cmdline; /* what every boot needs, starting with the serial console */
 	const char *boot_tuning; /* options that shorten a boot and change nothing tested */
+	/*
+	 * ACPI finds a PCI device's interrupt by a loop in AML, which is slow to emulate. These boot
+	 * options take the same line from the BIOS's table, which covers only the first few slots.
+	 */
+	const char *quick_irq_routing; /* or NULL */
 	const char *const *kvm_cpu_flags; /* KVM needs one of them in /proc/cpuinfo, if any */
 };
 

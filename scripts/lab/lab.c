@@ -175,9 +175,13 @@ static bool fetch_busybox(struct lab *lab, GError **error)
 }
 
 /* The kernel takes the last of two settings, and a command's own are what it is testing. */
-static char *join_cmdline(const char *user, const char *command)
+static char *join_cmdline(const struct kernel *kernel, const char *user, const char *command)
 {
-	return g_strstrip(g_strjoin(" ", user ?: "", command ?: "", NULL));
+	/* Under KASAN, ACPI gives up routing after 30 s, and leaves the device no interrupt. */
+	const char *routing = kernel_config(kernel, "KASAN") ? kernel->arch->quick_irq_routing :
+							       NULL;
+
+	return g_strstrip(g_strjoin(" ", routing ?: "", user ?: "", command ?: "", NULL));
 }
 
 /* A module is in memory as a file, as the loader's copy, and loaded. */
@@ -215,7 +219,7 @@ static void configure(struct lab *lab, const struct options *options,
 
 	if (wish->initramfs)
 		fileset_add_all(lab->initramfs, wish->initramfs);
-	lab->append = join_cmdline(options->append, wish->append);
+	lab->append = join_cmdline(kernel, options->append, wish->append);
 	lab->qemu_args = plug_qemu_args(kernel->arch, wish->qemu_args);
 	lab->listening = lab->userspace && request->listener != LISTENER_OFF;
 	lab->prepare = lab->listening ? g_strconcat(listen, " || exit\n", wish->prepare, NULL) :

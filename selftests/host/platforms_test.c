@@ -135,8 +135,9 @@ static const struct use uses[] = {
 	},
 	{
 		.name = "debug/run",
-		.script = "\"$MODLAB\" run --kernel lab --profile debug -- dmesg",
-		.output = "KernelAddressSanitizer initialized",
+		.script = "\"$MODLAB\" run --kernel lab --profile debug -- sh -c "
+			  "'plug edu && modprobe demo_edu && ! dmesg | grep AE_AML && dmesg'",
+		.output = "is alive",
 	},
 	{
 		.name = "cfi/expand",

@@ -19,7 +19,7 @@ seconds() {
 	awk -F , 'NR == 2 { print $4 }' "$scratch/times"
 }
 
-# Runs a command once, which also warms it up, and prints the peak memory of its largest process.
+# Runs a command once, and prints the peak memory of its largest process.
 megabytes() {
 	bash -c "${PREPARE:-:}" &>/dev/null
 	command time -f %M -o "$scratch/peak" bash -c "$1" </dev/null &>"$scratch/said" ||
@@ -32,6 +32,8 @@ megabytes() {
 measure() {
 	local label=$1 command=$2 baseline=${3-} time memory baseline_time='' target=''
 
+	# The first run fills the cache, and so may boot a kernel or build a module.
+	megabytes "$command" >/dev/null
 	memory=$(megabytes "$command")
 	time=$(seconds "$command")
 	if [[ $baseline == plain-boot ]]; then

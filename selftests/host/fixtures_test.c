@@ -78,10 +78,12 @@ static void test_planted_faults_name_real_cases(void)
 	const struct process_result *unknown =
 		shell_run("\"$MODLAB\" test --list 'loader/*' | grep -o '^loader/[^ ]*' >cases\n"
 			  "awk -F '\\t' '/^[a-z0-9]/ && $2 != \"-\" { print \"loader/\" $2 }' \\\n"
-			  "	\"$TOP/selftests/planted/faults\" | grep -vxFf cases");
+			  "	\"$TOP/selftests/planted/faults\" | while read -r glob; do\n"
+			  "	grep -qx \"${glob//\\*/.*}\" cases || echo \"$glob\"\n"
+			  "done");
 
 	g_assert_cmpstr(unknown->out->str, ==, "");
-	assert_status(unknown, 1);
+	assert_status(unknown, 0);
 }
 
 int main(int argc, char **argv)

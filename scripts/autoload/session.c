@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/autoload/session.h"
 
-#include <string.h>
-
 #include "scripts/autoload/round.h"
 #include "scripts/base/process.h"
+#include "scripts/base/text.h"
 
 #define MAX_ROUNDS 6
 #define BOARD_PARAMETERS "/sys/module/lab_board/parameters"
@@ -69,11 +68,6 @@ static void coldplug(struct round *round, const GPtrArray *paths)
 	replay(round, paths);
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static bool find_fitted_device(struct round *round, const char *text, GError **error)
 {
 	g_autoptr(GHashTable) with = take_census(round, error);
@@ -91,7 +85,7 @@ static bool find_fitted_device(struct round *round, const char *text, GError **e
 			g_ptr_array_add(paths, (char *)path);
 		}
 	}
-	g_ptr_array_sort(paths, compare_paths);
+	g_ptr_array_sort(paths, text_compare);
 	trace_begin(round->trace, STEP_PLUG, "%s, there from power-on", text);
 	if (round->session->request->omit == OMIT_LISTENER ||
 	    round->session->request->omit == OMIT_REPLAY)

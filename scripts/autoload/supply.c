@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/autoload/supply.h"
 
-#include <string.h>
-
 #include "scripts/base/key.h"
+#include "scripts/base/text.h"
 
 #define MEMO_KIND "supply"
 
@@ -106,11 +105,6 @@ static void add_matches(struct supply *supply, const struct evidence *evidence,
 	}
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 bool supply_update(struct supply *supply, const struct evidence *evidence)
 {
 	const struct trace *trace = evidence->trace;
@@ -125,7 +119,7 @@ bool supply_update(struct supply *supply, const struct evidence *evidence)
 	}
 	for (guint i = 0; i < trace->requests->len; i++)
 		add_matches(supply, evidence, trace->requests->pdata[i], NULL, files);
-	g_ptr_array_sort(files, compare_paths);
+	g_ptr_array_sort(files, text_compare);
 	if (g_strv_equal((const char **)files->pdata, (const char **)supply->files->pdata))
 		return false;
 	g_ptr_array_unref(supply->files);

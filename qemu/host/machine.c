@@ -23,7 +23,7 @@
 	"cryptomgr.notests kfence.sample_interval=0 psi=0 cgroup_disable=memory " \
 	"noautogroup security=none"
 
-/* Starting up, QEMU touches some 20 MB of heap. In huge pages that takes far fewer faults. */
+/* With QEMU's heap in huge pages, a warm run takes fewer page faults. */
 #define MALLOC_TUNING "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608"
 
 /* The descriptors that QEMU inherits. */

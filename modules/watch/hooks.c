@@ -7,13 +7,11 @@
 #include <linux/pci.h>
 #include <linux/platform_device.h>
 #include <linux/spi/spi.h>
-#include <linux/tracepoint.h>
 #include <linux/usb.h>
 #include <linux/virtio.h>
 
+#include "relay.h"
 #include "watch.h"
-
-struct pool_workqueue;
 
 static const char *site_names(const struct site *site)
 {
@@ -32,48 +30,38 @@ static void allocated(enum entry_kind kind, const void *address, size_t size, un
 		ledger_remove(kind, address); /* in case it was freed in a way that is not seen */
 }
 
-static void on_kmalloc(void *unused, unsigned long caller, const void *address, size_t requested,
-		       size_t size, gfp_t flags, int node)
+static void on_kmalloc(unsigned long caller, const void *address, size_t requested)
 {
 	allocated(ENTRY_SLAB, address, requested, caller);
 }
 
-static void on_cache_alloc(void *unused, unsigned long caller, const void *address,
-			   struct kmem_cache *cache, gfp_t flags, int node)
+static void on_cache_alloc(unsigned long caller, const void *address, struct kmem_cache *cache)
 {
 	allocated(ENTRY_SLAB, address, kmem_cache_size(cache), caller);
 }
 
-static void on_kfree(void *unused, unsigned long caller, const void *address)
+static void on_slab_free(unsigned long caller, const void *address)
 {
 	ledger_remove(ENTRY_SLAB, address);
 }
 
-static void on_cache_free(void *unused, unsigned long caller, const void *address,
-			  const struct kmem_cache *cache)
-{
-	ledger_remove(ENTRY_SLAB, address);
-}
-
-static void on_page_alloc(void *unused, struct page *page, unsigned int order, gfp_t flags,
-			  int migrate_type)
+static void on_page_alloc(struct page *page, unsigned int order)
 {
 	allocated(ENTRY_PAGES, page, PAGE_SIZE << order, 0);
 }
 
-static void on_page_free(void *unused, struct page *page, unsigned int order)
+static void on_page_free(struct page *page)
 {
 	ledger_remove(ENTRY_PAGES, page);
 }
 
-static void on_percpu_alloc(void *unused, unsigned long caller, bool reserved, bool atomic,
-			    size_t size, size_t align, void *base, int offset,
-			    void __percpu *address, size_t total, gfp_t flags)
+static void on_percpu_alloc(unsigned long caller, bool reserved, bool atomic, size_t size,
+			    size_t align, void *base, int offset, void __percpu *address)
 {
 	allocated(ENTRY_PERCPU, (const void __force *)address, size, caller);
 }
 
-static void on_percpu_free(void *unused, void *base, int offset, void __percpu *address)
+static void on_percpu_free(void *base, int offset, void __percpu *address)
 {
 	ledger_remove(ENTRY_PERCPU, (const void __force *)address);
 }
@@ -92,7 +80,7 @@ static void armed(enum entry_kind kind, const void *object, void *function)
 		ledger_add(kind, object, 0, function, ledger_site(0));
 }
 
-static void on_timer_start(void *unused, struct timer_list *timer, unsigned long expiry)
+static void on_timer_start(struct timer_list *timer)
 {
 	if (timer->function == delayed_work_timer_fn)
 		armed(ENTRY_DELAYED_WORK, timer,
@@ -102,37 +90,35 @@ static void on_timer_start(void *unused, struct timer_list *timer, unsigned long
 }
 
 /* A timer that expires is cancelled too. */
-static void on_timer_cancel(void *unused, struct timer_list *timer)
+static void on_timer_cancel(struct timer_list *timer)
 {
 	ledger_remove(ENTRY_TIMER, timer);
 	ledger_remove(ENTRY_DELAYED_WORK, timer);
 }
 
-static void on_hrtimer_start(void *unused, struct hrtimer *timer, enum hrtimer_mode mode,
-			     bool was_armed)
+static void on_hrtimer_start(struct hrtimer *timer)
 {
 	armed(ENTRY_HRTIMER, timer, timer->function);
 }
 
-static void on_work_queued(void *unused, int cpu, struct pool_workqueue *queue,
-			   struct work_struct *work)
+static void on_work_queued(int cpu, struct pool_workqueue *queue, struct work_struct *work)
 {
 	armed(ENTRY_QUEUED_WORK, work, work->func);
 }
 
-static void on_work_start(void *unused, struct work_struct *work)
+static void on_work_start(struct work_struct *work)
 {
 	ledger_remove(ENTRY_QUEUED_WORK, work);
 	if (is_watched(work->func))
 		armed(ENTRY_RUNNING_WORK, work, work->func);
 }
 
-static void on_work_end(void *unused, struct work_struct *work, work_func_t function)
+static void on_work_end(struct work_struct *work)
 {
 	ledger_remove(ENTRY_RUNNING_WORK, work);
 }
 
-static void on_init_start(void *unused, initcall_t function)
+static void on_init_start(initcall_t function)
 {
 	if (!is_watched(function))
 		return;
@@ -144,7 +130,7 @@ static void on_init_start(void *unused, initcall_t function)
 #endif
 }
 
-static void on_init_end(void *unused, initcall_t function, int result)
+static void on_init_end(initcall_t function, int result)
 {
 	if (!is_watched(function))
 		return;
@@ -176,12 +162,12 @@ static void count_reference(struct module *module, unsigned long caller, int cha
 	}
 }
 
-static void on_module_get(void *unused, struct module *module, unsigned long caller)
+static void on_module_get(struct module *module, unsigned long caller)
 {
 	count_reference(module, caller, 1);
 }
 
-static void on_module_put(void *unused, struct module *module, unsigned long caller)
+static void on_module_put(struct module *module, unsigned long caller)
 {
 	count_reference(module, caller, -1);
 }
@@ -198,36 +184,41 @@ void hooks_show_references(struct seq_file *out)
 			   (void *)references[i].caller - 1);
 }
 
-static void on_module_request(void *unused, char *name, bool wait, unsigned long caller)
+static void on_module_request(char *name)
 {
 	watch_note("request\t%s\n", name);
 }
 
-/* Some kernels pass more arguments than these take, which does no harm without CFI. */
+#define HOOK(event, function)                                             \
+	{                                                                 \
+		.name = #event, .relay = relay_##event, .probe = function \
+	}
+
 static struct {
 	const char *name;
+	void *relay;
 	void *probe;
 	bool attached;
 } tracepoints[] = {
-	{ .name = "kmalloc", .probe = on_kmalloc },
-	{ .name = "kmem_cache_alloc", .probe = on_cache_alloc },
-	{ .name = "kfree", .probe = on_kfree },
-	{ .name = "kmem_cache_free", .probe = on_cache_free },
-	{ .name = "mm_page_alloc", .probe = on_page_alloc },
-	{ .name = "mm_page_free", .probe = on_page_free },
-	{ .name = "percpu_alloc_percpu", .probe = on_percpu_alloc },
-	{ .name = "percpu_free_percpu", .probe = on_percpu_free },
-	{ .name = "timer_start", .probe = on_timer_start },
-	{ .name = "timer_cancel", .probe = on_timer_cancel },
-	{ .name = "hrtimer_start", .probe = on_hrtimer_start },
-	{ .name = "workqueue_queue_work", .probe = on_work_queued },
-	{ .name = "workqueue_execute_start", .probe = on_work_start },
-	{ .name = "workqueue_execute_end", .probe = on_work_end },
-	{ .name = "initcall_start", .probe = on_init_start },
-	{ .name = "initcall_finish", .probe = on_init_end },
-	{ .name = "module_get", .probe = on_module_get },
-	{ .name = "module_put", .probe = on_module_put },
-	{ .name = "module_request", .probe = on_module_request },
+	HOOK(kmalloc, on_kmalloc),
+	HOOK(kmem_cache_alloc, on_cache_alloc),
+	HOOK(kfree, on_slab_free),
+	HOOK(kmem_cache_free, on_slab_free),
+	HOOK(mm_page_alloc, on_page_alloc),
+	HOOK(mm_page_free, on_page_free),
+	HOOK(percpu_alloc_percpu, on_percpu_alloc),
+	HOOK(percpu_free_percpu, on_percpu_free),
+	HOOK(timer_start, on_timer_start),
+	HOOK(timer_cancel, on_timer_cancel),
+	HOOK(hrtimer_start, on_hrtimer_start),
+	HOOK(workqueue_queue_work, on_work_queued),
+	HOOK(workqueue_execute_start, on_work_start),
+	HOOK(workqueue_execute_end, on_work_end),
+	HOOK(initcall_start, on_init_start),
+	HOOK(initcall_finish, on_init_end),
+	HOOK(module_get, on_module_get),
+	HOOK(module_put, on_module_put),
+	HOOK(module_request, on_module_request),
 };
 
 #define ARGUMENT(n) ((void *)regs_get_kernel_argument(regs, n))
@@ -358,8 +349,9 @@ static void attach(struct tracepoint *tracepoint, void *unused)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(tracepoints); i++)
 		if (!strcmp(tracepoint->name, tracepoints[i].name))
-			tracepoints[i].attached =
-				!tracepoint_probe_register(tracepoint, tracepoints[i].probe, NULL);
+			tracepoints[i].attached = !tracepoint_probe_register(tracepoint,
+									     tracepoints[i].relay,
+									     tracepoints[i].probe);
 }
 
 int hooks_init(void)

@@ -273,6 +273,8 @@ static void add_slow_tests(void)
 	g_test_add_data_func("/check/faulty/all", "--timeout 5 $TOP/modules/faulty", test_faulty);
 	g_test_add_data_func("/check/faulty/6.1",
 			     "--kernel distro:6.1 --timeout 5 $TOP/modules/faulty", test_faulty);
+	g_test_add_data_func("/check/faulty/cfi", "--profile cfi " FAULTY "left_timer.c",
+			     test_faulty);
 	g_test_add_data_func("/check/faulty/subtle", DATA "subtle", test_faulty);
 	g_test_add_data_func("/check/debug/faulty", DEBUG "--timeout 15 $TOP/modules/faulty",
 			     test_faulty);

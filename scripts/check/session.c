@@ -81,15 +81,37 @@ static void add_report(const struct subject *subject, struct finding *finding,
 		subject_add_frame(subject, finding, splat->lines->pdata[i]);
 }
 
+/* The loader does not check for that, but goes on to the module notifiers, which sleep. */
+static bool exit_kept_lock(const struct subject *subject, const struct splat *splat)
+{
+	bool in_notifiers = false;
+
+	/* Only the backtrace counts: above it, lockdep says where the module took the lock. */
+	for (guint i = splat->lines->len; i--;) {
+		const char *line = splat->lines->pdata[i];
+
+		if (g_str_has_prefix(line, "Call "))
+			return in_notifiers;
+		if (subject_has_place(subject, line))
+			break;
+		in_notifiers |= !!strstr(line, "notifier_call_chain+");
+	}
+	return false;
+}
+
 /* The kernel complains, but need not have stopped. */
 static void judge_complaint(struct session *session, enum stage stage, const struct splat *splat)
 {
 	const struct subject *subject = session->subject;
-	struct finding *finding = checked_find(subject->result, splat->bug);
+	bool kept_lock = stage == STAGE_EXIT && splat->bug == BUG_SLEEPS_ATOMIC &&
+			 exit_kept_lock(subject, splat);
+	enum bug bug = kept_lock ? BUG_LOCKING : splat->bug;
+	struct finding *finding = checked_find(subject->result, bug);
 
 	if (!finding)
-		finding = checked_add(subject->result, splat->bug, "%s: %s", stages[stage].when,
-				      splat->headline);
+		finding = checked_add(subject->result, bug, "%s: %s", stages[stage].when,
+				      kept_lock ? "it returns with a spinlock held" :
+						  splat->headline);
 	add_report(subject, finding, splat);
 }
 

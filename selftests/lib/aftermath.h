@@ -20,8 +20,4 @@ const char *aftermath_complaint(const struct needs *needs, const struct kernel_s
 /* Unloads what has appeared, as far as the kernel lets it. */
 void aftermath_unload(const struct kernel_state *before, const struct kernel_state *after);
 
-/* The text of the files in @paths, a list, until settings_restore() writes it back. */
-struct setting *settings_save(const char *paths);
-void settings_restore(struct setting *saved);
-
 #endif

@@ -20,6 +20,7 @@
 #include "selftests/lib/klog.h"
 #include "selftests/lib/layout.h"
 #include "selftests/lib/ordinary.h"
+#include "selftests/lib/settings.h"
 #include "selftests/lib/supervisor.h"
 #include "selftests/lib/system.h"
 

@@ -16,6 +16,7 @@
 #include "job.h"
 #include "kernels.h"
 #include "observe.h"
+#include "watch.h"
 
 #define LOADER_NEEDS(options, ...) \
 	PROGRAM_NEEDS(.sets = "fixtures", .config = "MODULE_UNLOAD " options, __VA_ARGS__)

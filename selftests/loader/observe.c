@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
 #include <linux/capability.h>
 #include <linux/netlink.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -19,42 +16,7 @@
 
 #define KERNEL_UEVENT_GROUP 1
 
-static int watch_fd = -1;
 static int uevent_fd = -1;
-
-void watch_start(void)
-{
-	int result = module_load("probe_watch", "");
-
-	if (result)
-		case_broken("cannot load probe_watch: %s", result_name(result));
-	watch_fd = open(PROBE_WATCH_DEVICE, O_RDONLY | O_CLOEXEC);
-	if (watch_fd < 0)
-		case_broken("cannot open " PROBE_WATCH_DEVICE ": %m");
-	klog_mark();
-}
-
-void watch_stop(void)
-{
-	/* If this fails, the case is blamed for the module that is left. */
-	close(watch_fd);
-	module_unload("probe_watch");
-}
-
-struct probe_call watch_call(enum probe_operation operation, __u64 number, const char *text)
-{
-	struct probe_call call = { .number = number };
-
-	snprintf(call.text, sizeof(call.text), "%s", text ?: "");
-	if (ioctl(watch_fd, PROBE_IOCTL(operation), &call))
-		case_broken("probe_watch refused operation %d: %m", operation);
-	return call;
-}
-
-const char *watch_text(enum probe_operation operation, __u64 address)
-{
-	return format("%s", watch_call(operation, address, NULL).text);
-}
 
 void uevents_listen(void)
 {

@@ -3,21 +3,10 @@
 #ifndef MODLAB_LOADER_OBSERVE_H
 #define MODLAB_LOADER_OBSERVE_H
 
+#include <linux/types.h>
 #include <stdbool.h>
 
-#include "modules/include/probe_abi.h"
-
 #define DEBUGFS_MODULES "/sys/kernel/debug/modules"
-
-/* Loads probe_watch and opens its device, which pins it; closes and unloads it. */
-void watch_start(void);
-void watch_stop(void);
-
-/* Has probe_watch make a call in the kernel. @text may be NULL. */
-struct probe_call watch_call(enum probe_operation operation, __u64 number, const char *text);
-
-/* The text that such a call leaves for an address. */
-const char *watch_text(enum probe_operation operation, __u64 address);
 
 /* Starts listening to uevents. */
 void uevents_listen(void);

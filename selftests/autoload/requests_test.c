@@ -25,16 +25,14 @@ BOTH(mount_loads_the_file_system)
 /* The kernel asks for "fs-TYPE", so that a mount cannot load just any module. */
 BOTH(mount_does_not_load_by_name)
 {
-	ASSERT_EQ(-1, mount("none", "/mnt", "demo_fs", 0, NULL));
-	EXPECT_EQ(ENODEV, errno);
+	ASSERT_RET(-ENODEV, call_result(mount("none", "/mnt", "demo_fs", 0, NULL)));
 	EXPECT_FALSE(module_loaded("demo_fs"));
 }
 
 BOTH(blacklist_stops_a_request)
 {
 	configure("blacklist demo_fs\n");
-	ASSERT_EQ(-1, mount("none", "/mnt", "demofs", 0, NULL));
-	EXPECT_EQ(ENODEV, errno);
+	ASSERT_RET(-ENODEV, call_result(mount("none", "/mnt", "demofs", 0, NULL)));
 	tidy();
 }
 

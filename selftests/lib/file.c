@@ -27,6 +27,11 @@ char *format(const char *template, ...)
 	return text;
 }
 
+int call_result(long status)
+{
+	return status < 0 ? -errno : (int)status;
+}
+
 const char *result_name(long result)
 {
 	const char *name = result < 0 && result > -4096 ? strerrorname_np((int)-result) : NULL;

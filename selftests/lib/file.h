@@ -35,6 +35,9 @@ const char *file_list(const char *path);
 /* Makes a folder and its missing parents. Returns 0 or a negative errno. */
 int file_make_dir(const char *path);
 
+/* What a libc call has just returned, with a failure as a negative errno. */
+int call_result(long status);
+
 /* "0", "-ENOENT" or "256". */
 const char *result_name(long result);
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,24 +10,19 @@
 #include "selftests/lib/module.h"
 #include "selftests/lib/system.h"
 
-static int result_of(long status)
-{
-	return status < 0 ? -errno : (int)status;
-}
-
 int sys_finit_module(int fd, const char *params, int flags)
 {
-	return result_of(syscall(SYS_finit_module, fd, params, flags));
+	return call_result(syscall(SYS_finit_module, fd, params, flags));
 }
 
 int sys_init_module(const void *image, size_t size, const char *params)
 {
-	return result_of(syscall(SYS_init_module, image, size, params));
+	return call_result(syscall(SYS_init_module, image, size, params));
 }
 
 int sys_delete_module(const char *name, int flags)
 {
-	return result_of(syscall(SYS_delete_module, name, flags));
+	return call_result(syscall(SYS_delete_module, name, flags));
 }
 
 /* Each line of modules.dep starts with a relative path and a colon. */
@@ -60,14 +54,29 @@ const char *module_path(const char *fixture)
 	return path;
 }
 
-int module_load_flags(const char *fixture, const char *params, int flags)
+int module_open(const char *fixture)
 {
 	int fd = open(module_path(fixture), O_RDONLY | O_CLOEXEC);
-	int result;
 
 	if (fd < 0)
 		case_broken("cannot open the fixture %s: %m", fixture);
-	result = sys_finit_module(fd, params, flags);
+	return fd;
+}
+
+char *module_read(const char *fixture, size_t *size)
+{
+	char *bytes = file_read(module_path(fixture), size);
+
+	if (!bytes)
+		case_broken("cannot read the fixture %s: %m", fixture);
+	return bytes;
+}
+
+int module_load_flags(const char *fixture, const char *params, int flags)
+{
+	int fd = module_open(fixture);
+	int result = sys_finit_module(fd, params, flags);
+
 	close(fd);
 	return result;
 }
@@ -80,12 +89,9 @@ int module_load(const char *fixture, const char *params)
 int module_load_image(const char *fixture, const char *params)
 {
 	size_t size;
-	char *image = file_read(module_path(fixture), &size);
-	int result;
+	char *image = module_read(fixture, &size);
+	int result = sys_init_module(image, size, params);
 
-	if (!image)
-		case_broken("cannot read the fixture %s: %m", fixture);
-	result = sys_init_module(image, size, params);
 	free(image);
 	return result;
 }

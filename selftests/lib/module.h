@@ -16,6 +16,10 @@
  */
 const char *module_path(const char *fixture);
 
+/* A descriptor for reading a fixture, and all of its bytes. Neither fails: the case breaks. */
+int module_open(const char *fixture);
+char *module_read(const char *fixture, size_t *size);
+
 /* finit_module() on a fixture. */
 int module_load(const char *fixture, const char *params);
 int module_load_flags(const char *fixture, const char *params, int flags);

@@ -53,12 +53,12 @@ static bool fault_was_injected(void)
  */
 static void check_load(struct __test_metadata *_metadata, const struct attempt *attempt)
 {
-	const char *module = attempt_module(attempt), *path = module_path(attempt->fixture);
-	const int fd = open(path, O_RDONLY);
+	const char *module = attempt_module(attempt);
+	const int fd = module_open(attempt->fixture);
 	int nth = 0, failures = 0;
 	bool injected = true;
 	size_t size;
-	const char *image = file_read(path, &size);
+	const char *image = module_read(attempt->fixture, &size);
 
 	set_up_injection(_metadata);
 	while (injected) {
@@ -151,7 +151,7 @@ WATCHED(in_a_request, .config = "!STATIC_USERMODEHELPER !MODULE_DEBUG_AUTOLOAD_D
 static int load_as(const char *name)
 {
 	size_t size;
-	char *image = file_read(module_path(PLAIN), &size), *old;
+	char *image = module_read(PLAIN, &size), *old;
 
 	while ((old = memmem(image, size, PLAIN, sizeof(PLAIN))))
 		memcpy(old, name, sizeof(PLAIN));

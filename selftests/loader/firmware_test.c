@@ -144,7 +144,7 @@ PRESENT(part_of_a_file, "content")
 static const char *put_fixture(const char *fixture, const char *name)
 {
 	size_t size;
-	const char *data = file_read(module_path(fixture), &size);
+	const char *data = module_read(fixture, &size);
 
 	return put_data(FIRMWARE_DIR, name, data, size);
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -92,10 +91,8 @@ struct job *job_load(const char *fixture, const char *params)
 {
 	struct load *load = allocate(sizeof(*load));
 
-	load->fd = open(module_path(fixture), O_RDONLY | O_CLOEXEC);
+	load->fd = module_open(fixture);
 	load->params = params;
-	if (load->fd < 0)
-		case_broken("cannot open the fixture %s: %m", fixture);
 	return job_start(call_load, load);
 }
 
@@ -103,10 +100,8 @@ struct job *job_load_image(const char *fixture, const char *params)
 {
 	struct load *load = allocate(sizeof(*load));
 
-	load->image = file_read(module_path(fixture), &load->size);
+	load->image = module_read(fixture, &load->size);
 	load->params = params;
-	if (!load->image)
-		case_broken("cannot read the fixture %s: %m", fixture);
 	return job_start(call_load, load);
 }
 

@@ -229,15 +229,10 @@ WATCHED(symbol_request_loads_the_provider)
 	UNLOAD(PROVIDER);
 }
 
-static int errno_of(int status)
-{
-	return status < 0 ? -errno : 0;
-}
-
 CASE(unknown_file_system_is_requested)
 {
 	helper_install();
-	EXPECT_RET(-ENODEV, errno_of(mount("none", "/tmp", "probefs", 0, NULL)));
+	EXPECT_RET(-ENODEV, call_result(mount("none", "/tmp", "probefs", 0, NULL)));
 	EXPECT_LOG(ASKED("fs-probefs"));
 }
 
@@ -248,7 +243,7 @@ static int open_character_device(dev_t number)
 
 	if (mknod(path, S_IFCHR | 0600, number))
 		case_broken("cannot make %s: %m", path);
-	result = errno_of(open(path, O_RDONLY));
+	result = call_result(open(path, O_RDONLY));
 	unlink(path);
 	return result;
 }
@@ -273,7 +268,7 @@ CASE(unclaimed_misc_device_is_requested)
 CASE(unknown_socket_family_is_requested, .config = "NET")
 {
 	helper_install();
-	EXPECT_RET(-EAFNOSUPPORT, errno_of(socket(AF_ASH, SOCK_DGRAM, 0)));
+	EXPECT_RET(-EAFNOSUPPORT, call_result(socket(AF_ASH, SOCK_DGRAM, 0)));
 	EXPECT_LOG(ASKED("net-pf-%d"), AF_ASH);
 }
 

@@ -13,15 +13,6 @@ LOADER_NEEDS("");
 #define BAD_POINTER ((const char *)8)
 #define ELF_HEADER_SIZE 64
 
-static const char *fixture_bytes(const char *fixture, size_t *size)
-{
-	const char *bytes = file_read(module_path(fixture), size);
-
-	if (!bytes)
-		case_broken("cannot read the fixture %s: %m", fixture);
-	return bytes;
-}
-
 static int open_file(const char *path, int flags)
 {
 	int fd = open(path, flags, 0600);
@@ -36,7 +27,7 @@ static int writable_copy(void)
 {
 	int fd = open_file("/tmp", O_TMPFILE | O_RDWR);
 	size_t size;
-	const char *bytes = fixture_bytes(PLAIN, &size);
+	const char *bytes = module_read(PLAIN, &size);
 
 	if (write(fd, bytes, size) != (ssize_t)size)
 		case_broken("cannot copy a fixture: %m");
@@ -152,7 +143,7 @@ CASE(known_flags_reach_the_file)
 
 static int closed_file(void)
 {
-	int fd = open_file(module_path(PLAIN), O_RDONLY);
+	int fd = module_open(PLAIN);
 
 	close(fd);
 	return fd;
@@ -183,7 +174,7 @@ BAD_FILE(path_only_file, -EBADF, open_file(module_path(PLAIN), O_PATH))
 BAD_FILE(directory, -EINVAL, open_file("/", O_RDONLY))
 BAD_FILE(pipe, -EINVAL, pipe_end())
 BAD_FILE(device, -EINVAL, open_file("/dev/zero", O_RDONLY))
-BAD_FILE(empty_file, -EINVAL, open_file(module_path("empty"), O_RDONLY))
+BAD_FILE(empty_file, -EINVAL, module_open("empty"))
 BAD_FILE(read_write_file, -ETXTBSY, writable_copy())
 BAD_FILE(file_of_2_gib, -EFBIG, file_of_2_gib())
 
@@ -204,7 +195,7 @@ CASE(file_loads_once_its_writer_has_gone)
 
 CASE(file_offset_is_neither_used_nor_moved)
 {
-	int fd = open_file(module_path(PLAIN), O_RDONLY);
+	int fd = module_open(PLAIN);
 
 	ASSERT_EQ(100, lseek(fd, 100, SEEK_SET));
 	ASSERT_RET(0, sys_finit_module(fd, "", 0));
@@ -247,7 +238,7 @@ CASE(image_as_long_as_a_header)
 CASE(image_ends_where_its_length_says)
 {
 	size_t size;
-	const char *image = fixture_bytes(PLAIN, &size);
+	const char *image = module_read(PLAIN, &size);
 
 	EXPECT_RET(-ENOEXEC, sys_init_module(image, size - 1, ""));
 	EXPECT_LOG("Invalid ELF section header overflow");
@@ -279,9 +270,8 @@ CASE(image_ends_in_an_unmapped_page)
 	size_t size, page = getpagesize();
 	char *image;
 
-	fixture_bytes("large_file", &size);
-	image = mmap(NULL, size, PROT_READ, MAP_PRIVATE,
-		     open_file(module_path("large_file"), O_RDONLY), 0);
+	module_read("large_file", &size);
+	image = mmap(NULL, size, PROT_READ, MAP_PRIVATE, module_open("large_file"), 0);
 	ASSERT_NE(MAP_FAILED, image);
 	ASSERT_EQ(0, mprotect(image + (size - 1) / page * page, page, PROT_NONE));
 	EXPECT_RET(-EFAULT, sys_init_module(image, size, ""));

@@ -188,15 +188,15 @@ LOADED(section_file_is_read_at_once, PLAIN, SECTIONS)
 
 	EXPECT_EQ(2, read(fd, text, 2));
 	EXPECT_STREQ("0x......", text);
-	EXPECT_RET(-EINVAL, read(fd, text, 2) < 0 ? -errno : 0);
-	EXPECT_RET(-EINVAL, pread(fd, text, 2, 1) < 0 ? -errno : 0);
+	EXPECT_RET(-EINVAL, call_result(read(fd, text, 2)));
+	EXPECT_RET(-EINVAL, call_result(pread(fd, text, 2, 1)));
 	close(fd);
 }
 
 LOADED(notes_are_the_files_bytes, "last_note", SECTIONS)
 {
 	size_t file_size, size = 0;
-	const char *file = file_read(module_path("last_note"), &file_size);
+	const char *file = module_read("last_note", &file_size);
 	const char *note = file_read(FOLDER "/notes/.note.gnu.build-id", &size);
 
 	ASSERT_NE(NULL, note);

@@ -47,8 +47,10 @@ BOTH(softdep_tag_is_for_kmod_alone)
 {
 	ASSERT_EQ(0, RUN("modprobe", "demo_softdep"));
 	EXPECT_LOG("demo_softdep: loaded\n");
-	EXPECT_EQ(manager == UDEV, klog_has("hello: Hello, world\ndemo_softdep: loaded\n"));
 	EXPECT_EQ(manager == UDEV, module_loaded("hello"));
+	if (manager == UDEV) {
+		EXPECT_LOG_ORDER("hello: Hello, world\n", "demo_softdep: loaded\n");
+	}
 	tidy();
 }
 

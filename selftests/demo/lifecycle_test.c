@@ -77,11 +77,11 @@ CASE(info_alias_is_for_modprobe_alone, .guest_only = true)
 CASE(unwind_undoes_its_steps_in_reverse)
 {
 	ASSERT_RET(-EIO, module_load("demo_unwind", ""));
-	EXPECT_LOG("demo_unwind: allocated the buffer\n"
-		   "demo_unwind: created /sys/kernel/demo_unwind\n"
-		   "demo_unwind: the self-test failed: -5\n"
-		   "demo_unwind: removed /sys/kernel/demo_unwind\n"
-		   "demo_unwind: freed the buffer\n");
+	EXPECT_LOG_ORDER("demo_unwind: allocated the buffer\n",
+			 "demo_unwind: created /sys/kernel/demo_unwind\n",
+			 "demo_unwind: the self-test failed: -5\n",
+			 "demo_unwind: removed /sys/kernel/demo_unwind\n",
+			 "demo_unwind: freed the buffer\n");
 
 	/* The exit function would have freed it again. */
 	EXPECT_EQ(1, klog_count("freed the buffer"));

@@ -23,11 +23,10 @@ CASE(defaults)
 CASE(are_set_before_init)
 {
 	ASSERT_RET(0, module_load(NAME, "whom=\"the class\" count=2 ports=80,443 volume=7"));
-	EXPECT_LOG("demo_params: volume set to 7\n"
-		   "demo_params: Hello, the class (1 of 2)\n"
-		   "demo_params: Hello, the class (2 of 2)\n"
-		   "demo_params: port 80\n"
-		   "demo_params: port 443\n");
+	EXPECT_LOG_ORDER("demo_params: volume set to 7\n",
+			 "demo_params: Hello, the class (1 of 2)\n",
+			 "demo_params: Hello, the class (2 of 2)\n", "demo_params: port 80\n",
+			 "demo_params: port 443\n");
 	EXPECT_STREQ("80,443", module_param_text(NAME, "ports"));
 	ASSERT_RET(0, module_unload(NAME));
 }

@@ -88,6 +88,8 @@
 	__CHECK(fatal, const char *__piece = format(__VA_ARGS__), klog_has(__piece) == (wanted), \
 		"Expected %s'%s' in the kernel log", (wanted) ? "" : "no ", __piece)
 
+#define __PIECES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
 /* As with the harness's checks, each of these can be followed by a block that runs on failure. */
 
 /* A call gives 0 or a negative errno. A failure shows both by name. */
@@ -102,6 +104,11 @@
 #define ASSERT_LOG(...) __CHECK_LOG(1, true, __VA_ARGS__)
 #define EXPECT_LOG(...) __CHECK_LOG(0, true, __VA_ARGS__)
 #define EXPECT_NO_LOG(...) __CHECK_LOG(0, false, __VA_ARGS__)
+
+/* Each piece has been logged after the one before it. Other messages may lie between them. */
+#define EXPECT_LOG_ORDER(...)                                                                   \
+	__CHECK(0, const char *__piece = text_out_of_order(klog_text(), __PIECES(__VA_ARGS__)), \
+		!__piece, "Expected '%s' in its turn in the kernel log", __piece)
 
 #define ASSERT_EVENTUALLY(condition) \
 	__CHECK(1, , EVENTUALLY(condition), "Expected %s within %d ms", #condition, POLL_LIMIT_MS)

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,20 +11,6 @@
 
 #include "selftests/lib/file.h"
 #include "selftests/lib/system.h"
-
-char *format(const char *template, ...)
-{
-	va_list args;
-	char *text;
-	int length;
-
-	va_start(args, template);
-	length = vasprintf(&text, template, args);
-	va_end(args);
-	if (length < 0)
-		case_broken("out of memory");
-	return text;
-}
 
 int call_result(long status)
 {

@@ -6,8 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Formats a string: file_text(format("/sys/module/%s/taint", name)). */
-char *format(const char *template, ...) __attribute__((format(printf, 1, 2)));
+#include "selftests/lib/text.h"
 
 /* All of a file, with a NUL after it. NULL, with errno set, on failure. @size may be NULL. */
 char *file_read(const char *path, size_t *size);

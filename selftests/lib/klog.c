@@ -8,6 +8,7 @@
 
 #include "selftests/lib/klog.h"
 #include "selftests/lib/system.h"
+#include "selftests/lib/text.h"
 
 /* The kernel refuses a buffer that cannot hold a whole record with its escapes. */
 #define RECORD_SIZE 8192
@@ -98,14 +99,7 @@ const char *klog_text(void)
 
 unsigned int klog_count(const char *piece)
 {
-	unsigned int count = 0;
-
-	if (!*piece)
-		case_broken("every log holds the empty text");
-	for (const char *at = strstr(klog_text(), piece); at;
-	     at = strstr(at + strlen(piece), piece))
-		count++;
-	return count;
+	return text_count(klog_text(), piece);
 }
 
 bool klog_has(const char *piece)

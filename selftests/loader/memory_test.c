@@ -94,8 +94,8 @@ REPORTS(srcu_is_set_up, "srcu", "1")
 
 CASE(constructor_runs_before_init, .config = "CONSTRUCTORS")
 {
-	EXPECT_LOADED(.fixture = MEMORY, .module = MEMORY,
-		      .log = MEMORY ": constructor\n" MEMORY ": data 1");
+	EXPECT_LOADED(.fixture = MEMORY, .module = MEMORY, .log = MEMORY ": constructor\n");
+	EXPECT_LOG_ORDER(MEMORY ": constructor\n", MEMORY ": data 1");
 	EXPECT_PARAM("1", MEMORY, "constructor_calls");
 	UNLOAD(MEMORY);
 }

@@ -11,17 +11,6 @@ static const char *tracefs(const char *file)
 	return format("%s/%s", mounted("tracefs", "/sys/kernel/tracing"), file);
 }
 
-static int count_in(const char *text, const char *piece)
-{
-	int count = 0;
-
-	while ((text = strstr(text, piece))) {
-		text += strlen(piece);
-		count++;
-	}
-	return count;
-}
-
 WATCHED(tracepoints_follow_a_whole_life, .config = "EVENT_TRACING", .own_boot = true)
 {
 	struct job *load;
@@ -41,8 +30,8 @@ WATCHED(tracepoints_follow_a_whole_life, .config = "EVENT_TRACING", .own_boot = 
 	watch_call(PROBE_REQUEST, 0, "wanted");
 
 	trace = file_text(tracefs("trace"));
-	EXPECT_EQ(2, count_in(trace, "module_get: " PLAIN " "));
-	EXPECT_EQ(3, count_in(trace, "module_put: " PLAIN " "));
+	EXPECT_EQ(2, text_count(trace, "module_get: " PLAIN " "));
+	EXPECT_EQ(3, text_count(trace, "module_put: " PLAIN " "));
 	EXPECT_HAS("module_free: " PLAIN, trace);
 	EXPECT_HAS("module_request: wanted wait=1", trace);
 }

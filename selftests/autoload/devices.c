@@ -77,7 +77,7 @@ const char *device_find(const char *bus, const char *modalias)
 
 const char *device_module(const char *device)
 {
-	return file_link_name(format("%s/driver/module", device ?: "/nonexistent"));
+	return device ? file_link_name(format("%s/driver/module", device)) : "<no device>";
 }
 
 static int compare_strings(const void *a, const void *b)

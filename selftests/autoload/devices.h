@@ -17,7 +17,7 @@ const char *uevent(const char *action, const char *path);
 /* The sysfs folder of the device on @bus whose MODALIAS starts with @modalias, or NULL. */
 const char *device_find(const char *bus, const char *modalias);
 
-/* The module whose driver has the device, or "<ENOENT>". */
+/* The module whose driver has the device: "<ENOENT>" if unbound, "<no device>" for NULL. */
 const char *device_module(const char *device);
 
 /* The aliases of @module in modules.alias, sorted, one to a line. */

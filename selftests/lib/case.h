@@ -79,10 +79,12 @@
 		const long __got = (call), __want == __got, "Expected %s from %s, seen %s", \
 		result_name(__want), call_text, result_name(__got))
 
-#define __CHECK_HAS(fatal, wanted, piece, text)                                                 \
-	__CHECK(fatal, const char *__piece = (piece);                                           \
-		const char *__text = (text) ?: "<NULL>", !!strstr(__text, __piece) == (wanted), \
-		"Expected %s'%s' in %s, seen '%s'", (wanted) ? "" : "no ", __piece, #text, __text)
+#define __CHECK_HAS(fatal, wanted, piece, text)                                            \
+	__CHECK(fatal, const char *__piece = (piece);                                      \
+		const char *__text = (text),                                               \
+		!file_failed(__text) && !!strstr(__text, __piece) == (wanted),             \
+		"Expected %s'%s' in %s, seen '%s'", (wanted) ? "" : "no ", __piece, #text, \
+		__text ?: "<NULL>")
 
 #define __CHECK_LOG(fatal, wanted, ...)                                                          \
 	__CHECK(fatal, const char *__piece = format(__VA_ARGS__), klog_has(__piece) == (wanted), \
@@ -96,6 +98,7 @@
 #define ASSERT_RET(expected, call) __CHECK_RET(1, expected, call, #call)
 #define EXPECT_RET(expected, call) __CHECK_RET(0, expected, call, #call)
 
+/* All three fail on a text that could not be read, which would otherwise lack anything. */
 #define ASSERT_HAS(piece, text) __CHECK_HAS(1, true, piece, text)
 #define EXPECT_HAS(piece, text) __CHECK_HAS(0, true, piece, text)
 #define EXPECT_LACKS(piece, text) __CHECK_HAS(0, false, piece, text)

@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,6 +28,11 @@ const char *result_name(long result)
 static const char *failure_text(void)
 {
 	return format("<%s>", strerrorname_np(errno));
+}
+
+bool file_failed(const char *text)
+{
+	return !text || !fnmatch("<E*[A-Z]>", text, 0);
 }
 
 char *file_read_fd(int fd, size_t *size)

@@ -15,6 +15,9 @@ char *file_read_fd(int fd, size_t *size);
 /* The same without its last newline. A failure reads as "<ENOENT>", so it can be compared. */
 const char *file_text(const char *path);
 
+/* Whether @text is NULL, or such a failure. */
+bool file_failed(const char *text);
+
 /* One write() to a file, which is made if need be. Returns 0 or a negative errno. */
 int file_write(const char *path, const char *text);
 int file_write_data(const char *path, const void *data, size_t size);

@@ -169,14 +169,20 @@ WATCHED(init_code_is_described_until_it_has_run)
 
 CASE(sleeping_task_is_traced_through_the_module, .config = "STACKTRACE")
 {
+	static const char *const frames[] = {
+		"probe_gate", "[" PLAIN "]", "init", "[" PLAIN "]", "do_one_initcall", NULL,
+	};
+	const char *stack;
 	struct job *load;
 
 	LOAD("probe_other");
 	load = HOLD_IN_INIT(PLAIN, "");
 	LOAD("probe_plai");
 	ASSERT_TRUE(job_blocks_in(load, "probe_gate"));
-	EXPECT_HAS("init", strstr(job_proc(load, "stack"), "[" PLAIN "]"));
-	EXPECT_HAS("do_one_initcall", job_proc(load, "stack"));
+	stack = job_proc(load, "stack");
+
+	/* The gate, the init function under either of its names, and the loader. */
+	EXPECT_EQ(NULL, text_out_of_order(stack, frames)) TH_LOG("The stack is %s", stack);
 	RELEASE(PLAIN, load, 0);
 	UNLOAD(PLAIN);
 	UNLOAD("probe_plai");

@@ -73,7 +73,12 @@ long long number_in(const char *text)
 
 __u64 section_address(const char *module, const char *section)
 {
-	return strtoull(module_attr(module, format("sections/%s", section)), NULL, 16);
+	const char *text = module_attr(module, format("sections/%s", section));
+	__u64 address = strtoull(text, NULL, 16);
+
+	if (!address)
+		case_broken("sysfs has %s as the address of %s in %s", text, section, module);
+	return address;
 }
 
 const char *proc_field(const char *module, unsigned int index)

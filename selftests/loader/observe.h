@@ -17,7 +17,7 @@ const char *uevents_about(const char *piece);
 /* The log's lines that have @piece in them, save those that only the first taint brings. */
 const char *log_about(const char *piece);
 
-/* Where a section of a loaded module lies; 0 if sysfs does not say. */
+/* Where a section of a loaded module lies. If sysfs does not say, the case breaks. */
 __u64 section_address(const char *module, const char *section);
 
 /* A file's text as a number, decimal or with 0x; -1 if it is none. */

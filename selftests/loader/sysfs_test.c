@@ -150,10 +150,10 @@ LOADED(loaded_sections_are_listed, "aligned_sections", SECTIONS)
 
 LOADED(first_and_last_sections_are_listed, "twin_sections_one_empty", SECTIONS)
 {
-	EXPECT_NE(0, section_address(PLAIN, ".spare"));
+	EXPECT_TRUE(file_exists(FOLDER "/sections/.spare"));
 	UNLOAD(PLAIN);
 	LOAD("large_bss");
-	EXPECT_NE(0, section_address(PLAIN, ".spare"));
+	EXPECT_TRUE(file_exists(FOLDER "/sections/.spare"));
 }
 
 LOADED(per_cpu_section_is_not_listed, "per_cpu", .config = "KALLSYMS SMP", .guest_only = true)

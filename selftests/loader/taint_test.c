@@ -180,10 +180,13 @@ CASE(only_late_refusals_taint, .config = "STRICT_MODULE_RWX", .taints = "PC", FR
 /* How often a module has been unloaded with these taints; earlier cases count too. */
 static long unloads(const char *module, const char *letters)
 {
-	const char *records = format("\n%s", file_text(DEBUGFS_MODULES "/unloaded_tainted"));
+	const char *records = file_read(DEBUGFS_MODULES "/unloaded_tainted", NULL);
 	const char *start = format("\n%s (%s) ", module, taint_letters(letters));
-	const char *record = strstr(records, start);
+	const char *record;
 
+	if (!records)
+		case_broken("cannot read " DEBUGFS_MODULES "/unloaded_tainted: %m");
+	record = strstr(format("\n%s", records), start);
 	return record ? strtol(record + strlen(start), NULL, 10) : 0;
 }
 

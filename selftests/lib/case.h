@@ -113,8 +113,9 @@
 	__CHECK(0, const char *__piece = text_out_of_order(klog_text(), __PIECES(__VA_ARGS__)), \
 		!__piece, "Expected '%s' in its turn in the kernel log", __piece)
 
-#define ASSERT_EVENTUALLY(condition) \
-	__CHECK(1, , EVENTUALLY(condition), "Expected %s within %d ms", #condition, POLL_LIMIT_MS)
+#define ASSERT_EVENTUALLY(condition)                                                  \
+	__CHECK(1, , EVENTUALLY(condition), "Expected %s within %lld ms", #condition, \
+		poll_limit_ms())
 
 static enum harness_end harness_run(const char *name, unsigned int timeout_s)
 {

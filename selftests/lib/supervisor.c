@@ -217,6 +217,7 @@ static struct verdict run_case(struct supervisor *self, const struct needs *need
 	file_write("/dev/kmsg", format("<3>" CASE_MARKER "%s\n", needs->name));
 	klog_mark();
 	*case_tally = (struct case_tally){};
+	poll_limit_set(time_limit(needs));
 
 	ms = now_ms();
 	end = self->harness->run(needs->name, time_limit(needs));

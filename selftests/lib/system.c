@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -16,6 +17,9 @@
 #include "selftests/lib/system.h"
 
 #define POLL_INTERVAL_US 1000
+#define LEAST_POLL_LIMIT_S 10
+
+static unsigned int poll_limit_s = LEAST_POLL_LIMIT_S;
 
 /* Documentation/admin-guide/tainted-kernels.rst, by bit. */
 static const char taint_letters[] = "PFSRMBUDAWCIOELKXTNJ";
@@ -157,6 +161,16 @@ long long now_ms(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
+long long poll_limit_ms(void)
+{
+	return poll_limit_s * 1000LL;
+}
+
+void poll_limit_set(unsigned int case_limit_s)
+{
+	poll_limit_s = case_limit_s ? MAX(case_limit_s / 3, LEAST_POLL_LIMIT_S) : INT_MAX;
 }
 
 bool poll_again(long long deadline_ms)

@@ -38,19 +38,22 @@ long long now_ms(void);
 /* Sleeps briefly and returns true, unless @deadline_ms has passed. */
 bool poll_again(long long deadline_ms);
 
-/* Long enough for a loaded, emulated machine. Only a failing case waits that long. */
-#define POLL_LIMIT_MS 10000
+/* How long a case waits for any one thing. Only a failing case waits that long. */
+long long poll_limit_ms(void);
+
+/* Makes that a third of the case's time limit, of which 0 means none, but at least 10 s. */
+void poll_limit_set(unsigned int case_limit_s);
 
 /* Whether @condition comes true within the limit. */
-#define EVENTUALLY(condition)                                          \
-	({                                                             \
-		const long long __deadline = now_ms() + POLL_LIMIT_MS; \
-		bool __met;                                            \
-                                                                       \
-		do {                                                   \
-			__met = (condition);                           \
-		} while (!__met && poll_again(__deadline));            \
-		__met;                                                 \
+#define EVENTUALLY(condition)                                            \
+	({                                                               \
+		const long long __deadline = now_ms() + poll_limit_ms(); \
+		bool __met;                                              \
+                                                                         \
+		do {                                                     \
+			__met = (condition);                             \
+		} while (!__met && poll_again(__deadline));              \
+		__met;                                                   \
 	})
 
 #endif

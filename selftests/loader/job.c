@@ -172,5 +172,5 @@ int job_result_within(struct job *job, unsigned int seconds)
 
 int job_result(struct job *job)
 {
-	return job_result_within(job, POLL_LIMIT_MS / 1000);
+	return job_result_within(job, poll_limit_ms() / 1000);
 }

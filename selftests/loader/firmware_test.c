@@ -207,9 +207,11 @@ static void check_fallback(struct __test_metadata *_metadata, const char *last,
 	struct job *job;
 
 	ASSERT_RET(0, file_write(FORCE_FALLBACK, "1"));
+	uevents_listen();
 	job = job_start(fetch_in_job, &seen);
 	if (last) {
-		ASSERT_EVENTUALLY(file_exists(FALLBACK_DIR "/data"));
+		/* The files come earlier, and an abort before the event gives -EINTR. */
+		ASSERT_EVENTUALLY(strstr(uevents_about(NAME), "add@"));
 		EXPECT_RET(0, file_write(FALLBACK_DIR "/loading", "1"));
 		EXPECT_RET(0, file_write(FALLBACK_DIR "/data", "fed"));
 		EXPECT_RET(0, file_write(FALLBACK_DIR "/loading", last));
@@ -219,7 +221,8 @@ static void check_fallback(struct __test_metadata *_metadata, const char *last,
 	EXPECT_LOG("Falling back to sysfs fallback for: " NAME);
 }
 
-#define FALLBACK .config = "FW_LOADER_USER_HELPER", .restores = FORCE_FALLBACK " " FALLBACK_TIMEOUT
+#define FALLBACK \
+	.config = "FW_LOADER_USER_HELPER NET", .restores = FORCE_FALLBACK " " FALLBACK_TIMEOUT
 
 WATCHED(fallback_is_fed, FALLBACK)
 {

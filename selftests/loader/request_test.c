@@ -132,9 +132,10 @@ static void fill_slots(struct __test_metadata *_metadata, struct job **jobs)
 {
 	helper_install();
 	helpers_hold();
-	for (int i = 0; i < SLOTS; i++)
-		jobs[i] = job_start(request_in_job, format("wait-%d", i));
+
+	/* One by one, so that no single wait has to cover the start of them all. */
 	for (int i = 0; i < SLOTS; i++) {
+		jobs[i] = job_start(request_in_job, format("wait-%d", i));
 		ASSERT_EVENTUALLY(klog_has(format(ASKED("wait-%d"), i)));
 	}
 }

@@ -131,7 +131,8 @@ CASE(failed_probe_is_not_retried, .userspace = "mdev", .config = "DEBUG_FS")
 	tidy();
 }
 
-CASE(probe_fails_until_its_firmware_is_there, .userspace = "mdev", .config = "FW_LOADER=y")
+CASE(probe_fails_until_its_firmware_is_there, .userspace = "mdev",
+     .config = "FW_LOADER=y !FW_LOADER_USER_HELPER_FALLBACK")
 {
 	configure("options miswired_probe firmware=late.bin\n");
 	ASSERT_EQ(0, RUN("plug", PROBE_DEVICE));

@@ -19,7 +19,7 @@ CASE(firmware_is_read, .guest_only = true, .config = "FW_LOADER=y")
 	ASSERT_RET(0, module_unload("demo_firmware"));
 }
 
-CASE(firmware_missing_fails_init, .config = "FW_LOADER=y")
+CASE(firmware_missing_fails_init, .config = "FW_LOADER=y !FW_LOADER_USER_HELPER_FALLBACK")
 {
 	ASSERT_RET(-ENOENT, module_load("demo_firmware", "file=missing.bin"));
 	EXPECT_LOG("Direct firmware load for missing.bin failed with error -2");

@@ -114,7 +114,7 @@ static int offer_empty_files(void *unused)
 }
 
 /* Loads in progress are hashed by inode into 256 lists. Some of these will share the first's. */
-CASE(other_files_do_not_share_a_result, .since = SHARED_FILE_LOADS)
+CASE(other_files_do_not_share_a_result, .config = "MEMFD_CREATE", .since = SHARED_FILE_LOADS)
 {
 	struct job *first = HOLD_IN_INIT(PLAIN, "");
 	struct job *second = job_load(PLAIN, "");

@@ -25,6 +25,8 @@ void uevents_listen(void)
 		.nl_groups = KERNEL_UEVENT_GROUP,
 	};
 
+	if (!kernel_config("NET"))
+		return;
 	if (uevent_fd >= 0) {
 		uevents_about("");
 		return;

@@ -8,7 +8,7 @@
 
 #define DEBUGFS_MODULES "/sys/kernel/debug/modules"
 
-/* Starts listening to uevents. */
+/* Starts listening to uevents. Without CONFIG_NET there are none to hear. */
 void uevents_listen(void);
 
 /* The events since the last call that have @piece in their path, as "add@/module/m" lines. */

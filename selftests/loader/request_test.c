@@ -8,7 +8,7 @@
 #include "helper.h"
 #include "loader.h"
 
-LOADER_NEEDS("!STATIC_USERMODEHELPER", .restores = MODPROBE_FILE, .guest_only = true);
+LOADER_NEEDS("FILE_LOCKING !STATIC_USERMODEHELPER", .restores = MODPROBE_FILE, .guest_only = true);
 
 #define BUSY "probe_busy"
 

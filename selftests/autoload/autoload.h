@@ -9,6 +9,12 @@
 /* With a user space, "demo" brings the sets "bus" and "board" along. */
 #define AUTOLOAD_NEEDS .sets = "demo miswired", .config = "MODULE_UNLOAD NET", .guest_only = true
 
+#define PCI_HOTPLUG "HOTPLUG_PCI_ACPI|HOTPLUG_PCI_PCIE"
+
+/* The device that miswired_probe drives, as plug takes it and as it announces itself. */
+#define PROBE_DEVICE "lab-platform,name=miswired-probe"
+#define PROBE_MODALIAS "platform:miswired-probe"
+
 enum manager {
 	MDEV, /* with busybox's modprobe */
 	UDEV, /* with kmod's */

@@ -5,8 +5,6 @@
 
 #include "autoload.h"
 
-#define PROBE_DEVICE "lab-platform,name=miswired-probe"
-#define PROBE_MODALIAS "platform:miswired-probe"
 #define DEFERRED "/sys/kernel/debug/devices_deferred"
 
 PROGRAM_NEEDS(AUTOLOAD_NEEDS);
@@ -28,8 +26,7 @@ BOTH(unknown_device_loads_nothing)
 	tidy();
 }
 
-BOTH(driver_without_table_binds_only_by_hand, .config = "HOTPLUG_PCI_ACPI|HOTPLUG_PCI_PCIE",
-     .hotplug = true)
+BOTH(driver_without_table_binds_only_by_hand, .config = PCI_HOTPLUG, .hotplug = true)
 {
 	ASSERT_EQ(0, RUN("plug", "pci-testdev"));
 	EXPECT_FALSE(module_loaded("miswired_no_table"));
@@ -39,8 +36,7 @@ BOTH(driver_without_table_binds_only_by_hand, .config = "HOTPLUG_PCI_ACPI|HOTPLU
 	tidy();
 }
 
-BOTH(mistyped_id_neither_loads_nor_binds, .config = "HOTPLUG_PCI_ACPI|HOTPLUG_PCI_PCIE",
-     .hotplug = true)
+BOTH(mistyped_id_neither_loads_nor_binds, .config = PCI_HOTPLUG, .hotplug = true)
 {
 	ASSERT_EQ(0, RUN("plug", "edu"));
 	EXPECT_FALSE(module_loaded("miswired_id"));

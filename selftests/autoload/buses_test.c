@@ -58,15 +58,13 @@ static void plug_cold(struct __test_metadata *_metadata, const struct bus *bus)
 		plug_cold(_metadata, &bus_name##_bus);                                  \
 	}
 
-#define PCI_HOTPLUG "HOTPLUG_PCI_ACPI|HOTPLUG_PCI_PCIE"
-
 BUS(pci, "edu", "pci:v00001234d000011E8sv00001AF4sd00001100bc00scFFi00", "demo_edu",
     .config = PCI_HOTPLUG, .hotplug = true)
 BUS(virtio, "virtio-balloon-pci", "virtio:d00000005v00001AF4", "demo_virtio",
     .config = PCI_HOTPLUG " VIRTIO_PCI", .hotplug = true)
 BUS(usb, "usb-ccid", "usb:v08E6p4433", "demo_usb", .config = PCI_HOTPLUG " USB_XHCI_PCI",
     .hotplug = true, .leaves_modules = true)
-BUS(platform, "lab-platform,name=miswired-probe", "platform:miswired-probe", "miswired_probe")
+BUS(platform, PROBE_DEVICE, PROBE_MODALIAS, "miswired_probe")
 BUS(i2c, "lab-i2c", "i2c:demo-thermometer", "demo_i2c", .config = "I2C")
 BUS(spi, "lab-spi", "spi:demo-echo", "demo_spi", .config = "SPI_MASTER")
 BUS(auxiliary, "lab-auxiliary", "auxiliary:lab_board.port", "demo_auxiliary",

@@ -3,8 +3,6 @@
 #ifndef MODLAB_SELFTESTS_DEVICES_H
 #define MODLAB_SELFTESTS_DEVICES_H
 
-#define BOARD_DEVICES "/sys/devices/lab-board"
-
 /* Runs a shell script, notes the uevents that follow from it, and returns its status. */
 int observe(const char *script);
 
@@ -23,10 +21,10 @@ const char *device_module(const char *device);
 /* The aliases of @module in modules.alias, sorted, one to a line. */
 const char *aliases_of(const char *module);
 
-/* Makes @text the only file in modprobe.d, for the device manager too. */
+/* Makes @text the case's file in modprobe.d, and has the device manager read it. */
 void configure(const char *text);
 
-/* Unloads the lab board and all that came after it, and empties modprobe.d. */
+/* Unloads every out-of-tree module, and removes that file. */
 void tidy(void);
 
 #endif

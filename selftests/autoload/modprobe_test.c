@@ -4,8 +4,6 @@
 
 #include "autoload.h"
 
-#define PROBE_DEVICE "lab-platform,name=miswired-probe"
-
 PROGRAM_NEEDS(AUTOLOAD_NEEDS);
 
 BOTH(blacklist_stops_the_alias_and_not_the_name)
@@ -14,8 +12,7 @@ BOTH(blacklist_stops_the_alias_and_not_the_name)
 	ASSERT_EQ(0, RUN("plug", PROBE_DEVICE));
 	EXPECT_FALSE(module_loaded("miswired_probe"));
 	ASSERT_EQ(0, RUN("modprobe", "miswired_probe"));
-	EXPECT_STREQ("miswired_probe",
-		     device_module(device_find("platform", "platform:miswired-probe")));
+	EXPECT_STREQ("miswired_probe", device_module(device_find("platform", PROBE_MODALIAS)));
 	tidy();
 }
 

@@ -4,13 +4,13 @@
 
 #include "autoload.h"
 
-#define PLUG_PROBE "plug lab-platform,name=miswired-probe"
+#define PLUG_PROBE "plug " PROBE_DEVICE
 
 PROGRAM_NEEDS(AUTOLOAD_NEEDS);
 
 static const char *probe_device(void)
 {
-	const char *device = device_find("platform", "platform:miswired-probe");
+	const char *device = device_find("platform", PROBE_MODALIAS);
 
 	if (!device)
 		case_broken("the lab board made no device");
@@ -25,7 +25,7 @@ static const char *devpath(const char *device)
 CASE(modalias_file_and_variable_agree, .userspace = "mdev")
 {
 	ASSERT_EQ(0, observe(PLUG_PROBE));
-	EXPECT_STREQ("platform:miswired-probe", file_text(format("%s/modalias", probe_device())));
+	EXPECT_STREQ(PROBE_MODALIAS, file_text(format("%s/modalias", probe_device())));
 	EXPECT_HAS(" MODALIAS=platform:miswired-probe ", uevent("add", devpath(probe_device())));
 	tidy();
 }

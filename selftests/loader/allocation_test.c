@@ -9,8 +9,6 @@
 LOADER_NEEDS("FAILSLAB FAIL_PAGE_ALLOC FAULT_INJECTION_DEBUG_FS", .own_boot = true,
 	     .timeout_s = 300);
 
-#define PARAMS "probe_params"
-
 /* More than any of these calls makes. */
 #define ALLOCATION_LIMIT 2000
 

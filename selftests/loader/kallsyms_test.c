@@ -4,7 +4,6 @@
 
 LOADER_NEEDS("KALLSYMS");
 
-#define MEMORY "probe_memory"
 #define DATA_TOO .config = "KALLSYMS_ALL"
 
 /* The lines about modules. Reading the kernel's own is slow, so a case does this but once. */

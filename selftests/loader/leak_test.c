@@ -9,7 +9,6 @@
 /* On a system that is in use, others allocate too, and need modprobe. */
 LOADER_NEEDS("", .guest_only = true);
 
-#define PARAMS "probe_params"
 #define COMPRESSED .flags = MODULE_INIT_COMPRESSED_FILE
 
 /* The first round fills caches that are meant to stay. A leak is what every later round adds. */

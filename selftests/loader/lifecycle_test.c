@@ -4,7 +4,6 @@
 
 LOADER_NEEDS("");
 
-#define BUSY "probe_busy"
 #define TOLD(event, state) "probe_watch: told " event " of " PLAIN ", which is " state "\n"
 
 CASE(live_module)

@@ -30,10 +30,15 @@
 /* Cases that declare the same taints share a guest. Each checks its own module's letters. */
 #define TAINTING .taints = "PFC"
 
-/* The name of most fixtures, and the taint of one that is intact. */
+/* The compiled modules. Most fixtures keep the name of the one that they were made from. */
 #define PLAIN "probe_plain"
 #define PROVIDER "probe_provider"
 #define CONSUMER "probe_consumer"
+#define PARAMS "probe_params"
+#define MEMORY "probe_memory"
+#define BUSY "probe_busy"
+
+/* That of an intact one. */
 #define USUAL_TAINT "OEN"
 
 #define ALL_CAPABILITIES (~0ULL)

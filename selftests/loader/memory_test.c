@@ -4,7 +4,6 @@
 
 LOADER_NEEDS("");
 
-#define MEMORY "probe_memory"
 #define STRICT .config = "STRICT_MODULE_RWX KALLSYMS"
 #define WRITE_AND_EXECUTE "has invalid WRITE|EXEC flags"
 

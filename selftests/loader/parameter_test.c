@@ -6,7 +6,6 @@
 
 LOADER_NEEDS("");
 
-#define PARAMS "probe_params"
 #define FILE_OF(param) "/sys/module/" PARAMS "/parameters/" param
 
 #define SET(param, value) module_param_write(PARAMS, param, value)

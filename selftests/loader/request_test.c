@@ -10,8 +10,6 @@
 
 LOADER_NEEDS("FILE_LOCKING !STATIC_USERMODEHELPER", .restores = MODPROBE_FILE, .guest_only = true);
 
-#define BUSY "probe_busy"
-
 /* The kernel runs this many helpers at once. */
 #define SLOTS 50
 

@@ -29,7 +29,7 @@ WITH_KEY(signed_then_altered, EXPECT_REFUSED(-EKEYREJECTED, .fixture = "signed_t
 WITH_KEY(signed_file_is_still_validated,
 	 EXPECT_REFUSED(-ENOEXEC, .fixture = "signed_with_wrong_type", .log = "ELF header type"))
 
-/* RSA padding that does not parse is told from a digest that does not match. */
+/* The errno depends on the key's algorithm, and on what the damage decodes to. */
 CASE(signature_altered)
 {
 	if (!HAVE_KEY())

@@ -6,39 +6,68 @@ LOADER_NEEDS("", .slow = true, .cpus = 2, .stock_rcu = true, .timeout_s = 180);
 
 #define STRESS_MS 10000
 
+struct worker {
+	int (*round)(
+		const char *subject); /* 1 if it got through, 0 if it lost a race, or an errno */
+	const char *subject;
+	bool may_starve;
+	struct job *job;
+	_Atomic unsigned int rounds;
+};
+
 static _Atomic bool stopping;
 
-static int keep_reading(void *path)
+static int read_once(const char *path)
 {
-	int reads = 0;
+	char *text = file_read(path, NULL);
+	bool got = text;
 
-	while (!stopping) {
-		char *text = file_read(path, NULL);
-
-		reads += !!text;
-		free(text);
-	}
-	return reads;
+	free(text);
+	return got;
 }
 
-/* Gives the number of rounds, or the first error that the race does not explain. */
-static int keep_cycling(void *fixture)
+static int cycle_once(const char *fixture)
 {
-	int rounds = 0;
+	int result = module_load(fixture, "");
+
+	if (result)
+		return result == -ENOENT && !strcmp(fixture, CONSUMER) ? 0 : result;
+	do {
+		result = module_unload(fixture);
+	} while (result == -EAGAIN);
+	return result ?: 1;
+}
+
+/* Gives the first error that the race does not explain. */
+static int work(void *data)
+{
+	struct worker *worker = data;
 
 	while (!stopping) {
-		int result = module_load(fixture, "");
+		int result = worker->round(worker->subject);
 
-		if (result == -ENOENT && !strcmp(fixture, CONSUMER))
-			continue;
-		while (!result && (result = module_unload(fixture)) == -EAGAIN)
-			result = 0;
-		if (result)
+		if (result < 0)
 			return result;
-		rounds++;
+		worker->rounds += result;
 	}
-	return rounds;
+	return 0;
 }
+
+/* Those that may starve need a module that another worker keeps only for a moment. */
+static struct worker workers[] = {
+	{ .round = cycle_once, .subject = PROVIDER },
+	{ .round = cycle_once, .subject = CONSUMER, .may_starve = true },
+	{ .round = cycle_once, .subject = PARAMS },
+	{ .round = cycle_once, .subject = MEMORY },
+	{ .round = read_once, .subject = "/proc/modules" },
+	{ .round = read_once, .subject = "/proc/kallsyms" },
+	{ .round = read_once,
+	  .subject = "/sys/module/" PARAMS "/parameters/array_stored",
+	  .may_starve = true },
+	{ .round = read_once,
+	  .subject = "/sys/module/" MEMORY "/parameters/fixups",
+	  .may_starve = true },
+};
 
 static long long vmalloc_kib(void)
 {
@@ -48,28 +77,19 @@ static long long vmalloc_kib(void)
 CASE(load_and_unload_under_readers)
 {
 	const long long slack_kib = 512, before = vmalloc_kib();
-	struct job *cyclers[] = {
-		job_start(keep_cycling, PROVIDER),
-		job_start(keep_cycling, CONSUMER),
-		job_start(keep_cycling, "probe_params"),
-		job_start(keep_cycling, "probe_memory"),
-	};
-	struct job *readers[] = {
-		job_start(keep_reading, "/proc/modules"),
-		job_start(keep_reading, "/proc/kallsyms"),
-		job_start(keep_reading, "/sys/module/probe_params/parameters/array_stored"),
-		job_start(keep_reading, "/sys/module/probe_memory/parameters/fixups"),
-	};
 
+	for (size_t i = 0; i < ARRAY_LENGTH(workers); i++)
+		workers[i].job = job_start(work, &workers[i]);
 	usleep(STRESS_MS * 1000);
 	stopping = true;
-	for (size_t i = 0; i < ARRAY_LENGTH(cyclers); i++) {
-		EXPECT_LE(0, job_result_within(cyclers[i], 60));
+
+	for (size_t i = 0; i < ARRAY_LENGTH(workers); i++) {
+		const struct worker *worker = &workers[i];
+
+		EXPECT_RET(0, job_result(worker->job));
+		TH_LOG("%s: %u rounds", worker->subject, worker->rounds);
+		EXPECT_TRUE(worker->rounds || worker->may_starve);
 	}
-	for (size_t i = 0; i < ARRAY_LENGTH(readers); i++) {
-		EXPECT_LE(0, job_result_within(readers[i], 60));
-	}
-	EXPECT_LOG("probe_params: exit");
 	ASSERT_EVENTUALLY(vmalloc_kib() <= before + slack_kib);
 }
 

@@ -4,6 +4,7 @@
 
 #include <archive.h>
 #include <endian.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
 #include <string.h>
@@ -19,6 +20,7 @@
 #define HEADER_END 0x250
 
 #define GZIP_MAGIC "\x1f\x8b"
+#define LZO_MAGIC "\x89LZO"
 #define CONFIG_MARK "IKCFG_ST"
 
 static size_t read_le32(const uint8_t *bytes)
@@ -29,23 +31,58 @@ static size_t read_le32(const uint8_t *bytes)
 	return le32toh(value);
 }
 
-static bool decompress(const void *data, size_t size, const char *path)
+/* Kbuild's compressors, but for LZO: libarchive may leave that to an external program. */
+static struct archive *new_reader(void)
+{
+	struct archive *reader = archive_read_new();
+
+	archive_read_support_filter_bzip2(reader);
+	archive_read_support_filter_gzip(reader);
+	archive_read_support_filter_lz4(reader);
+	archive_read_support_filter_lzma(reader);
+	archive_read_support_filter_xz(reader);
+	archive_read_support_filter_zstd(reader);
+	archive_read_support_format_raw(reader);
+	return reader;
+}
+
+/* Returns why it failed, in words that belong to @reader, or NULL. */
+static const char *read_into(struct archive *reader, const void *data, size_t size, int fd)
+{
+	struct archive_entry *entry;
+
+	if (archive_read_open_memory(reader, data, size) ||
+	    archive_read_next_header(reader, &entry))
+		return archive_error_string(reader) ?: "it is damaged";
+	/* The raw format passes on what no filter knows. */
+	if (archive_filter_code(reader, 0) == ARCHIVE_FILTER_NONE)
+		return "unknown compression";
+	if (!archive_read_data_into_fd(reader, fd))
+		return NULL;
+	/* libarchive's words leave out the reason for a failed write. */
+	return archive_errno(reader) == ENOSPC ? g_strerror(ENOSPC) :
+	       archive_error_string(reader)    ?:
+						 "it is damaged";
+}
+
+static bool decompress(const void *data, size_t size, const char *path, GError **error)
 {
 	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
-	struct archive *reader = archive_read_new();
-	struct archive_entry *entry;
-	bool ok;
+	struct archive *reader;
+	const char *problem;
 
-	archive_read_support_filter_all(reader);
-	archive_read_support_format_raw(reader);
-	ok = fd >= 0 && !archive_read_open_memory(reader, data, size) &&
-	     !archive_read_next_header(reader, &entry) && !archive_read_data_into_fd(reader, fd);
-	archive_read_free(reader);
-	if (fd >= 0)
-		close(fd);
-	if (!ok)
+	if (fd < 0)
+		return fail_errno(error, STATUS_UNTESTABLE, "cannot write %s", path);
+	reader = new_reader();
+	problem = read_into(reader, data, size, fd);
+	if (close(fd) && !problem)
+		problem = g_strerror(errno);
+	if (problem) {
+		fail(error, STATUS_UNTESTABLE, "%s", problem);
 		unlink(path);
-	return ok;
+	}
+	archive_read_free(reader);
+	return !problem;
 }
 
 bool image_unpack(const char *image, const char *vmlinux, GError **error)
@@ -64,12 +101,16 @@ bool image_unpack(const char *image, const char *vmlinux, GError **error)
 	length = read_le32(bytes + PAYLOAD_LENGTH);
 	if (length < sizeof(uint32_t) || start + length > size)
 		return fail(error, STATUS_UNTESTABLE, "%s is cut short or damaged", image);
+	if (!memcmp(bytes + start, LZO_MAGIC, strlen(LZO_MAGIC)))
+		return true;
 
 	/* The payload ends with its unpacked size, which only gzip counts as part of the stream. */
 	if (memcmp(bytes + start, GZIP_MAGIC, strlen(GZIP_MAGIC)) != 0)
 		length -= sizeof(uint32_t);
-	return decompress(bytes + start, length, vmlinux) ||
-	       fail(error, STATUS_UNTESTABLE, "cannot unpack %s to %s", image, vmlinux);
+	if (decompress(bytes + start, length, vmlinux, error))
+		return true;
+	g_prefix_error(error, "cannot unpack %s to %s: ", image, vmlinux);
+	return false;
 }
 
 bool image_extract_config(const char *file, const char *config)
@@ -87,5 +128,5 @@ bool image_extract_config(const char *file, const char *config)
 	if (!start)
 		return false;
 	start += strlen(CONFIG_MARK);
-	return decompress(start, bytes + size - start, config);
+	return decompress(start, bytes + size - start, config, NULL);
 }

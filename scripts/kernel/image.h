@@ -5,7 +5,10 @@
 
 #include "scripts/base/error.h"
 
-/* Writes the ELF file that a bzImage carries to @vmlinux. Other images are left alone. */
+/*
+ * Writes the ELF file that a bzImage carries to @vmlinux. Other images are left alone, as is one
+ * compressed with LZO.
+ */
 bool image_unpack(const char *image, const char *vmlinux, GError **error);
 
 /*

@@ -200,6 +200,37 @@ static void test_image(const void *compressor)
 	}
 }
 
+/* libarchive would hand this one to a program called lzop. */
+static void test_lzo_image_stays_packed(void)
+{
+	g_autoptr(GByteArray) image = make_image("printf '\\211LZO\\0\\r\\n\\32\\n%064d'");
+	g_autoptr(GError) error = NULL;
+
+	g_assert_null(unpack(image, image->len, &error));
+	g_assert_no_error(error);
+}
+
+static void test_unknown_payload_is_no_kernel(void)
+{
+	g_autoptr(GByteArray) image = make_image("cat");
+	g_autoptr(GError) error = NULL;
+
+	g_assert_null(unpack(image, image->len, &error));
+	g_assert_error(error, MODLAB_ERROR, STATUS_UNTESTABLE);
+	assert_contains(error->message, "unknown compression");
+}
+
+static void test_no_room_to_unpack(void)
+{
+	g_autoptr(GByteArray) image = make_image("gzip");
+	g_autoptr(GError) error = NULL;
+
+	g_free(unpack(image, image->len, NULL));
+	g_assert_no_errno(symlink("/dev/full", scratch_path("full")));
+	g_assert_false(image_unpack(scratch_path("image"), scratch_path("full"), &error));
+	assert_contains(error->message, "No space left on device");
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -216,5 +247,8 @@ int main(int argc, char **argv)
 	g_test_add_func("/kernel/log/first-error", test_first_error);
 	g_test_add_data_func("/kernel/image/gzip", "gzip", test_image);
 	g_test_add_data_func("/kernel/image/xz", "xz --check=crc32", test_image);
+	g_test_add_func("/kernel/image/lzo-stays-packed", test_lzo_image_stays_packed);
+	g_test_add_func("/kernel/image/unknown-payload", test_unknown_payload_is_no_kernel);
+	g_test_add_func("/kernel/image/no-room", test_no_room_to_unpack);
 	return g_test_run();
 }

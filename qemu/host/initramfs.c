@@ -124,20 +124,23 @@ int initramfs_write(const struct fileset *files, GError **error)
 {
 	int fd = memfd_create("initramfs", MFD_CLOEXEC);
 	struct archive *cpio;
+	bool ok;
 
 	if (fd < 0) {
 		fail_errno(error, STATUS_UNTESTABLE, "cannot make the initramfs");
 		return -1;
 	}
 	cpio = archive_write_new();
-	if (archive_write_set_format_cpio_newc(cpio) || archive_write_open_fd(cpio, fd) ||
-	    !write_files(cpio, files, error) || archive_write_close(cpio)) {
-		if (error && !*error)
-			fail(error, STATUS_UNTESTABLE, "cannot make the initramfs: %s",
-			     archive_error_string(cpio));
-		close(fd);
-		fd = -1;
-	}
+	ok = !archive_write_set_format_cpio_newc(cpio) && !archive_write_open_fd(cpio, fd) &&
+	     write_files(cpio, files, error) && !archive_write_close(cpio);
+	if (!ok && error && !*error)
+		fail(error, STATUS_UNTESTABLE, "cannot make the initramfs: %s",
+		     archive_error_string(cpio));
+	/* This finishes an archive that is still open, so the descriptor must still be ours. */
 	archive_write_free(cpio);
+	if (!ok) {
+		close(fd);
+		return -1;
+	}
 	return fd;
 }

@@ -3,6 +3,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,6 +82,8 @@ static char **sandbox_argv(const struct kernel *kernel, const char *work,
 				"PATH", "/usr/bin:/bin", "--proc", "/proc", "--dev", "/dev",
 				"--remount-ro", "/dev", "--size", TMP_BYTES, "--tmpfs", "/tmp",
 				NULL);
+	/* A module's second name would otherwise be archived without its content. */
+	g_strv_builder_add_many(argv, "--setenv", "TAR_OPTIONS", "--hard-dereference", NULL);
 	for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++)
 		show(argv, system_paths[i]);
 	show(argv, tools);
@@ -108,21 +111,39 @@ static bool unpack_file(struct archive *reader, struct archive_entry *entry, con
 	if (fd < 0)
 		return fail_errno(error, STATUS_UNTESTABLE, "cannot write %s", path);
 	ok = archive_read_data_into_fd(reader, fd) == ARCHIVE_OK;
-	close(fd);
+	if (close(fd) && ok)
+		return fail_errno(error, STATUS_UNTESTABLE, "cannot write %s", path);
+	/* libarchive's words leave out the reason for a failed write. */
 	return ok || fail(error, STATUS_UNTESTABLE, "cannot write %s: %s", path,
-			  archive_error_string(reader));
+			  archive_errno(reader) == ENOSPC ? g_strerror(ENOSPC) :
+							    archive_error_string(reader));
+}
+
+static bool unpack_all(struct archive *reader, const GString *tar, const char *dir, GError **error)
+{
+	int status = archive_read_open_memory(reader, tar->str, tar->len);
+	struct archive_entry *entry;
+
+	while (status == ARCHIVE_OK) {
+		status = archive_read_next_header(reader, &entry);
+		/* Such as for a name that the locale cannot spell, which keeps its bytes. */
+		if (status == ARCHIVE_WARN)
+			status = ARCHIVE_OK;
+		if (status == ARCHIVE_OK && !unpack_file(reader, entry, dir, error))
+			return false;
+	}
+	return status == ARCHIVE_EOF ||
+	       fail(error, STATUS_UNTESTABLE, "cannot read what the sandbox built: %s",
+		    archive_error_string(reader));
 }
 
 static bool unpack(const GString *tar, const char *dir, GError **error)
 {
 	struct archive *reader = archive_read_new();
-	struct archive_entry *entry;
-	bool ok = true;
+	bool ok;
 
 	archive_read_support_format_tar(reader);
-	if (archive_read_open_memory(reader, tar->str, tar->len) == ARCHIVE_OK)
-		while (ok && archive_read_next_header(reader, &entry) == ARCHIVE_OK)
-			ok = unpack_file(reader, entry, dir, error);
+	ok = unpack_all(reader, tar, dir, error);
 	archive_read_free(reader);
 	return ok;
 }

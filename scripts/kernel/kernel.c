@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "scripts/base/key.h"
 #include "scripts/kernel/config.h"
 #include "scripts/kernel/private.h"
 #include "scripts/kernel/profile.h"
@@ -82,6 +83,26 @@ static char *llvm_for(const struct kernel *kernel)
 	return g_strdup(g_getenv("LLVM") ?: found ? strchr(clang, '-') : "1");
 }
 
+char *kernel_compiler(const struct kernel *kernel)
+{
+	const char *version = kernel_config(kernel, "CC_VERSION_TEXT") ?: "cc";
+
+	return g_strndup(version, strcspn(version, " "));
+}
+
+/* A distribution's headers call the kernel's compiler by name; others call the usual one. */
+static char *ready_made_headers_id(const struct kernel *kernel)
+{
+	g_autofree char *usual = toolchain_compiler(kernel->make_args);
+	g_autofree char *named = kernel_compiler(kernel);
+	g_autoptr(GChecksum) key = key_new();
+
+	key_add(key, "%s", kernel->id);
+	toolchain_add_to_key(usual, key);
+	toolchain_add_to_key(named, key);
+	return key_finish(key);
+}
+
 static void fill_in_the_rest(struct kernel *kernel)
 {
 	/* Entered through PVH, a kernel with KASAN resets before it has a console. */
@@ -91,8 +112,6 @@ static void fill_in_the_rest(struct kernel *kernel)
 	kernel->fast_image = g_strdup(enters_elf ? kernel->vmlinux : kernel->image);
 	if (!kernel->image)
 		kernel->image = g_strdup(kernel->fast_image);
-	if (!kernel->headers_id)
-		kernel->headers_id = g_strdup(kernel->id);
 	if (!kernel->make_args) {
 		g_autofree char *llvm = llvm_for(kernel);
 
@@ -100,6 +119,8 @@ static void fill_in_the_rest(struct kernel *kernel)
 					    toolchain_make_args(kernel->arch, llvm) :
 					    g_new0(char *, 1);
 	}
+	if (!kernel->headers_id)
+		kernel->headers_id = ready_made_headers_id(kernel);
 }
 
 static bool needs_building(const struct kernel_request *request)

@@ -21,7 +21,7 @@ struct kernel_request {
 struct kernel {
 	char *name; /* for people: "distro:6.1" */
 	char *id; /* a file name that changes whenever the image, config or headers do */
-	char *headers_id; /* likewise, but only when modules must be compiled again */
+	char *headers_id; /* changes when modules must be compiled again, as for a new compiler */
 	char *release;
 	const struct arch *arch; /* the request's, unless the kernel turns out to be for another */
 	char *profile; /* NULL unless modlab built it */
@@ -46,6 +46,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(kernel, kernel_close)
 
 /* The value of an option, named without "CONFIG_": "y", "m" or unquoted text. NULL if unset. */
 const char *kernel_config(const struct kernel *kernel, const char *option);
+
+/* The name of the compiler that built @kernel. */
+char *kernel_compiler(const struct kernel *kernel);
 
 /* Fails, naming what is missing, if the harness could not boot this kernel and talk to it. */
 bool kernel_check_bootable(const struct kernel *kernel, GError **error);

@@ -140,6 +140,17 @@ char *toolchain_compiler(char **make_args)
 			   *llvm == '-' ? llvm : "", NULL);
 }
 
+void toolchain_add_to_key(const char *compiler, GChecksum *key)
+{
+	g_autofree char *path = g_find_program_in_path(compiler);
+	struct stat info = {};
+
+	/* Size and date stay the same when a CI job installs the same compiler afresh. */
+	if (path)
+		stat(path, &info);
+	key_add(key, "%jd %jd", (intmax_t)info.st_size, (intmax_t)info.st_mtime);
+}
+
 struct recipe *recipe_new(const struct kernel_request *request, GError **error)
 {
 	g_autoptr(kernel_recipe) recipe = g_new0(struct recipe, 1);
@@ -173,15 +184,10 @@ void recipe_free(struct recipe *recipe)
 
 void recipe_add_to_key(const struct recipe *recipe, GChecksum *key)
 {
-	g_autofree char *compiler = g_find_program_in_path(recipe->compiler);
 	g_autofree char *ours = config_format(recipe->ours);
 	g_autofree char *users = config_format(recipe->users);
-	struct stat info = {};
 
 	key_add_strings(key, ARGV(recipe->profile->name, ours, users));
 	key_add_strings(key, (const char *const *)recipe->make_args);
-	/* Size and date stay the same when a CI job installs the same compiler afresh. */
-	if (compiler)
-		stat(compiler, &info);
-	key_add(key, "%jd %jd", (intmax_t)info.st_size, (intmax_t)info.st_mtime);
+	toolchain_add_to_key(recipe->compiler, key);
 }

@@ -40,6 +40,9 @@ char **toolchain_make_args(const struct arch *arch, const char *llvm);
 /* The compiler that Kbuild runs when it is given @make_args. */
 char *toolchain_compiler(char **make_args);
 
+/* Adds which build of @compiler is on PATH. */
+void toolchain_add_to_key(const char *compiler, GChecksum *key);
+
 /* The options without which no guest of @arch can run, as a table. */
 GHashTable *harness_needs(const struct arch *arch, GError **error);
 

@@ -15,8 +15,11 @@
 #include "scripts/kernel/module_make.h"
 #include "scripts/ko/ko.h"
 
-/* Part of each key. Raise it when the same source would now build differently. */
-#define RECIPE_VERSION 2
+/* Part of a result's key. Raise it when the same source would now build differently. */
+#define RECIPE_VERSION 3
+
+/* Part of a workspace's key. Raise it when make must not find what an earlier modlab left. */
+#define WORKSPACE_VERSION 2
 
 #define KEPT_WORKSPACES 100
 #define KEPT_RESULTS 1000
@@ -76,8 +79,8 @@ static bool fill_result(const char *dir, void *data, GError **error)
 	g_autofree char *name = NULL;
 	bool ok;
 
-	key_add(key, "%d %s %d %s", RECIPE_VERSION, make->kernel->headers_id, make->options.sandbox,
-		job->set ?: path);
+	key_add(key, "%d %s %d %s", WORKSPACE_VERSION, make->kernel->headers_id,
+		make->options.sandbox, job->set ?: path);
 	name = key_finish(key);
 	work = cache_workspace("module-work", name, error);
 	if (!work)

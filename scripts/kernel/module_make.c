@@ -30,11 +30,16 @@
 #define MAKE "(make|MAKE)"
 
 /* In a recipe: one that is not about where, or with which tools, Kbuild is to build. */
-#define ASSIGNMENT "(?!(M|SUBDIRS|ARCH|CROSS_COMPILE|CC|INSTALL_\\w+)=)[\\w-]+\\+?="
+#define ASSIGNMENT "[\"']?(?!(M|SUBDIRS|ARCH|CROSS_COMPILE|CC|INSTALL_\\w+)=)[\\w-]+\\+?="
 
 static bool matches(const char *pattern, const char *text)
 {
 	return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+}
+
+static const char *makefile_of(const struct module_source *source)
+{
+	return module_source_text(source, "Makefile") ?: module_source_text(source, "makefile");
 }
 
 /*
@@ -65,36 +70,6 @@ static G_GNUC_PRINTF(2, 3) void add_printf(GStrvBuilder *argv, const char *forma
 	text = g_strdup_vprintf(format, args);
 	va_end(args);
 	g_strv_builder_add(argv, text);
-}
-
-static bool add_command(const struct module_make *make, const char *work, const char *dir,
-			GStrvBuilder *argv, GError **error)
-{
-	const struct module_source *source = make->source;
-	const char *makefile = module_source_text(source, "Makefile");
-	const char *lower_case = module_source_text(source, "makefile");
-	bool has_kbuild = module_source_text(source, "Kbuild");
-	g_autofree char *dkms = fs_data_path("modules/tools/dkms-build");
-	g_autofree char *folder = g_strconcat("M=", dir, NULL);
-
-	if (module_source_text(source, "dkms.conf")) {
-		g_strv_builder_add_many(argv, "bash", dkms, NULL);
-	} else if (makefile ? needs_own_rules(makefile, has_kbuild) : lower_case && !has_kbuild) {
-		g_strv_builder_add(argv, "make");
-		if (matches("^modules *:", makefile ?: lower_case))
-			g_strv_builder_add(argv, "modules");
-	} else if (makefile || has_kbuild) {
-		g_strv_builder_add_many(argv, "make", "-C", make->kernel->build_dir, folder,
-					"modules", NULL);
-		/* What the makefile names here lies elsewhere, and is for the host's kernel. */
-		add_printf(argv, "KBUILD_EXTRA_SYMBOLS=%s/extra.symvers", work);
-	} else {
-		return fail(
-			error, STATUS_USAGE,
-			"%s has no Kbuild file, Makefile or dkms.conf\nName the folder that has one, or a single .c file.",
-			source->path);
-	}
-	return true;
 }
 
 static void add_make_variable(GString *flags, const char *assignment)
@@ -140,6 +115,61 @@ static void add_environment(const struct module_make *make, const char *work, co
 	add_printf(argv, "MODLAB_RELEASE=%s", make->kernel->release);
 	add_printf(argv, "MODLAB_MACHINE=%s", make->kernel->arch->uname);
 	add_printf(argv, "MODLAB_KERNEL_DIR=%s", make->kernel->build_dir);
+}
+
+/* Runs @command in the copy of the source. */
+static bool run(const struct module_make *make, const char *work, const char *const *command,
+		struct process_result *result, GError **error)
+{
+	g_autofree char *dir = g_build_filename(work, MODULE_SOURCE_DIR, NULL);
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	struct process process = { .cwd = dir, .env = ARGV("LC_ALL=C"), .merge_stderr = true };
+	g_auto(GStrv) argv = NULL;
+
+	add_environment(make, work, dir, builder);
+	g_strv_builder_addv(builder, (const char **)command);
+	argv = g_strv_builder_end(builder);
+	process.argv = (const char *const *)argv;
+	if (!make->options.sandbox)
+		return process_run(&process, result, error);
+	process.timeout_s = BASE_SECONDS + SECONDS_PER_FILE * make->source->c_files;
+	return module_sandbox_run(make->kernel, work, &process, result, error);
+}
+
+/* needs_own_rules() for the recipes as make expands them. The build reports what goes wrong. */
+static bool expands_to_own_rules(const struct module_make *make, const char *work, const char *goal,
+				 bool has_kbuild)
+{
+	g_auto(process_result) dry = {};
+
+	/* Even a dry run starts the lines that have $(MAKE), so those are made to end there. */
+	if (!run(make, work, ARGV("make", "--dry-run", "MAKE=exit 0; make", goal), &dry, NULL))
+		return false;
+	g_string_replace(g_string_prepend_c(dry.out, '\n'), "\n", "\n\t", 0);
+	return needs_own_rules(g_string_prepend(dry.out, makefile_of(make->source))->str,
+			       has_kbuild);
+}
+
+static bool run_build(const struct module_make *make, const char *work,
+		      struct process_result *result, GError **error)
+{
+	const char *makefile = makefile_of(make->source);
+	const char *goal = makefile && matches("^modules *:", makefile) ? "modules" : NULL;
+	bool has_kbuild = module_source_text(make->source, "Kbuild");
+	bool kbuild_reads_it = has_kbuild || module_source_text(make->source, "Makefile");
+	g_autofree char *dkms = fs_data_path("modules/tools/dkms-build");
+	g_autofree char *folder = g_strconcat("M=", work, "/" MODULE_SOURCE_DIR, NULL);
+	/* What the makefile names here lies elsewhere, and is for the host's kernel. */
+	g_autofree char *symvers = g_strdup_printf("KBUILD_EXTRA_SYMBOLS=%s/extra.symvers", work);
+
+	if (module_source_text(make->source, "dkms.conf"))
+		return run(make, work, ARGV("bash", dkms), result, error);
+	if (makefile && (!kbuild_reads_it || needs_own_rules(makefile, has_kbuild) ||
+			 expands_to_own_rules(make, work, goal, has_kbuild)))
+		return run(make, work, ARGV("make", goal), result, error);
+	return run(make, work,
+		   ARGV("make", "-C", make->kernel->build_dir, folder, "modules", symvers), result,
+		   error);
 }
 
 /* Cuts the paths of the kernel's headers down to "include/linux/fs.h". */
@@ -255,8 +285,7 @@ static bool is_reusable(const struct module_make *make, const struct process_res
 /* Fails if the build did for want of a tool or of room, for which the module is not to blame. */
 static bool check_host(const struct module_make *make, const char *log, GError **error)
 {
-	const char *version = kernel_config(make->kernel, "CC_VERSION_TEXT") ?: "cc";
-	g_autofree char *kernels = g_strndup(version, strcspn(version, " "));
+	g_autofree char *kernels = kernel_compiler(make->kernel);
 	g_autofree char *ours = toolchain_compiler(make->kernel->make_args);
 
 	for (const char *const *tool = ARGV("make", kernels, ours); *tool; tool++) {
@@ -281,26 +310,20 @@ bool module_make(const struct module_make *make, const char *work, const char *o
 		 GError **error)
 {
 	g_autofree char *dir = g_build_filename(work, MODULE_SOURCE_DIR, NULL);
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	struct process process = { .cwd = dir, .env = ARGV("LC_ALL=C"), .merge_stderr = true };
 	g_auto(process_result) result = {};
 	g_autofree char *quote = NULL;
-	g_auto(GStrv) argv = NULL;
 
-	add_environment(make, work, dir, builder);
-	if (!add_command(make, work, dir, builder, error) || !prepare(make, work, error))
+	if (!makefile_of(make->source) && !module_source_text(make->source, "Kbuild") &&
+	    !module_source_text(make->source, "dkms.conf"))
+		return fail(
+			error, STATUS_USAGE,
+			"%s has no Kbuild file, Makefile or dkms.conf\nName the folder that has one, or a single .c file.",
+			make->source->path);
+	if (!prepare(make, work, error) || !run_build(make, work, &result, error))
 		return false;
-	argv = g_strv_builder_end(builder);
-	process.argv = (const char *const *)argv;
-	if (make->options.sandbox) {
-		process.timeout_s = BASE_SECONDS + SECONDS_PER_FILE * make->source->c_files;
-		if (!module_sandbox_run(make->kernel, work, &process, &result, error))
-			return false;
-	} else if (!process_run(&process, &result, error) ||
-		   (is_reusable(make, &result) &&
-		    !module_source_settle(make->source, work, error))) {
+	if (!make->options.sandbox && is_reusable(make, &result) &&
+	    !module_source_settle(make->source, work, error))
 		return false;
-	}
 
 	*log = tidy_log(make->source, dir, result.out->str);
 	if (!result.status)

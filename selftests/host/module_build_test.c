@@ -98,6 +98,30 @@ static void test_variable_for_kbuild(const void *recipe)
 	assert_builds("lab", NULL, "given");
 }
 
+static void test_variable_in_an_included_file(const void *options)
+{
+	g_autofree char *unique = g_uuid_string_random();
+	g_autoptr(GPtrArray) names = NULL;
+
+	scratch_file("lab/one.c", PLAIN);
+	scratch_file("lab/unique", unique);
+	scratch_file("lab/Kbuild", "obj-$(CONFIG_ONE) += one.o\n");
+	scratch_file("lab/flags.mk", "FLAGS = $(foreach name,ONE TWO,CONFIG_$(name)=m)\n");
+	scratch_file("lab/Makefile", "include flags.mk\nall:\n" CALL_KBUILD " $(FLAGS) modules\n");
+	assert_builds("lab", options, "plain");
+	names = fs_list_tree(scratch_dir(), NULL);
+	g_assert_cmpuint(names->len, ==, 5);
+}
+
+/* Its own rules would look for a kernel that is not there. */
+static void test_variables_for_a_board(void)
+{
+	scratch_file("lab/one.c", PLAIN);
+	scratch_file("lab/Makefile", "obj-m += one.o\nBOARD = ARCH=mips CROSS_COMPILE=mips-\nall:\n"
+				     "\t$(MAKE) -C /no/such/linux $(BOARD) M=$(PWD) modules\n");
+	assert_builds("lab", NULL, "plain");
+}
+
 static void test_references_in_a_makefile(void)
 {
 	scratch_file("lab/main.c", "#include \"words.h\"\n" TAGGED("WORDS"));
@@ -162,6 +186,42 @@ static void test_missing_tool(const void *pattern)
 	message = fail_to_build("one.c", NULL, STATUS_UNTESTABLE);
 	g_setenv("PATH", path, TRUE);
 	assert_contains(message, "is not installed");
+}
+
+/* Where the module of a Makefile that compiles nothing is kept, with bin/ first on PATH. */
+static char *result_with_own_tools(const char *make_arg)
+{
+	const struct kernel_request request = { .arch = guest_kernel->arch, .jobs = 1 };
+	g_autofree char *usual = g_strdup(g_getenv("PATH"));
+	g_autofree char *path = g_strjoin(":", scratch_path("bin"), usual, NULL);
+	g_autoptr(built_modules) built = NULL;
+	g_autoptr(kernel) opened = NULL;
+
+	g_setenv("PATH", path, TRUE);
+	opened = kernel_open(&request, NULL);
+	g_strfreev(opened->make_args);
+	opened->make_args = g_strdupv((char **)ARGV(make_arg));
+	built = module_build(opened, scratch_path("lab"), NULL, NULL);
+	g_setenv("PATH", usual, TRUE);
+	return g_strdup(built->files->pdata[0]);
+}
+
+static void test_toolchain_is_in_the_key(void)
+{
+	g_autofree char *compiler = kernel_compiler(guest_kernel);
+	g_autofree char *name = g_build_filename("bin", compiler, NULL);
+	g_autofree char *first = NULL, *again = NULL, *other = NULL, *upgraded = NULL;
+
+	scratch_file("lab/Makefile", "all:\n\ttouch one.ko\n");
+	chmod(scratch_file(name, "old"), 0755);
+	first = result_with_own_tools(NULL);
+	again = result_with_own_tools(NULL);
+	other = result_with_own_tools("LLVM=1");
+	chmod(scratch_file(name, "newer"), 0755);
+	upgraded = result_with_own_tools(NULL);
+	g_assert_cmpstr(again, ==, first);
+	g_assert_cmpstr(other, !=, first);
+	g_assert_cmpstr(upgraded, !=, first);
 }
 
 static void test_dkms(void)
@@ -315,6 +375,57 @@ static void test_sandbox_cannot_start(void)
 	assert_contains(result->err->str, "--no-sandbox");
 }
 
+static void test_sandbox_hard_links(void)
+{
+	g_autofree char *unique = g_uuid_string_random();
+	g_autoptr(built_modules) built = NULL;
+
+	scratch_file("lab/unique", unique);
+	scratch_file("lab/Makefile", "all:\n\techo module >one.ko; ln one.ko two.ko\n");
+	built = build("lab", &confined);
+	g_assert_cmpuint(built->files->len, ==, 2);
+}
+
+/* Builds in the C locale, with a bwrap that only runs @archiver among two modules. */
+static struct module_build *build_from_archive(const char *archiver, GError **error)
+{
+	g_autofree char *unique = g_uuid_string_random();
+	g_autofree char *usual = g_strdup(g_getenv("PATH"));
+	g_autofree char *path = g_strjoin(":", scratch_path("bin"), usual, NULL);
+	g_autofree char *script =
+		g_strconcat("#!/bin/sh\necho 'modlab: the sandbox is up' >&2; cd \"${0%/*}\"\n",
+			    archiver, NULL);
+	struct module_build *built;
+
+	scratch_file("lab/unique", unique);
+	scratch_file("lab/Makefile", "all:\n");
+	scratch_file("bin/one.ko", "module");
+	scratch_file("bin/\u00fcbung/two.ko", "module");
+	chmod(scratch_file("bin/bwrap", script), 0755);
+	g_setenv("PATH", path, TRUE);
+	built = module_build(guest_kernel, scratch_path("lab"), &confined, error);
+	g_setenv("PATH", usual, TRUE);
+	return built;
+}
+
+static void test_sandbox_foreign_name(void)
+{
+	g_autoptr(built_modules)
+		built = build_from_archive("tar --format=pax -cf - one.ko */two.ko", NULL);
+
+	g_assert_cmpuint(built->files->len, ==, 2);
+}
+
+static void test_sandbox_archive_cut_short(void)
+{
+	g_autoptr(GError) error = NULL;
+
+	g_assert_null(build_from_archive("tar --format=gnu -cf - one.ko */two.ko | head -c 1100",
+					 &error));
+	g_assert_error(error, MODLAB_ERROR, STATUS_UNTESTABLE);
+	assert_contains(error->message, "cannot read what the sandbox built");
+}
+
 int main(int argc, char **argv)
 {
 	const struct kernel_request request = { .arch = arch_find(NULL, NULL), .jobs = 1 };
@@ -332,12 +443,25 @@ int main(int argc, char **argv)
 	g_test_add_data_func("/module/variable/before-make",
 			     "\tWORD=given make -C /lib/modules/`uname -r`/build M=$(PWD)",
 			     test_variable_for_kbuild);
+	g_test_add_data_func("/module/variable/through-another",
+			     CALL_KBUILD " $(FLAGS) modules\nFLAGS = WORD=given",
+			     test_variable_for_kbuild);
+	g_test_add_data_func("/module/variable/quoted", CALL_KBUILD " 'WORD=given' modules",
+			     test_variable_for_kbuild);
+	g_test_add_data_func(
+		"/module/variable/whole-command",
+		"\t$(BUILD) modules\nBUILD = make -C /lib/modules/`uname -r`/build M=$(PWD) WORD=given",
+		test_variable_for_kbuild);
+	g_test_add_data_func("/module/variable/included", NULL, test_variable_in_an_included_file);
+	g_test_add_data_func("/sandbox/variable", &confined, test_variable_in_an_included_file);
+	g_test_add_func("/module/variable/for-a-board", test_variables_for_a_board);
 	g_test_add_func("/module/references-in-a-makefile", test_references_in_a_makefile);
 	g_test_add_func("/module/headers-by-absolute-path", test_headers_by_absolute_path);
 	g_test_add_func("/module/circle-of-links", test_circle_of_links);
 	g_test_add_data_func("/module/missing/make", "make", test_missing_tool);
 	g_test_add_data_func("/module/missing/compiler", "*gcc*", test_missing_tool);
 	g_test_add_func("/module/full-disk", test_full_disk);
+	g_test_add_func("/module/toolchain-is-in-the-key", test_toolchain_is_in_the_key);
 	g_test_add_func("/module/dkms", test_dkms);
 	g_test_add_func("/module/dkms-exclusion", test_dkms_exclusion);
 	g_test_add_func("/module/edit", test_edit);
@@ -348,6 +472,9 @@ int main(int argc, char **argv)
 	g_test_add_func("/sandbox/hides-files", test_sandbox_hides_files);
 	g_test_add_func("/sandbox/limits", test_sandbox_limits);
 	g_test_add_func("/sandbox/cannot-start", test_sandbox_cannot_start);
+	g_test_add_func("/sandbox/hard-links", test_sandbox_hard_links);
+	g_test_add_func("/sandbox/foreign-name", test_sandbox_foreign_name);
+	g_test_add_func("/sandbox/archive-cut-short", test_sandbox_archive_cut_short);
 	if (g_test_slow())
 		g_test_add_func("/module/taken-off-the-list", test_module_taken_off_the_list);
 	status = g_test_run();

@@ -36,15 +36,15 @@ static bool label(const struct build *build, const char *dir, bool with_builtins
 
 /* Edits of a source or of a fragment stay in one workspace, where they cost least. */
 static char *workspace_name(const struct build *build, const char *source_dir, const char *profile,
-			    const char *const *fragments)
+			    const struct kernel_fragment *fragments)
 {
 	g_autoptr(GChecksum) key = key_new();
 	g_autofree char *digest = NULL;
 
 	key_add(key, "%s", source_dir);
 	key_add_strings(key, (const char *const *)build->recipe->make_args);
-	for (; fragments && *fragments; fragments++) {
-		g_autofree char *name = g_path_get_basename(*fragments);
+	for_each_fragment(fragment, fragments) {
+		g_autofree char *name = g_path_get_basename(fragment->path);
 
 		key_add(key, "%s", name);
 	}

@@ -109,17 +109,12 @@ bool config_parse(GHashTable *config, const char *text, const char *origin, GErr
 	return true;
 }
 
-/* A kernel may be opened twice, and a pipe, as in --config <(...), would then be empty. */
-static GData *piped_texts;
-
 char *config_load(const char *path, GError **error)
 {
-	g_autofree char *text = g_strdup(g_datalist_get_data(&piped_texts, path));
+	g_autofree char *text = NULL;
 	struct stat info;
 	gsize size;
 
-	if (text)
-		return g_steal_pointer(&text);
 	if (stat(path, &info)) {
 		fail_errno(error, STATUS_USAGE, "cannot read %s", path);
 	} else if (S_ISCHR(info.st_mode) || info.st_size > MAX_MEGABYTES << 20) {
@@ -131,8 +126,6 @@ char *config_load(const char *path, GError **error)
 		fail(error, STATUS_USAGE, "%s is not plain text\nUnpack it, or save it as UTF-8.",
 		     path);
 	} else {
-		if (S_ISFIFO(info.st_mode))
-			g_datalist_set_data_full(&piped_texts, path, g_strdup(text), g_free);
 		return g_steal_pointer(&text);
 	}
 	return NULL;

@@ -6,16 +6,29 @@
 #include "scripts/base/arch.h"
 #include "scripts/base/cache.h"
 
+/* It comes with its text because a pipe can be read only once. */
+struct kernel_fragment {
+	const char *path;
+	const char *text;
+};
+
 struct kernel_request {
 	const char *spec; /* --kernel; NULL means "distro", or "lab" if the rest needs a build */
 	const struct arch *arch;
 	const char *profile; /* NULL means "permissive" */
-	const char *const *fragments; /* --config */
+	const struct kernel_fragment *fragments; /* --config; NULL, or ends with an empty row */
 	const char *const *builtin_dirs; /* --builtin */
 	bool builtin_lab; /* link in modlab's own modules as obj-y */
 	unsigned int jobs;
 	bool cached_only; /* fail rather than download or compile */
 };
+
+#define for_each_fragment(fragment, list)                                                 \
+	for (const struct kernel_fragment *fragment = (list); fragment && fragment->path; \
+	     fragment++)
+
+/* Whether --kernel takes @spec as a path, and not as a name such as "lab". */
+bool kernel_spec_is_path(const char *spec);
 
 /* Paths are absolute. One that this kernel lacks is NULL. Read-only, so threads can share it. */
 struct kernel {

@@ -72,15 +72,12 @@ static bool add_our_fragment(struct recipe *recipe, const char *name, GError **e
 	       read_ours(recipe->required, name, END_OF_REQUIRED, error);
 }
 
-static bool add_users_fragment(struct recipe *recipe, const char *path, GError **error)
+static bool add_users_fragment(struct recipe *recipe, const struct kernel_fragment *fragment,
+			       GError **error)
 {
-	g_autofree char *text = config_load(path, error);
-
-	if (!text)
-		return false;
-	if (strstr(text, GENERATED_MARK))
+	if (strstr(fragment->text, GENERATED_MARK))
 		recipe->has_whole_config = true;
-	return config_parse(recipe->users, text, path, error);
+	return config_parse(recipe->users, fragment->text, fragment->path, error);
 }
 
 static bool read_fragments(struct recipe *recipe, const struct kernel_request *request,
@@ -92,8 +89,8 @@ static bool read_fragments(struct recipe *recipe, const struct kernel_request *r
 	for (const char *const *name = recipe->profile->fragments; *name; name++)
 		if (!add_our_fragment(recipe, *name, error))
 			return false;
-	for (const char *const *path = request->fragments; path && *path; path++)
-		if (!add_users_fragment(recipe, *path, error))
+	for_each_fragment(fragment, request->fragments)
+		if (!add_users_fragment(recipe, fragment, error))
 			return false;
 	config_remove(recipe->required, recipe->users);
 	return true;

@@ -34,7 +34,7 @@ static bool needs_no_build(const struct kernel *kernel, const struct kernel_requ
 			   GError **error)
 {
 	const char *option = request->profile				     ? "--profile" :
-			     request->fragments && *request->fragments	     ? "--config" :
+			     request->fragments				     ? "--config" :
 			     request->builtin_dirs && *request->builtin_dirs ? "--builtin" :
 			     request->builtin_lab			     ? "the built-in form" :
 									       NULL;
@@ -97,12 +97,19 @@ static bool open_path(struct kernel *kernel, const struct kernel_request *reques
 	return needs_no_build(kernel, request, error) && open_prebuilt(kernel, path, error);
 }
 
+bool kernel_spec_is_path(const char *spec)
+{
+	g_auto(GStrv) named = match(NAMED, spec);
+
+	return !named && !g_str_equal(spec, "host");
+}
+
 bool spec_open(struct kernel *kernel, const struct kernel_request *request, GError **error)
 {
 	g_auto(GStrv) named = match(NAMED, kernel->name);
 	bool is_host = g_str_equal(kernel->name, "host");
 
-	if (!named && !is_host)
+	if (kernel_spec_is_path(kernel->name))
 		return open_path(kernel, request, error);
 	if (named && g_str_equal(named[1], "lab"))
 		return build_lab(kernel, request, named[2], error);

@@ -105,11 +105,26 @@ static bool add_module(const struct kernel_request *request, GTree *files, const
 		    "%s is no demo module, and the lesson has no %s before here", name, source);
 }
 
+/* The name is kept, as it chooses the workspace of a kernel's build. */
+char *step_fragment_path(const struct kernel_request *request,
+			 const struct kernel_fragment *fragment)
+{
+	g_autofree char *name = g_path_get_basename(fragment->path);
+
+	return g_strdup_printf(".fragments/%td/%s", fragment - request->fragments, name);
+}
+
 struct cache_entry *step_folder(const struct kernel_request *request, GTree *files,
 				const GPtrArray *names, GError **error)
 {
 	g_autoptr(fileset) chosen = choose_sources(files, names);
 
+	for_each_fragment(fragment, request->fragments) {
+		g_autofree char *name = step_fragment_path(request, fragment);
+		g_autofree char *path = g_strconcat("/", name, NULL);
+
+		fileset_add_data(chosen, path, 0644, fragment->text, -1);
+	}
 	for (guint i = 0; i < names->len; i++)
 		if (g_str_has_suffix(names->pdata[i], ".ko") &&
 		    !add_module(request, files, names->pdata[i], chosen, error))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The folder in which a host step runs: it holds the files that the step names, and no others. */
+/* The folder in which a host step runs: of the lesson's files, it holds those that the step names. */
 #ifndef MODLAB_LESSON_FOLDER_H
 #define MODLAB_LESSON_FOLDER_H
 
@@ -13,5 +13,9 @@
  */
 struct cache_entry *step_folder(const struct kernel_request *request, GTree *files,
 				const GPtrArray *names, GError **error);
+
+/* Where that folder has a copy of one of the fragments of @request, relative to it. */
+char *step_fragment_path(const struct kernel_request *request,
+			 const struct kernel_fragment *fragment);
 
 #endif

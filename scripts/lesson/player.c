@@ -216,12 +216,8 @@ static bool run_shell_step(struct player *player, const struct host_command *com
 
 static void add_option(GStrvBuilder *argv, const char *option, const char *value)
 {
-	/* The step runs in another folder. */
-	g_autofree char *path = value && strchr(value, '/') ? g_canonicalize_filename(value, NULL) :
-							      NULL;
-
 	if (value)
-		g_strv_builder_add_many(argv, option, path ?: value, NULL);
+		g_strv_builder_add_many(argv, option, value, NULL);
 }
 
 static void add_guest_options(GStrvBuilder *argv, const struct options *options)
@@ -249,12 +245,17 @@ static char **make_argv(const struct host_command *command, const struct kernel_
 	if (host_command_takes(command, "--append"))
 		add_guest_options(argv, options);
 	if (!names_kernel(command)) {
-		add_option(argv, "--kernel", request->spec);
-		add_option(argv, "--profile", request->profile);
-		for (const char *const *path = request->fragments; path && *path; path++) {
-			g_autofree char *absolute = g_canonicalize_filename(*path, NULL);
+		/* The step runs in another folder. */
+		bool is_path = request->spec && kernel_spec_is_path(request->spec);
+		g_autofree char *path = is_path ? g_canonicalize_filename(request->spec, NULL) :
+						  NULL;
 
-			add_option(argv, "--config", absolute);
+		add_option(argv, "--kernel", path ?: request->spec);
+		add_option(argv, "--profile", request->profile);
+		for_each_fragment(fragment, request->fragments) {
+			g_autofree char *copy = step_fragment_path(request, fragment);
+
+			add_option(argv, "--config", copy);
 		}
 	}
 	return g_strv_builder_end(argv);

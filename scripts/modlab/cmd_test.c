@@ -102,7 +102,8 @@ static char *rerun_command(const struct options *options)
 
 	add_option(command, "--kernel", kernel->spec);
 	add_option(command, "--profile", kernel->profile);
-	add_options(command, "--config", kernel->fragments);
+	for_each_fragment(fragment, kernel->fragments)
+		add_option(command, "--config", fragment->path);
 	add_option(command, "--arch", arch_is_host(kernel->arch) ? NULL : kernel->arch->name);
 	add_option(command, "--accel", accels[options->accel]);
 	add_option(command, "--append", options->append);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "scripts/base/text.h"
+#include "scripts/kernel/config.h"
 
 #define MAX_JOBS 1024
 
@@ -14,6 +15,9 @@ static struct {
 	char **firmware;
 	gboolean cold;
 } typed;
+
+/* Like the above, these last as long as the process. */
+static struct kernel_fragment *fragments;
 
 #define ONE(name, letter, field, value, help)                                     \
 	{                                                                         \
@@ -120,6 +124,20 @@ static const char *join_cmdline(char **parts)
 	return joined ? g_intern_string(g_strstrip(g_strdelimit(joined, "\r\n\t", ' '))) : NULL;
 }
 
+static bool read_fragments(GError **error)
+{
+	if (!typed.fragments)
+		return true;
+	fragments = g_new0(struct kernel_fragment, g_strv_length(typed.fragments) + 1);
+	for (size_t i = 0; typed.fragments[i]; i++) {
+		fragments[i].path = typed.fragments[i];
+		fragments[i].text = config_load(fragments[i].path, error);
+		if (!fragments[i].text)
+			return false;
+	}
+	return true;
+}
+
 static bool interpret(const struct command *command, struct options *options, GError **error)
 {
 	const struct arch *arch = arch_find(typed.arch, error);
@@ -134,14 +152,14 @@ static bool interpret(const struct command *command, struct options *options, GE
 	if (format < 0)
 		return false;
 	accel = parse_choice("--accel", typed.accel, accel_names, ~0U, error);
-	if (accel < 0)
+	if (accel < 0 || !read_fragments(error))
 		return false;
 
 	*options = (struct options){
 		.kernel.spec = typed.kernel,
 		.kernel.arch = arch,
 		.kernel.profile = typed.profile,
-		.kernel.fragments = (const char *const *)typed.fragments,
+		.kernel.fragments = fragments,
 		.kernel.builtin_dirs = (const char *const *)typed.builtin,
 		.kernel.jobs = jobs,
 		.format = 1U << format,

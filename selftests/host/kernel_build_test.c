@@ -143,6 +143,15 @@ static const struct script_case cases[] = {
 		.lacks = ARGV("MODVERSIONS=y"),
 	},
 	{
+		.name = "piped-fragment-serves-every-step-of-a-lesson",
+		.script = TREE
+		"step='host$ modlab explain a.c\\n...\\n[exit 1]\\n'\n"
+		"printf '# Two\\n```c a.c\\nint a;\\n```\\n```console\\n%b%b```\\n' \"$step\" \"$step\" >two.md\n"
+		"$MODLAB lesson ./two.md --kernel tree --config <(echo CONFIG_EXTRA=y)\n"
+		"grep -h EXTRA cache/modlab/kernel/*/config",
+		.shows = ARGV("All 2 steps", "CONFIG_EXTRA=y"),
+	},
+	{
 		.name = "new-fragment-starts-from-the-plain-build",
 		.script = BUILT
 		"sed -i s/first/second/ tree/kernel/core.c; touch -d 2001-01-01 tree/kernel/core.c\n"

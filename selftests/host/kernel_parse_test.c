@@ -84,23 +84,6 @@ static void test_option_is_turned_off(const void *text)
 	g_assert_cmpstr(g_hash_table_lookup(config, "A"), ==, "n");
 }
 
-static void test_pipe_is_read_again(void)
-{
-	g_autofree char *path = NULL;
-	int ends[2];
-
-	g_assert_no_errno(pipe(ends));
-	g_assert_true(fs_write_all(ends[1], "CONFIG_A=y", 10));
-	close(ends[1]);
-	path = g_strdup_printf("/dev/fd/%d", ends[0]);
-	for (int round = 0; round < 2; round++) {
-		g_autofree char *text = config_load(path, NULL);
-
-		g_assert_cmpstr(text, ==, "CONFIG_A=y");
-	}
-	close(ends[0]);
-}
-
 static void test_bad_line_is_named(void)
 {
 	g_autoptr(GHashTable) config = config_new();
@@ -242,7 +225,6 @@ int main(int argc, char **argv)
 			     test_option_is_turned_off);
 	g_test_add_data_func("/kernel/config/off/carriage-returns",
 			     "# Mine\r# CONFIG_A is not set\r", test_option_is_turned_off);
-	g_test_add_func("/kernel/config/pipe-is-read-again", test_pipe_is_read_again);
 	g_test_add_func("/kernel/config/bad-line-is-named", test_bad_line_is_named);
 	g_test_add_func("/kernel/log/first-error", test_first_error);
 	g_test_add_data_func("/kernel/image/gzip", "gzip", test_image);

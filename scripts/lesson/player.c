@@ -25,6 +25,7 @@ struct setting {
 
 struct player {
 	const struct options *options;
+	char **guest_words;
 	GTree *files; /* text by name */
 	struct setting setting;
 	struct vm *guest;
@@ -37,11 +38,12 @@ static int compare_names(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-struct player *player_new(const struct options *options)
+struct player *player_new(const struct options *options, char **guest_words)
 {
 	struct player *player = g_new0(struct player, 1);
 
 	player->options = options;
+	player->guest_words = guest_words;
 	player->files = g_tree_new(compare_names);
 	return player;
 }
@@ -68,6 +70,7 @@ void player_free(struct player *player)
 {
 	drop_setting(player);
 	g_tree_unref(player->files);
+	g_strfreev(player->guest_words);
 	g_free(player);
 }
 
@@ -220,22 +223,8 @@ static void add_option(GStrvBuilder *argv, const char *option, const char *value
 		g_strv_builder_add_many(argv, option, value, NULL);
 }
 
-static void add_guest_options(GStrvBuilder *argv, const struct options *options)
-{
-	g_autofree char *timeout = g_strdup_printf("%d", options->timeout_s);
-
-	if (options->append)
-		g_strv_builder_add_many(argv, "--append", options->append, NULL);
-	if (options->accel != VM_ACCEL_AUTO)
-		add_option(argv, "--accel", options->accel == VM_ACCEL_KVM ? "kvm" : "tcg");
-	if (options->timeout_s >= 0)
-		add_option(argv, "--timeout", timeout);
-	if (options->cold)
-		g_strv_builder_add(argv, "--cold");
-}
-
 static char **make_argv(const struct host_command *command, const struct kernel_request *request,
-			const struct options *options)
+			char **guest_words)
 {
 	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
 
@@ -243,7 +232,7 @@ static char **make_argv(const struct host_command *command, const struct kernel_
 	g_strv_builder_addv(argv, (const char **)command->argv);
 	add_option(argv, "--arch", request->arch->name);
 	if (host_command_takes(command, "--append"))
-		add_guest_options(argv, options);
+		g_strv_builder_addv(argv, (const char **)guest_words);
 	if (!names_kernel(command)) {
 		/* The step runs in another folder. */
 		bool is_path = request->spec && kernel_spec_is_path(request->spec);
@@ -265,7 +254,7 @@ static bool run_host_step(struct player *player, const struct host_command *comm
 			  struct observation *seen, GError **error)
 {
 	struct kernel_request request = player_kernel(command, player->options);
-	g_auto(GStrv) argv = make_argv(command, &request, player->options);
+	g_auto(GStrv) argv = make_argv(command, &request, player->guest_words);
 	struct process modlab = { .argv = (const char *const *)argv, .env = ARGV("COLUMNS=78") };
 	g_auto(process_result) result = {};
 	g_autoptr(cache_entry) folder = NULL;

@@ -9,8 +9,11 @@
 /* It belongs to one thread, as its guest does. */
 struct player;
 
-/* A step that names no kernel gets that of @options, which must outlive the player. */
-struct player *player_new(const struct options *options);
+/*
+ * A step that names no kernel gets that of @options, which must outlive the player. Takes over
+ * @guest_words, which pass the options for guests on to a step that runs modlab.
+ */
+struct player *player_new(const struct options *options, char **guest_words);
 void player_free(struct player *player);
 
 typedef struct player lesson_player;

@@ -3,6 +3,7 @@
 
 #include "scripts/base/progress.h"
 #include "scripts/modlab/command.h"
+#include "scripts/modlab/options.h"
 #include "scripts/modlab/view/runs.h"
 #include "scripts/suite/install.h"
 #include "scripts/suite/listing.h"
@@ -96,7 +97,7 @@ static void add_options(GString *command, const char *option, const char *const 
 /* With all the options that can change a verdict. */
 static char *rerun_command(const struct options *options)
 {
-	static const char *const accels[] = { [VM_ACCEL_KVM] = "kvm", [VM_ACCEL_TCG] = "tcg" };
+	g_auto(GStrv) guest_words = options_guest_words(options);
 	const struct kernel_request *kernel = &options->kernel;
 	GString *command = g_string_new("modlab test");
 
@@ -105,14 +106,13 @@ static char *rerun_command(const struct options *options)
 	for_each_fragment(fragment, kernel->fragments)
 		add_option(command, "--config", fragment->path);
 	add_option(command, "--arch", arch_is_host(kernel->arch) ? NULL : kernel->arch->name);
-	add_option(command, "--accel", accels[options->accel]);
-	add_option(command, "--append", options->append);
 	add_options(command, "-m", options->modules);
 	add_options(command, "--collection", (const char *const *)typed.collections);
-	if (options->timeout_s >= 0)
-		g_string_append_printf(command, " --timeout %d", options->timeout_s);
-	if (options->cold)
-		g_string_append(command, " --cold");
+	for (char **word = guest_words; *word; word++) {
+		g_autofree char *quoted = shell_word(*word);
+
+		g_string_append_printf(command, " %s", quoted);
+	}
 	return g_string_free(command, FALSE);
 }
 

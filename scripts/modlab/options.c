@@ -176,6 +176,22 @@ static bool interpret(const struct command *command, struct options *options, GE
 	return true;
 }
 
+char **options_guest_words(const struct options *options)
+{
+	g_autofree char *timeout = g_strdup_printf("%d", options->timeout_s);
+	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+
+	if (options->accel != VM_ACCEL_AUTO)
+		g_strv_builder_add_many(words, "--accel", accel_names[options->accel], NULL);
+	if (options->append)
+		g_strv_builder_add_many(words, "--append", options->append, NULL);
+	if (options->timeout_s >= 0)
+		g_strv_builder_add_many(words, "--timeout", timeout, NULL);
+	if (options->cold)
+		g_strv_builder_add(words, "--cold");
+	return g_strv_builder_end(words);
+}
+
 static void add_entries(GOptionContext *context, const GOptionEntry *entries, GPtrArray *names)
 {
 	g_option_context_add_main_entries(context, entries, NULL);

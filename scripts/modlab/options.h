@@ -12,4 +12,7 @@
 char **options_parse(const struct command *command, char **argv, struct options *options,
 		     GError **error);
 
+/* The options of OPTIONS_GUEST that were given, as arguments for another modlab. */
+char **options_guest_words(const struct options *options);
+
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "scripts/lesson/player.h"
+#include "scripts/modlab/options.h"
 #include "scripts/modlab/shell.h"
 #include "scripts/modlab/view/transcript.h"
 #include "scripts/report/markdown.h"
@@ -198,7 +199,7 @@ static bool show_item(struct showing *showing, guint index, GError **error)
 int play_lesson(const struct lesson *lesson, const struct options *options, bool pausing,
 		GError **error)
 {
-	g_autoptr(lesson_player) player = player_new(options);
+	g_autoptr(lesson_player) player = player_new(options, options_guest_words(options));
 	struct showing showing = { .lesson = lesson, .player = player, .pausing = pausing };
 
 	if (announce_build(lesson, options) && pausing && ask("Enter starts, q quits:") == 'q')

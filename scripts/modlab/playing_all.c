@@ -2,6 +2,7 @@
 /* Many lessons, as a test. */
 #include "scripts/base/progress.h"
 #include "scripts/lesson/player.h"
+#include "scripts/modlab/options.h"
 #include "scripts/modlab/playing.h"
 #include "scripts/modlab/view/transcript.h"
 #include "scripts/report/json.h"
@@ -95,7 +96,7 @@ static void play_step(struct player *player, const struct lesson_step *step,
 
 static void play_steps(struct outcome *outcome, const struct options *options)
 {
-	g_autoptr(lesson_player) player = player_new(options);
+	g_autoptr(lesson_player) player = player_new(options, options_guest_words(options));
 	const GArray *items = outcome->lesson->items;
 
 	announce_build(outcome->lesson, options);

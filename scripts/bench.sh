@@ -19,27 +19,30 @@ seconds() {
 	awk -F , 'NR == 2 { print $4 }' "$scratch/times"
 }
 
-# Runs a command once, and prints the peak memory of its largest process.
-megabytes() {
+# Runs a command once, and prints its seconds and the peak megabytes of its largest process.
+run_once() {
 	bash -c "${PREPARE:-:}" &>/dev/null
-	command time -f %M -o "$scratch/peak" bash -c "$1" </dev/null &>"$scratch/said" ||
+	command time -f '%e %M' -o "$scratch/peak" bash -c "$1" </dev/null &>"$scratch/said" ||
 		{ echo "bench: this failed: $1" >&2 && tail "$scratch/said" >&2 && return 1; }
-	awk '{ print $1 / 1024 }' "$scratch/peak"
+	awk '{ print $1, $2 / 1024 }' "$scratch/peak"
 }
 
 # measure LABEL COMMAND [plain-boot | BASELINE-LABEL BASELINE-COMMAND] [TARGET]
-# TARGET is the least that the baseline's time divided by ours should be.
+# TARGET is the least that the baseline's time divided by ours should be. With ONCE set, the first
+# run is the one that counts. BOOTS is how many plain boots the job would take.
 measure() {
-	local label=$1 command=$2 baseline=${3-} time memory baseline_time='' target=''
+	local label=$1 command=$2 baseline=${3-} figures time memory baseline_time='' target=''
 
 	# The first run fills the cache, and so may boot a kernel or build a module.
-	megabytes "$command" >/dev/null
-	memory=$(megabytes "$command")
-	time=$(seconds "$command")
+	[[ ${ONCE-} ]] || run_once "$command" >/dev/null
+	figures=$(run_once "$command")
+	read -r time memory <<<"$figures"
+	[[ ${ONCE-} ]] || time=$(seconds "$command")
 	if [[ $baseline == plain-boot ]]; then
-		baseline='plain boot' baseline_time=$plain_boot target=${4-}
+		baseline="${BOOTS:+$BOOTS × }plain boot" target=${4-}
+		baseline_time=$(bc <<<"${BOOTS:-1} * $plain_boot")
 	elif [[ $baseline ]]; then
-		megabytes "$4" >/dev/null
+		run_once "$4" >/dev/null
 		baseline_time=$(seconds "$4") target=${5-}
 	fi
 	printf '%s\t%s\t%s\t%s\t%s\t%s\n' "$label" "$time" "$memory" "$baseline" "$baseline_time" \
@@ -75,7 +78,7 @@ for area in "${areas[@]}" "$@"; do
 	cd "$WORK"
 	: >"$results/$area.tsv"
 	# shellcheck source=/dev/null
-	source "$TOP/scripts/bench/$area.sh"
+	(source "$TOP/scripts/bench/$area.sh")
 done
 awk -v heading=1 -f "$TOP/scripts/bench/table.awk" "$results"/*.tsv >"$results/table.md"
 awk -f "$TOP/scripts/bench/chart.awk" "$results"/*.tsv >"$results/chart.svg"

@@ -1,15 +1,24 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
-# Checking a prebuilt module, an edited source, and a class whose sources are all new.
+# Checking a prebuilt module, and classes whose sources are all new.
 
 cp "$TOP/modules/demo/demo_misc.c" .
 echo 'obj-m := demo_misc.o' >Kbuild
 make -s -C "$("$MODLAB" kernel path build)" M="$PWD" CONFIG_DEBUG_INFO_BTF_MODULES= modules
-for student in 1 2 3 4; do
-	mkdir -p class/$student
-	cp demo_misc.c Kbuild class/$student
-done
+
+# Writes $1 submissions that no cache has seen.
+new_class() {
+	rm -rf class
+	for student in $(seq "$1"); do
+		install -D -m 644 -t "class/$student" demo_misc.c Kbuild
+		echo "// $student $(date +%s%N)" >>"class/$student/demo_misc.c"
+	done
+}
+export -f new_class
 
 measure "check, prebuilt module" '$MODLAB check demo_misc.ko' plain-boot 1
-RUNS=2 measure "check, 4 new submissions" \
-	'for f in class/*/*.c; do echo "// $f $(date +%N)" >>"$f"; done; $MODLAB check class/*' plain-boot 0.33
+# The target is three minutes for 60.
+for count in 60 600; do
+	ONCE=1 BOOTS=$count PREPARE="new_class $count" measure "check, $count new submissions" \
+		'$MODLAB check class/*' plain-boot 1.37
+done

@@ -8,3 +8,16 @@ RUNS=2 measure "test loader/* builtin/* on lab" '$MODLAB test --kernel lab "load
 measure "test, one program" '$MODLAB test demo/symbols' plain-boot
 measure "test --list" '$MODLAB test --list'
 measure "report, HTML of 10 runs" '$MODLAB report --format html $(yes lab.json | head -10)'
+measure "report, HTML of 100 runs" '$MODLAB report --format html $(yes lab.json | head -100)'
+
+# The suite has some 900 cases.
+for count in 900 9000; do
+	mkdir "$count"
+	for ((i = 0; i < count; i++)); do
+		echo "CASE(c$i) { ASSERT_RET(0, module_load(\"hello\", \"\"));
+			ASSERT_RET(0, module_unload(\"hello\")); }" >>"$count/p$((i / 30))_test.c"
+	done
+	sed -i -e '1i #include "selftests/lib/case.h"\nPROGRAM_NEEDS(.sets = "demo");' \
+		-e '$a CASES_MAIN' "$count"/*.c
+	RUNS=1 measure "test, $count loads and unloads" "\$MODLAB test --collection $count" plain-boot
+done

@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2016
+# The first use of each command: its cache has the packaged kernel, and nothing else.
+
+export XDG_CACHE_HOME=$WORK/cache CCACHE_DISABLE=1
+cp "$TOP/modules/demo/hello.c" .
+"$MODLAB" run -m ./hello.c -- cat /modules/hello.ko </dev/null >hello.ko
+"$MODLAB" test --list >/dev/null
+
+# Downloads stay, as their time is the network's.
+export ONCE=1 PREPARE
+PREPARE='cd "$XDG_CACHE_HOME/modlab" && rm -rf $(ls | grep -vx "apt\|choice\|distro\|tarball")'
+
+for command in 'demo' 'run -m hello.ko -- modprobe hello' 'test demo/symbols' \
+	'autoload --device edu' 'check hello.ko' 'lesson 1' 'expand module_init' 'explain hello.ko'; do
+	measure "first use: $command" "\$MODLAB $command" plain-boot
+done

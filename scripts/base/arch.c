@@ -24,6 +24,7 @@ static const struct arch arches[] = {
 		.cmdline = "console=ttyS0 no_timer_check",
 		.boot_tuning = "tsc=reliable",
 		.quick_irq_routing = "noapic acpi=noirq",
+		.quick_irq_smp_option = "X86_MPPARSE",
 		.kvm_cpu_flags = x86_kvm_flags,
 	},
 	{

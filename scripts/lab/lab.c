@@ -174,14 +174,20 @@ static bool fetch_busybox(struct lab *lab, GError **error)
 	return true;
 }
 
+/* Under KASAN, ACPI may give up routing after 30 s, and leave the device no interrupt. */
+static const char *irq_routing(const struct kernel *kernel)
+{
+	const struct arch *arch = kernel->arch;
+	bool quick = arch->quick_irq_routing && kernel_config(kernel, "KASAN") &&
+		     kernel_config(kernel, arch->quick_irq_smp_option);
+
+	return quick ? arch->quick_irq_routing : "";
+}
+
 /* The kernel takes the last of two settings, and a command's own are what it is testing. */
 static char *join_cmdline(const struct kernel *kernel, const char *user, const char *command)
 {
-	/* Under KASAN, ACPI gives up routing after 30 s, and leaves the device no interrupt. */
-	const char *routing = kernel_config(kernel, "KASAN") ? kernel->arch->quick_irq_routing :
-							       NULL;
-
-	return g_strstrip(g_strjoin(" ", routing ?: "", user ?: "", command ?: "", NULL));
+	return g_strstrip(g_strjoin(" ", irq_routing(kernel), user ?: "", command ?: "", NULL));
 }
 
 /* A module is in memory as a file, as the loader's copy, and loaded. */

@@ -1,0 +1,37 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# with-kernels.sh DIR COMMAND...
+#
+# The tests want both 6.1 and 6.12, and Debian 12 has the latter in its security suite, which a
+# bare debootstrap does not list. There, COMMAND gets an apt of its own, kept in DIR, that lists it
+# as well. The host's apt is left as it is.
+set -euo pipefail
+
+mkdir -p "$1"
+dir=$(realpath "$1")
+shift
+
+# shellcheck disable=SC2016 # These are apt's variables.
+sources=$(apt-get indextargets --no-release-info --format 'deb $(REPO_URI) $(RELEASE) main' \
+	2>/dev/null | sort -u) || true
+if ! grep -q ' bookworm ' <<<"$sources" || grep -q ' bookworm-security ' <<<"$sources"; then
+	exec "$@"
+fi
+
+mkdir -p "$dir/lists"
+{
+	grep ' bookworm ' <<<"$sources"
+	echo 'deb http://deb.debian.org/debian-security bookworm-security main'
+} >"$dir/sources.list"
+cat >"$dir/apt.conf" <<EOF
+Dir::Etc::sourcelist "$dir/sources.list";
+Dir::Etc::sourceparts "/dev/null";
+Dir::State::lists "$dir/lists";
+Dir::Cache "$dir";
+EOF
+export APT_CONFIG=$dir/apt.conf
+
+# Offline, the lists from the last time will do.
+apt-get update -qq || true
+exec "$@"

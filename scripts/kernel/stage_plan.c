@@ -217,10 +217,9 @@ GPtrArray *stage_plan(const struct kernel *kernel, const struct stage_request *r
 		.exports = exports,
 	};
 
-	if (planner.index) {
-		kmod_set_log_priority(planner.index, 0);
+	/* If this fails, each lookup opens the indexes for itself. */
+	if (planner.index)
 		kmod_load_resources(planner.index);
-	}
 	if (!plan(&planner, request, error))
 		g_clear_pointer(&planner.modules, g_ptr_array_unref);
 	kmod_unref(planner.index);

@@ -88,6 +88,8 @@ int main(int argc, char **argv)
 	int status;
 
 	setlocale(LC_CTYPE, "");
+	/* kmod_new() logs to standard error before there is a context to silence. */
+	g_setenv("KMOD_LOG", "0", FALSE);
 	progress_set_sink(terminal_progress);
 	status = dispatch(argv + MIN(argc, 1), &error);
 	if ((fflush(stdout) || ferror(stdout)) && !error)

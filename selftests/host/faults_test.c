@@ -2,6 +2,10 @@
 /* Trouble on the host ends in a clear message, the right status and a cache that still works. */
 #include "selftests/host/lib/testing.h"
 
+#include <sys/stat.h>
+
+#include "qemu/guest/agent/protocol.h"
+
 /*
  * `lab ARG...` is `modlab run` with the usual cache but for its snapshots and verdicts on KVM,
  * which are the test's own. ${mounts[@]} are more options for bubblewrap. QEMU is reached through
@@ -18,8 +22,9 @@ static const char prelude[] =
 	"exec $(command -v qemu-system-x86_64) \"\\$@\"\n"
 	"EOF\n"
 	"chmod +x bin/*; PATH=$PWD/bin:$PATH\n"
-	"lab() { bwrap --die-with-parent --dev-bind / / --bind snapshot \"$cache/snapshot\" "
-	"--bind no-kvm \"$cache/no-kvm\" \"${mounts[@]}\" \"$MODLAB\" run --kernel lab \"$@\"; }\n"
+	"inside() { bwrap --die-with-parent --dev-bind / / --bind snapshot \"$cache/snapshot\" "
+	"--bind no-kvm \"$cache/no-kvm\" \"${mounts[@]}\" \"$@\"; }\n"
+	"lab() { inside \"$MODLAB\" run --kernel lab \"$@\"; }\n"
 	"boots() { grep -c -- -kernel qemu.log; }\n";
 
 static const struct process_result *with_own_snapshots(const char *script)
@@ -37,16 +42,21 @@ static void expect_output(const char *script, const char *output)
 	g_assert_cmpstr(result->out->str, ==, output);
 }
 
-static void test_stale_or_damaged_snapshot(void)
+static void test_damaged_snapshot(void)
 {
 	expect_output("lab true; lab true; boots\n"
-		      "touch bin/*; rm -r snapshot/*; lab true; touch bin/*; lab true; boots\n"
 		      "truncate -s 1M snapshot/*/ram; lab true; boots\n"
 		      /* Damage that leaves size and time alone. */
 		      "for f in snapshot/*/state; do touch -r $f time; "
 		      "dd if=/dev/zero of=$f bs=1k seek=1 count=64 conv=notrunc status=none; "
 		      "touch -r time $f; done; lab echo fine; boots\n",
-		      "1\n3\n4\nfine\n5\n");
+		      "1\n2\nfine\n3\n");
+}
+
+static void test_qemu_upgraded(void)
+{
+	expect_output("lab true; echo '# newer' >>bin/qemu*; lab echo fine; lab true; boots\n",
+		      "fine\n2\n");
 }
 
 static void test_killed_while_making_snapshot(void)
@@ -54,6 +64,63 @@ static void test_killed_while_making_snapshot(void)
 	expect_output("set -m; lab true & until [ -s qemu.log ]; do sleep 0.01; done\n"
 		      "kill -KILL -$!; wait || true; lab echo fine; boots\n",
 		      "fine\n2\n");
+}
+
+/* The next run finds the snapshot, and nothing of the killed guest in it. */
+static void test_killed_while_running(void)
+{
+	expect_output("mkfifo up; lab sh -c 'touch /mark; echo up; sleep 1000' >up & read -r <up\n"
+		      "child() { cut -d' ' -f1 /proc/$1/task/$1/children; }\n"
+		      "kill -KILL $(child $(child $!)); wait $! || echo status $?\n"
+		      "lab sh -c 'test -e /mark || echo fine'; boots\n",
+		      "status 137\nfine\n1\n");
+}
+
+/* While a command runs, QEMU's script has @frame written to the link, as if by the guest. */
+static void expect_garbled(const void *frame, size_t size)
+{
+	const struct process_result *result;
+
+	g_assert_true(g_file_set_contents(scratch_path("frame"), frame, (gssize)size, NULL));
+	scratch_file("hook", "[[ $* =~ id=link,fd=([0-9]+) ]]\n"
+			     "timeout 60 cat \"$HERE\"/{go,frame} >&${BASH_REMATCH[1]} &\n");
+	result = with_own_snapshots(
+		"sed -i '2i [ -z \"$HERE\" ] || . \"$HERE/hook\"' bin/qemu*; lab true; mkfifo up go\n"
+		"HERE=$PWD lab sh -c 'echo up; sleep 60' >up & read -r <up; : >go\n"
+		"wait $! || echo status $?; lab echo fine; boots\n");
+	assert_status(result, 0);
+	g_assert_cmpstr(result->out->str, ==, "status 1\nfine\n1\n");
+	assert_contains(result->err->str, "the guest sent a malformed reply");
+}
+
+static void test_malformed_reply(void)
+{
+	const struct frame_header endless = { .type = FRAME_STDOUT, .size = UINT32_MAX };
+
+	expect_garbled(&endless, sizeof(endless));
+}
+
+static void test_forged_reply(void)
+{
+	const struct {
+		struct frame_header header;
+		struct frame_exit success;
+	} frame = { .header = { .type = FRAME_EXIT, .size = sizeof(frame.success) } };
+
+	expect_garbled(&frame, sizeof(frame));
+}
+
+static void test_reply_names_a_host_path(void)
+{
+	struct {
+		struct frame_header header;
+		uint32_t mode;
+		char path[1020];
+	} frame = { .header = { .type = FRAME_FILE, .size = 1024 }, .mode = S_IFREG | 0644 };
+
+	g_strlcpy(frame.path, scratch_path("planted"), sizeof(frame.path));
+	expect_garbled(&frame, sizeof(frame));
+	g_assert_false(g_file_test(frame.path, G_FILE_TEST_EXISTS));
 }
 
 static void test_concurrent_runs_share_one_boot(void)
@@ -64,20 +131,27 @@ static void test_concurrent_runs_share_one_boot(void)
 
 static void test_full_disk(void)
 {
-	const struct process_result *result = with_own_snapshots(
-		"mounts=(--size 8388608 --tmpfs \"$cache/snapshot\"); lab --cold true; lab true");
+	const struct process_result *result;
 
-	assert_status(result, 125);
+	scratch_file("steps", "lab() { \"$MODLAB\" run --kernel lab \"$@\"; }\n"
+			      "fallocate -l 128M \"$1/ballast\"; lab --cold true\n"
+			      "lab true || echo status $?; rm \"$1/ballast\"; lab echo fine\n");
+	result = with_own_snapshots("mounts=(--size $((600 << 20)) --tmpfs \"$cache/snapshot\")\n"
+				    "inside bash -e steps \"$cache/snapshot\"");
+	assert_status(result, 0);
+	g_assert_cmpstr(result->out->str, ==, "status 125\nfine\n");
 	assert_contains(result->err->str, "no space left for a snapshot");
 	assert_contains(result->err->str, "modlab kernel prune");
 }
 
 static void test_read_only_cache(void)
 {
-	const struct process_result *result =
-		with_own_snapshots("mounts=(--ro-bind \"$cache\" \"$cache\"); lab true");
+	const struct process_result *result = with_own_snapshots(
+		"mounts=(--ro-bind \"$cache\" \"$cache\"); lab true || echo status $?\n"
+		"mounts=(); lab echo fine");
 
-	assert_status(result, 125);
+	assert_status(result, 0);
+	g_assert_cmpstr(result->out->str, ==, "status 125\nfine\n");
 	assert_contains(result->err->str, "Read-only file system");
 	assert_contains(result->err->str, "XDG_CACHE_HOME");
 }
@@ -154,8 +228,13 @@ static void test_stampede_on_empty_cache(void)
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
-	g_test_add_func("/faults/stale-or-damaged-snapshot", test_stale_or_damaged_snapshot);
+	g_test_add_func("/faults/damaged-snapshot", test_damaged_snapshot);
+	g_test_add_func("/faults/qemu-upgraded", test_qemu_upgraded);
 	g_test_add_func("/faults/killed-while-making-snapshot", test_killed_while_making_snapshot);
+	g_test_add_func("/faults/killed-while-running", test_killed_while_running);
+	g_test_add_func("/faults/malformed-reply", test_malformed_reply);
+	g_test_add_func("/faults/forged-reply", test_forged_reply);
+	g_test_add_func("/faults/reply-names-a-host-path", test_reply_names_a_host_path);
 	g_test_add_func("/faults/concurrent-runs", test_concurrent_runs_share_one_boot);
 	g_test_add_func("/faults/full-disk", test_full_disk);
 	g_test_add_func("/faults/read-only-cache", test_read_only_cache);

@@ -86,6 +86,13 @@ static const struct script_case package_cases[] = {
 		.shows = ARGV("status 137", "image of 6.1.0-9"),
 	},
 	{
+		.name = "damaged-entry-is-fetched-again",
+		.script = PUBLISHED
+		"image >/dev/null 2>&1; rm -r cache/modlab/distro/*/boot; image\n"
+		"truncate -s 5 cache/modlab/{distro/*/.manifest,choice/*/choice}; image",
+		.shows = ARGV("Downloading", "image of 6.1.0-9", "Downloading", "image of 6.1.0-9"),
+	},
+	{
 		.name = "moved-cache",
 		.script = PUBLISHED "image; mv cache moved; XDG_CACHE_HOME=$PWD/moved\n" NO_APT
 				    "make -s -C \"$($MODLAB kernel path build)\"",
@@ -175,6 +182,16 @@ static const struct script_case path_cases[] = {
 		.status = STATUS_UNTESTABLE,
 		.shows = ARGV(
 			"lacks options that a guest needs:\nCONFIG_DEVTMPFS=y\nCONFIG_PCI=y\nRebuild"),
+	},
+	{
+		.name = "libkmod-does-not-print",
+		.script = ROOT
+		"PATH=$PATH:/sbin depmod -b root 5.0-board; unset KMOD_LOG\n"
+		"echo 'softdpe a pre: b' >>root/lib/modules/5.0-board/modules.softdep\n"
+		"$MODLAB run --kernel root -m absent -- true",
+		.status = STATUS_USAGE,
+		.shows = ARGV("neither a file nor a module"),
+		.lacks = ARGV("libkmod"),
 	},
 	{
 		.name = "unreadable-image",

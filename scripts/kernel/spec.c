@@ -109,7 +109,7 @@ bool spec_open(struct kernel *kernel, const struct kernel_request *request, GErr
 	g_auto(GStrv) named = match(NAMED, kernel->name);
 	bool is_host = g_str_equal(kernel->name, "host");
 
-	if (kernel_spec_is_path(kernel->name))
+	if (!named && !is_host)
 		return open_path(kernel, request, error);
 	if (named && g_str_equal(named[1], "lab"))
 		return build_lab(kernel, request, named[2], error);

@@ -19,6 +19,9 @@
 #define MANIFEST ".manifest"
 #define LOCK_SUFFIX ".lock"
 
+/* Enough for a kernel's image, config and indexes. Checking all of it would slow every run. */
+#define MANIFEST_ROOM 128
+
 /* A link would not help a path that is BAD_FOR_KBUILD, since Kbuild resolves links. */
 #define STAND_IN "/var/tmp/modlab-"
 
@@ -128,6 +131,19 @@ static char *manifest_line(const char *dir, const char *name)
 			       (intmax_t)info.st_mtim.tv_sec, info.st_mtim.tv_nsec, name);
 }
 
+static void add_children(GPtrArray *names, const char *dir, const char *name)
+{
+	g_autofree char *path = g_build_filename(dir, name, NULL);
+	g_autoptr(GPtrArray) children = NULL;
+
+	if (names->len >= MANIFEST_ROOM || g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+		return;
+	children = fs_list_dir(path, NULL);
+	for (guint i = 0; children && i < children->len && names->len < MANIFEST_ROOM; i++)
+		g_ptr_array_add(names, g_build_filename(name, children->pdata[i], NULL));
+}
+
+/* Lists the top level, and then the levels below it for as long as there is room. */
 static bool write_manifest(const char *dir, GError **error)
 {
 	g_autofree char *path = g_build_filename(dir, MANIFEST, NULL);
@@ -137,10 +153,13 @@ static bool write_manifest(const char *dir, GError **error)
 	if (!names)
 		return false;
 	for (guint i = 0; i < names->len; i++) {
-		g_autofree char *line = manifest_line(dir, names->pdata[i]);
+		const char *name = names->pdata[i];
+		g_autofree char *line = manifest_line(dir, name);
 
-		if (line)
-			g_string_append_printf(manifest, "%s\n", line);
+		if (!line || strchr(line, '\n'))
+			continue;
+		g_string_append_printf(manifest, "%s\n", line);
+		add_children(names, dir, name);
 	}
 	g_string_append(manifest, "end");
 	return g_file_set_contents(path, manifest->str, (gssize)manifest->len, error);

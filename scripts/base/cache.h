@@ -25,8 +25,8 @@ typedef bool (*cache_fill_fn)(const char *dir, void *data, GError **error);
 
 /*
  * Holds an entry that does not change once filled. @fill runs, in one caller only, if the entry
- * is missing, half made, or damaged: one of the top-level files that @fill left has changed or
- * gone. With a NULL @fill, such an entry gives NULL and no error.
+ * is missing, half made, or damaged: one of the files that @fill left nearest to the top has
+ * changed or gone. With a NULL @fill, such an entry gives NULL and no error.
  */
 struct cache_entry *cache_get(const char *kind, const char *name, cache_fill_fn fill, void *data,
 			      GError **error);

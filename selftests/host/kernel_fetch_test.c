@@ -88,7 +88,7 @@ static const struct script_case package_cases[] = {
 	{
 		.name = "damaged-entry-is-fetched-again",
 		.script = PUBLISHED
-		"image >/dev/null 2>&1; rm -r cache/modlab/distro/*/boot; image\n"
+		"image >/dev/null 2>&1; truncate -s 1 cache/modlab/distro/*/boot/vmlinuz*; image\n"
 		"truncate -s 5 cache/modlab/{distro/*/.manifest,choice/*/choice}; image",
 		.shows = ARGV("Downloading", "image of 6.1.0-9", "Downloading", "image of 6.1.0-9"),
 	},

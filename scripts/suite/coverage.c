@@ -139,10 +139,11 @@ static bool unpack_counters(const struct coverage *coverage, const GString *tar,
 	g_autofree char *data = g_malloc(tar->len + 1);
 	struct archive_entry *member;
 	bool written = true;
+	int status;
 
 	archive_read_support_format_tar(archive);
-	archive_read_open_memory(archive, tar->str, tar->len);
-	while (written && archive_read_next_header(archive, &member) == ARCHIVE_OK) {
+	status = archive_read_open_memory(archive, tar->str, tar->len);
+	while (written && !status && !(status = archive_read_next_header(archive, &member))) {
 		const struct unit *unit = unit_of_member(coverage, archive_entry_pathname(member));
 		la_ssize_t size = archive_read_data(archive, data, tar->len);
 		g_autofree char *path = NULL;
@@ -153,6 +154,9 @@ static bool unpack_counters(const struct coverage *coverage, const GString *tar,
 		written = g_file_set_contents_full(path, data, size, G_FILE_SET_CONTENTS_CONSISTENT,
 						   0600, error);
 	}
+	if (written && status != ARCHIVE_EOF)
+		written = fail(error, STATUS_UNTESTABLE, "a guest's counters are damaged: %s",
+			       archive_error_string(archive));
 	archive_read_free(archive);
 	return written;
 }

@@ -80,6 +80,11 @@ static void test_coverage(void)
 	g_assert_true(
 		g_regex_match_simple("\nFNDA:[1-9][0-9]*,param_set_charp\n", run->out->str, 0, 0));
 	assert_contains(run->out->str, "\nFNDA:0,param_set_hexint\n");
+
+	run = shell_run("\"$MODLAB\" test --profile coverage --lcov absent/data demo/params");
+	assert_status(run, STATUS_UNTESTABLE);
+	assert_contains(run->out->str, " passed, 0 failed");
+	assert_contains(run->err->str, "absent/data");
 }
 
 #define VERDICTS                                                                                    \

@@ -82,8 +82,6 @@ static char **sandbox_argv(const struct kernel *kernel, const char *work,
 				"PATH", "/usr/bin:/bin", "--proc", "/proc", "--dev", "/dev",
 				"--remount-ro", "/dev", "--size", TMP_BYTES, "--tmpfs", "/tmp",
 				NULL);
-	/* A module's second name would otherwise be archived without its content. */
-	g_strv_builder_add_many(argv, "--setenv", "TAR_OPTIONS", "--hard-dereference", NULL);
 	for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++)
 		show(argv, system_paths[i]);
 	show(argv, tools);

@@ -29,6 +29,17 @@
 #include "selftests/lib/supervisor.h"
 #include "selftests/lib/system.h"
 
+/* A harness from before Linux 6.9, which brought XFAIL_ADD(), has two flags for an exit code. */
+#ifdef XFAIL_ADD
+#define harness_fail(test) ((test)->exit_code = KSFT_FAIL)
+#define harness_passed(test) ((test)->exit_code == KSFT_PASS)
+#define harness_skipped(test) ((test)->exit_code == KSFT_SKIP)
+#else
+#define harness_fail(test) ((test)->passed = 0)
+#define harness_passed(test) ((test)->passed)
+#define harness_skipped(test) ((test)->skip)
+#endif
+
 /* The explicit alignment stops the compiler from padding between records. */
 #define __NEEDS_RECORD(variable)           \
 	static const struct needs variable \
@@ -61,15 +72,15 @@
 #undef OPTIONAL_HANDLER
 #define OPTIONAL_HANDLER(fatal) __HANDLE(fatal, _metadata->trigger)
 
-#define __EVALUATE(declarations, holds, ...)              \
-	({                                                \
-		declarations;                             \
-		if (!(holds)) {                           \
-			__TH_LOG(__VA_ARGS__);            \
-			_metadata->exit_code = KSFT_FAIL; \
-			_metadata->trigger = 1;           \
-		}                                         \
-		_metadata->trigger;                       \
+#define __EVALUATE(declarations, holds, ...)     \
+	({                                       \
+		declarations;                    \
+		if (!(holds)) {                  \
+			__TH_LOG(__VA_ARGS__);   \
+			harness_fail(_metadata); \
+			_metadata->trigger = 1;  \
+		}                                \
+		_metadata->trigger;              \
 	})
 
 #define __CHECK(fatal, ...) __HANDLE(fatal, __EVALUATE(__VA_ARGS__))
@@ -138,8 +149,8 @@ static enum harness_end harness_run(const char *name, unsigned int timeout_s)
 	if (test->pid > 0)
 		kill(-test->pid, SIGKILL);
 
-	if (test->exit_code != KSFT_SKIP)
-		return test->exit_code == KSFT_PASS ? HARNESS_PASSED : HARNESS_FAILED;
+	if (!harness_skipped(test))
+		return harness_passed(test) ? HARNESS_PASSED : HARNESS_FAILED;
 
 	snprintf(case_tally->reason, sizeof(case_tally->reason), "%.255s", results->reason);
 	return HARNESS_SKIPPED;

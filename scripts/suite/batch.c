@@ -16,7 +16,7 @@
 
 static unsigned int case_limit(const struct batch *batch, unsigned int index)
 {
-	return batch->timeout_s < 0 ? needs_timeout(&batch->cases[index]->needs) :
+	return batch->timeout_s < 0 ? needs_timeout(&batch->cases[index]->needs, batch->kernel) :
 				      (unsigned int)batch->timeout_s;
 }
 

@@ -160,6 +160,30 @@ static void test_all_skipped(void)
 	assert_status(shell_run(TRIAL "'*.needs_an_option' '*.skips_itself' '*.is_slo?'"), 125);
 }
 
+#define RACE "\"$MODLAB\" test -v loader/concurrency.one_of_many_loads_wins "
+
+static void test_race_needs_its_processors(void)
+{
+	const struct process_result *run = shell_run(RACE "--append maxcpus=1");
+
+	assert_status(run, 125);
+	assert_contains(run->out->str, "needs 2 CPUs");
+}
+
+static void test_debug_kernel_races(void)
+{
+	assert_status(shell_run(RACE "--profile debug"), 0);
+}
+
+static void test_older_framework(void)
+{
+	assert_status(
+		shell_run("source=$(\"$MODLAB\" kernel path source --kernel lab:6.1) &&\n"
+			  "make -s -C \"$TOP/selftests/demo\" OUTPUT=\"$PWD\" USERCFLAGS=-Werror "
+			  "KSELFTEST=\"$source/tools/testing/selftests\" && test -x params_test"),
+		0);
+}
+
 static void test_slow_case_by_name_repeated(void)
 {
 	g_autoptr(results) saved =
@@ -411,6 +435,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/runner/junit-is-well-formed", test_junit_is_well_formed);
 	g_test_add_func("/runner/undeclared-test", test_undeclared_test);
 	g_test_add_func("/runner/all-skipped", test_all_skipped);
+	g_test_add_func("/runner/race-needs-its-processors", test_race_needs_its_processors);
 	g_test_add_func("/runner/slow-case-by-name-repeated", test_slow_case_by_name_repeated);
 	g_test_add_func("/runner/patience", test_patience);
 	g_test_add_func("/runner/shards-make-the-whole", test_shards_make_the_whole);
@@ -425,6 +450,8 @@ int main(int argc, char **argv)
 			test_stock_runner_on_another_kernel);
 	if (g_test_slow()) {
 		g_test_add_func("/runner/cold-agrees", test_cold_agrees);
+		g_test_add_func("/runner/debug-kernel-races", test_debug_kernel_races);
+		g_test_add_func("/runner/older-framework", test_older_framework);
 		g_test_add_func("/runner/own-collections-on-an-ordinary-system",
 				test_own_collections_on_an_ordinary_system);
 	}

@@ -6,6 +6,7 @@
 #include "selftests/lib/needs.h"
 
 #define DEFAULT_TIMEOUT_S 30
+#define KASAN_SLOWDOWN 4
 #define WORD_SIZE 128
 
 #define FIELD(member, kind)                                                             \
@@ -74,9 +75,11 @@ bool needs_own_boot(const struct needs *needs)
 	       needs->crashes || needs->leaves_modules;
 }
 
-unsigned int needs_timeout(const struct needs *needs)
+unsigned int needs_timeout(const struct needs *needs, const struct needs_kernel *kernel)
 {
-	return needs->timeout_s ?: DEFAULT_TIMEOUT_S;
+	unsigned int usual_s = needs->timeout_s ?: DEFAULT_TIMEOUT_S;
+
+	return kernel->config("KASAN", kernel->data) ? KASAN_SLOWDOWN * usual_s : usual_s;
 }
 
 bool needs_next_word(const char **list, char *word, size_t size)

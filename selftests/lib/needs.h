@@ -81,7 +81,6 @@ void needs_inherit(struct needs *needs, const struct needs *program,
 		   void *data);
 
 bool needs_own_boot(const struct needs *needs);
-unsigned int needs_timeout(const struct needs *needs);
 
 /* The kernel that needs are held against. */
 struct needs_kernel {
@@ -90,6 +89,8 @@ struct needs_kernel {
 	const char *(*config)(const char *option, const void *data); /* NULL if unset */
 	const void *data;
 };
+
+unsigned int needs_timeout(const struct needs *needs, const struct needs_kernel *kernel);
 
 /* Finds the version in the heading of a .config, or returns NULL. */
 const char *needs_config_version(const char *config_text);

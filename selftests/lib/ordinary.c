@@ -37,7 +37,5 @@ const char *ordinary_system_lacks(const struct needs *needs)
 		return "needs a guest that was set up for it";
 	if (needs->slow)
 		return "is slow";
-	if (needs->cpus > sysconf(_SC_NPROCESSORS_ONLN))
-		return format("needs %u CPUs", needs->cpus);
 	return NULL;
 }

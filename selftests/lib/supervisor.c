@@ -153,11 +153,21 @@ static void quote_output(void)
 	quote(OUTPUT_PREFIX, text, count);
 }
 
+static const char *skip_reason(const struct supervisor *self, const struct needs *needs)
+{
+	const char *lack = self->in_guest ? NULL : ordinary_system_lacks(needs);
+
+	/* A guest is given the processors, but its kernel need not have started them. */
+	if (!lack && needs->cpus > 1 && needs->cpus > sysconf(_SC_NPROCESSORS_ONLN))
+		return format("needs %u CPUs", needs->cpus);
+	return lack;
+}
+
 static unsigned int time_limit(const struct needs *needs)
 {
 	const char *override = getenv(ENV_TIMEOUT);
 
-	return override ? strtoul(override, NULL, 10) : needs_timeout(needs);
+	return override ? strtoul(override, NULL, 10) : needs_timeout(needs, kernel_under_test());
 }
 
 /* The harness's view, corrected by what it does not look at. */
@@ -303,8 +313,7 @@ static int run_cases(struct supervisor *self, const char *const *names, size_t c
 
 	for (size_t i = 0; i < count; i++) {
 		struct needs needs = find_case(names[i]);
-		struct verdict verdict = { &skipped,
-					   self->in_guest ? NULL : ordinary_system_lacks(&needs) };
+		struct verdict verdict = { &skipped, skip_reason(self, &needs) };
 
 		if (!verdict.reason)
 			verdict = run_case(self, &needs);

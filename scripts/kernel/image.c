@@ -60,9 +60,9 @@ static const char *read_into(struct archive *reader, const void *data, size_t si
 	if (!archive_read_data_into_fd(reader, fd))
 		return NULL;
 	/* libarchive's words leave out the reason for a failed write. */
-	return archive_errno(reader) == ENOSPC ? g_strerror(ENOSPC) :
-	       archive_error_string(reader)    ?:
-						 "it is damaged";
+	if (archive_errno(reader) == ENOSPC)
+		return g_strerror(ENOSPC);
+	return archive_error_string(reader) ?: "it is damaged";
 }
 
 static bool decompress(const void *data, size_t size, const char *path, GError **error)

@@ -109,6 +109,7 @@ static void test_job_control(void)
 	await(&shell, "Stopped");
 	enter(&shell, "fg\n");
 	await(&shell, "exec cat");
+	await(&shell, "\r\n");
 	/* The terminal echoes the line once, and cat again. */
 	type(&shell, "ping\n");
 	await(&shell, "ping\r\nping\r\n");

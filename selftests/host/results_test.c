@@ -225,6 +225,13 @@ struct ending {
 };
 
 /* The verdicts on the cases a, b and c, with "-" for one that has to be run again. */
+static const char *small_config(const char *option, const void *data)
+{
+	if (g_str_equal(option, "SMP"))
+		return "y";
+	return g_str_equal(option, "USB") ? "m" : NULL;
+}
+
 static char *judge(const struct ending *ending)
 {
 	const struct test_case a = { .name = "x/p.a", .needs.name = "a" };
@@ -234,6 +241,7 @@ static char *judge(const struct ending *ending)
 	const struct batch batch = {
 		.cases = (const struct test_case *const[]){ &a, &b, &c },
 		.count = G_N_ELEMENTS(verdicts),
+		.kernel = &(const struct needs_kernel){ .config = small_config },
 		.timeout_s = -1,
 		.results = verdicts,
 	};
@@ -331,13 +339,6 @@ static void test_versions(void)
 				rows[i].has);
 	g_assert_cmpstr(needs_config_version("#\n# Linux/x86 6.1.197 Kernel Configuration"), ==,
 			"6.1.197 Kernel Configuration");
-}
-
-static const char *small_config(const char *option, const void *data)
-{
-	if (g_str_equal(option, "SMP"))
-		return "y";
-	return g_str_equal(option, "USB") ? "m" : NULL;
 }
 
 static void test_unmet_needs(void)

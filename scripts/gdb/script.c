@@ -128,7 +128,10 @@ static void define_on_load(GString *script, const struct gdb_facts *facts)
 			"    modlab-add-core-%u\n  end\n",
 			n, n, n, n, n);
 	for (guint n = 0; n < modules->len; n++) {
-		g_string_append(script, "  if $modlab_module");
+		/* QEMU may report one stop twice. */
+		g_string_append_printf(script,
+				       "  if $modlab_module && $modlab_module != $modlab_module%u",
+				       n);
 		add_name_test(script, modules->pdata[n]);
 		g_string_append_printf(script,
 				       "\n    modlab-add-%u\n    set $modlab_module = 0\n  end\n",

@@ -209,6 +209,14 @@ static const char *debug(struct terminal *gdb, const char *command)
 	return await(gdb, "(gdb) ");
 }
 
+/* QEMU may end the step off a breakpoint before it has begun, and gdb then stops there again. */
+static const char *continue_from(struct terminal *gdb, const char *function)
+{
+	const char *stop = debug(gdb, "continue\n");
+
+	return strstr(stop, function) ? debug(gdb, "continue\n") : stop;
+}
+
 static void test_gdb(const void *kernel_spec)
 {
 	const char *source = scratch_file(
@@ -243,9 +251,9 @@ static void test_gdb(const void *kernel_spec)
 			"mine_init () at mine.c:4\r\n4\tstatic int __init");
 	assert_contains(debug(&gdb, "print level\n"), "= 42");
 	/* hello's init section takes the memory that mine's has left. */
-	assert_contains(debug(&gdb, "continue\n"), "hello_init () at hello.c:");
-	assert_contains(debug(&gdb, "continue\n"), "mine_exit () at mine.c:5");
-	assert_contains(debug(&gdb, "continue\n"), "mine_init () at mine.c:4");
+	assert_contains(continue_from(&gdb, "mine_init"), "hello_init () at hello.c:");
+	assert_contains(continue_from(&gdb, "hello_init"), "mine_exit () at mine.c:5");
+	assert_contains(continue_from(&gdb, "mine_exit"), "mine_init () at mine.c:4");
 	type(&gdb, "quit\n");
 	finish(&gdb, 0);
 	finish(&shell, 0);

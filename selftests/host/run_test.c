@@ -83,7 +83,7 @@ static void test_cold_agrees_and_is_untuned(void)
 {
 	const struct process_result *result =
 		MODLAB("run", "--cold", "--append", "one=1\r\n", "--append", "two=a,b", "--", "sh",
-		       "-c", "modprobe hello && dmesg | tail -1 && cat /proc/cmdline && exit 3");
+		       "-c", "modprobe hello && dmesg | grep Hello && cat /proc/cmdline && exit 3");
 
 	assert_status(result, 3);
 	assert_contains(result->out->str, "Hello, world");
@@ -107,7 +107,7 @@ static void test_source_under_awkward_path(void)
 	const struct process_result *result = shell_run(
 		"mkdir 'OS Lab, 50%: a' && cd OS* && "
 		"sed 's/Hello, world/Hello, mine/' \"$TOP/modules/demo/hello.c\" >hello.c && "
-		"\"$MODLAB\" run -m ./hello.c -- sh -c 'modprobe hello && dmesg | tail -1' && ls");
+		"\"$MODLAB\" run -m ./hello.c -- sh -c 'modprobe hello && dmesg | grep Hello' && ls");
 
 	assert_status(result, 0);
 	g_assert_true(g_str_has_suffix(result->out->str, "Hello, mine\nhello.c\n"));

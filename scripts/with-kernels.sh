@@ -1,16 +1,15 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# with-kernels.sh DIR COMMAND...
+# with-kernels.sh COMMAND...
 #
 # The tests want both 6.1 and 6.12, and Debian 12 has the latter in its security suite, which a
-# bare debootstrap does not list. There, COMMAND gets an apt of its own, kept in DIR, that lists it
-# as well. The host's apt is left as it is.
+# bare debootstrap does not list. There, COMMAND gets an apt of its own that lists it as well. The
+# host's apt is left as it is.
 set -euo pipefail
 
-mkdir -p "$1"
-dir=$(realpath "$1")
-shift
+# Not in the checkout, which the tests of an installed modlab hide.
+dir=${XDG_CACHE_HOME:-$HOME/.cache}/modlab-test-apt
 
 # shellcheck disable=SC2016 # These are apt's variables.
 sources=$(apt-get indextargets --no-release-info --format 'deb $(REPO_URI) $(RELEASE) main' \

@@ -16,12 +16,10 @@ host-tests: $(HOST_TESTS)
 HOST_LOGS := $(HOST_TESTS:build/%$(FLAVOUR)=build/logs/%.log)
 SUITE_LOGS := $(addprefix build/logs/suite-,lab.log distro.log distro-6.1.log)
 
-WITH_KERNELS := scripts/with-kernels.sh build/apt
-
 .PHONY: check check-logs lint lab-kernel
 
 check: build/modlab ## Run the tests: the host's under ASan and UBSan, the suite on three kernels
-	@$(WITH_KERNELS) $(MAKE) SANITIZE=1 check-logs
+	@scripts/with-kernels.sh $(MAKE) SANITIZE=1 check-logs
 	@scripts/tally.sh sum $(SUITE_LOGS) $(HOST_LOGS)
 
 check-logs: $(SUITE_LOGS) $(HOST_LOGS)
@@ -39,4 +37,4 @@ $(HOST_LOGS): build/logs/%.log: build/%$(FLAVOUR) lab-kernel
 		scripts/tally.sh run $@ $< $(if $(SLOW),-m slow)
 
 lint: build/modlab ## Run the formatters' checks, the linters and the type checkers
-	@$(WITH_KERNELS) scripts/lint.sh
+	@scripts/with-kernels.sh scripts/lint.sh

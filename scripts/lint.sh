@@ -11,7 +11,7 @@ passed=${XDG_CACHE_HOME:-$HOME/.cache}/modlab-lint
 user_space=NEW_TYPEDEFS,CAMELCASE,PREFER_KERNEL_TYPES,PREFER_DEFINED_ATTRIBUTE_MACRO,VOLATILE
 user_space+=,AVOID_EXTERNS,BIT_MACRO,PREFER_FALLTHROUGH,STRCPY,STRNCPY,STRLCPY,SSCANF_TO_KSTRTO
 user_space+=,NAKED_SSCANF,ARRAY_SIZE,ENOSYS,USE_NEGATIVE_ERRNO,NON_OCTAL_PERMISSIONS,SYMBOLIC_PERMS
-user_space+=,EMBEDDED_FUNCTION_NAME
+user_space+=,EMBEDDED_FUNCTION_NAME,GLOBAL_INITIALISERS
 # It takes g_autoptr() declarations for statements, and tables of macros for expressions.
 user_space+=,LINE_SPACING,COMPLEX_MACRO,MACRO_ARG_PRECEDENCE,SPLIT_STRING
 
@@ -29,11 +29,11 @@ check_c() {
 	is_module "$file" || ignore=(--ignore "$user_space")
 	# kselftest's checks expand to two statements, so they need their braces.
 	[[ $file != selftests/* ]] || ignore+=(--ignore BRACES)
-	clang-format --dry-run --Werror "$file" || status=1
+	clang-format-22 --dry-run --Werror "$file" || status=1
 	perl "$tools/scripts/checkpatch.pl" "${ignore[@]}" -q --no-summary -f "$file" || status=1
 	if is_host_source "$file"; then
 		"${CC:-cc}" "${flags[@]}" -Werror -O2 -fsyntax-only "$file" || status=1
-		clang-tidy --quiet "$file" -- "${flags[@]}" -Wno-unused-variable \
+		clang-tidy-22 --quiet "$file" -- "${flags[@]}" -Wno-unused-variable \
 			2> >(grep -v 'warnings\? generated' >&2) || status=1
 	fi
 	return $status
@@ -96,7 +96,8 @@ make -s all
 mkdir -p "$passed"
 tools=$(build/modlab kernel path tools)
 host_flags=$(make -s host-flags)
-linters=$({ clang-format --version && clang-tidy --version | grep version && sparse --version &&
+linters=$({ clang-format-22 --version && clang-tidy-22 --version | grep version && sparse --version &&
+	cat build/compiler &&
 	echo "$tools $host_flags" && cat scripts/lint.sh .clang-* .checkpatch.conf; } | sha256sum)
 export tools host_flags linters
 

@@ -26,6 +26,7 @@ packages() {
 		run	libelf-dev	elfutils-libelf-devel	libelf
 		run	libssl-dev	openssl-devel	-
 		run	patch	patch	patch
+		run	patchelf	-	-
 		build	cmark	cmark	-
 		build	dpkg-dev	-	-
 		build	pkgconf	pkgconf-pkg-config	pkgconf
@@ -35,7 +36,7 @@ packages() {
 		build	libjansson-dev	jansson-devel	jansson
 		build	libkmod-dev	kmod-devel	-
 		build	liblzma-dev	xz-devel	-
-		test	clang	clang	clang
+		test	clang-22	clang	clang
 		test	gdb	gdb	gdb
 		test	git	git	git
 		test	rsync	rsync	rsync
@@ -48,9 +49,9 @@ packages() {
 		arm64	device-tree-compiler	dtc	dtc
 		cross-x86_64	gcc-x86-64-linux-gnu,libc6-dev-amd64-cross	gcc-x86_64-linux-gnu	-
 		cross-arm64	gcc-aarch64-linux-gnu,libc6-dev-arm64-cross	gcc-aarch64-linux-gnu	aarch64-linux-gnu-gcc
-		cfi	clang-19,lld-19,llvm-19	clang19,lld19,llvm19	clang19,lld19,llvm19
-		fuzz	libclang-rt-dev	compiler-rt	compiler-rt
-		lint	clang-format,clang-tidy	clang-tools-extra	clang
+		cfi	clang-22,lld-22,llvm-22	clang,lld,llvm	clang,lld,llvm
+		fuzz	libclang-rt-22-dev	compiler-rt	compiler-rt
+		lint	clang-format-22,clang-tidy-22	clang-tools-extra	clang
 		lint	shellcheck	ShellCheck	shellcheck
 		lint	sparse	sparse	sparse
 	EOF

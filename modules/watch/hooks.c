@@ -189,10 +189,7 @@ static void on_module_request(char *name)
 	watch_note("request\t%s\n", name);
 }
 
-#define HOOK(event, function)                                             \
-	{                                                                 \
-		.name = #event, .relay = relay_##event, .probe = function \
-	}
+#define HOOK(event, function) { .name = #event, .relay = relay_##event, .probe = function }
 
 static struct {
 	const char *name;

@@ -65,7 +65,7 @@ char **machine_options(const struct vm_config *config, bool kvm);
 struct vm *machine_new(void);
 
 /* Starts QEMU, without waiting for anything. */
-struct vm *machine_launch(const struct launch *launch, GError **error);
+[[nodiscard]] struct vm *machine_launch(const struct launch *launch, GError **error);
 
 /* Ends QEMU if it has not ended, and collects its status. */
 void machine_kill(struct vm *vm);
@@ -81,7 +81,7 @@ void link_queue(struct vm *vm, enum frame_type type, const void *payload, size_t
 bool link_step(struct vm *vm, int extra_fd, int timeout_ms);
 
 /* Waits for FRAME_DONE. On failure, @error says how the guest was lost or what it complained of. */
-bool link_wait_done(struct vm *vm, GError **error);
+[[nodiscard]] bool link_wait_done(struct vm *vm, GError **error);
 
 /* qmp.c */
 
@@ -92,15 +92,16 @@ void qmp_parse(struct vm *vm);
 json_t *qmp_take_event(struct vm *vm, const char *name);
 
 /* The same, but waits for one if need be. */
-json_t *qmp_wait_event(struct vm *vm, const char *name, unsigned int timeout_s, GError **error);
+[[nodiscard]] json_t *qmp_wait_event(struct vm *vm, const char *name, unsigned int timeout_s,
+				     GError **error);
 
 /* Sends a command, with @fd unless that is negative, and does not wait. @arguments is stolen. */
 bool qmp_post(struct vm *vm, const char *command, json_t *arguments, int fd);
 
 /* Hands QEMU an open file, which commands then know as "fd:NAME". */
-bool qmp_give_file(struct vm *vm, const char *name, int fd, GError **error);
+[[nodiscard]] bool qmp_give_file(struct vm *vm, const char *name, int fd, GError **error);
 
 /* Runs a command whose answer does not matter. @arguments is stolen. */
-bool qmp_run(struct vm *vm, const char *command, json_t *arguments, GError **error);
+[[nodiscard]] bool qmp_run(struct vm *vm, const char *command, json_t *arguments, GError **error);
 
 #endif

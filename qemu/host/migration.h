@@ -6,9 +6,9 @@
 #include "qemu/host/machine.h"
 
 /* The machine is stopped afterwards. */
-bool migration_save(struct vm *vm, const char *path, GError **error);
+[[nodiscard]] bool migration_save(struct vm *vm, const char *path, GError **error);
 
 /* For a machine that was started with -incoming defer. */
-bool migration_load(struct vm *vm, const char *path, GError **error);
+[[nodiscard]] bool migration_load(struct vm *vm, const char *path, GError **error);
 
 #endif

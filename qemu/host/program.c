@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "qemu/host/program.h"
 
+#include "scripts/base/compiler.h"
 #include "scripts/base/fs.h"
 #include "scripts/base/key.h"
 #include "scripts/base/process.h"
+#include "scripts/kernel/toolchain.h"
 
 #define PROGRAM_FILE "program"
 
 static const char *const compiler_flags[] = {
-	"-std=gnu11", "-D_GNU_SOURCE", "-O2", "-static", "-s", "-o", PROGRAM_FILE, NULL,
+	"-std=gnu23", "-D_GNU_SOURCE", "-O2", "-static", "-s", "-o", PROGRAM_FILE, NULL,
 };
 
 struct program {
@@ -42,7 +44,8 @@ static bool compile(const char *dir, void *data, GError **error)
 bool guest_program_add(const struct arch *arch, const char *name, const char *path,
 		       struct fileset *files, GError **error)
 {
-	g_autofree char *compiler = g_strconcat(arch_tool_prefix(arch), "gcc", NULL);
+	const char *prefix = toolchain_prefix(arch, TOOLCHAIN_GCC_C23, error);
+	g_autofree char *compiler = g_strconcat(prefix ?: "", "gcc", NULL);
 	g_autofree char *relative = g_build_filename("qemu/guest", name, NULL);
 	g_autofree char *source_dir = fs_data_path(relative);
 	struct program program = { .compiler = compiler, .source_dir = source_dir };
@@ -51,7 +54,9 @@ bool guest_program_add(const struct arch *arch, const char *name, const char *pa
 	g_autofree char *binary = NULL;
 	struct cache_entry *entry;
 
-	key_add(key, "%s", arch->name);
+	if (!prefix)
+		return false;
+	key_add(key, "%s %s", arch->name, compiler_find(compiler)->id);
 	key_add_strings(key, compiler_flags);
 	if (!key_add_content(key, source_dir, error))
 		return false;

@@ -10,7 +10,7 @@
  * Adds the C files in qemu/guest/@name to @files, as one static program at @path. They may
  * include system headers and those in their own folder.
  */
-bool guest_program_add(const struct arch *arch, const char *name, const char *path,
-		       struct fileset *files, GError **error);
+[[nodiscard]] bool guest_program_add(const struct arch *arch, const char *name, const char *path,
+				     struct fileset *files, GError **error);
 
 #endif

@@ -6,9 +6,11 @@
 #include "qemu/host/machine.h"
 
 /* Boots, within @patience_s, and runs the config's prepare script. */
-struct vm *guest_boot(const struct launch *launch, unsigned int patience_s, GError **error);
+[[nodiscard]] struct vm *guest_boot(const struct launch *launch, unsigned int patience_s,
+				    GError **error);
 
 /* Restores the snapshot for @launch, after making it if it is missing or does not work. */
-struct vm *guest_restore(const struct launch *launch, unsigned int patience_s, GError **error);
+[[nodiscard]] struct vm *guest_restore(const struct launch *launch, unsigned int patience_s,
+				       GError **error);
 
 #endif

@@ -88,13 +88,13 @@ typedef struct vm_result vm_result;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(vm_result, vm_result_clear)
 
 /* A kernel that does not boot is STATUS_UNTESTABLE, with the console lines that tell why. */
-struct vm *vm_start(const struct vm_config *config, GError **error);
+[[nodiscard]] struct vm *vm_start(const struct vm_config *config, GError **error);
 void vm_stop(struct vm *vm);
 
 typedef struct vm vm;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(vm, vm_stop)
 
-bool vm_send(struct vm *vm, const struct fileset *files, GError **error);
+[[nodiscard]] bool vm_send(struct vm *vm, const struct fileset *files, GError **error);
 
 /*
  * Runs a command as root until it exits; what it started in the background lives on, with its
@@ -104,7 +104,7 @@ bool vm_send(struct vm *vm, const struct fileset *files, GError **error);
 bool vm_exec(struct vm *vm, const struct vm_command *command, struct vm_result *result);
 
 /* Runs a shell script, and fails unless it exits with 0. Stores its output unless @out is NULL. */
-bool vm_shell(struct vm *vm, const char *script, char **out, GError **error);
+[[nodiscard]] bool vm_shell(struct vm *vm, const char *script, char **out, GError **error);
 
 /* "the kernel panicked", and so on. */
 const char *vm_end_text(enum vm_end end);
@@ -116,10 +116,10 @@ bool vm_fail(struct vm *vm, const struct vm_result *result, GError **error);
 const char *vm_console(struct vm *vm);
 
 /* Writes it to a file, as text that is safe to show. */
-bool vm_save_console(struct vm *vm, const char *path, GError **error);
+[[nodiscard]] bool vm_save_console(struct vm *vm, const char *path, GError **error);
 
 /* Sends a QMP command, stealing @arguments, which may be NULL. Returns its "return" member. */
-json_t *vm_qmp(struct vm *vm, const char *command, json_t *arguments, GError **error);
+[[nodiscard]] json_t *vm_qmp(struct vm *vm, const char *command, json_t *arguments, GError **error);
 
 /* Looks after the guest's streams until something happens on one, or for @ms at most. */
 void vm_pause(struct vm *vm, int ms);

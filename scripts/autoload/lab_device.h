@@ -34,7 +34,7 @@ const char *const *lab_device_types(void);
 const struct lab_device *lab_device_find(const char *type);
 
 /* Fails if @spec has a wrong property, or @kernel lacks the bus. */
-bool lab_device_check(const struct lab_device *device, const struct device_spec *spec,
-		      const struct kernel *kernel, GError **error);
+[[nodiscard]] bool lab_device_check(const struct lab_device *device, const struct device_spec *spec,
+				    const struct kernel *kernel, GError **error);
 
 #endif

@@ -9,8 +9,8 @@
 struct offline;
 
 /* Reads @kernel's indexes and modprobe.d, and the user's modules and settings in @options. */
-struct offline *offline_new(const struct kernel *kernel, const struct options *options,
-			    GError **error);
+[[nodiscard]] struct offline *offline_new(const struct kernel *kernel,
+					  const struct options *options, GError **error);
 void offline_free(struct offline *offline);
 
 typedef struct offline offline_lookup;

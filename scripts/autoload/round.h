@@ -36,7 +36,7 @@ struct round {
 };
 
 /* @round has only its session set. */
-bool round_boot(struct round *round, GError **error);
+[[nodiscard]] bool round_boot(struct round *round, GError **error);
 void round_clear(struct round *round);
 
 typedef struct round guest_round;
@@ -51,8 +51,8 @@ bool round_settle(struct round *round, const char *const *argv);
 /* The same, adding what happened to the trace. */
 bool round_observe(struct round *round, const char *const *argv);
 
-bool round_check_alive(struct round *round, GError **error);
-bool round_stop_listener(struct round *round, GError **error);
+[[nodiscard]] bool round_check_alive(struct round *round, GError **error);
+[[nodiscard]] bool round_stop_listener(struct round *round, GError **error);
 struct evidence round_evidence(const struct round *round);
 
 bool device_is_usb(const struct device_spec *device);

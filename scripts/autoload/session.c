@@ -185,8 +185,8 @@ static void read_deferred(struct round *round)
 {
 	for (guint i = 0; !round->deferred && i < round->trace->devices->len; i++)
 		if (((struct device *)round->trace->devices->pdata[i])->probe_errno == EPROBE_DEFER)
-			vm_shell(round->vm, "cat /sys/kernel/debug/devices_deferred",
-				 &round->deferred, NULL);
+			(void)vm_shell(round->vm, "cat /sys/kernel/debug/devices_deferred",
+				       &round->deferred, NULL);
 }
 
 static void judge(struct round *round)

@@ -34,7 +34,8 @@ struct autoload_result {
 	char *module;
 };
 
-struct autoload_result *autoload_run(const struct autoload_request *request, GError **error);
+[[nodiscard]] struct autoload_result *autoload_run(const struct autoload_request *request,
+						   GError **error);
 void autoload_result_free(struct autoload_result *result);
 
 typedef struct autoload_result autoload_result;

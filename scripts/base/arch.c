@@ -13,7 +13,7 @@ static const struct arch arches[] = {
 		.debian = "amd64",
 		.kbuild = "x86_64",
 		.image = "arch/x86/boot/bzImage",
-		.cross_prefix = "x86_64-linux-gnu-",
+		.triplet = "x86_64-linux-gnu",
 		.elf_machine = EM_X86_64,
 		.boots_elf = true,
 		.first_argument = "$rdi",
@@ -33,7 +33,7 @@ static const struct arch arches[] = {
 		.debian = "arm64",
 		.kbuild = "arm64",
 		.image = "arch/arm64/boot/Image",
-		.cross_prefix = "aarch64-linux-gnu-",
+		.triplet = "aarch64-linux-gnu",
 		.elf_machine = EM_AARCH64,
 		.has_device_tree = true,
 		.first_argument = "$x0",
@@ -73,7 +73,7 @@ bool arch_is_host(const struct arch *arch)
 	return arch == arch_find(NULL, NULL);
 }
 
-const char *arch_tool_prefix(const struct arch *arch)
+char *arch_tool_prefix(const struct arch *arch)
 {
-	return arch_is_host(arch) ? "" : arch->cross_prefix;
+	return arch_is_host(arch) ? g_strdup("") : g_strconcat(arch->triplet, "-", NULL);
 }

@@ -11,7 +11,7 @@ struct arch {
 	const char *debian; /* dpkg's name, which is also the plain kernel flavour */
 	const char *kbuild; /* ARCH= */
 	const char *image; /* the bootable image, relative to a build folder */
-	const char *cross_prefix;
+	const char *triplet; /* GNU's name, which a cross compiler's name starts with */
 	unsigned int elf_machine;
 	bool boots_elf; /* QEMU can enter a vmlinux directly, which saves decompression */
 	bool has_device_tree;
@@ -33,11 +33,11 @@ struct arch {
 };
 
 /* By any of its names. NULL asks for the host's. */
-const struct arch *arch_find(const char *name, GError **error);
+[[nodiscard]] const struct arch *arch_find(const char *name, GError **error);
 
 bool arch_is_host(const struct arch *arch);
 
-/* What goes before "gcc" or "strip" to make programs for @arch on this host. */
-const char *arch_tool_prefix(const struct arch *arch);
+/* What goes before "gcc" or "strip" in the name of the host's own tool for @arch. */
+char *arch_tool_prefix(const struct arch *arch);
 
 #endif

@@ -190,7 +190,7 @@ static bool refill(struct cache_entry *entry, cache_fill_fn fill, void *data, GE
 	if (fs_remove_tree(entry->path, error) && fs_make_dir(entry->path, error) &&
 	    fill(entry->path, data, error) && write_manifest(entry->path, error))
 		return true;
-	fs_remove_tree(entry->path, NULL);
+	(void)fs_remove_tree(entry->path, NULL);
 	return false;
 }
 
@@ -309,6 +309,6 @@ void cache_keep_newest(const char *kind, unsigned int keep)
 		if (keep && !access(path, F_OK))
 			keep--;
 		else
-			cache_evict(kind, name, NULL);
+			(void)cache_evict(kind, name, NULL);
 	}
 }

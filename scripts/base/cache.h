@@ -28,11 +28,12 @@ typedef bool (*cache_fill_fn)(const char *dir, void *data, GError **error);
  * is missing, half made, or damaged: one of the files that @fill left nearest to the top has
  * changed or gone. With a NULL @fill, such an entry gives NULL and no error.
  */
-struct cache_entry *cache_get(const char *kind, const char *name, cache_fill_fn fill, void *data,
-			      GError **error);
+[[nodiscard]] struct cache_entry *cache_get(const char *kind, const char *name, cache_fill_fn fill,
+					    void *data, GError **error);
 
 /* Holds a folder that is kept between uses and changed in place, waiting for its last holder. */
-struct cache_entry *cache_workspace(const char *kind, const char *name, GError **error);
+[[nodiscard]] struct cache_entry *cache_workspace(const char *kind, const char *name,
+						  GError **error);
 
 /* Lets others have a workspace, while it stays safe from eviction. */
 void cache_share(struct cache_entry *workspace);
@@ -57,7 +58,7 @@ struct cache_item {
 GArray *cache_list(const char *kind);
 
 /* Removes an entry. Returns false, with no error, if someone holds it. */
-bool cache_evict(const char *kind, const char *name, GError **error);
+[[nodiscard]] bool cache_evict(const char *kind, const char *name, GError **error);
 
 /* Evicts the entries of @kind that were used longest ago, until only @keep are left. */
 void cache_keep_newest(const char *kind, unsigned int keep);

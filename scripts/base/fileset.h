@@ -35,7 +35,8 @@ void fileset_add_data(struct fileset *set, const char *path, mode_t permissions,
 void fileset_add_link(struct fileset *set, const char *path, const char *target);
 
 /* Adds the files and links below the host folder @source, under @path. */
-bool fileset_add_tree(struct fileset *set, const char *path, const char *source, GError **error);
+[[nodiscard]] bool fileset_add_tree(struct fileset *set, const char *path, const char *source,
+				    GError **error);
 
 /* Adds the files of @other, which must outlive @set. */
 void fileset_add_all(struct fileset *set, const struct fileset *other);
@@ -44,7 +45,7 @@ void fileset_add_all(struct fileset *set, const struct fileset *other);
 void fileset_hold(struct fileset *set, struct cache_entry *entry);
 
 /* A file's content or a link's target. */
-GBytes *fileset_content(const struct fileset_file *file, GError **error);
+[[nodiscard]] GBytes *fileset_content(const struct fileset_file *file, GError **error);
 
 /* Adds names, modes and data to @key. Host files count by identity and age, not by content. */
 void fileset_add_to_key(const struct fileset *set, GChecksum *key);

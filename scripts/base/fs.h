@@ -12,22 +12,22 @@
 char *fs_data_path(const char *relative);
 
 /* Makes @path and its missing parents. */
-bool fs_make_dir(const char *path, GError **error);
+[[nodiscard]] bool fs_make_dir(const char *path, GError **error);
 
 /* Makes the symbolic link @path, and its missing parents. */
-bool fs_make_link(const char *target, const char *path, GError **error);
+[[nodiscard]] bool fs_make_link(const char *target, const char *path, GError **error);
 
 /* Removes @path and all below it without following links. A missing @path is no error. */
-bool fs_remove_tree(const char *path, GError **error);
+[[nodiscard]] bool fs_remove_tree(const char *path, GError **error);
 
 /* The names in @dir, sorted. */
-GPtrArray *fs_list_dir(const char *dir, GError **error);
+[[nodiscard]] GPtrArray *fs_list_dir(const char *dir, GError **error);
 
 /* All but the folders below @dir, as sorted paths relative to it. Links are not followed. */
-GPtrArray *fs_list_tree(const char *dir, GError **error);
+[[nodiscard]] GPtrArray *fs_list_tree(const char *dir, GError **error);
 
 /* Copies content and permissions, making the parents of @to. */
-bool fs_copy_file(const char *from, const char *to, GError **error);
+[[nodiscard]] bool fs_copy_file(const char *from, const char *to, GError **error);
 
 /* Writes all of @data, waiting if @fd is non-blocking. On failure errno is set. */
 bool fs_write_all(int fd, const void *data, size_t size);

@@ -21,7 +21,7 @@ void key_add_stat(GChecksum *key, const char *path);
  * that the key is the same wherever they lie. Files with names that Kbuild generates are left out
  * of a folder.
  */
-bool key_add_content(GChecksum *key, const char *path, GError **error);
+[[nodiscard]] bool key_add_content(GChecksum *key, const char *path, GError **error);
 
 /* The key as a file name. Nothing can be added afterwards. */
 char *key_finish(GChecksum *key);

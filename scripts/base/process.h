@@ -36,13 +36,14 @@ typedef struct process_result process_result;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(process_result, process_result_clear)
 
 /* Fails only if the program cannot be started. @result must be zeroed, or hold an earlier one. */
-bool process_run(const struct process *process, struct process_result *result, GError **error);
+[[nodiscard]] bool process_run(const struct process *process, struct process_result *result,
+			       GError **error);
 
 /* Fails also if the program does, quoting it. Its output is stored in @out unless that is NULL. */
-bool process_check(const struct process *process, char **out, GError **error);
+[[nodiscard]] bool process_check(const struct process *process, char **out, GError **error);
 
 /* Finds a program on PATH or in the sbin folders, which ordinary users' PATH may lack. */
-char *process_find(const char *program, GError **error);
+[[nodiscard]] char *process_find(const char *program, GError **error);
 
 /* For g_spawn_*()'s child_setup: @signal, as a pointer, is sent when the calling thread ends. */
 void process_die_with_parent(void *signal);

@@ -50,6 +50,14 @@ const char *text_last_lines(const char *text, unsigned int count)
 	return start;
 }
 
+char *text_capture(const char *pattern, const char *text)
+{
+	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+
+	return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
 int text_compare(const void *a, const void *b)
 {
 	return strcmp(*(char *const *)a, *(char *const *)b);

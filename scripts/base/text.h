@@ -23,6 +23,9 @@ char *text_stream_printable(struct text_stream *stream, const char *bytes, size_
 /* Where the last @count lines of @text start. */
 const char *text_last_lines(const char *text, unsigned int count);
 
+/* The first group of the regular expression @pattern where it first matches @text, or NULL. */
+char *text_capture(const char *pattern, const char *text);
+
 /* For sorting an array of strings. */
 int text_compare(const void *a, const void *b);
 

@@ -16,7 +16,7 @@ struct check_request {
 };
 
 /* Returns a struct checked for each module, in the order given. A folder may hold several. */
-GPtrArray *check_modules(const struct kernel *kernel, const struct options *options,
-			 const struct check_request *request, GError **error);
+[[nodiscard]] GPtrArray *check_modules(const struct kernel *kernel, const struct options *options,
+				       const struct check_request *request, GError **error);
 
 #endif

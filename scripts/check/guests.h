@@ -10,15 +10,15 @@
 /* What all have in common. Threads can share it. */
 struct guests;
 
-struct guests *guests_new(const struct kernel *kernel, const struct options *options,
-			  const char *const *devices, GError **error);
+[[nodiscard]] struct guests *guests_new(const struct kernel *kernel, const struct options *options,
+					const char *const *devices, GError **error);
 void guests_free(struct guests *guests);
 
 typedef struct guests check_guests;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(check_guests, guests_free)
 
 /* A lab for guests of one @kind, with the NULL-terminated @files staged. */
-struct lab *guests_lab(const struct guests *guests, enum life_guest kind, const char *const *files,
-		       GError **error);
+[[nodiscard]] struct lab *guests_lab(const struct guests *guests, enum life_guest kind,
+				     const char *const *files, GError **error);
 
 #endif

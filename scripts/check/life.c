@@ -97,7 +97,7 @@ static char *ask_kmemleak(struct run *run)
 	facts_for_each(memory, run->session.facts, "memory")
 		undecided |= !leaks_is_direct(memory) && !leaks_is_cache(memory);
 	if (undecided && kernel_config(run->subject->kernel, "DEBUG_KMEMLEAK"))
-		vm_shell(run->session.vm, KMEMLEAK_SCRIPT, &report, NULL);
+		(void)vm_shell(run->session.vm, KMEMLEAK_SCRIPT, &report, NULL);
 	return report;
 }
 

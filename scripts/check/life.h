@@ -27,6 +27,6 @@ struct life {
 };
 
 /* Fills in subject->result. Fails only if the module could not be tested. */
-bool life_check(const struct life *life, GError **error);
+[[nodiscard]] bool life_check(const struct life *life, GError **error);
 
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "scripts/base/process.h"
+#include "scripts/kernel/toolchain.h"
 
 #define ADDR2LINE_SECONDS 20
 
@@ -43,8 +44,8 @@ bool subject_has_place(const struct subject *subject, const char *text)
 /* One line for the address, then one for each function that it was inlined into. */
 static char *run_addr2line(const struct subject *subject, const char *section, guint64 address)
 {
-	g_autofree char *tool =
-		g_strconcat(arch_tool_prefix(subject->kernel->arch), "addr2line", NULL);
+	const char *prefix = toolchain_prefix(subject->kernel->arch, TOOLCHAIN_GCC_ANY, NULL);
+	g_autofree char *tool = g_strconcat(prefix ?: "", "addr2line", NULL);
 	g_autofree char *section_option = g_strconcat("--section=", section, NULL);
 	g_autofree char *hex = g_strdup_printf("%#" G_GINT64_MODIFIER "x", address);
 	const struct process process = {
@@ -53,7 +54,7 @@ static char *run_addr2line(const struct subject *subject, const char *section, g
 	};
 	char *lines = NULL;
 
-	process_check(&process, &lines, NULL);
+	(void)process_check(&process, &lines, NULL);
 	return lines;
 }
 

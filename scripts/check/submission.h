@@ -17,15 +17,17 @@ struct submission {
 };
 
 /* A fault of the submission's is STATUS_FAILED, or STATUS_USAGE if it is no module at all. */
-struct submission *submission_open(const struct kernel *kernel, const char *argument,
-				   const struct module_options *options, GError **error);
+[[nodiscard]] struct submission *submission_open(const struct kernel *kernel, const char *argument,
+						 const struct module_options *options,
+						 GError **error);
 void submission_close(struct submission *submission);
 
 /* Adds a module that is not to be checked, unless there is one of that name already. */
-bool submission_add(struct submission *submission, const char *path, GError **error);
+[[nodiscard]] bool submission_add(struct submission *submission, const char *path, GError **error);
 
 /* Adds the modules beside a prebuilt one that @script mentions. */
-bool submission_add_mentioned(struct submission *submission, const char *script, GError **error);
+[[nodiscard]] bool submission_add_mentioned(struct submission *submission, const char *script,
+					    GError **error);
 
 /* The paths of all that a guest needs. The array is NULL-terminated. */
 GPtrArray *submission_files(const struct submission *submission);
@@ -34,7 +36,7 @@ GPtrArray *submission_files(const struct submission *submission);
 bool submission_uses(const struct submission *submission, const struct ko *module);
 
 /* Adds its firmware folder, if it has one, as /lib/firmware. */
-bool submission_add_firmware(const struct submission *submission, struct fileset *files,
-			     GError **error);
+[[nodiscard]] bool submission_add_firmware(const struct submission *submission,
+					   struct fileset *files, GError **error);
 
 #endif

@@ -138,7 +138,7 @@ static void *run_job(void *data)
 	g_autofree char *name = NULL;
 	g_autofree char *path = NULL;
 
-	key_add(key, "%d %s %d %s", RECIPE_VERSION, job->kernel->headers_id, job->form,
+	key_add(key, "%d %s %d %s", RECIPE_VERSION, kernel_headers_id(job->kernel), job->form,
 		subject->path ?: subject->text);
 	name = key_finish(key);
 	if (subject->path) {

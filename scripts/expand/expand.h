@@ -21,7 +21,8 @@ extern const char *const form_names[];
  * @forms has a bit for each enum form that is wanted. Documentation/course.md lists the fields of
  * the result, which is JSON because it is cached as that.
  */
-json_t *expand(const struct kernel *kernel, const char *what, unsigned int forms, GError **error);
+[[nodiscard]] json_t *expand(const struct kernel *kernel, const char *what, unsigned int forms,
+			     GError **error);
 
 /* Whether the compiler accepted any of an expansion's "forms". */
 bool expansion_compiles(const json_t *unfoldings);

@@ -12,8 +12,8 @@ struct flags {
 };
 
 /* They are to be run in the kernel's build folder. @flags must be zeroed. */
-bool flags_find(const struct kernel *kernel, const struct subject *subject, struct flags *flags,
-		GError **error);
+[[nodiscard]] bool flags_find(const struct kernel *kernel, const struct subject *subject,
+			      struct flags *flags, GError **error);
 void flags_clear(struct flags *flags);
 
 typedef struct flags compiler_flags;

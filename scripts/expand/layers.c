@@ -199,7 +199,7 @@ static char *list_used(const struct preprocessed *output, const char *use, const
 				       token.start);
 	g_string_append_c(source, '\n');
 	if (g_file_set_contents(path, source->str, (gssize)source->len, error))
-		process_check(&cpp, &used, error);
+		(void)process_check(&cpp, &used, error);
 	unlink(path);
 	return used;
 }

@@ -29,7 +29,7 @@ const char *preprocessed_nearest(const struct preprocessed *output, const char *
  * The macros that the use goes through, in order. @build_dir is where the compiler ran, and
  * @work_dir is for a temporary file.
  */
-json_t *layers_find(const struct preprocessed *output, const struct subject *subject,
-		    const char *build_dir, const char *work_dir, GError **error);
+[[nodiscard]] json_t *layers_find(const struct preprocessed *output, const struct subject *subject,
+				  const char *build_dir, const char *work_dir, GError **error);
 
 #endif

@@ -19,7 +19,7 @@ struct subject {
 };
 
 /* @what is as for expand(). With @in_function, a sample is a statement, not a declaration. */
-struct subject *subject_new(const char *what, bool in_function, GError **error);
+[[nodiscard]] struct subject *subject_new(const char *what, bool in_function, GError **error);
 void subject_free(struct subject *subject);
 
 typedef struct subject expand_subject;

@@ -11,12 +11,13 @@
 struct explain_target;
 
 /* @kernel, which must outlive it, freshly booted with @append; that may be NULL. */
-struct explain_target *explain_target_new(const struct kernel *kernel, const char *append,
-					  GError **error);
+[[nodiscard]] struct explain_target *explain_target_new(const struct kernel *kernel,
+							const char *append, GError **error);
 
 /* @kernel as it is running now, with /proc, /sys and /etc under @root. They are only read. */
-struct explain_target *explain_target_live(const struct kernel *kernel, const char *root,
-					   const char *append, GError **error);
+[[nodiscard]] struct explain_target *explain_target_live(const struct kernel *kernel,
+							 const char *root, const char *append,
+							 GError **error);
 
 void explain_target_free(struct explain_target *target);
 
@@ -35,8 +36,8 @@ struct explain_request {
 };
 
 /* A struct verdict for each file, in order. Fails if one of them cannot be read. */
-GPtrArray *explain_files(const struct explain_target *target, const struct explain_request *request,
-			 GError **error);
+[[nodiscard]] GPtrArray *explain_files(const struct explain_target *target,
+				       const struct explain_request *request, GError **error);
 
 /* The same for one file that is open already, in place of the request's lists. */
 struct verdict *explain_ko(const struct explain_target *target,

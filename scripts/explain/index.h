@@ -37,7 +37,7 @@ struct index {
 	GMappedFile *btf_strings; /* empty if the image has no BTF */
 };
 
-bool index_open(struct index *index, const struct kernel *kernel, GError **error);
+[[nodiscard]] bool index_open(struct index *index, const struct kernel *kernel, GError **error);
 void index_close(struct index *index);
 
 /* Who exports a symbol, and on which terms. */
@@ -76,7 +76,7 @@ struct ko;
 /* The path of its Module.symvers, or NULL. */
 char *index_symvers(const struct kernel *kernel);
 
-bool index_fill(const char *dir, void *kernel, GError **error);
+[[nodiscard]] bool index_fill(const char *dir, void *kernel, GError **error);
 
 /* @image is NULL if it cannot be read. */
 unsigned int features_probe(const struct kernel *kernel, const struct ko *image);

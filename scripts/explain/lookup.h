@@ -11,9 +11,9 @@ GTree *lookup_rows_new(void);
 /* Adds a row of NULL-terminated @fields, unless @key has one. */
 void lookup_add(GTree *rows, const char *key, const char *const *fields);
 
-bool lookup_write(GTree *rows, const char *dir, const char *name, GError **error);
+[[nodiscard]] bool lookup_write(GTree *rows, const char *dir, const char *name, GError **error);
 
-GMappedFile *lookup_open(const char *dir, const char *name, GError **error);
+[[nodiscard]] GMappedFile *lookup_open(const char *dir, const char *name, GError **error);
 
 /* The row's first field, or NULL. */
 const char *lookup_find(GMappedFile *table, const char *key);

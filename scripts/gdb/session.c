@@ -22,7 +22,7 @@ static void sweep(void)
 
 	for (guint i = 0; names && i < names->len; i++)
 		if (!strchr(names->pdata[i], '.'))
-			cache_evict(CACHE_KIND, names->pdata[i], NULL);
+			(void)cache_evict(CACHE_KIND, names->pdata[i], NULL);
 }
 
 struct gdb_session *gdb_session_new(GError **error)

@@ -12,7 +12,7 @@ struct gdb_session {
 	char *script; /* for gdb -x */
 };
 
-struct gdb_session *gdb_session_new(GError **error);
+[[nodiscard]] struct gdb_session *gdb_session_new(GError **error);
 
 /* Removes the folder. */
 void gdb_session_free(struct gdb_session *session);
@@ -24,7 +24,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(debug_session, gdb_session_free)
  * Writes the script, which gives gdb the symbols of the demo modules and of @files whenever one is
  * loaded in @guest. @sources are what -m named, for gdb to look for source files near.
  */
-bool gdb_session_prepare(struct gdb_session *session, const struct kernel *target, struct vm *guest,
-			 const char *const *files, const char *const *sources, GError **error);
+[[nodiscard]] bool gdb_session_prepare(struct gdb_session *session, const struct kernel *target,
+				       struct vm *guest, const char *const *files,
+				       const char *const *sources, GError **error);
 
 #endif

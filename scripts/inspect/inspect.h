@@ -11,7 +11,7 @@
 json_t *inspect_module(const struct ko *ko, const struct explain_target *target);
 
 /* @vmlinux may be NULL. @dir is searched for the lists of built-in modules. */
-json_t *inspect_kernel(const struct ko *vmlinux, const char *dir, GError **error);
+[[nodiscard]] json_t *inspect_kernel(const struct ko *vmlinux, const char *dir, GError **error);
 
 /* A tag with who wrote it and who reads it. */
 json_t *inspect_tag(const struct ko_tag *tag);

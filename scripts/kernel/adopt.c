@@ -17,6 +17,15 @@ struct adoption {
 	bool needs_shadow; /* make cannot use the headers where they lie */
 };
 
+/* Linux 6.13 and later find their output folder through KBUILD_OUTPUT, older ones in make's own. */
+char *output_makefile(const char *source_dir)
+{
+	return g_strdup_printf(
+		"export KBUILD_OUTPUT := $(realpath $(dir $(lastword $(MAKEFILE_LIST))))\n"
+		"include $(realpath %s)/Makefile\n",
+		source_dir);
+}
+
 bool index_modules(const char *base, const char *release, GError **error)
 {
 	const struct process depmod = {
@@ -129,7 +138,7 @@ static bool shadow_headers(const struct adoption *adoption, const char *dir, GEr
 	g_autofree char *included = g_build_filename(dir, "included", NULL);
 	g_autofree char *makefile = g_build_filename(headers, "Makefile", NULL);
 	g_autofree char *source = g_build_filename(headers, "source", NULL);
-	g_autofree char *text = g_strdup_printf("include %s/Makefile\n", included);
+	g_autofree char *text = output_makefile(included);
 	const char *original = adoption->kernel->build_dir;
 
 	if (!link_entries(original, "^(?!source$)", headers, error) ||

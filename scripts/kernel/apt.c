@@ -6,6 +6,7 @@
 #include "scripts/base/fs.h"
 #include "scripts/base/process.h"
 #include "scripts/base/progress.h"
+#include "scripts/base/text.h"
 
 bool apt_is_installed(void)
 {
@@ -24,6 +25,14 @@ char *apt_host_lists(GError **error)
 	if (!process_check(&query, &assignment, error))
 		return NULL;
 	return g_shell_unquote(g_strchomp(assignment) + strspn(assignment, "lists="), error);
+}
+
+bool apt_host_has_lists(void)
+{
+	const struct process query = { .argv = ARGV("apt-get", "indextargets") };
+	g_autofree char *targets = NULL;
+
+	return process_check(&query, &targets, NULL) && *targets;
 }
 
 /* Runs one of apt's programs, with our options put in after its name. */
@@ -61,26 +70,50 @@ static void use_own_state(struct apt *apt, const struct arch *host, const char *
 	add_option(apt, "Acquire::Languages", "none");
 }
 
-static bool fetch_lists(struct apt *apt, GError **error)
+/* Makes apt read @sources alone, and accept only what is signed by a key that the host trusts. */
+static bool use_own_sources(struct apt *apt, const char *sources, GError **error)
 {
+	g_autofree char *path = g_build_filename(apt->lists->path, "sources.list", NULL);
+
+	add_option(apt, "Dir::Etc::sourcelist", path);
+	add_option(apt, "Dir::Etc::sourceparts", "/dev/null");
+	add_option(apt, "Dir::Etc::preferences", "/dev/null");
+	add_option(apt, "Dir::Etc::preferencesparts", "/dev/null");
+	add_option(apt, "APT::Default-Release", "");
+	add_option(apt, "Acquire::AllowInsecureRepositories", "false");
+	add_option(apt, "Acquire::AllowDowngradeToInsecureRepositories", "false");
+	add_option(apt, "APT::Get::AllowUnauthenticated", "false");
+	/* The name "stable" passes to another release every two years. */
+	add_option(apt, "Acquire::AllowReleaseInfoChange", "true");
+	add_option(apt, "APT::Update::Error-Mode", "any");
+	return g_file_set_contents(path, sources, -1, error);
+}
+
+static bool hold_lists(struct apt *apt, GError **error)
+{
+	g_autofree char *name =
+		g_strjoin("-", apt->arch->debian, apt->suite ? apt->suite->name : NULL, NULL);
 	const struct arch *host = arch_find(NULL, error);
-	g_autofree char *config = NULL;
 	g_autofree char *lists = NULL;
 
-	apt->lists = host ? cache_workspace("apt", apt->arch->debian, error) : NULL;
+	apt->lists = host ? cache_workspace("apt", name, error) : NULL;
 	if (!apt->lists)
 		return false;
 	lists = g_build_filename(apt->lists->path, "lists", NULL);
-	config = g_build_filename(apt->lists->path, "no-hooks.conf", NULL);
 	use_own_state(apt, host, lists);
-	progress_note("Fetching the list of %s packages", apt->arch->debian);
+	return fs_make_dir(lists, error);
+}
 
+static bool update_lists(const struct apt *apt, GError **error)
+{
+	g_autofree char *config = g_build_filename(apt->lists->path, "no-hooks.conf", NULL);
+	const struct process update = { .argv = ARGV("apt-get", "-c", config, "-q", "update") };
+
+	progress_note("Fetching the list of %s packages%s%s", apt->arch->debian,
+		      apt->suite ? " in Debian " : "", apt->suite ? apt->suite->name : "");
 	/* The host's hooks are for the host's lists, and want root. */
-	return fs_make_dir(lists, error) &&
-	       g_file_set_contents(config, "#clear APT::Update;\n", -1, error) &&
-	       run_apt(apt,
-		       (struct process){ .argv = ARGV("apt-get", "-c", config, "-q", "update") },
-		       NULL, error);
+	return g_file_set_contents(config, "#clear APT::Update;\n", -1, error) &&
+	       run_apt(apt, update, NULL, error);
 }
 
 static void free_package(void *data)
@@ -138,14 +171,57 @@ bool apt_search(struct apt *apt, const char *pattern, GError **error)
 	return true;
 }
 
-struct apt *apt_open(const struct arch *arch, bool own_lists, GError **error)
+static struct apt *apt_new(const struct arch *arch, const struct apt_suite *suite)
 {
-	g_autoptr(apt_index) apt = g_new0(struct apt, 1);
+	struct apt *apt = g_new0(struct apt, 1);
 
 	apt->arch = arch;
+	apt->suite = suite;
 	apt->packages = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_package);
 	apt->options = g_ptr_array_new_with_free_func(g_free);
-	return !own_lists || fetch_lists(apt, error) ? g_steal_pointer(&apt) : NULL;
+	return apt;
+}
+
+struct apt *apt_open(const struct arch *arch, bool own_lists, GError **error)
+{
+	g_autoptr(apt_index) apt = apt_new(arch, NULL);
+
+	if (own_lists && !(hold_lists(apt, error) && update_lists(apt, error)))
+		return NULL;
+	return g_steal_pointer(&apt);
+}
+
+/* Only a source's Release file tells that it is Debian's, so this needs the lists. */
+static char *sources_from_lists(const struct apt_suite *suite, bool own_lists)
+{
+	const struct process query = { .argv = ARGV("apt-get", APT_TARGETS_QUERY) };
+	g_autoptr(apt_index) apt = apt_open(arch_find(NULL, NULL), own_lists, NULL);
+	g_autofree char *targets = NULL;
+
+	if (!apt || !run_apt(apt, query, &targets, NULL))
+		return NULL;
+	return apt_suite_sources(suite, targets);
+}
+
+struct apt *apt_open_suite(const struct arch *arch, const struct apt_suite *suite, GError **error)
+{
+	g_autofree char *sources = sources_from_lists(suite, false) ?:
+								      sources_from_lists(suite, true);
+	g_autoptr(apt_index) apt = apt_new(arch, suite);
+	g_autoptr(GError) cause = NULL;
+
+	if (!sources) {
+		fail(error, STATUS_UNTESTABLE,
+		     "Debian's other suites were not searched, as apt reaches no Debian mirror.");
+		return NULL;
+	}
+	if (!hold_lists(apt, error) || !use_own_sources(apt, sources, error))
+		return NULL;
+	/* A mirror may lack backports. apt keeps the lists that it has verified, and no others. */
+	if (!update_lists(apt, &cause))
+		apt->trouble = text_capture("(?m)^E: (.*)", cause->message) ?:
+				       g_strdup(cause->message);
+	return g_steal_pointer(&apt);
 }
 
 void apt_close(struct apt *apt)
@@ -155,6 +231,7 @@ void apt_close(struct apt *apt)
 	g_hash_table_unref(apt->packages);
 	g_ptr_array_unref(apt->options);
 	cache_release(apt->lists);
+	g_free(apt->trouble);
 	g_free(apt);
 }
 
@@ -167,13 +244,29 @@ static void show_download(const char *line, void *data)
 		progress_update("downloading: %.0f%%", g_ascii_strtod(fields[2], NULL));
 }
 
+static bool run_download(const struct apt *apt, GStrvBuilder *command, const char *dir,
+			 GError **error)
+{
+	g_auto(GStrv) argv = g_strv_builder_end(command);
+	const struct process process = {
+		.argv = (const char *const *)argv,
+		.cwd = dir,
+		.on_line = show_download,
+	};
+	g_autoptr(GError) cause = NULL;
+
+	if (!fs_make_dir(dir, error))
+		return false;
+	return run_apt(apt, process, NULL, &cause) ||
+	       fail(error, STATUS_UNTESTABLE,
+		    "%s\nCheck the network and apt's sources, then try again.",
+		    g_strchomp(cause->message));
+}
+
 static bool download(const struct apt *apt, const GPtrArray *packages, const char *dir,
 		     GError **error)
 {
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	struct process process = { .cwd = dir, .on_line = show_download };
-	g_autoptr(GError) cause = NULL;
-	g_auto(GStrv) argv = NULL;
 	guint64 total = 0;
 
 	g_strv_builder_add_many(builder, "apt-get", "-o", "APT::Status-Fd=1", "download", NULL);
@@ -189,17 +282,27 @@ static bool download(const struct apt *apt, const GPtrArray *packages, const cha
 		g_strv_builder_add(builder, name);
 		total += package->size;
 	}
-	argv = g_strv_builder_end(builder);
-	process.argv = (const char *const *)argv;
 	/* g_format_size() has a no-break space, which the C locale turns into "?". */
 	progress_note("Downloading %s (%.1f MB) into the cache",
 		      ((const struct apt_package *)packages->pdata[0])->name, (double)total / 1e6);
-	if (!fs_make_dir(dir, error))
-		return false;
-	return run_apt(apt, process, NULL, &cause) ||
-	       fail(error, STATUS_UNTESTABLE,
-		    "%s\nCheck the network and apt's sources, then try again.",
-		    g_strchomp(cause->message));
+	return run_download(apt, builder, dir, error);
+}
+
+/* With no record of installed packages, apt's own solver asks for every dependency. */
+static bool download_with_dependencies(const struct apt *apt, const char *const *names,
+				       const char *dir, GError **error)
+{
+	g_autofree char *archives = g_strconcat("Dir::Cache::archives=", dir, NULL);
+	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+
+	g_strv_builder_add_many(builder, "apt-get", "-o", "APT::Status-Fd=1", "-o", archives, "-o",
+				"Dir::State::status=/dev/null", "-o", "Dir::Cache::pkgcache=", "-o",
+				"Dir::Cache::srcpkgcache=", "-o", "Debug::NoLocking=true",
+				"install", "--yes", "--download-only", "--no-install-recommends",
+				NULL);
+	g_strv_builder_addv(builder, (const char **)names);
+	progress_note("Downloading %s and what it needs into the cache", names[0]);
+	return run_download(apt, builder, dir, error);
 }
 
 static bool unpack_all(const char *downloads, const char *dir, GError **error)
@@ -213,18 +316,30 @@ static bool unpack_all(const char *downloads, const char *dir, GError **error)
 			.cwd = downloads,
 		};
 
+		if (!g_str_has_suffix(file, ".deb"))
+			continue;
 		progress_update("unpacking %s", file);
 		if (!process_check(&unpack, NULL, error))
 			return false;
 	}
-	return files;
+	return files && fs_remove_tree(downloads, error);
 }
 
 bool apt_unpack(const struct apt *apt, const GPtrArray *packages, const char *dir, GError **error)
 {
 	g_autofree char *downloads = g_build_filename(dir, "downloads", NULL);
-	bool ok = download(apt, packages, downloads, error) && unpack_all(downloads, dir, error) &&
-		  fs_remove_tree(downloads, error);
+	bool ok = download(apt, packages, downloads, error) && unpack_all(downloads, dir, error);
+
+	progress_done();
+	return ok;
+}
+
+bool apt_unpack_with_dependencies(const struct apt *apt, const char *const *names, const char *dir,
+				  GError **error)
+{
+	g_autofree char *downloads = g_build_filename(dir, "downloads", NULL);
+	bool ok = download_with_dependencies(apt, names, downloads, error) &&
+		  unpack_all(downloads, dir, error);
 
 	progress_done();
 	return ok;

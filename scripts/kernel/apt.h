@@ -5,6 +5,7 @@
 
 #include "scripts/base/arch.h"
 #include "scripts/base/cache.h"
+#include "scripts/kernel/suite.h"
 
 struct apt_package {
 	char *name;
@@ -15,6 +16,8 @@ struct apt_package {
 
 struct apt {
 	const struct arch *arch;
+	const struct apt_suite *suite; /* NULL for the host's own sources */
+	char *trouble; /* why some lists could not be fetched, or NULL */
 	GHashTable *packages; /* by name: those that apt_search() has found */
 	GPtrArray *options;
 	struct cache_entry *lists; /* NULL when the host's are used */
@@ -23,19 +26,32 @@ struct apt {
 bool apt_is_installed(void);
 
 /* The folder of the host's package lists, which changes with each `apt update`. */
-char *apt_host_lists(GError **error);
+[[nodiscard]] char *apt_host_lists(GError **error);
+
+/* False until the first `apt update`, as in a new container. */
+bool apt_host_has_lists(void);
 
 /* Uses the host's package lists or, with @own_lists, fetches lists for @arch into the cache. */
-struct apt *apt_open(const struct arch *arch, bool own_lists, GError **error);
+[[nodiscard]] struct apt *apt_open(const struct arch *arch, bool own_lists, GError **error);
+
+/* Fetches the lists of @suite from the host's mirror, and verifies their signatures. */
+[[nodiscard]] struct apt *apt_open_suite(const struct arch *arch, const struct apt_suite *suite,
+					 GError **error);
+
 void apt_close(struct apt *apt);
 
 typedef struct apt apt_index;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(apt_index, apt_close)
 
 /* Adds the downloadable packages with names that match the regular expression @pattern. */
-bool apt_search(struct apt *apt, const char *pattern, GError **error);
+[[nodiscard]] bool apt_search(struct apt *apt, const char *pattern, GError **error);
 
 /* Downloads an array of struct apt_package and unpacks them all into @dir. */
-bool apt_unpack(const struct apt *apt, const GPtrArray *packages, const char *dir, GError **error);
+[[nodiscard]] bool apt_unpack(const struct apt *apt, const GPtrArray *packages, const char *dir,
+			      GError **error);
+
+/* The same for the NULL-terminated @names and all that they need on an empty system. */
+[[nodiscard]] bool apt_unpack_with_dependencies(const struct apt *apt, const char *const *names,
+						const char *dir, GError **error);
 
 #endif

@@ -6,12 +6,12 @@
 #include "scripts/kernel/kbuild.h"
 
 /* Reads the sources that @request asks to have linked in. The array may be empty. */
-GPtrArray *builtins_read(const struct kernel_request *request, GError **error);
+[[nodiscard]] GPtrArray *builtins_read(const struct kernel_request *request, GError **error);
 
 void builtins_add_to_key(const GPtrArray *builtins, GChecksum *key);
 
 /* Like kbuild_make(), with @builtins linked in after all of the kernel's own drivers. */
-bool builtins_make(const GPtrArray *builtins, const struct kbuild *kbuild, const char *const *args,
-		   GError **error);
+[[nodiscard]] bool builtins_make(const GPtrArray *builtins, const struct kbuild *kbuild,
+				 const char *const *args, GError **error);
 
 #endif

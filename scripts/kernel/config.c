@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "selftests/lib/differences.h"
+
 #define MAX_MEGABYTES 16
 #define PREFIX "CONFIG_"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -138,6 +140,28 @@ bool config_read(GHashTable *config, const char *path, GError **error)
 	return text && config_parse(config, text, path, error);
 }
 
+const char *config_lookup(GHashTable *config, const char *option)
+{
+	const char *other_name = differences_other_option_name(option);
+
+	return g_hash_table_lookup(config, option) ?:
+		       other_name		   ? g_hash_table_lookup(config, other_name) :
+						     NULL;
+}
+
+void config_add_other_names(GHashTable *config)
+{
+	g_autoptr(GList) names = g_hash_table_get_keys(config);
+
+	for (GList *name = names; name; name = name->next) {
+		const char *other_name = differences_other_option_name(name->data);
+
+		if (other_name && !g_hash_table_contains(config, other_name))
+			g_hash_table_insert(config, g_strdup(other_name),
+					    g_strdup(g_hash_table_lookup(config, name->data)));
+	}
+}
+
 static gboolean is_in_table(void *name, void *value, void *table)
 {
 	return g_hash_table_contains(table, name);
@@ -178,7 +202,7 @@ char *config_unmet(GHashTable *wanted, GHashTable *actual)
 	for (GList *node = names; node; node = node->next) {
 		const char *name = node->data;
 		const char *value = g_hash_table_lookup(wanted, name);
-		const char *found = g_hash_table_lookup(actual, name);
+		const char *found = config_lookup(actual, name);
 
 		if (!g_str_equal(value, found ?: "n"))
 			g_string_append_printf(list, "  " PREFIX "%s=%s (%s%s)\n", name, value,

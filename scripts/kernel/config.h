@@ -11,13 +11,20 @@ GHashTable *config_new(void);
  * Sets the options that @text assigns, with values as written. A line that is neither an
  * assignment, a comment nor blank is an error, in which @origin names the text.
  */
-bool config_parse(GHashTable *config, const char *text, const char *origin, GError **error);
+[[nodiscard]] bool config_parse(GHashTable *config, const char *text, const char *origin,
+				GError **error);
 
 /* The text of a file that a user named. */
-char *config_load(const char *path, GError **error);
+[[nodiscard]] char *config_load(const char *path, GError **error);
 
 /* Both in turn. */
-bool config_read(GHashTable *config, const char *path, GError **error);
+[[nodiscard]] bool config_read(GHashTable *config, const char *path, GError **error);
+
+/* The value of @option, which answers to both of its names if it was renamed; or NULL. */
+const char *config_lookup(GHashTable *config, const char *option);
+
+/* Repeats each renamed option under its other name. Kconfig ignores the one that it lacks. */
+void config_add_other_names(GHashTable *config);
 
 /* Removes all that @options mentions, whatever the values. */
 void config_remove(GHashTable *config, GHashTable *options);

@@ -6,12 +6,16 @@
 #include "scripts/base/fs.h"
 #include "scripts/base/process.h"
 #include "scripts/base/progress.h"
+#include "scripts/base/text.h"
+#include "scripts/kernel/distro_tools.h"
 #include "scripts/kernel/image.h"
 #include "scripts/kernel/package.h"
 #include "scripts/kernel/private.h"
 
 #define IMAGE_PACKAGE "linux-image-"
 #define HEADERS_PACKAGE "linux-headers-"
+/* Ubuntu keeps most drivers in this package, on which its kernel does not depend. */
+#define EXTRA_MODULES_PACKAGE "linux-modules-extra-"
 #define KERNEL_PARTS "^linux-[a-z0-9.-]*(base|binary|headers|kbuild|modules)-\\d"
 
 /* Debian names the plain flavour after the architecture, and Ubuntu calls it "generic". */
@@ -36,14 +40,18 @@ static bool choose(const struct package_request *request, struct apt *apt, GPtrA
 		   GError **error)
 {
 	g_autofree char *headers = NULL;
+	g_autofree char *extra = NULL;
 	const struct apt_package *image;
 
-	if (!package_add_newest(request, apt, release_of, packages, error))
+	if (!package_add_newest(request, apt, packages, error))
 		return false;
+	if (!packages->len)
+		return true;
 	image = packages->pdata[0];
 	headers = g_strconcat(HEADERS_PACKAGE, release_of(apt, image->name), NULL);
-	g_ptr_array_add(packages, g_hash_table_lookup(apt->packages, headers));
-	return package_add_dependencies(apt, KERNEL_PARTS, packages, error);
+	extra = g_strconcat(EXTRA_MODULES_PACKAGE, release_of(apt, image->name), NULL);
+	return package_add_named(apt, ARGV(headers, extra), packages, error) &&
+	       package_add_dependencies(apt, KERNEL_PARTS, packages, error);
 }
 
 static char *unpacked_release(const char *dir, GError **error)
@@ -61,16 +69,26 @@ static bool relocate_headers(const char *dir, const char *release, GError **erro
 {
 	g_autofree char *path =
 		g_strdup_printf("%s/usr/src/linux-headers-%s/Makefile", dir, release);
+	g_autofree char *common = NULL;
+	g_autofree char *source = NULL;
+	g_autofree char *ours = NULL;
 	g_autofree char *text = NULL;
-	g_autoptr(GString) makefile = NULL;
 
 	if (!g_file_get_contents(path, &text, NULL, error))
 		return false;
-	makefile = g_string_new(text);
-	if (!g_string_replace(makefile, "include /usr/src/",
-			      "include $(realpath $(dir $(lastword $(MAKEFILE_LIST)))..)/", 0))
+	common = text_capture("(?m)^include /usr/src/(.*)/Makefile$", text);
+	if (!common)
 		return true;
-	return g_file_set_contents(path, makefile->str, -1, error);
+	source = g_strconcat("$(KBUILD_OUTPUT)/../", common, NULL);
+	ours = output_makefile(source);
+	return g_file_set_contents(path, ours, -1, error);
+}
+
+/* Debian 12 puts a kernel's image and config in boot/. Later packages put them with the modules. */
+static char *find_part(const char *dir, const char *name, const char *release)
+{
+	return existing_path("%s/boot/%s-%s", dir, name, release) ?:
+		       g_strdup_printf("%s/lib/modules/%s/%s", dir, release, name);
 }
 
 struct indexing {
@@ -84,11 +102,11 @@ static void *run_indexing(void *data)
 	const struct indexing *job = data;
 	GError *error = NULL;
 
-	index_modules(job->dir, job->release, &error);
+	(void)index_modules(job->dir, job->release, &error);
 	return error;
 }
 
-static bool finish(const char *dir, GError **error)
+static bool prepare_kernel(const char *dir, GError **error)
 {
 	g_autofree char *vmlinux = g_build_filename(dir, "vmlinux", NULL);
 	g_autofree char *lib = g_build_filename(dir, "lib", NULL);
@@ -105,7 +123,7 @@ static bool finish(const char *dir, GError **error)
 	release = unpacked_release(dir, error);
 	if (!release)
 		return false;
-	image = g_strdup_printf("%s/boot/vmlinuz-%s", dir, release);
+	image = find_part(dir, "vmlinuz", release);
 	job.release = release;
 
 	progress_update("indexing the modules of %s", release);
@@ -118,31 +136,58 @@ static bool finish(const char *dir, GError **error)
 	return ok && !depmod_error;
 }
 
+static bool fill(const struct package_request *request, struct apt *apt, const GPtrArray *packages,
+		 const char *dir, GError **error)
+{
+	const struct apt_package *image = packages->pdata[0];
+	g_autofree char *headers =
+		g_strdup_printf("%s/usr/src/linux-headers-%s", dir, release_of(apt, image->name));
+
+	return apt_unpack(apt, packages, dir, error) && prepare_kernel(dir, error) &&
+	       distro_tools_install(apt, packages, dir, headers, error);
+}
+
+static struct package_request distro_request(const struct arch *arch, const char *const *words)
+{
+	return (struct package_request){
+		.cache_kind = "distro",
+		.noun = "kernel",
+		.revision = 2,
+		.arch = arch,
+		.words = words,
+		.in_any_suite = words[0],
+		.choose = choose,
+		.fill = fill,
+		.version_of = release_of,
+	};
+}
+
+GPtrArray *distro_offers(const struct arch *arch, GError **error)
+{
+	const struct package_request request = distro_request(arch, ARGV(PACKAGE_LATEST));
+
+	return package_offers(&request, error);
+}
+
 bool distro_open(struct kernel *kernel, const struct kernel_request *request, const char *series,
 		 GError **error)
 {
-	const struct package_request wanted = {
-		.cache_kind = "distro",
-		.noun = "kernel",
-		.revision = 1,
-		.choose = choose,
-		.finish = finish,
-		.arch = request->arch,
-		.words = ARGV(series),
-		.cached_only = request->cached_only,
-	};
-	const char *dir = kernel_hold(kernel, package_get(&wanted, error));
+	struct package_request wanted = distro_request(request->arch, ARGV(series));
+	const char *dir;
 
+	wanted.cached_only = request->cached_only;
+	dir = kernel_hold(kernel, package_get(&wanted, error));
 	kernel->release = dir ? unpacked_release(dir, error) : NULL;
 	if (!kernel->release)
 		return false;
-	/* A CROSS_COMPILE that is set for some board has no say in the host's own kind of kernel. */
-	if (arch_is_host(kernel->arch))
+	kernel->compiler = distro_tools_compiler(dir, kernel->arch);
+	/* A CROSS_COMPILE that is set for some board has no say in a kernel that has its compiler. */
+	if (kernel->compiler || arch_is_host(kernel->arch))
 		kernel->make_args = g_new0(char *, 1);
 	kernel->id = g_path_get_basename(dir);
-	kernel->image = g_strdup_printf("%s/boot/vmlinuz-%s", dir, kernel->release);
+	kernel->image = find_part(dir, "vmlinuz", kernel->release);
 	kernel->vmlinux = existing_path("%s/vmlinux", dir);
-	kernel->config_path = g_strdup_printf("%s/boot/config-%s", dir, kernel->release);
+	kernel->config_path = find_part(dir, "config", kernel->release);
 	kernel->build_dir = g_strdup_printf("%s/usr/src/linux-headers-%s", dir, kernel->release);
 	kernel->modules_dir = g_strdup_printf("%s/lib/modules/%s", dir, kernel->release);
 	return true;

@@ -9,7 +9,7 @@
  * Writes the ELF file that a bzImage carries to @vmlinux. Other images are left alone, as is one
  * compressed with LZO.
  */
-bool image_unpack(const char *image, const char *vmlinux, GError **error);
+[[nodiscard]] bool image_unpack(const char *image, const char *vmlinux, GError **error);
 
 /*
  * Writes to @config the configuration that CONFIG_IKCONFIG left in @file, which is a kernel,

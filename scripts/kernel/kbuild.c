@@ -33,6 +33,15 @@
 	"$(if $(filter %.c %.S,$<),$(if $(findstring incbin,$(file <$<))$(findstring /modlab/,$<)," \
 	"env CCACHE_DISABLE=1 ,ccache ))"
 
+/* ccache goes by the date of the program that it runs, which says nothing if that is a wrapper. */
+#define CCACHE_SETTINGS "CCACHE_DEPEND=1", "CCACHE_COMPILERCHECK=%compiler% -v"
+
+/*
+ * Before Linux 6.14, the boot code names no C standard and does not compile as C23, which is the
+ * default since GCC 15. Kbuild's own -std comes later on the command line, and overrides this one.
+ */
+#define KERNEL_STANDARD "-std=gnu11"
+
 #define ERROR_LINE                                                                               \
 	"(?i:\\berror:)|undefined (reference|symbol)|multiple definition|: not found|\\*\\*\\*|" \
 	"No space left|syntax error"
@@ -104,23 +113,24 @@ static char **make_environment(void)
 	for (char **name = names; *name; name++)
 		if (g_regex_match(foreign, *name, 0, NULL))
 			g_strv_builder_add(changes, *name);
-	g_strv_builder_add_many(changes, "LC_ALL=C", "CCACHE_DEPEND=1", "KBUILD_BUILD_USER=modlab",
+	g_strv_builder_add_many(changes, "LC_ALL=C", CCACHE_SETTINGS, "KBUILD_BUILD_USER=modlab",
 				"KBUILD_BUILD_HOST=modlab", "KBUILD_BUILD_VERSION=1", NULL);
 	return g_strv_builder_end(changes);
 }
 
 static char **make_command(const struct kbuild *kbuild, const char *lock, const char *const *args)
 {
-	g_autofree char *cached = g_strconcat("CC=" CCACHE_PREFIX, kbuild->recipe->compiler, NULL);
 	g_autofree char *jobs = g_strdup_printf("-j%u", kbuild->jobs ?: g_get_num_processors());
 	g_autofree char *ccache = g_find_program_in_path("ccache");
+	g_autofree char *compiler = g_strconcat("CC=", ccache ? CCACHE_PREFIX : "",
+						kbuild->recipe->compiler, " " KERNEL_STANDARD,
+						NULL);
 	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
 
 	g_strv_builder_add_many(argv, "flock", "--shared", "--no-fork", lock, "make", jobs,
 				"O=" TREE_OUTPUT, NULL);
 	g_strv_builder_addv(argv, (const char **)kbuild->recipe->make_args);
-	if (ccache)
-		g_strv_builder_add(argv, cached);
+	g_strv_builder_add(argv, compiler);
 	g_strv_builder_addv(argv, (const char **)args);
 	return g_strv_builder_end(argv);
 }

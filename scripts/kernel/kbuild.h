@@ -24,14 +24,15 @@ struct kbuild {
  * of the first of the other @names, which are NULL-terminated, that has been built. kbuild_close()
  * must follow.
  */
-bool kbuild_open(struct kbuild *kbuild, const char *const *names, GError **error);
+[[nodiscard]] bool kbuild_open(struct kbuild *kbuild, const char *const *names, GError **error);
 void kbuild_close(struct kbuild *kbuild);
 
 /* Fails, naming them, if options of the recipe do not take. */
-bool kbuild_configure(const struct kbuild *kbuild, GError **error);
+[[nodiscard]] bool kbuild_configure(const struct kbuild *kbuild, GError **error);
 
 /* Runs make with the NULL-terminated @args. A failure quotes the first error. */
-bool kbuild_make(const struct kbuild *kbuild, const char *const *args, GError **error);
+[[nodiscard]] bool kbuild_make(const struct kbuild *kbuild, const char *const *args,
+			       GError **error);
 
 /* A few lines of a failed make's @log, around the first error. */
 char *kbuild_first_error(const char *log);

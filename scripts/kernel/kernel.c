@@ -4,10 +4,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "scripts/base/compiler.h"
 #include "scripts/base/key.h"
 #include "scripts/kernel/config.h"
 #include "scripts/kernel/private.h"
 #include "scripts/kernel/profile.h"
+#include "scripts/kernel/toolchain.h"
 #include "scripts/kernel/usage.h"
 
 const char *kernel_hold(struct kernel *kernel, struct cache_entry *entry)
@@ -66,7 +68,7 @@ bool kernel_load_config(struct kernel *kernel, GError **error)
 
 const char *kernel_config(const struct kernel *kernel, const char *option)
 {
-	return g_hash_table_lookup(kernel->private->config, option);
+	return config_lookup(kernel->private->config, option);
 }
 
 /* The value of LLVM= with which to build modules for a kernel that came ready made. */
@@ -83,24 +85,26 @@ static char *llvm_for(const struct kernel *kernel)
 	return g_strdup(g_getenv("LLVM") ?: found ? strchr(clang, '-') : "1");
 }
 
-char *kernel_compiler(const struct kernel *kernel)
+static char **ready_made_make_args(const struct kernel *kernel)
 {
-	const char *version = kernel_config(kernel, "CC_VERSION_TEXT") ?: "cc";
+	g_autofree char *usual = arch_tool_prefix(kernel->arch);
+	g_autofree char *llvm = llvm_for(kernel);
+	const char *prefix = g_getenv("CROSS_COMPILE");
 
-	return g_strndup(version, strcspn(version, " "));
+	if (!is_for(kernel, kernel->arch))
+		return g_new0(char *, 1);
+	return toolchain_make_args(kernel->arch, prefix && *prefix ? prefix : usual, llvm);
 }
 
-/* A distribution's headers call the kernel's compiler by name; others call the usual one. */
-static char *ready_made_headers_id(const struct kernel *kernel)
+/* Debian's headers call the compiler that built the kernel. All others call the usual one. */
+static char *compiler_for_modules(const struct kernel *kernel)
 {
-	g_autofree char *usual = toolchain_compiler(kernel->make_args);
-	g_autofree char *named = kernel_compiler(kernel);
-	g_autoptr(GChecksum) key = key_new();
+	g_autofree char *variables = existing_path("%s/" DEBIAN_VARIABLES, kernel->build_dir ?: "");
+	const char *version = kernel_config(kernel, "CC_VERSION_TEXT");
 
-	key_add(key, "%s", kernel->id);
-	toolchain_add_to_key(usual, key);
-	toolchain_add_to_key(named, key);
-	return key_finish(key);
+	if (variables && version)
+		return g_strndup(version, strcspn(version, " "));
+	return toolchain_compiler(kernel->make_args);
 }
 
 static void fill_in_the_rest(struct kernel *kernel)
@@ -112,15 +116,21 @@ static void fill_in_the_rest(struct kernel *kernel)
 	kernel->fast_image = g_strdup(enters_elf ? kernel->vmlinux : kernel->image);
 	if (!kernel->image)
 		kernel->image = g_strdup(kernel->fast_image);
-	if (!kernel->make_args) {
-		g_autofree char *llvm = llvm_for(kernel);
+	if (!kernel->make_args)
+		kernel->make_args = ready_made_make_args(kernel);
+	if (!kernel->compiler)
+		kernel->compiler = compiler_for_modules(kernel);
+}
 
-		kernel->make_args = is_for(kernel, kernel->arch) ?
-					    toolchain_make_args(kernel->arch, llvm) :
-					    g_new0(char *, 1);
-	}
-	if (!kernel->headers_id)
-		kernel->headers_id = ready_made_headers_id(kernel);
+const char *kernel_headers_id(const struct kernel *kernel)
+{
+	g_autoptr(GChecksum) key = key_new();
+	g_autofree char *id = NULL;
+
+	key_add(key, "%s %s", kernel->private->headers_id ?: kernel->id,
+		compiler_find(kernel->compiler)->id);
+	id = key_finish(key);
+	return g_intern_string(id);
 }
 
 static bool needs_building(const struct kernel_request *request)
@@ -150,7 +160,7 @@ void kernel_close(struct kernel *kernel)
 		return;
 	g_free(kernel->name);
 	g_free(kernel->id);
-	g_free(kernel->headers_id);
+	g_free(kernel->compiler);
 	g_free(kernel->release);
 	g_free(kernel->profile);
 	g_free(kernel->image);
@@ -165,6 +175,7 @@ void kernel_close(struct kernel *kernel)
 	g_free(kernel->signing_key);
 	g_hash_table_unref(kernel->private->config);
 	g_ptr_array_unref(kernel->private->held);
+	g_free(kernel->private->headers_id);
 	g_free(kernel->private->unreadable_image);
 	g_free(kernel->private);
 	g_free(kernel);

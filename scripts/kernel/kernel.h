@@ -34,7 +34,6 @@ bool kernel_spec_is_path(const char *spec);
 struct kernel {
 	char *name; /* for people: "distro:6.1" */
 	char *id; /* a file name that changes whenever the image, config or headers do */
-	char *headers_id; /* changes when modules must be compiled again, as for a new compiler */
 	char *release;
 	const struct arch *arch; /* the request's, unless the kernel turns out to be for another */
 	char *profile; /* NULL unless modlab built it */
@@ -45,34 +44,38 @@ struct kernel {
 	char *build_dir; /* for `make -C`, with Module.symvers */
 	char *output_dir; /* of the build that made this very image, if that is at hand */
 	char **make_args; /* what that make needs besides: ARCH=, LLVM= and so on */
+	char *compiler; /* the command with which that make compiles modules */
 	char *source_dir;
 	char *modules_dir; /* lib/modules/RELEASE, with modules.builtin and depmod's indexes */
 	char *signing_key; /* PEM key and certificate that the kernel trusts */
 	struct kernel_private *private;
 };
 
-struct kernel *kernel_open(const struct kernel_request *request, GError **error);
+[[nodiscard]] struct kernel *kernel_open(const struct kernel_request *request, GError **error);
 void kernel_close(struct kernel *kernel);
 
 typedef struct kernel kernel;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kernel, kernel_close)
 
-/* The value of an option, named without "CONFIG_": "y", "m" or unquoted text. NULL if unset. */
+/*
+ * The value of an option, named without "CONFIG_": "y", "m" or unquoted text. NULL if unset. An
+ * option that was renamed answers to both of its names.
+ */
 const char *kernel_config(const struct kernel *kernel, const char *option);
 
-/* The name of the compiler that built @kernel. */
-char *kernel_compiler(const struct kernel *kernel);
+/* A file name that changes when modules must be compiled again, as for new headers or compiler. */
+const char *kernel_headers_id(const struct kernel *kernel);
 
 /* Fails, naming what is missing, if the harness could not boot this kernel and talk to it. */
-bool kernel_check_bootable(const struct kernel *kernel, GError **error);
+[[nodiscard]] bool kernel_check_bootable(const struct kernel *kernel, GError **error);
 
 /*
  * The few files that modlab borrows from the packaged kernel source, laid out as they are there:
  * the kselftest framework, checkpatch.pl with its data, and merge_config.sh.
  */
-struct cache_entry *kernel_tools(GError **error);
+[[nodiscard]] struct cache_entry *kernel_tools(GError **error);
 
 /* The same, but from the source of @kernel on a host that has no apt. */
-struct cache_entry *kernel_tools_for(const struct kernel *kernel, GError **error);
+[[nodiscard]] struct cache_entry *kernel_tools_for(const struct kernel *kernel, GError **error);
 
 #endif

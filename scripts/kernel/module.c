@@ -79,7 +79,7 @@ static bool fill_result(const char *dir, void *data, GError **error)
 	g_autofree char *name = NULL;
 	bool ok;
 
-	key_add(key, "%d %s %d %s", WORKSPACE_VERSION, make->kernel->headers_id,
+	key_add(key, "%d %s %d %s", WORKSPACE_VERSION, kernel_headers_id(make->kernel),
 		make->options.sandbox, job->set ?: path);
 	name = key_finish(key);
 	work = cache_workspace("module-work", name, error);
@@ -92,7 +92,7 @@ static bool fill_result(const char *dir, void *data, GError **error)
 	g_clear_pointer(&work, cache_release);
 	/* A sandbox leaves no objects that the next build could use. */
 	if (make->options.sandbox)
-		cache_evict("module-work", name, NULL);
+		(void)cache_evict("module-work", name, NULL);
 	cache_keep_newest("module-work", KEPT_WORKSPACES);
 	cache_keep_newest("modules", KEPT_RESULTS);
 	return ok;
@@ -145,7 +145,7 @@ static struct module_build *build_source(const struct target *target, const char
 	source = module_source_read(target->module, target->options.sandbox, error);
 	if (!source)
 		return NULL;
-	key_add(key, "%d %s %d %s", RECIPE_VERSION, target->kernel->headers_id,
+	key_add(key, "%d %s %d %s", RECIPE_VERSION, kernel_headers_id(target->kernel),
 		target->options.sandbox, symvers ?: "");
 	key_add_strings(key, (const char *const *)target->kernel->make_args);
 	module_source_add_to_key(source, key);

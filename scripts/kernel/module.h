@@ -25,24 +25,27 @@ struct module_options {
  * dkms.conf, or the name of one of the kernel's own modules. Sources are built in the cache.
  * @options may be NULL. A compile error is STATUS_FAILED, and its message holds the compiler's.
  */
-struct module_build *module_build(const struct kernel *kernel, const char *module,
-				  const struct module_options *options, GError **error);
+[[nodiscard]] struct module_build *module_build(const struct kernel *kernel, const char *module,
+						const struct module_options *options,
+						GError **error);
 
 /*
  * The same for several @modules, which may use each other's exports in any order. Returns a
  * struct module_build for each, and then those of their providers.
  */
-GPtrArray *module_build_all(const struct kernel *kernel, const char *const *modules,
-			    const struct module_options *options, GError **error);
+[[nodiscard]] GPtrArray *module_build_all(const struct kernel *kernel, const char *const *modules,
+					  const struct module_options *options, GError **error);
 
 /*
  * Builds modules/@set of modlab's own, such as "demo", once per kernel and content. Like any
  * source, a set may use what the demo modules export.
  */
-struct module_build *module_build_lab(const struct kernel *kernel, const char *set, GError **error);
+[[nodiscard]] struct module_build *module_build_lab(const struct kernel *kernel, const char *set,
+						    GError **error);
 
 /* The kernel's own modules that answer to @name, which may be an alias. Never a file of the user's. */
-struct module_build *module_find(const struct kernel *kernel, const char *name, GError **error);
+[[nodiscard]] struct module_build *module_find(const struct kernel *kernel, const char *name,
+					       GError **error);
 
 void module_build_free(struct module_build *build);
 

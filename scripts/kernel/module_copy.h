@@ -9,7 +9,9 @@
  * Brings the copy in @dir up to date, leaving unchanged files and their objects alone. Unless
  * module_source_settle() follows, the next call takes the copy for damaged and starts afresh.
  */
-bool module_source_copy(const struct module_source *source, const char *dir, GError **error);
-bool module_source_settle(const struct module_source *source, const char *dir, GError **error);
+[[nodiscard]] bool module_source_copy(const struct module_source *source, const char *dir,
+				      GError **error);
+[[nodiscard]] bool module_source_settle(const struct module_source *source, const char *dir,
+					GError **error);
 
 #endif

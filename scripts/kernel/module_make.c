@@ -8,7 +8,6 @@
 #include "scripts/base/process.h"
 #include "scripts/kernel/module_copy.h"
 #include "scripts/kernel/module_sandbox.h"
-#include "scripts/kernel/profile.h"
 
 #define QUOTED_LINES 60
 
@@ -285,10 +284,7 @@ static bool is_reusable(const struct module_make *make, const struct process_res
 /* Fails if the build did for want of a tool or of room, for which the module is not to blame. */
 static bool check_host(const struct module_make *make, const char *log, GError **error)
 {
-	g_autofree char *kernels = kernel_compiler(make->kernel);
-	g_autofree char *ours = toolchain_compiler(make->kernel->make_args);
-
-	for (const char *const *tool = ARGV("make", kernels, ours); *tool; tool++) {
+	for (const char *const *tool = ARGV("make", make->kernel->compiler); *tool; tool++) {
 		g_autofree char *literal = g_regex_escape_string(*tool, -1);
 		g_autofree char *complaint =
 			g_strdup_printf("[ ']%s'?: ((command )?not found|No such file)", literal);

@@ -18,7 +18,7 @@ struct module_make {
  * Builds in the folder @work, which may hold an earlier build, and leaves the .ko files in @out.
  * An undefined symbol is only a warning in @log.
  */
-bool module_make(const struct module_make *make, const char *work, const char *out, char **log,
-		 GError **error);
+[[nodiscard]] bool module_make(const struct module_make *make, const char *work, const char *out,
+			       char **log, GError **error);
 
 #endif

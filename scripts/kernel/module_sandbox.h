@@ -11,8 +11,8 @@
  * The program sees the system's programs, @kernel's headers and a copy of @work in memory. Of what
  * it makes there, the .ko files are brought back, to the top of its cwd.
  */
-bool module_sandbox_run(const struct kernel *kernel, const char *work,
-			const struct process *process, struct process_result *result,
-			GError **error);
+[[nodiscard]] bool module_sandbox_run(const struct kernel *kernel, const char *work,
+				      const struct process *process, struct process_result *result,
+				      GError **error);
 
 #endif

@@ -29,7 +29,8 @@ struct module_source {
 	     node = g_tree_node_next(node))
 
 /* @path is a .c file or a folder. modlab's own headers are added as "../include". */
-struct module_source *module_source_read(const char *path, bool confined, GError **error);
+[[nodiscard]] struct module_source *module_source_read(const char *path, bool confined,
+						       GError **error);
 void module_source_free(struct module_source *source);
 
 typedef struct module_source module_source;

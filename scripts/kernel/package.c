@@ -8,7 +8,10 @@
 #include <string.h>
 
 #include "scripts/base/key.h"
+#include "scripts/base/process.h"
 #include "scripts/base/progress.h"
+#include "scripts/base/text.h"
+#include "scripts/kernel/relocate.h"
 #include "scripts/kernel/usage.h"
 
 enum choice_line {
@@ -25,40 +28,40 @@ static bool in_series(const char *version, const char *series)
 	       (g_str_has_prefix(version, series) && !g_ascii_isdigit(version[strlen(series)]));
 }
 
-bool package_add_newest(const struct package_request *request, struct apt *apt,
-			const char *(*version_of)(const struct apt *apt, const char *name),
-			GPtrArray *packages, GError **error)
+/* The names of the packages of the request's kind, the newest first. */
+static bool list_newest_first(const struct package_request *request, struct apt *apt, GList **names,
+			      GError **error)
 {
-	const char *series = request->words[0];
-	g_autoptr(GList) names = NULL;
-	const char *newest = NULL;
+	g_autoptr(GList) all = NULL;
 
 	if (!apt_search(apt, "^linux-", error))
 		return false;
-	names = g_list_sort(g_hash_table_get_keys(apt->packages), (GCompareFunc)strverscmp);
-	for (GList *name = g_list_last(names); name; name = name->prev) {
-		const char *version = version_of(apt, name->data);
-
-		if (version && in_series(version, series)) {
-			g_ptr_array_add(packages, g_hash_table_lookup(apt->packages, name->data));
-			return true;
-		}
-		newest = newest ?: version;
-	}
-	if (newest)
-		return fail(
-			error, STATUS_USAGE,
-			"the distribution has no %s of the series %s; its newest is %s\n`apt-cache search --names-only ^linux-` lists what it has.",
-			request->noun, series, newest);
-	return fail(
-		error, STATUS_UNTESTABLE,
-		"apt knows of no %s for %s\nCheck the network and apt's sources, or give --kernel a path.",
-		request->noun, request->arch->debian);
+	all = g_list_sort(g_hash_table_get_keys(apt->packages), (GCompareFunc)strverscmp);
+	for (GList *name = all; name; name = name->next)
+		if (request->version_of(apt, name->data))
+			*names = g_list_prepend(*names, name->data);
+	return true;
 }
 
-/* Adds those of the NULL-terminated @names that exist, asking apt about all new ones at once. */
-static bool add_named(struct apt *apt, const char *const *names, GPtrArray *packages,
-		      GError **error)
+bool package_add_newest(const struct package_request *request, struct apt *apt, GPtrArray *packages,
+			GError **error)
+{
+	g_autoptr(GList) names = NULL;
+
+	if (!list_newest_first(request, apt, &names, error))
+		return false;
+	for (GList *name = names; name; name = name->next) {
+		if (in_series(request->version_of(apt, name->data), request->words[0])) {
+			g_ptr_array_add(packages, g_hash_table_lookup(apt->packages, name->data));
+			break;
+		}
+	}
+	return true;
+}
+
+/* apt is asked about all new names at once, as each question takes it half a second. */
+bool package_add_named(struct apt *apt, const char *const *names, GPtrArray *packages,
+		       GError **error)
 {
 	g_autoptr(GString) pattern = g_string_new(NULL);
 
@@ -93,7 +96,7 @@ bool package_add_dependencies(struct apt *apt, const char *pattern, GPtrArray *p
 					g_ptr_array_add(names, *name);
 		}
 		g_ptr_array_add(names, NULL);
-		if (!add_named(apt, (const char *const *)names->pdata, packages, error))
+		if (!package_add_named(apt, (const char *const *)names->pdata, packages, error))
 			return false;
 	}
 	return true;
@@ -102,7 +105,7 @@ bool package_add_dependencies(struct apt *apt, const char *pattern, GPtrArray *p
 static bool choose_programs(const struct package_request *request, struct apt *apt,
 			    GPtrArray *packages, GError **error)
 {
-	if (!add_named(apt, request->words, packages, error))
+	if (!package_add_named(apt, request->words, packages, error))
 		return false;
 	for (const char *const *name = request->words; *name; name++)
 		if (!g_hash_table_contains(apt->packages, *name))
@@ -129,7 +132,7 @@ struct cache_entry *package_programs(const struct arch *arch, const char *const 
 
 struct fetch {
 	const struct package_request *request;
-	const struct apt *apt;
+	struct apt *apt;
 	const GPtrArray *packages;
 };
 
@@ -138,8 +141,24 @@ static bool fill_entry(const char *dir, void *data, GError **error)
 	const struct fetch *fetch = data;
 
 	usage_has_grown();
-	return apt_unpack(fetch->apt, fetch->packages, dir, error) &&
-	       (!fetch->request->finish || fetch->request->finish(dir, error));
+	if (fetch->request->fill)
+		return fetch->request->fill(fetch->request, fetch->apt, fetch->packages, dir,
+					    error);
+	return apt_unpack(fetch->apt, fetch->packages, dir, error);
+}
+
+/* With a NULL @fetch, a missing entry gives NULL and no error. */
+static struct cache_entry *hold_entry(const struct package_request *request, const char *name,
+				      struct fetch *fetch, GError **error)
+{
+	cache_fill_fn fill = fetch ? fill_entry : NULL;
+	struct cache_entry *entry = cache_get(request->cache_kind, name, fill, fetch, error);
+
+	if (!entry || !relocate_has_moved(entry->path))
+		return entry;
+	cache_discard(entry);
+	cache_release(entry);
+	return cache_get(request->cache_kind, name, fill, fetch, error);
 }
 
 /* A kernel's name and version settle all else. Programs also differ in their libraries. */
@@ -162,37 +181,178 @@ static char *entry_name(const struct package_request *request, const GPtrArray *
 			  G_CSET_a_2_z G_CSET_DIGITS "+-._", '-');
 }
 
-static struct cache_entry *fetch_newest(const struct package_request *request, bool own_lists,
-					GError **error)
+/* Takes over @opened. Returns NULL with no error if it does not have what is asked for. */
+static struct cache_entry *fetch_from(const struct package_request *request, struct apt *opened,
+				      GError **error)
 {
-	g_autoptr(apt_index) apt = apt_open(request->arch, own_lists, error);
+	g_autoptr(apt_index) apt = opened;
 	g_autoptr(GPtrArray) packages = g_ptr_array_new();
 	struct fetch fetch = { .request = request, .apt = apt, .packages = packages };
 	g_autofree char *name = NULL;
 
-	if (!apt || !request->choose(request, apt, packages, error))
+	if (!apt || !request->choose(request, apt, packages, error) || !packages->len)
 		return NULL;
 	name = entry_name(request, packages);
-	return cache_get(request->cache_kind, name, fill_entry, &fetch, error);
+	return hold_entry(request, name, &fetch, error);
 }
 
-/* The host's lists may be empty, or so old that what they name has left the archive. */
-static struct cache_entry *fetch_with_any_lists(const struct package_request *request,
-						GError **error)
+/* The host's lists are of no use for another architecture, or while they are empty. */
+static bool can_use_host_lists(const struct package_request *request)
+{
+	return arch_is_host(request->arch) && apt_host_has_lists();
+}
+
+/* The host's lists may be so old that what they name has left the archive. */
+static struct cache_entry *fetch_from_host_sources(const struct package_request *request,
+						   GError **error)
 {
 	g_autoptr(GError) first_error = NULL;
 
-	if (arch_is_host(request->arch)) {
-		struct cache_entry *entry = fetch_newest(request, false, &first_error);
+	if (can_use_host_lists(request)) {
+		struct cache_entry *entry = fetch_from(request,
+						       apt_open(request->arch, false, &first_error),
+						       &first_error);
 
-		if (entry)
+		if (entry || !first_error)
 			return entry;
-		if (error_status(first_error) == STATUS_USAGE) {
-			g_propagate_error(error, g_steal_pointer(&first_error));
-			return NULL;
-		}
 	}
-	return fetch_newest(request, true, error);
+	return fetch_from(request, apt_open(request->arch, true, error), error);
+}
+
+/* Returns NULL if @suite is out of reach. The user is told, as the search goes on without it. */
+static struct apt *open_suite(const struct package_request *request, const struct apt_suite *suite)
+{
+	g_autoptr(GError) error = NULL;
+	struct apt *apt = apt_open_suite(request->arch, suite, &error);
+
+	if (!apt)
+		progress_note("%s", error->message);
+	else if (apt->trouble)
+		progress_note("Part of Debian %s is left out: %s", suite->name, apt->trouble);
+	return apt;
+}
+
+static void free_offer(void *data)
+{
+	struct package_offer *offer = data;
+
+	g_free(offer->series);
+	g_free(offer->version);
+	g_free(offer);
+}
+
+static gboolean offer_has_series(const void *offer, const void *series)
+{
+	return g_str_equal(((const struct package_offer *)offer)->series, series);
+}
+
+/* Takes over @opened, and adds the series that no earlier source has. */
+static bool add_offers(const struct package_request *request, struct apt *opened, GPtrArray *offers,
+		       GError **error)
+{
+	g_autoptr(apt_index) apt = opened;
+	g_autoptr(GList) names = NULL;
+
+	if (!apt || !list_newest_first(request, apt, &names, error))
+		return false;
+	for (GList *name = names; name; name = name->next) {
+		const struct apt_package *package = g_hash_table_lookup(apt->packages, name->data);
+		g_autofree char *series =
+			text_capture("^(\\d+\\.\\d+)", request->version_of(apt, name->data));
+		struct package_offer *offer;
+
+		if (!series ||
+		    g_ptr_array_find_with_equal_func(offers, series, offer_has_series, NULL))
+			continue;
+		offer = g_new(struct package_offer, 1);
+		offer->series = g_steal_pointer(&series);
+		offer->version = g_strdup(package->version);
+		offer->suite = apt->suite;
+		g_ptr_array_add(offers, offer);
+	}
+	return true;
+}
+
+static int compare_offers(const void *a, const void *b)
+{
+	const struct package_offer *const *first = a, *const *second = b;
+
+	return strverscmp((*first)->series, (*second)->series);
+}
+
+GPtrArray *package_offers(const struct package_request *request, GError **error)
+{
+	g_autoptr(GPtrArray) offers = g_ptr_array_new_with_free_func(free_offer);
+	struct apt *apt = apt_open(request->arch, !can_use_host_lists(request), error);
+
+	if (!add_offers(request, apt, offers, error))
+		return NULL;
+	for (const struct apt_suite *suite = apt_suites; suite->name; suite++) {
+		apt = open_suite(request, suite);
+		if (!apt)
+			break;
+		if (!add_offers(request, apt, offers, error))
+			return NULL;
+	}
+	g_ptr_array_sort(offers, compare_offers);
+	return g_steal_pointer(&offers);
+}
+
+static void fail_not_found(const struct package_request *request, GError **error)
+{
+	const char *series = request->version_of ? request->words[0] : NULL;
+	g_autoptr(GPtrArray) offers = series ? package_offers(request, NULL) : NULL;
+	g_autoptr(GString) list = g_string_new(NULL);
+
+	for (guint i = 0; offers && i < offers->len; i++)
+		g_string_append_printf(list, " %s",
+				       ((const struct package_offer *)offers->pdata[i])->series);
+	if (list->len)
+		fail(error, STATUS_USAGE,
+		     "the distribution has no %s of the series %s; it has:%s\nFor another series, give --kernel the path of a source tree or tarball.",
+		     request->noun, series, list->str);
+	else
+		fail(error, STATUS_UNTESTABLE,
+		     "apt knows of no %s for %s\nCheck the network and apt's sources%s.",
+		     request->noun, request->arch->debian,
+		     request->version_of ? ", or give --kernel a path" : "");
+}
+
+static struct cache_entry *search_and_fetch(const struct package_request *request, GError **error)
+{
+	g_autoptr(GError) cause = NULL;
+	struct cache_entry *entry = fetch_from_host_sources(request, &cause);
+
+	for (const struct apt_suite *suite = apt_suites;
+	     request->in_any_suite && suite->name && !entry && !cause; suite++) {
+		struct apt *apt = open_suite(request, suite);
+
+		if (!apt)
+			break;
+		entry = fetch_from(request, apt, &cause);
+	}
+	if (cause)
+		g_propagate_error(error, g_steal_pointer(&cause));
+	else if (!entry)
+		fail_not_found(request, error);
+	return entry;
+}
+
+static struct cache_entry *fetch_newest(const struct package_request *request, GError **error)
+{
+	struct package_request exact = *request;
+	g_autoptr(GPtrArray) offers = NULL;
+	const char *series[2] = {};
+
+	if (!request->version_of || g_strcmp0(request->words[0], PACKAGE_LATEST))
+		return search_and_fetch(request, error);
+	offers = package_offers(request, error);
+	if (!offers)
+		return NULL;
+	if (offers->len)
+		series[0] = ((const struct package_offer *)offers->pdata[offers->len - 1])->series;
+	exact.words = series;
+	return search_and_fetch(&exact, error);
 }
 
 static char *lists_state(const char *lists)
@@ -240,7 +400,7 @@ static struct cache_entry *choose_again(const struct package_request *request,
 
 	if (!lists)
 		return NULL;
-	entry = fetch_with_any_lists(request, old ? NULL : error);
+	entry = fetch_newest(request, old ? NULL : error);
 	if (!entry && !old)
 		return NULL;
 	if (!entry) {
@@ -266,7 +426,7 @@ struct cache_entry *package_get(const struct package_request *request, GError **
 	path = g_build_filename(choice->path, "choice", NULL);
 	lines = read_choice(path);
 	if (lines) {
-		cached = cache_get(request->cache_kind, lines[CHOICE_ENTRY], NULL, NULL, NULL);
+		cached = hold_entry(request, lines[CHOICE_ENTRY], NULL, NULL);
 		state = lists_state(lines[CHOICE_LISTS]);
 	}
 	if (cached && (request->cached_only || g_str_equal(state, lines[CHOICE_STATE])))

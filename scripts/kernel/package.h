@@ -5,42 +5,65 @@
 
 #include "scripts/kernel/apt.h"
 
+#define PACKAGE_LATEST "latest"
+
 struct package_request {
 	const char *cache_kind;
 	const char *noun; /* for messages */
-	unsigned int revision; /* of finish(), if the first package settles the rest; else 0 */
+	unsigned int revision; /* of fill(), if the first package settles the rest; else 0 */
 	const struct arch *arch;
 	const char *const *words; /* for choose(): NULL-terminated, and all that it goes by */
 	bool cached_only;
+	bool in_any_suite; /* if the host's sources lack it, Debian's other suites are searched */
 
-	/* Adds struct apt_package pointers to @packages. The entry is named after the first. */
+	/*
+	 * Adds struct apt_package pointers to @packages. The entry is named after the first. If @apt
+	 * does not have what is asked for, this adds none and succeeds.
+	 */
 	bool (*choose)(const struct package_request *request, struct apt *apt, GPtrArray *packages,
 		       GError **error);
 
-	/* Readies the unpacked files. Optional. */
-	bool (*finish)(const char *dir, GError **error);
+	/* Fills the entry @dir. Without this function, the chosen packages are unpacked there. */
+	bool (*fill)(const struct package_request *request, struct apt *apt,
+		     const GPtrArray *packages, const char *dir, GError **error);
+
+	/*
+	 * For packages named "linux-...": the kernel version in such a name, or NULL if it is not of
+	 * the kind that is wanted. The request's first word is then a series, PACKAGE_LATEST or NULL.
+	 */
+	const char *(*version_of)(const struct apt *apt, const char *name);
 };
 
 /*
  * Runs apt only if the host's package lists have changed since the last time. If a newer package
  * cannot be had then, the cached one serves.
  */
-struct cache_entry *package_get(const struct package_request *request, GError **error);
+[[nodiscard]] struct cache_entry *package_get(const struct package_request *request,
+					      GError **error);
 
 /* The packages with the NULL-terminated @names and the libraries that they need, as one root. */
-struct cache_entry *package_programs(const struct arch *arch, const char *const *names,
+[[nodiscard]] struct cache_entry *package_programs(const struct arch *arch,
+						   const char *const *names, GError **error);
+
+/* For choose(): adds the newest package of the request's series, going by its version_of(). */
+[[nodiscard]] bool package_add_newest(const struct package_request *request, struct apt *apt,
+				      GPtrArray *packages, GError **error);
+
+/* For choose(): adds those of the NULL-terminated @names that @apt has. */
+[[nodiscard]] bool package_add_named(struct apt *apt, const char *const *names, GPtrArray *packages,
 				     GError **error);
 
-/*
- * For choose(): adds the newest package named "linux-..." in the series that is the request's
- * first word, if it has one. @version_of gives the version in a name, or NULL to pass it over.
- */
-bool package_add_newest(const struct package_request *request, struct apt *apt,
-			const char *(*version_of)(const struct apt *apt, const char *name),
-			GPtrArray *packages, GError **error);
-
 /* For choose(): adds what @packages depend on, directly or not, as far as @pattern matches it. */
-bool package_add_dependencies(struct apt *apt, const char *pattern, GPtrArray *packages,
-			      GError **error);
+[[nodiscard]] bool package_add_dependencies(struct apt *apt, const char *pattern,
+					    GPtrArray *packages, GError **error);
+
+struct package_offer {
+	char *series;
+	char *version; /* of the package that package_get() would take for the series */
+	const struct apt_suite *suite; /* NULL for the host's own sources */
+};
+
+/* A struct package_offer for each series that a request with version_of() can have, oldest first. */
+[[nodiscard]] GPtrArray *package_offers(const struct package_request *request, GError **error);
 
 #endif

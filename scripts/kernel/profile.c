@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/kernel/profile.h"
 
-#include <stdint.h>
 #include <string.h>
-#include <sys/stat.h>
 
+#include "scripts/base/compiler.h"
 #include "scripts/base/fs.h"
 #include "scripts/base/key.h"
 #include "scripts/base/process.h"
 #include "scripts/kernel/config.h"
+#include "scripts/kernel/toolchain.h"
 
 /* Our fragments have up to three parts: what the harness needs, the rest, and optional options. */
 #define END_OF_NEEDS "\n# not needed to boot\n"
@@ -25,7 +25,7 @@ static const struct profile profiles[] = {
 		.fragments = ARGV("permissive", "faults", "coverage"),
 		.instruments_loader = true,
 	},
-	{ .name = "cfi", .fragments = ARGV("permissive", "cfi"), .llvm = "-19" },
+	{ .name = "cfi", .fragments = ARGV("permissive", "cfi"), .llvm = "-22" },
 };
 
 static const struct profile *find_profile(const char *name, GError **error)
@@ -92,6 +92,8 @@ static bool read_fragments(struct recipe *recipe, const struct kernel_request *r
 	for_each_fragment(fragment, request->fragments)
 		if (!add_users_fragment(recipe, fragment, error))
 			return false;
+	config_add_other_names(recipe->ours);
+	config_add_other_names(recipe->users);
 	config_remove(recipe->required, recipe->users);
 	return true;
 }
@@ -103,49 +105,23 @@ static const char *from_environment(const char *name, const char *usual)
 	return value && *value ? value : usual;
 }
 
-char **toolchain_make_args(const struct arch *arch, const char *llvm)
+static bool choose_tools(struct recipe *recipe, const struct arch *arch, GError **error)
 {
-	const struct {
-		const char *name;
-		const char *value;
-	} variables[] = {
-		{ .name = "ARCH", .value = arch->kbuild },
-		{ .name = "CROSS_COMPILE",
-		  .value = from_environment("CROSS_COMPILE", arch_tool_prefix(arch)) },
-		{ .name = "LLVM", .value = llvm },
-		{ .name = "LLVM_IAS", .value = g_getenv("LLVM_IAS") },
-	};
-	GPtrArray *args = g_ptr_array_new();
+	const char *llvm = from_environment("LLVM", recipe->profile->llvm);
+	const char *prefix = from_environment("CROSS_COMPILE", NULL);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
-		if (variables[i].value && *variables[i].value)
-			g_ptr_array_add(args, g_strjoin("=", variables[i].name, variables[i].value,
-							NULL));
-	g_ptr_array_add(args, NULL);
-	return (char **)g_ptr_array_free(args, FALSE);
-}
-
-/* LLVM= is 1, a folder that ends in a slash, or a suffix that starts with a dash. */
-char *toolchain_compiler(char **make_args)
-{
-	const char *prefix = g_environ_getenv(make_args, "CROSS_COMPILE");
-	const char *llvm = g_environ_getenv(make_args, "LLVM");
-
-	if (!llvm)
-		return g_strconcat(prefix ?: "", "gcc", NULL);
-	return g_strconcat(g_str_has_suffix(llvm, "/") ? llvm : "", "clang",
-			   *llvm == '-' ? llvm : "", NULL);
-}
-
-void toolchain_add_to_key(const char *compiler, GChecksum *key)
-{
-	g_autofree char *path = g_find_program_in_path(compiler);
-	struct stat info = {};
-
-	/* Size and date stay the same when a CI job installs the same compiler afresh. */
-	if (path)
-		stat(path, &info);
-	key_add(key, "%jd %jd", (intmax_t)info.st_size, (intmax_t)info.st_mtime);
+	if (!prefix)
+		prefix = llvm || arch_is_host(arch) ?
+				 "" :
+				 toolchain_prefix(arch, TOOLCHAIN_GCC_ANY, error);
+	if (!prefix)
+		return false;
+	recipe->make_args = toolchain_make_args(arch, prefix, llvm);
+	if (from_environment("KCFLAGS", NULL))
+		recipe->make_args =
+			g_environ_setenv(recipe->make_args, "KCFLAGS", g_getenv("KCFLAGS"), TRUE);
+	recipe->compiler = toolchain_compiler(recipe->make_args);
+	return true;
 }
 
 struct recipe *recipe_new(const struct kernel_request *request, GError **error)
@@ -158,13 +134,7 @@ struct recipe *recipe_new(const struct kernel_request *request, GError **error)
 	recipe->profile = find_profile(request->profile ?: DEFAULT_PROFILE, error);
 	if (!recipe->profile || !read_fragments(recipe, request, error))
 		return NULL;
-	recipe->make_args =
-		toolchain_make_args(request->arch, from_environment("LLVM", recipe->profile->llvm));
-	if (from_environment("KCFLAGS", NULL))
-		recipe->make_args =
-			g_environ_setenv(recipe->make_args, "KCFLAGS", g_getenv("KCFLAGS"), TRUE);
-	recipe->compiler = toolchain_compiler(recipe->make_args);
-	return g_steal_pointer(&recipe);
+	return choose_tools(recipe, request->arch, error) ? g_steal_pointer(&recipe) : NULL;
 }
 
 void recipe_free(struct recipe *recipe)
@@ -186,5 +156,5 @@ void recipe_add_to_key(const struct recipe *recipe, GChecksum *key)
 
 	key_add_strings(key, ARGV(recipe->profile->name, ours, users));
 	key_add_strings(key, (const char *const *)recipe->make_args);
-	toolchain_add_to_key(recipe->compiler, key);
+	key_add(key, "%s", compiler_find(recipe->compiler)->id);
 }

@@ -25,7 +25,7 @@ struct recipe {
 	char *compiler; /* as Kbuild would name it */
 };
 
-struct recipe *recipe_new(const struct kernel_request *request, GError **error);
+[[nodiscard]] struct recipe *recipe_new(const struct kernel_request *request, GError **error);
 void recipe_free(struct recipe *recipe);
 
 typedef struct recipe kernel_recipe;
@@ -34,16 +34,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(kernel_recipe, recipe_free)
 /* Adds all of the recipe, and which compiler is installed. */
 void recipe_add_to_key(const struct recipe *recipe, GChecksum *key);
 
-/* What make needs to build for @arch. @llvm is the value of LLVM=, or NULL for GCC. */
-char **toolchain_make_args(const struct arch *arch, const char *llvm);
-
-/* The compiler that Kbuild runs when it is given @make_args. */
-char *toolchain_compiler(char **make_args);
-
-/* Adds which build of @compiler is on PATH. */
-void toolchain_add_to_key(const char *compiler, GChecksum *key);
-
 /* The options without which no guest of @arch can run, as a table. */
-GHashTable *harness_needs(const struct arch *arch, GError **error);
+[[nodiscard]] GHashTable *harness_needs(const struct arch *arch, GError **error);
 
 #endif

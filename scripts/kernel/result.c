@@ -44,6 +44,7 @@ static bool copy_output(const struct kbuild *kbuild, const char *image, const ch
 	g_autoptr(GPtrArray) names = fs_list_tree(kbuild->output, error);
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	g_autofree char *makefile = g_build_filename(to, "Makefile", NULL);
+	g_autofree char *text = output_makefile("$(KBUILD_OUTPUT)/..");
 	struct process copy = { .cwd = kbuild->output };
 	g_auto(GStrv) argv = NULL;
 
@@ -56,11 +57,7 @@ static bool copy_output(const struct kbuild *kbuild, const char *image, const ch
 			g_strv_builder_add(builder, names->pdata[i]);
 	argv = g_strv_builder_end(builder);
 	copy.argv = (const char *const *)argv;
-	return process_check(&copy, NULL, error) &&
-	       g_file_set_contents(
-		       makefile,
-		       "include $(realpath $(dir $(lastword $(MAKEFILE_LIST)))..)/Makefile\n", -1,
-		       error);
+	return process_check(&copy, NULL, error) && g_file_set_contents(makefile, text, -1, error);
 }
 
 /* A file at the top of an entry is one whose loss the cache notices. */
@@ -129,11 +126,12 @@ bool result_describe(struct kernel *kernel, const struct recipe *recipe, const c
 	g_autofree char *name = g_path_get_basename(dir);
 
 	kernel->release = read_text(dir, "release", error);
-	kernel->headers_id = kernel->release ? read_text(for_modules, "headers_id", error) : NULL;
-	if (!kernel->headers_id)
+	kernel->private->headers_id =
+		kernel->release ? read_text(for_modules, "headers_id", error) : NULL;
+	if (!kernel->private->headers_id)
 		return false;
 	/* An entry that was evicted and built again may have another signing key. */
-	kernel->id = g_strdup_printf("%s-%.8s", name, kernel->headers_id);
+	kernel->id = g_strdup_printf("%s-%.8s", name, kernel->private->headers_id);
 	kernel->profile = g_strdup(recipe->profile->name);
 	kernel->image = g_build_filename(dir, "image", NULL);
 	kernel->vmlinux = g_build_filename(dir, "vmlinux", NULL);
@@ -142,6 +140,7 @@ bool result_describe(struct kernel *kernel, const struct recipe *recipe, const c
 	kernel->output_dir = g_build_filename(dir, BUILD_DIR, NULL);
 	/* Module builds have their own use for KCFLAGS. */
 	kernel->make_args = g_environ_unsetenv(g_strdupv(recipe->make_args), "KCFLAGS");
+	kernel->compiler = g_strdup(recipe->compiler);
 	kernel->modules_dir = existing_path("%s/lib/modules/%s", dir, kernel->release);
 	kernel->signing_key = existing_path("%s/certs/signing_key.pem", kernel->output_dir);
 	return true;

@@ -10,16 +10,16 @@
 #include "scripts/kernel/kbuild.h"
 
 /* To be raised when the content of a result changes. */
-#define RESULT_REVISION 1
+#define RESULT_REVISION 2
 
-bool result_keep(const struct kbuild *kbuild, const struct arch *arch, const char *dir,
-		 GError **error);
+[[nodiscard]] bool result_keep(const struct kbuild *kbuild, const struct arch *arch,
+			       const char *dir, GError **error);
 
 /* Whether symbols of modlab's own modules are built into the result in @dir. */
 bool result_has_lab_exports(const char *dir);
 
 /* Fills in @kernel as the result in @dir, with modules to be compiled against @for_modules. */
-bool result_describe(struct kernel *kernel, const struct recipe *recipe, const char *dir,
-		     const char *for_modules, GError **error);
+[[nodiscard]] bool result_describe(struct kernel *kernel, const struct recipe *recipe,
+				   const char *dir, const char *for_modules, GError **error);
 
 #endif

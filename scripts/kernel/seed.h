@@ -12,6 +12,6 @@
 #define WORKSPACE_LINKS "tree"
 
 /* Does nothing unless the workspace in @dir is new. @names is as for kbuild_open(). */
-bool seed_workspace(const char *dir, const char *const *names, GError **error);
+[[nodiscard]] bool seed_workspace(const char *dir, const char *const *names, GError **error);
 
 #endif

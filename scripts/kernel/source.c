@@ -24,10 +24,25 @@ static const char *version_of(const struct apt *apt, const char *name)
 	return name + strlen(SOURCE_PACKAGE);
 }
 
-static bool choose(const struct package_request *request, struct apt *apt, GPtrArray *packages,
-		   GError **error)
+static struct package_request source_request(const char *const *words)
 {
-	return package_add_newest(request, apt, version_of, packages, error);
+	return (struct package_request){
+		.cache_kind = "tarball",
+		.noun = "kernel source",
+		.revision = 1,
+		.arch = arch_find(NULL, NULL),
+		.words = words,
+		.in_any_suite = words[0],
+		.choose = package_add_newest,
+		.version_of = version_of,
+	};
+}
+
+GPtrArray *source_offers(GError **error)
+{
+	const struct package_request request = source_request(ARGV(PACKAGE_LATEST));
+
+	return package_offers(&request, error);
 }
 
 static char *find_tarball(const char *package_dir, GError **error)
@@ -47,17 +62,12 @@ static char *find_tarball(const char *package_dir, GError **error)
 struct cache_entry *source_package(const char *series, bool cached_only, char **tarball,
 				   GError **error)
 {
-	const struct package_request wanted = {
-		.cache_kind = "tarball",
-		.noun = "kernel source",
-		.revision = 1,
-		.choose = choose,
-		.arch = arch_find(NULL, error),
-		.words = ARGV(series),
-		.cached_only = cached_only,
-	};
-	g_autoptr(cache_entry) entry = wanted.arch ? package_get(&wanted, error) : NULL;
+	struct package_request wanted = source_request(ARGV(series));
+	g_autoptr(cache_entry) entry = NULL;
 
+	wanted.cached_only = cached_only;
+	if (arch_find(NULL, error))
+		entry = package_get(&wanted, error);
 	*tarball = entry ? find_tarball(entry->path, error) : NULL;
 	return *tarball ? g_steal_pointer(&entry) : NULL;
 }

@@ -9,14 +9,17 @@
  * The distribution's newest source of @series, or of any if that is NULL. The tarball's path is
  * stored in @tarball, and is valid while the entry is held.
  */
-struct cache_entry *source_package(const char *series, bool cached_only, char **tarball,
-				   GError **error);
+[[nodiscard]] struct cache_entry *source_package(const char *series, bool cached_only,
+						 char **tarball, GError **error);
+
+/* A struct package_offer for each series whose source can be had. */
+[[nodiscard]] GPtrArray *source_offers(GError **error);
 
 /* The folder in an entry of source_unpack() that holds the tree. */
 #define SOURCE_DIR "linux"
 
 /* Unpacks @tarball, an absolute path, as the entry @name. With @cached_only, only finds that. */
-struct cache_entry *source_unpack(const char *tarball, const char *name, bool cached_only,
-				  GError **error);
+[[nodiscard]] struct cache_entry *source_unpack(const char *tarball, const char *name,
+						bool cached_only, GError **error);
 
 #endif

@@ -12,9 +12,10 @@
 
 #define FORMS                                                                                    \
 	"--kernel takes distro, distro:SERIES, lab, lab:SERIES, host, or the path of a source\n" \
-	"tree, a source tarball, a build directory, or a root with boot/ and lib/modules/."
+	"tree, a source tarball, a build directory, or a root with boot/ and lib/modules/.\n"    \
+	"SERIES is a number such as 6.12, or the word latest."
 
-#define NAMED "^(distro|lab)(?::(\\d+(?:\\.\\d+)*))?$"
+#define NAMED "^(distro|lab)(?::(latest|\\d+(?:\\.\\d+)*))?$"
 #define TARBALL "\\.(tar(\\.\\w+)?|t[gx]z|tbz2?|tzst)$"
 #define IN_OUTPUT "^(.*)/(?:vmlinux|arch/[^/]+/boot/[^/]*Image[^/]*)$"
 #define IN_ROOT "^(.*?)/(?:boot/(?:vmlinu[xz]|Image)-|(?:usr/)?lib/modules/)([^/]+)$"
@@ -88,7 +89,8 @@ static bool open_path(struct kernel *kernel, const struct kernel_request *reques
 		return fail(error, STATUS_USAGE,
 			    "there is no kernel '%s'; the nearest is '%s'\n" FORMS, kernel->name,
 			    text_nearest(kernel->name,
-					 ARGV("distro", "distro:6.1", "lab", "lab:6.1", "host")));
+					 ARGV("distro", "distro:6.1", "distro:latest", "lab",
+					      "lab:6.1", "lab:latest", "host")));
 	if (tree_is_kernel_source(path))
 		return build_tree(kernel, request, path, error);
 	if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&

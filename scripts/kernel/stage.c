@@ -12,6 +12,7 @@
 #include "scripts/base/key.h"
 #include "scripts/base/process.h"
 #include "scripts/kernel/stage_plan.h"
+#include "scripts/kernel/toolchain.h"
 
 #define STAGE_FORMAT 2
 
@@ -73,8 +74,11 @@ static const char *present_source(const struct staging *staging, const struct st
 static bool write_modules(const struct staging *staging, const GPtrArray *plan, GError **error)
 {
 	g_autoptr(GPtrArray) strip = g_ptr_array_new_null_terminated(2, g_free, TRUE);
+	const char *prefix = toolchain_prefix(staging->kernel->arch, TOOLCHAIN_GCC_ANY, error);
 
-	g_ptr_array_add(strip, g_strconcat(arch_tool_prefix(staging->kernel->arch), "strip", NULL));
+	if (!prefix)
+		return false;
+	g_ptr_array_add(strip, g_strconcat(prefix, "strip", NULL));
 	g_ptr_array_add(strip, g_strdup("--strip-debug"));
 	for (guint i = 0; i < plan->len; i++) {
 		const struct staged_module *module = plan->pdata[i];

@@ -23,11 +23,12 @@ struct stage_request {
  * makes of them. @present is NULL, or holds the result of the same request without its user_files:
  * that is in the guest, and not added again. The same request gives the same files, quickly.
  */
-bool stage_modules(const struct kernel *kernel, const struct stage_request *request,
-		   const struct fileset *present, struct fileset *files, GError **error);
+[[nodiscard]] bool stage_modules(const struct kernel *kernel, const struct stage_request *request,
+				 const struct fileset *present, struct fileset *files,
+				 GError **error);
 
 /* Appends to @paths, as new strings, what a guest with @files must load for the modules @names. */
-bool stage_load_order(const struct kernel *kernel, const struct fileset *files,
-		      const char *const *names, GPtrArray *paths, GError **error);
+[[nodiscard]] bool stage_load_order(const struct kernel *kernel, const struct fileset *files,
+				    const char *const *names, GPtrArray *paths, GError **error);
 
 #endif

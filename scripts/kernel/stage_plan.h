@@ -22,8 +22,8 @@ struct staged_module {
 };
 
 /* The modules of @request and all that they need, one of each name, as struct staged_module. */
-GPtrArray *stage_plan(const struct kernel *kernel, const struct stage_request *request,
-		      GError **error);
+[[nodiscard]] GPtrArray *stage_plan(const struct kernel *kernel,
+				    const struct stage_request *request, GError **error);
 
 /* Cuts "hello.ko.xz" to "hello.ko". */
 void stage_drop_compression(char *path);

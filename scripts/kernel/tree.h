@@ -22,16 +22,17 @@ struct tree {
 bool tree_is_kernel_source(const char *dir);
 
 /* @dir is absolute. */
-struct tree *tree_scan(const char *dir, GError **error);
+[[nodiscard]] struct tree *tree_scan(const char *dir, GError **error);
 void tree_free(struct tree *tree);
 
 typedef struct tree source_tree;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(source_tree, tree_free)
 
 /* Makes the links in @dir, replacing all that was there but TREE_OUTPUT. */
-bool tree_link(const struct tree *tree, const char *dir, GError **error);
+[[nodiscard]] bool tree_link(const struct tree *tree, const char *dir, GError **error);
 
 /* Adds @text to the kbuild makefile of a @folder of the links in @dir, if there is that folder. */
-bool tree_extend_makefile(const char *dir, const char *folder, const char *text, GError **error);
+[[nodiscard]] bool tree_extend_makefile(const char *dir, const char *folder, const char *text,
+					GError **error);
 
 #endif

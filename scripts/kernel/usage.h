@@ -20,17 +20,17 @@ struct usage_entry {
 GPtrArray *usage_list(void);
 
 /* In bytes. */
-bool usage_limit(guint64 *limit, GError **error);
+[[nodiscard]] bool usage_limit(guint64 *limit, GError **error);
 
 /* Evicts unheld entries, snapshots and then the longest unused, until @limit bytes or less remain. */
-bool usage_trim(guint64 limit, guint64 *freed, guint64 *left, GError **error);
+[[nodiscard]] bool usage_trim(guint64 limit, guint64 *freed, guint64 *left, GError **error);
 
 /* Trims the cache to its limit, but only every few minutes, or after usage_has_grown(). */
-bool usage_keep_to_limit(GError **error);
+[[nodiscard]] bool usage_keep_to_limit(GError **error);
 void usage_has_grown(void);
 
 /* Labels the entry that lies in @dir. */
-bool usage_label(const char *dir, const char *label, GError **error);
+[[nodiscard]] bool usage_label(const char *dir, const char *label, GError **error);
 bool usage_is_labelled(const char *dir);
 
 #endif

@@ -31,9 +31,10 @@ extern const struct ko_compression ko_compressions[];
 const struct ko_compression *ko_compression_of(GBytes *file);
 
 /* Fails only past the limit. A damaged stream gives no bytes, and sets @damage. */
-GBytes *ko_unpack(const struct ko_compression *format, GBytes *file, char **damage, GError **error);
+[[nodiscard]] GBytes *ko_unpack(const struct ko_compression *format, GBytes *file, char **damage,
+				GError **error);
 
 /* A file's content, unpacked if need be. It may be a pipe; "-" is standard input. */
-GBytes *ko_read_unpacked(const char *path, GError **error);
+[[nodiscard]] GBytes *ko_read_unpacked(const char *path, GError **error);
 
 #endif

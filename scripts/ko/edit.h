@@ -24,14 +24,14 @@ struct ko_edit {
 };
 
 /* Copies @ko, without its signature. */
-struct ko_edit *ko_edit_new(const struct ko *ko, GError **error);
+[[nodiscard]] struct ko_edit *ko_edit_new(const struct ko *ko, GError **error);
 void ko_edit_free(struct ko_edit *edit);
 
 typedef struct ko_edit ko_edit;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ko_edit, ko_edit_free)
 
 /* The file: the header, the sections in order, and last their headers. */
-GByteArray *ko_edit_write(struct ko_edit *edit, GError **error);
+[[nodiscard]] GByteArray *ko_edit_write(struct ko_edit *edit, GError **error);
 
 bool ko_edit_has_section(const struct ko_edit *edit, const char *name);
 struct ko_edit_section *ko_edit_section(struct ko_edit *edit, const char *name);

@@ -20,10 +20,8 @@ struct level {
 	const char *sync_name;
 };
 
-#define LEVEL(number, word, next)                                                             \
-	{                                                                                     \
-#number, word, "__initcall" #number "_start", next, #number "s", word "_sync" \
-	}
+#define LEVEL(number, word, next) \
+	{ #number, word, "__initcall" #number "_start", next, #number "s", word "_sync" }
 
 static const struct level levels[] = {
 	{ .id = "con",

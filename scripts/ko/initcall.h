@@ -20,6 +20,6 @@ struct ko_initcall {
 };
 
 /* Of struct ko_initcall, in the order of the calls. Fails if @vmlinux has no symbols. */
-GArray *ko_initcalls(const struct ko *vmlinux, GError **error);
+[[nodiscard]] GArray *ko_initcalls(const struct ko *vmlinux, GError **error);
 
 #endif

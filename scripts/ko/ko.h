@@ -100,10 +100,10 @@ struct ko {
 	     (item)++)
 
 /* Fails, as STATUS_USAGE, only if the file cannot be read or unpacks past KO_UNPACKED_LIMIT. */
-struct ko *ko_open(const char *path, GError **error);
+[[nodiscard]] struct ko *ko_open(const char *path, GError **error);
 
 /* The same for bytes, which it references. @path is only a label. */
-struct ko *ko_from_bytes(const char *path, GBytes *file, GError **error);
+[[nodiscard]] struct ko *ko_from_bytes(const char *path, GBytes *file, GError **error);
 
 void ko_close(struct ko *ko);
 
@@ -111,7 +111,7 @@ typedef struct ko ko_file;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ko_file, ko_close)
 
 /* Fails, as STATUS_USAGE, if @ko is damaged or is some other kind of ELF file. */
-bool ko_check_module(const struct ko *ko, GError **error);
+[[nodiscard]] bool ko_check_module(const struct ko *ko, GError **error);
 
 /* Whether @path ends in .ko, with or without a compressor's suffix. */
 bool ko_is_module_path(const char *path);

@@ -3,14 +3,8 @@
 
 #include <elf.h>
 
-#define UNSIGNED(bits)                               \
-	{                                            \
-		.min = 0, .max = (1LL << (bits)) - 1 \
-	}
-#define SIGNED(bits)                                                        \
-	{                                                                   \
-		.min = -(1LL << ((bits)-1)), .max = (1LL << ((bits)-1)) - 1 \
-	}
+#define UNSIGNED(bits) { .min = 0, .max = (1LL << (bits)) - 1 }
+#define SIGNED(bits) { .min = -(1LL << ((bits) - 1)), .max = (1LL << ((bits) - 1)) - 1 }
 
 #define R_AARCH64_NONE_OLD 256
 

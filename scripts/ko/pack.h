@@ -13,6 +13,7 @@ enum ko_packing {
 };
 
 /* The same bytes always give the same result. */
-GByteArray *ko_pack(const GByteArray *module, enum ko_packing packing, GError **error);
+[[nodiscard]] GByteArray *ko_pack(const GByteArray *module, enum ko_packing packing,
+				  GError **error);
 
 #endif

@@ -8,10 +8,10 @@
 struct ko_signer;
 
 /* From a PEM file with a private key and its certificate. */
-struct ko_signer *ko_signer_load(const char *path, GError **error);
+[[nodiscard]] struct ko_signer *ko_signer_load(const char *path, GError **error);
 
 /* A fresh RSA key that no kernel trusts. */
-struct ko_signer *ko_signer_generate(const char *common_name, GError **error);
+[[nodiscard]] struct ko_signer *ko_signer_generate(const char *common_name, GError **error);
 
 void ko_signer_free(struct ko_signer *signer);
 
@@ -19,6 +19,7 @@ typedef struct ko_signer ko_signer;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ko_signer, ko_signer_free)
 
 /* Appends what trailer.h describes to @module. @hash is "sha256" or the like. */
-bool ko_sign(GByteArray *module, const struct ko_signer *signer, const char *hash, GError **error);
+[[nodiscard]] bool ko_sign(GByteArray *module, const struct ko_signer *signer, const char *hash,
+			   GError **error);
 
 #endif

@@ -12,7 +12,7 @@ struct device_spec {
 };
 
 /* A comma in a value may be doubled, as QEMU has it, or left single if no "=" follows. */
-struct device_spec *device_spec_parse(const char *text, GError **error);
+[[nodiscard]] struct device_spec *device_spec_parse(const char *text, GError **error);
 void device_spec_free(struct device_spec *spec);
 
 typedef struct device_spec device_spec;

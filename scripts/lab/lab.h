@@ -28,8 +28,8 @@ struct guest_request {
 struct lab;
 
 /* Builds and stages the modules. @kernel, @options and all in @request must outlive the lab. */
-struct lab *lab_new(const struct kernel *kernel, const struct options *options,
-		    const struct guest_request *request, GError **error);
+[[nodiscard]] struct lab *lab_new(const struct kernel *kernel, const struct options *options,
+				  const struct guest_request *request, GError **error);
 void lab_free(struct lab *lab);
 
 typedef struct lab lab;
@@ -42,6 +42,6 @@ const char *const *lab_user_files(const struct lab *lab);
 const struct fileset *lab_files(const struct lab *lab, bool late);
 
 /* A pristine guest with everything staged and nothing loaded. */
-struct vm *lab_boot(const struct lab *lab, GError **error);
+[[nodiscard]] struct vm *lab_boot(const struct lab *lab, GError **error);
 
 #endif

@@ -20,10 +20,10 @@ char **plug_qemu_args(const struct arch *arch, const char *const *more);
  * by. If the device can only be there from power-on, that is NULL and there is no error. A
  * misspelt type is compared with QEMU's and with @more_types, which may be NULL.
  */
-char *plug_device(struct vm *vm, const struct device_spec *spec, const char *const *more_types,
-		  GError **error);
+[[nodiscard]] char *plug_device(struct vm *vm, const struct device_spec *spec,
+				const char *const *more_types, GError **error);
 
 /* Returns when the device is gone, which takes the guest's consent for PCI. */
-bool unplug_device(struct vm *vm, const char *id, GError **error);
+[[nodiscard]] bool unplug_device(struct vm *vm, const char *id, GError **error);
 
 #endif

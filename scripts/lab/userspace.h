@@ -14,24 +14,25 @@ struct userspace {
 };
 
 /* The one called @name. */
-const struct userspace *userspace_find(const char *name, GError **error);
+[[nodiscard]] const struct userspace *userspace_find(const char *name, GError **error);
 
 /* Adds the commands that plug devices and, unless it is NULL, @userspace. */
-bool userspace_add(const struct userspace *userspace, const struct arch *arch,
-		   struct fileset *files, GError **error);
+[[nodiscard]] bool userspace_add(const struct userspace *userspace, const struct arch *arch,
+				 struct fileset *files, GError **error);
 
 /* Adds the files of --udev-rules, --modprobe-conf and --firmware. */
-bool userspace_add_user_files(const struct userspace *userspace, const struct options *options,
-			      struct fileset *files, GError **error);
+[[nodiscard]] bool userspace_add_user_files(const struct userspace *userspace,
+					    const struct options *options, struct fileset *files,
+					    GError **error);
 
 /*
  * Adds a folder of modlab's own, if it exists, at @path. Its files go in by content, so that every
  * copy of modlab finds the same snapshot.
  */
-bool userspace_add_data(const char *relative, const char *path, mode_t permissions,
-			struct fileset *files, GError **error);
+[[nodiscard]] bool userspace_add_data(const char *relative, const char *path, mode_t permissions,
+				      struct fileset *files, GError **error);
 
 /* systemd-udevd with its stock rules, and kmod, from the distribution's packages. */
-bool udev_add_files(const struct arch *arch, struct fileset *files, GError **error);
+[[nodiscard]] bool udev_add_files(const struct arch *arch, struct fileset *files, GError **error);
 
 #endif

@@ -6,13 +6,14 @@
 #include "scripts/lesson/lesson.h"
 
 /* Fails, as STATUS_USAGE, if @lesson has no exercise. */
-bool exercise_check(const struct lesson *lesson, GError **error);
+[[nodiscard]] bool exercise_check(const struct lesson *lesson, GError **error);
 
 /*
  * Writes the skeleton, or if @solved the reference solution, with a Kbuild file and the task. @dir
  * must be empty or missing, so that nobody's work is overwritten.
  */
-bool exercise_write(const struct lesson *lesson, const char *dir, bool solved, GError **error);
+[[nodiscard]] bool exercise_write(const struct lesson *lesson, const char *dir, bool solved,
+				  GError **error);
 
 /* The guest script that grades a solution while its modules are loaded. */
 char *exercise_script(const struct lesson *lesson);

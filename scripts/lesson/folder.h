@@ -11,8 +11,8 @@
  * folder of them, or NAME.ko: that is built from the lesson's NAME.c, or else is a demo module.
  * Headers come along unasked. Other names are ignored, as they may be a macro's or a module's.
  */
-struct cache_entry *step_folder(const struct kernel_request *request, GTree *files,
-				const GPtrArray *names, GError **error);
+[[nodiscard]] struct cache_entry *step_folder(const struct kernel_request *request, GTree *files,
+					      const GPtrArray *names, GError **error);
 
 /* Where that folder has a copy of one of the fragments of @request, relative to it. */
 char *step_fragment_path(const struct kernel_request *request,

@@ -15,7 +15,7 @@ struct host_command {
 	GPtrArray *names; /* the words that may name a file, without "./" or ":LINE" */
 };
 
-struct host_command *host_command_parse(const char *line, GError **error);
+[[nodiscard]] struct host_command *host_command_parse(const char *line, GError **error);
 void host_command_free(struct host_command *command);
 
 /* Whether a lesson could give @option to this command. */
@@ -28,6 +28,6 @@ const char *host_command_value(const struct host_command *command, const char *o
 const char **host_command_values(const struct host_command *command, const char *option);
 
 /* Fails unless it is safe to write @text to a file called @name, and to build from it. */
-bool host_file_check(const char *name, const char *text, GError **error);
+[[nodiscard]] bool host_file_check(const char *name, const char *text, GError **error);
 
 #endif

@@ -50,16 +50,16 @@ struct lesson {
 };
 
 /* A mistake in the file is STATUS_USAGE, and its message gives the line. */
-struct lesson *lesson_load(const char *path, GError **error);
+[[nodiscard]] struct lesson *lesson_load(const char *path, GError **error);
 void lesson_free(struct lesson *lesson);
 
 typedef struct lesson lesson_text;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lesson_text, lesson_free)
 
 /* Finds one of modlab's lessons by name or number, or else reads the file that @word names. */
-struct lesson *lesson_find(const char *word, GError **error);
+[[nodiscard]] struct lesson *lesson_find(const char *word, GError **error);
 
 /* The lessons that @words name, each as for lesson_find() or a folder; by default, modlab's. */
-GPtrArray *lesson_collect(char **words, GError **error);
+[[nodiscard]] GPtrArray *lesson_collect(char **words, GError **error);
 
 #endif

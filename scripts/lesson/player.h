@@ -23,11 +23,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lesson_player, player_free)
 void player_add_file(struct player *player, const struct lesson_file *file);
 
 /* Fails only if the step could not be tried, or its guest was lost other than by a crash. */
-bool player_run(struct player *player, const struct lesson_step *step, struct observation *seen,
-		GError **error);
+[[nodiscard]] bool player_run(struct player *player, const struct lesson_step *step,
+			      struct observation *seen, GError **error);
 
 /* The guest as the steps have left it. If there is none, or it was lost, a fresh one. */
-struct vm *player_guest(struct player *player, GError **error);
+[[nodiscard]] struct vm *player_guest(struct player *player, GError **error);
 
 /* The kernel that @command names. If it names none, or is NULL, that of @options. */
 struct kernel_request player_kernel(const struct host_command *command,

@@ -16,12 +16,21 @@ LIBRARY := $(OBJ)/libmodlab.a
 # pkg-config is asked when a recipe runs, which is after `setup`.
 PACKAGES := glib-2.0 jansson libarchive libcmark libcrypto libelf libkmod
 CFLAGS ?= -O2 -g
+# These are the parts of -fhardened that do not clash with the sanitizers or with the user's flags.
+HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection -ftrivial-auto-var-init=zero \
+	-fzero-init-padding-bits=all $(if $(SANITIZE),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=3)
+HARDENING_LDFLAGS := -pie -Wl,-z,relro,-z,now
 WARNINGS := -Wall -Wextra -Wmissing-prototypes -Wno-unused-parameter
 SANITIZERS := $(if $(SANITIZE),-O1 -fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
-HOST_CPPFLAGS = -std=gnu11 -D_GNU_SOURCE -I. -DMODLAB_VERSION='"$(VERSION)"' \
+HOST_CPPFLAGS = -std=gnu23 -D_GNU_SOURCE -I. -DMODLAB_VERSION='"$(VERSION)"' \
 	$$(pkg-config --cflags $(PACKAGES) | sed 's/\(^\| \)-I/ -isystem /g') $(CPPFLAGS)
-HOST_LIBS = -Wl,--as-needed $$(pkg-config --libs $(PACKAGES)) -lm
-CCACHE := $(shell command -v ccache)
+HOST_LIBS = $(HARDENING_LDFLAGS) -Wl,--as-needed $$(pkg-config --libs $(PACKAGES)) -lm
+
+# ccache goes by the date of the program that it runs, which says nothing if that is a wrapper.
+CCACHE := $(if $(shell command -v ccache),CCACHE_COMPILERCHECK='%compiler% -v' ccache)
+
+OLDEST_GCC := 16
+COMPILER_STAMP := build/compiler
 
 COMMAND_SOURCES := scripts/modlab/main.c $(wildcard scripts/modlab/cmd_*.c)
 LIBRARY_SOURCES := $(filter-out $(COMMAND_SOURCES), \
@@ -31,10 +40,16 @@ SILENT := $(findstring s,$(filter-out -%,$(firstword $(MAKEFLAGS))))
 quiet = $(if $(V)$(SILENT),,@printf '  %-6s %s\n' $(1) $@;)
 link = $(call quiet,LD) $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(HOST_LIBS)
 
-$(OBJ)/%.o: %.c Makefile scripts/make/host.mk | $(AFTER_SETUP)
+# The stamp changes with the real compiler, so that all objects are then compiled again.
+$(COMPILER_STAMP): FORCE | $(AFTER_SETUP)
+	@scripts/check-compiler.sh $(OLDEST_GCC) $@ $(CC)
+
+.PHONY: FORCE
+
+$(OBJ)/%.o: %.c Makefile scripts/make/host.mk $(COMPILER_STAMP)
 	@mkdir -p $(@D)
 	$(call quiet,CC) $(CCACHE) $(CC) $(HOST_CPPFLAGS) $(WARNINGS) $(if $(WERROR),-Werror) \
-		$(CFLAGS) $(SANITIZERS) -MMD -MP -c -o $@ $<
+		$(HARDENING) $(CFLAGS) $(SANITIZERS) -MMD -MP -c -o $@ $<
 
 $(LIBRARY): $(LIBRARY_SOURCES:%.c=$(OBJ)/%.o)
 	$(call quiet,AR) rm -f $@; $(AR) rcsT $@ $^

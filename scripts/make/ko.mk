@@ -13,10 +13,10 @@ FUZZ_OBJECTS := $(FUZZ_SOURCES:%.c=build/obj-fuzz/%.o)
 
 build/obj-fuzz/%.o: %.c
 	@mkdir -p $(@D)
-	$(call quiet,CC) clang $(HOST_CPPFLAGS) $(FUZZ_FLAGS) -MMD -MP -c -o $@ $<
+	$(call quiet,CC) clang-22 $(HOST_CPPFLAGS) $(FUZZ_FLAGS) -MMD -MP -c -o $@ $<
 
 build/fuzz-readers: $(FUZZ_OBJECTS) $(LIBRARY)
-	$(call quiet,LD) clang $(FUZZ_FLAGS) -o $@ $^ $(HOST_LIBS)
+	$(call quiet,LD) clang-22 $(FUZZ_FLAGS) -o $@ $^ $(HOST_LIBS)
 
 .PHONY: fuzz
 fuzz: build/fuzz-readers build/modlab ## Fuzz the .ko and log readers for FUZZ_SECONDS

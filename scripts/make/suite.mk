@@ -1,4 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# The host judges a case's needs with the same code as the guest.
+# The host and the guest share the table of kernel differences, and judge needs with the same code.
 
-$(LIBRARY): $(OBJ)/selftests/lib/needs.o
+$(LIBRARY): $(OBJ)/selftests/lib/needs.o $(OBJ)/selftests/lib/differences.o

@@ -6,7 +6,7 @@
 #include "scripts/check/check.h"
 
 /* Prints the results in options->format, and returns the exit status. */
-int check_command(const struct options *options, const struct check_request *request,
-		  GError **error);
+[[nodiscard]] int check_command(const struct options *options, const struct check_request *request,
+				GError **error);
 
 #endif

@@ -6,10 +6,7 @@
 
 static gboolean wanted[PART_COUNT];
 
-#define PART(name, part, help)                                           \
-	{                                                                \
-		name, 0, 0, G_OPTION_ARG_NONE, &wanted[part], help, NULL \
-	}
+#define PART(name, part, help) { name, 0, 0, G_OPTION_ARG_NONE, &wanted[part], help, NULL }
 
 /* In the order of enum part. */
 static const GOptionEntry inspect_options[PART_COUNT + 1] = {

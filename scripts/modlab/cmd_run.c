@@ -100,7 +100,7 @@ static int run(const struct options *options, char **args, GError **error)
 	if (status && !*error)
 		offer_explanation(kernel, options, lab_user_files(lab), guest);
 	if (console_file)
-		vm_save_console(guest, console_file, *error ? NULL : error);
+		(void)vm_save_console(guest, console_file, *error ? NULL : error);
 	return status;
 }
 

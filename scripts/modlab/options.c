@@ -19,14 +19,10 @@ static struct {
 /* Like the above, these last as long as the process. */
 static struct kernel_fragment *fragments;
 
-#define ONE(name, letter, field, value, help)                                     \
-	{                                                                         \
-		name, letter, 0, G_OPTION_ARG_FILENAME, &typed.field, help, value \
-	}
-#define MANY(name, letter, field, value, help)                                          \
-	{                                                                               \
-		name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed.field, help, value \
-	}
+#define ONE(name, letter, field, value, help) \
+	{ name, letter, 0, G_OPTION_ARG_FILENAME, &typed.field, help, value }
+#define MANY(name, letter, field, value, help) \
+	{ name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed.field, help, value }
 
 static const GOptionEntry kernel_entries[] = {
 	ONE("kernel", 0, kernel, "K", "distro (default), distro:6.1, lab, lab:6.1, or a path"),

@@ -9,8 +9,8 @@
  * Fills @options from @argv, whose first element is the command's name, and returns the remaining
  * arguments. Both stay valid for the life of the process. Exits after --help.
  */
-char **options_parse(const struct command *command, char **argv, struct options *options,
-		     GError **error);
+[[nodiscard]] char **options_parse(const struct command *command, char **argv,
+				   struct options *options, GError **error);
 
 /* The options of OPTIONS_GUEST that were given, as arguments for another modlab. */
 char **options_guest_words(const struct options *options);

@@ -62,7 +62,7 @@ static bool explore(struct showing *showing, GError **error)
 		       "You are root in the lesson's guest. `exit` goes back to the lesson.\n");
 	fflush(stdout);
 	showing->explored = true;
-	shell_interact(guest, 0, &loss);
+	(void)shell_interact(guest, 0, &loss);
 	if (loss) {
 		terminal_print(stdout, STYLE_WARNING, "%s\nThe lesson goes on in a fresh guest.\n",
 			       g_strchomp(loss->message));

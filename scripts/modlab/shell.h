@@ -11,6 +11,6 @@ bool shell_has_terminal(void);
  * Hands modlab's standard input to a shell in @guest, and returns the shell's exit status. If the
  * guest is lost first, sets @error.
  */
-int shell_interact(struct vm *guest, unsigned int timeout_s, GError **error);
+[[nodiscard]] int shell_interact(struct vm *guest, unsigned int timeout_s, GError **error);
 
 #endif

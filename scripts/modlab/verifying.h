@@ -7,7 +7,7 @@
 #include "scripts/modlab/command.h"
 
 /* Gives each verdict its trial: a fresh guest loads the file's needs, then the file with @params. */
-bool verify_verdicts(const struct kernel *kernel, const struct options *options, const char *params,
-		     GPtrArray *verdicts, GError **error);
+[[nodiscard]] bool verify_verdicts(const struct kernel *kernel, const struct options *options,
+				   const char *params, GPtrArray *verdicts, GError **error);
 
 #endif

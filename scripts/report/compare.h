@@ -9,7 +9,7 @@
  * Reads @paths. Shards of one kernel become one run, in the place of the first. A shard that is
  * missing becomes a case with an error, so that a lost CI job cannot look like a pass.
  */
-GPtrArray *runs_load(const char *const *paths, GError **error);
+[[nodiscard]] GPtrArray *runs_load(const char *const *paths, GError **error);
 
 /* From the first run to a later one, in the order in which they are listed. */
 enum change {

@@ -130,7 +130,7 @@ char *results_rerun(const struct results *results, const struct case_result *res
 json_t *results_to_json(const struct results *results);
 
 /* Reads a file of `modlab test --format json` or `ktap`, or the output of run_kselftest.sh. */
-struct results *results_load(const char *path, GError **error);
+[[nodiscard]] struct results *results_load(const char *path, GError **error);
 
 /* With @verbose, passing cases are shown in full as well. */
 void results_print_text(FILE *stream, const struct results *results, bool verbose);

@@ -38,7 +38,7 @@ struct catalog {
 };
 
 /* Builds only those collections that the globs can match. */
-struct catalog *catalog_open(const struct catalog_request *request, GError **error);
+[[nodiscard]] struct catalog *catalog_open(const struct catalog_request *request, GError **error);
 void catalog_free(struct catalog *catalog);
 
 typedef struct catalog catalog;

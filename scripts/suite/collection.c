@@ -8,10 +8,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "scripts/base/compiler.h"
 #include "scripts/base/fs.h"
 #include "scripts/base/key.h"
 #include "scripts/base/process.h"
 #include "scripts/base/progress.h"
+#include "scripts/kernel/toolchain.h"
 #include "selftests/lib/layout.h"
 
 /* In a workspace. Make cannot take every path that the cache may have, so all are relative. */
@@ -31,6 +33,7 @@ static const char *const shared_dirs[] = { "selftests/lib", "modules/include" };
 
 struct build {
 	const struct collection *collection;
+	const char *tool_prefix;
 	const char *framework;
 	const char *place; /* of its sources, in a workspace as in the checkout */
 };
@@ -153,8 +156,7 @@ static bool run_make(const struct build *build, const char *work, GError **error
 	g_autofree char *cwd = g_build_filename(work, build->place, NULL);
 	g_autofree char *running = g_build_filename(work, WORK_RUNNING, NULL);
 	g_autofree char *own_makefile = g_build_filename(cwd, "Makefile", NULL);
-	g_autofree char *prefix =
-		g_strconcat("CROSS_COMPILE=", arch_tool_prefix(build->collection->arch), NULL);
+	g_autofree char *prefix = g_strconcat("CROSS_COMPILE=", build->tool_prefix, NULL);
 	g_autofree char *jobs = g_strdup_printf("-j%u", MAX(build->collection->jobs, 1));
 	const char *framework = "KSELFTEST=../../" WORK_FRAMEWORK;
 	const char *output = "OUTPUT=../../" WORK_OUTPUT;
@@ -199,11 +201,18 @@ static bool copy_programs(const struct build *build, const char *work, const cha
 	return names;
 }
 
+static const char *compiler_id(const struct build *build)
+{
+	g_autofree char *compiler = g_strconcat(build->tool_prefix, "gcc", NULL);
+
+	return compiler_find(compiler)->id;
+}
+
 static bool fill(const char *dir, void *data, GError **error)
 {
 	const struct build *build = data;
 	const struct collection *collection = build->collection;
-	g_autofree char *name = g_strjoin("-", collection->name, collection->arch->name, NULL);
+	g_autofree char *name = g_strjoin("-", collection->name, compiler_id(build), NULL);
 	g_autoptr(cache_entry) work = cache_workspace("selftests-work", name, error);
 
 	progress_note("building the %s tests for %s", collection->name, collection->arch->name);
@@ -216,7 +225,7 @@ static char *build_key(const struct build *build, GError **error)
 {
 	g_autoptr(GChecksum) key = key_new();
 
-	key_add(key, "%s", build->collection->arch->name);
+	key_add(key, "%s", compiler_id(build));
 	if (!add_sources(key, build->framework, error) ||
 	    !add_sources(key, build->collection->dir, error))
 		return NULL;
@@ -238,7 +247,11 @@ struct cache_entry *collection_build(const struct collection *collection, GError
 					     NULL;
 	g_autofree char *place = g_build_filename("selftests", collection->name, NULL);
 	struct build build = { .collection = collection, .framework = framework, .place = place };
-	g_autofree char *name = tools ? build_key(&build, error) : NULL;
+	g_autofree char *name = NULL;
 
+	if (tools)
+		build.tool_prefix = toolchain_prefix(collection->arch, TOOLCHAIN_GCC_C23, error);
+	if (build.tool_prefix)
+		name = build_key(&build, error);
 	return name ? cache_get(CACHE_KIND, name, fill, &build, error) : NULL;
 }

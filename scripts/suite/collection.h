@@ -9,7 +9,7 @@
 #define KSELFTEST_SUBDIR "tools/testing/selftests"
 
 /* The folders of modlab's own collections, sorted. */
-GPtrArray *collection_list_own(GError **error);
+[[nodiscard]] GPtrArray *collection_list_own(GError **error);
 
 struct collection {
 	const char *name; /* fit for a file name that make has to handle */
@@ -20,6 +20,7 @@ struct collection {
 };
 
 /* Holds a folder with the collection's static programs. */
-struct cache_entry *collection_build(const struct collection *collection, GError **error);
+[[nodiscard]] struct cache_entry *collection_build(const struct collection *collection,
+						   GError **error);
 
 #endif

@@ -6,6 +6,7 @@
 #include <archive_entry.h>
 #include <string.h>
 
+#include "scripts/base/compiler.h"
 #include "scripts/base/fs.h"
 #include "scripts/base/process.h"
 #include "scripts/base/progress.h"
@@ -89,14 +90,19 @@ static void add_unit(struct coverage *coverage, const char *notes)
 /* Only the gcov that came with the kernel's compiler is sure to read its files. */
 static char *find_gcov(const struct kernel *kernel, GError **error)
 {
-	const char *compiler = kernel_config(kernel, "CC_VERSION_TEXT") ?: "";
-	g_autoptr(GString) name = g_string_new_len(compiler, (gssize)strcspn(compiler, " "));
+	const char *driver = compiler_find(kernel->compiler)->driver;
+	g_autofree char *real = driver ? g_find_program_in_path(driver) : NULL;
+	g_autofree char *dir = real ? g_path_get_dirname(real) : NULL;
+	g_autofree char *name = real ? g_path_get_basename(real) : NULL;
+	g_autoptr(GString) gcov = g_string_new(name);
+	g_autofree char *path = NULL;
 
-	if (!g_string_replace(name, "gcc", "gcov", 1)) {
+	if (!g_string_replace(gcov, "gcc", "gcov", 1)) {
 		fail(error, STATUS_USAGE, "coverage needs a kernel built with GCC\nUnset LLVM.");
 		return NULL;
 	}
-	return process_find(name->str, error);
+	path = g_build_filename(dir, gcov->str, NULL);
+	return process_find(path, error);
 }
 
 struct coverage *coverage_new(const struct kernel *kernel, GError **error)
@@ -250,7 +256,7 @@ static char *read_counters(const struct coverage *coverage, struct vm *vm, GErro
 		return NULL;
 	if (unpack_counters(coverage, result.out, dir, error))
 		run_gcov(coverage, dir, &out, error);
-	fs_remove_tree(dir, NULL);
+	(void)fs_remove_tree(dir, NULL);
 	return out;
 }
 

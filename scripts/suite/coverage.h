@@ -11,7 +11,7 @@
 
 struct coverage;
 
-struct coverage *coverage_new(const struct kernel *kernel, GError **error);
+[[nodiscard]] struct coverage *coverage_new(const struct kernel *kernel, GError **error);
 void coverage_free(struct coverage *coverage);
 
 typedef struct coverage coverage;
@@ -21,7 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(coverage, coverage_free)
 void coverage_collect(struct coverage *coverage, struct vm *vm);
 
 /* Fills in @results, and writes an lcov tracefile. Fails if no guest had any counters. */
-bool coverage_finish(struct coverage *coverage, struct results *results, const char *lcov_path,
-		     GError **error);
+[[nodiscard]] bool coverage_finish(struct coverage *coverage, struct results *results,
+				   const char *lcov_path, GError **error);
 
 #endif

@@ -7,10 +7,10 @@
 #include "scripts/suite/catalog.h"
 
 /* Fails unless @dir is missing, empty or an earlier installation. */
-bool install_check_dir(const char *dir, GError **error);
+[[nodiscard]] bool install_check_dir(const char *dir, GError **error);
 
 /* Installs each program that has a case in @catalog, with its fixtures built for @kernel. */
-bool suite_install(const struct catalog *catalog, const struct kernel *kernel, const char *dir,
-		   GError **error);
+[[nodiscard]] bool suite_install(const struct catalog *catalog, const struct kernel *kernel,
+				 const char *dir, GError **error);
 
 #endif

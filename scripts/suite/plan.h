@@ -26,9 +26,9 @@ struct plan {
 };
 
 /* Builds all that the jobs need. Cases that cannot run go to @skipped instead. */
-struct plan *plan_new(const struct catalog *catalog, const struct kernel *kernel,
-		      const struct options *options, bool slow, struct results *skipped,
-		      GError **error);
+[[nodiscard]] struct plan *plan_new(const struct catalog *catalog, const struct kernel *kernel,
+				    const struct options *options, bool slow,
+				    struct results *skipped, GError **error);
 void plan_free(struct plan *plan);
 
 typedef struct plan plan;

@@ -7,6 +7,6 @@
 #include "selftests/lib/needs.h"
 
 /* A struct needs for each case, with its program's added. Their text is kept in @strings. */
-GArray *records_read(const char *program, GStringChunk *strings, GError **error);
+[[nodiscard]] GArray *records_read(const char *program, GStringChunk *strings, GError **error);
 
 #endif

@@ -25,6 +25,6 @@ struct run_request {
 };
 
 /* Has a result for every case. Fails only if the kernel could not be tested at all. */
-struct results *suite_run(const struct run_request *request, GError **error);
+[[nodiscard]] struct results *suite_run(const struct run_request *request, GError **error);
 
 #endif

@@ -19,6 +19,7 @@ const struct derived_set *derived_set_find(const char *name);
 char **need_words(const char *list);
 
 /* Returns the text of the kernel's config, into which @facts points. */
-char *kernel_facts(const struct kernel *kernel, struct needs_kernel *facts, GError **error);
+[[nodiscard]] char *kernel_facts(const struct kernel *kernel, struct needs_kernel *facts,
+				 GError **error);
 
 #endif

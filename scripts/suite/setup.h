@@ -27,8 +27,8 @@ struct setup {
 char *setup_key(const struct needs *needs);
 
 /* Builds the modules and fixtures. All arguments must outlive it. */
-struct setup *setup_new(const struct kernel *kernel, const struct options *options,
-			const struct needs *needs, GError **error);
+[[nodiscard]] struct setup *setup_new(const struct kernel *kernel, const struct options *options,
+				      const struct needs *needs, GError **error);
 void setup_free(struct setup *setup);
 
 #endif

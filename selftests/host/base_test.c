@@ -139,7 +139,7 @@ static void test_any_bytes_become_printable(void)
 {
 	for (guint32 seed = 0; seed < 2000; seed++) {
 		static const char *const pieces[] = { "a", "\r", "\n",	 "\033",     "é",
-						      "€", "😀",	 "\x9b", "\xc2\x9b", "\x7f" };
+						      "€", "😀", "\x9b", "\xc2\x9b", "\x7f" };
 		g_autoptr(GRand) random = g_rand_new_with_seed(seed);
 		g_autoptr(GString) streamed = g_string_new(NULL);
 		g_autoptr(GString) bytes = g_string_new(NULL);

@@ -33,7 +33,7 @@ static struct ko *open_scratch(const char *name)
 static struct ko *compile(const struct target *target)
 {
 	g_autofree char *script = g_strdup_printf(
-		"clang --target=%s -fno-pic -c \"$TOP\"/selftests/host/data/explain/portable.c -o any.ko",
+		"clang-22 --target=%s -fno-pic -c \"$TOP\"/selftests/host/data/explain/portable.c -o any.ko",
 		target->triple);
 
 	assert_status(shell_run(script), 0);

@@ -208,8 +208,7 @@ static char *result_with_own_tools(const char *make_arg)
 
 static void test_toolchain_is_in_the_key(void)
 {
-	g_autofree char *compiler = kernel_compiler(guest_kernel);
-	g_autofree char *name = g_build_filename("bin", compiler, NULL);
+	const char *name = "bin/gcc";
 	g_autofree char *first = NULL, *again = NULL, *other = NULL, *upgraded = NULL;
 
 	scratch_file("lab/Makefile", "all:\n\ttouch one.ko\n");

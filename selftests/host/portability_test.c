@@ -117,7 +117,7 @@ static void test_namespace_words(const struct kernel *kernel, const void *unused
 static void test_c23_by_default(const struct kernel *kernel, const void *unused)
 {
 	copy_modules();
-	assert_silent(plain_make(kernel, scratch_dir(), ARGV("CC=clang-19 -std=gnu23")));
+	assert_silent(plain_make(kernel, scratch_dir(), ARGV("CC=clang-22 -std=gnu23")));
 }
 
 /* Packaged headers name the place where they would be installed, and ours may name no other. */

@@ -13,7 +13,7 @@ TEST_GEN_PROGS := $(patsubst %.c,%,$(wildcard *_test.c))
 
 # Above -O0 the harness's longjmp() loses local variables. Fixed addresses let the host read the
 # needs out of a program.
-CFLAGS += -std=gnu11 -D_GNU_SOURCE= -O0 -Wall -fno-pie -I../.. -isystem $(KSELFTEST)
+CFLAGS += -std=gnu23 -D_GNU_SOURCE= -O0 -Wall -fno-pie -I../.. -isystem $(KSELFTEST)
 LDFLAGS += -static -no-pie -pthread -s
 
 OVERRIDE_TARGETS := 1

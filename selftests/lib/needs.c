@@ -9,10 +9,8 @@
 #define KASAN_SLOWDOWN 4
 #define WORD_SIZE 128
 
-#define FIELD(member, kind)                                                             \
-	{                                                                               \
-		.name = #member, .offset = offsetof(struct needs, member), .type = kind \
-	}
+#define FIELD(member, kind) \
+	{ .name = #member, .offset = offsetof(struct needs, member), .type = kind }
 
 const struct need_field need_fields[] = {
 	FIELD(config, NEED_LIST),

@@ -12,6 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "selftests/lib/differences.h"
 #include "selftests/lib/file.h"
 #include "selftests/lib/layout.h"
 #include "selftests/lib/system.h"
@@ -48,7 +49,7 @@ static const char *config_text(void)
 	return text;
 }
 
-const char *kernel_config(const char *option)
+static const char *config_value(const char *option)
 {
 	const char *start = format("\nCONFIG_%s=", option);
 	const char *value = strstr(config_text(), start);
@@ -60,6 +61,13 @@ const char *kernel_config(const char *option)
 	length = (int)strcspn(value, "\n");
 	return *value == '"' ? format("%.*s", length - 2, value + 1) :
 			       format("%.*s", length, value);
+}
+
+const char *kernel_config(const char *option)
+{
+	const char *other_name = differences_other_option_name(option);
+
+	return config_value(option) ?: other_name ? config_value(other_name) : NULL;
 }
 
 static const char *lookup_option(const char *option, const void *data)

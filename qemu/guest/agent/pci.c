@@ -17,7 +17,7 @@
 static struct saved_device {
 	int fd;
 	uint32_t config[CONFIG_WORDS];
-} * devices;
+} *devices;
 static size_t device_count;
 
 void pci_save(void)

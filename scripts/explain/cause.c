@@ -175,7 +175,7 @@ const struct cause_type cause_types[CAUSE_COUNT] = {
 		.stage = STAGE_SECTIONS,
 		.fix = "Do not load it; build it again for this kernel.",
 	},
-	/* Kernels without FEATURE_MODULE_SECTIONS first come to harm when they copy it. */
+	/* Kernels without DIFFERENCE_EARLY_CHECKS first come to harm when they copy it. */
 	[CAUSE_MODULE_SIZE_UNCHECKED] = {
 		.id = "module-size",
 		.stage = STAGE_SECTIONS,
@@ -187,7 +187,7 @@ const struct cause_type cause_types[CAUSE_COUNT] = {
 		.errno_value = ENOMEM,
 		.fix = "Allocate large arrays at run time, with kvmalloc().",
 	},
-	/* Kernels without FEATURE_EARLY_NAME find this out only here. */
+	/* Kernels without DIFFERENCE_EARLY_NAME_CHECK find this out only here. */
 	[CAUSE_ALREADY_LOADED_LATE] = {
 		.id = "already-loaded",
 		.stage = STAGE_NAME,

@@ -21,7 +21,7 @@ const char *subject_tag(const struct subject *subject, const char *key)
 {
 	const char *value = ko_modinfo(subject->ko, key);
 
-	if (value && !target_has(subject->target, FEATURE_MODULE_SECTIONS) &&
+	if (value && !target_has(subject->target, DIFFERENCE_EARLY_CHECKS) &&
 	    !subject_section(subject, ".modinfo"))
 		return NULL;
 	return value;
@@ -35,7 +35,7 @@ static bool unchecked(const struct subject *subject, const char *what)
 }
 
 /* A fault that only some kernels look for; the others read whatever lies there. */
-static bool fault(const struct subject *subject, enum feature check, enum cause_id cause,
+static bool fault(const struct subject *subject, enum difference check, enum cause_id cause,
 		  const char *what)
 {
 	if (!target_has(subject->target, check))
@@ -103,7 +103,7 @@ static bool check_bounds(const struct subject *subject)
 
 static bool name_is_checked(const struct subject *subject, const struct ko_section *section)
 {
-	if (target_has(subject->target, FEATURE_ALL_SECTION_NAMES))
+	if (target_has(subject->target, DIFFERENCE_ALL_BOUNDS_BEFORE_NAMES))
 		return section->header.sh_type != SHT_NULL;
 	return section->data && section->header.sh_flags & SHF_ALLOC;
 }
@@ -117,7 +117,7 @@ static bool check_section_names(const struct subject *subject)
 		return damaged(subject, "its section names are said to be in section %u, of %u",
 			       ko->header.e_shstrndx, ko->header.e_shnum);
 	if (names->header.sh_type != SHT_STRTAB)
-		return fault(subject, FEATURE_STRING_TABLE_TYPES, CAUSE_DAMAGED_ELF,
+		return fault(subject, DIFFERENCE_STRING_TABLE_TYPES_CHECKED, CAUSE_DAMAGED_ELF,
 			     "its section names are not in a string table");
 	if (!names->size || names->data[names->size - 1])
 		return damaged(subject, "its table of section names is empty, or does not end");
@@ -148,7 +148,7 @@ static void check_unique_sections(const struct subject *subject)
 		tables += section->header.sh_type == SHT_SYMTAB;
 	}
 	if (MAX(MAX(modules, infos), tables) > 1 &&
-	    target_has(subject->target, FEATURE_MODULE_SECTIONS))
+	    target_has(subject->target, DIFFERENCE_EARLY_CHECKS))
 		verdict_refuse(subject->verdict, CAUSE_DAMAGED_ELF,
 			       "it has %u .modinfo, %u " KO_THIS_MODULE
 			       " and %u symbol table sections, and may have one of each",
@@ -160,7 +160,7 @@ static void check_module_size(const struct subject *subject, size_t size)
 	const char *vermagic = ko_modinfo(subject->ko, "vermagic") ?: "";
 	g_autofree char *release = g_strndup(vermagic, strcspn(vermagic, " "));
 	bool foreign = *release && !g_str_equal(release, subject->target->kernel->release);
-	bool checked = target_has(subject->target, FEATURE_MODULE_SECTIONS);
+	bool checked = target_has(subject->target, DIFFERENCE_EARLY_CHECKS);
 	size_t wanted = subject->target->index.module_size;
 
 	if (!wanted)
@@ -187,7 +187,7 @@ static bool check_this_module(const struct subject *subject)
 		return false;
 	}
 	if (!section->data)
-		return fault(subject, FEATURE_MODULE_SECTIONS, CAUSE_DAMAGED_ELF,
+		return fault(subject, DIFFERENCE_EARLY_CHECKS, CAUSE_DAMAGED_ELF,
 			     "its struct module has no content");
 	check_module_size(subject, section->size);
 	return true;
@@ -209,15 +209,15 @@ static bool check_symbol_table(const struct subject *subject)
 		return damaged(subject, "its symbols' names are said to be in section %u, of %u",
 			       table->header.sh_link, subject->ko->sections->len);
 	if (names->header.sh_type != SHT_STRTAB)
-		return fault(subject, FEATURE_STRING_TABLE_TYPES, CAUSE_DAMAGED_ELF,
+		return fault(subject, DIFFERENCE_STRING_TABLE_TYPES_CHECKED, CAUSE_DAMAGED_ELF,
 			     "its symbols' names are not in a string table");
 	if (!names->size || names->data[0] || names->data[names->size - 1])
-		return fault(subject, FEATURE_SYMBOL_NAMES, CAUSE_DAMAGED_ELF,
+		return fault(subject, DIFFERENCE_SYMBOL_STRINGS_CHECKED, CAUSE_DAMAGED_ELF,
 			     "its table of symbol names does not start and end with a NUL");
 	ko_for_each(symbol, subject->ko->symbols)
 		if (elf_get(subject->ko, table->data + i++ * sizeof(Elf64_Sym),
 			    ELF_FIELD(Sym, st_name)) >= names->size)
-			return fault(subject, FEATURE_SYMBOL_NAMES, CAUSE_DAMAGED_ELF,
+			return fault(subject, DIFFERENCE_SYMBOL_STRINGS_CHECKED, CAUSE_DAMAGED_ELF,
 				     "a symbol's name lies outside the table");
 	return true;
 }
@@ -237,7 +237,7 @@ static void check_symbol_sections(const struct subject *subject)
 				"%s is said to be in section %u, which does not exist",
 				symbol->name, symbol->section);
 
-			fault(subject, FEATURE_SYMBOL_SECTIONS, CAUSE_BAD_SYMBOL, what);
+			fault(subject, DIFFERENCE_SYMBOL_SECTION_CHECKED, CAUSE_BAD_SYMBOL, what);
 		}
 	}
 }

@@ -15,10 +15,10 @@ static bool check_missing_crc(const struct explain_target *target, struct verdic
 	enum severity severity = SEVERITY_UNKNOWN;
 	const char *note = "; upstream kernels only warn of that, and Debian's refuse it";
 
-	if (target_has(target, FEATURE_CRC_REQUIRED)) {
+	if (target_has(target, DIFFERENCE_CRC_REQUIRED)) {
 		severity = SEVERITY_REFUSED;
 		note = "";
-	} else if (target_has(target, FEATURE_CRC_OPTIONAL)) {
+	} else if (target_has(target, DIFFERENCE_CRC_OPTIONAL)) {
 		severity = SEVERITY_WARNING;
 		note = ", which this kernel only warns of";
 	}

@@ -95,7 +95,7 @@ static void check_duplicate_names(const struct subject *subject)
 		    !g_hash_table_add(seen, (char *)section->name))
 			verdict_add(
 				subject->verdict,
-				target_has(target, FEATURE_SYSFS_ERRORS) ? SEVERITY_REFUSED :
+				target_has(target, DIFFERENCE_SYSFS_ERRORS_FATAL) ? SEVERITY_REFUSED :
 									   SEVERITY_WARNING,
 				CAUSE_DUPLICATE_SECTION, NULL,
 				"two of its sections are called %s, and sysfs can list only one",

@@ -8,7 +8,7 @@
 #include "scripts/explain/lookup.h"
 
 /* Goes up when what is written, or how it is worked out, changes. */
-#define INDEX_VERSION 2
+#define INDEX_VERSION 3
 
 char *index_symvers(const struct kernel *kernel)
 {
@@ -62,7 +62,6 @@ bool index_open(struct index *index, const struct kernel *kernel, GError **error
 			return false;
 	}
 	index->vermagic = lookup_find(index->facts, "vermagic");
-	index->features = number_fact(index, "features");
 	index->module_size = number_fact(index, "module-size");
 	index->has_image = number_fact(index, "has-image");
 	index->has_exports = number_fact(index, "has-exports");

@@ -5,23 +5,8 @@
 
 #include "scripts/kernel/kernel.h"
 
-/* Checks that not every kernel makes. */
-enum feature {
-	FEATURE_MODULE_SECTIONS, /* one .modinfo, symbol table and struct module, of the right size */
-	FEATURE_EARLY_NAME, /* a name is looked for before the sections are */
-	FEATURE_ALL_SECTION_NAMES,
-	FEATURE_STRING_TABLE_TYPES,
-	FEATURE_SYMBOL_SECTIONS,
-	FEATURE_SYMBOL_NAMES,
-	FEATURE_SYSFS_ERRORS, /* they fail the load */
-	FEATURE_CRC_REQUIRED, /* for each import, as Debian has it */
-	FEATURE_CRC_OPTIONAL, /* as upstream has it; with neither, it is not known */
-	FEATURE_COUNT,
-};
-
 struct index {
 	struct cache_entry *entry;
-	unsigned int features; /* a bit for each */
 	const char *vermagic; /* NULL if it is not known */
 	size_t module_size; /* 0 likewise */
 	bool has_image;
@@ -71,15 +56,10 @@ enum presence index_find_built_in(const struct index *index, const char *name);
 
 /* The rest is shared by the files that fill an index. */
 
-struct ko;
-
 /* The path of its Module.symvers, or NULL. */
 char *index_symvers(const struct kernel *kernel);
 
 [[nodiscard]] bool index_fill(const char *dir, void *kernel, GError **error);
-
-/* @image is NULL if it cannot be read. */
-unsigned int features_probe(const struct kernel *kernel, const struct ko *image);
 
 /* Whether the kernel counts @license, which may be NULL, as compatible with its own. */
 bool license_is_free(const char *license);

@@ -370,7 +370,6 @@ bool index_fill(const char *dir, void *kernel, GError **error)
 	if (filler.image)
 		read_image(&filler);
 	add_number(&filler, "has-image", !!filler.image);
-	add_number(&filler, "features", features_probe(kernel, filler.image));
 	read_modules(&filler);
 	read_built_in(&filler);
 	read_reference(&filler);

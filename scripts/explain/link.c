@@ -449,7 +449,7 @@ static void check_clashes(struct load *load)
 	const struct ko_export *export;
 
 	if (is_present(load, verdict->name)) {
-		bool early = target_has(load->linker->target, FEATURE_EARLY_NAME);
+		bool early = target_has(load->linker->target, DIFFERENCE_EARLY_NAME_CHECK);
 
 		verdict_refuse(verdict, early ? CAUSE_ALREADY_LOADED : CAUSE_ALREADY_LOADED_LATE,
 			       "a module called %s is loaded already", verdict->name);

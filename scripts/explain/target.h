@@ -5,6 +5,7 @@
 
 #include "scripts/explain/explain.h"
 #include "scripts/explain/index.h"
+#include "scripts/kernel/differences.h"
 #include "scripts/ko/machine.h"
 #include "scripts/ko/signature.h"
 
@@ -32,9 +33,9 @@ static inline const char *target_config(const struct explain_target *target, con
 	return kernel_config(target->kernel, option);
 }
 
-static inline bool target_has(const struct explain_target *target, enum feature feature)
+static inline bool target_has(const struct explain_target *target, enum difference difference)
 {
-	return target->index.features & 1U << feature;
+	return kernel_has(target->kernel, difference);
 }
 
 const struct ko_keyring *target_keyring(const struct explain_target *target);

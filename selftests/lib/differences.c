@@ -3,6 +3,13 @@
 #include <string.h>
 
 #include "selftests/lib/differences.h"
+#include "selftests/lib/needs.h"
+
+const struct difference_row difference_rows[DIFFERENCE_COUNT] = {
+#define DIFFERENCE(row, since, ...) { .name = #row, .releases = since, __VA_ARGS__ },
+#include "selftests/lib/differences_table.h"
+#undef DIFFERENCE
+};
 
 static const struct {
 	const char *old_name;
@@ -12,6 +19,12 @@ static const struct {
 	{ .old_name = "CRYPTO_SM3_GENERIC", .new_name = "CRYPTO_SM3" },
 	{ .old_name = "PROC_SYSCTL", .new_name = "SYSCTL" },
 };
+
+bool differences_series_is_unknown(const char *version)
+{
+	/* No stable update has so high a number, so only a later series comes after it. */
+	return needs_version_has(version, NEWEST_KNOWN_SERIES ".1000000");
+}
 
 const char *differences_other_option_name(const char *option)
 {

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The table of what differs between kernels. It has no include guard: whoever includes it defines
+ * DIFFERENCE(name, releases, probes...) first. See struct difference_row for the columns.
+ */
+/* clang-format off */
+
+/* The checks of a module's file. */
+DIFFERENCE(EARLY_CHECKS, "6.4", /* of the unique sections, ahead of allocation and taint */
+	   .message = "section size must match the kernel's built struct module size")
+DIFFERENCE(EARLY_NAME_CHECK, "6.4",
+	   .file = "kernel/module/main.c", .code = "early_mod_check(",
+	   .message = "section size must match the kernel's built struct module size")
+DIFFERENCE(ALL_BOUNDS_BEFORE_NAMES, "6.12.117 6.13",
+	   .message = "Invalid ELF section hdr(type", .inverted = true)
+DIFFERENCE(SYMBOL_STRINGS_CHECKED, "6.13", .message = "symbol name out of bounds")
+DIFFERENCE(SYMBOL_SECTION_CHECKED, "6.1.168 6.12.80 7.0",
+	   .message = "has an invalid section index")
+DIFFERENCE(STRING_TABLE_TYPES_CHECKED, "6.1.193 6.12.117 7.3",
+	   .message = "Invalid ELF section name table type")
+
+/* Symbols. An import with no CRC is refused by Debian and accepted upstream. */
+DIFFERENCE(CRC_REQUIRED, "",
+	   .file = "kernel/module/version.c", .code = "pr_warn(\"%s: no symbol version",
+	   .message = "(debian-kernel@lists.debian.org)")
+DIFFERENCE(CRC_OPTIONAL, "",
+	   .file = "kernel/module/version.c", .code = "pr_warn_once(\"%s: no symbol version")
+DIFFERENCE(SYMBOL_GET_GPL_ONLY, "6.1.52 6.6")
+DIFFERENCE(EXTENDED_VERSIONS, "6.14", /* the loader reads them, whatever the config says */
+	   .message = "more extended version crcs than names")
+DIFFERENCE(MODULE_NAMESPACES, "6.16", /* "module:a,b*", from EXPORT_SYMBOL_FOR_MODULES() */
+	   .message = "module tries to import module namespace")
+DIFFERENCE(EXPORT_FLAGS, "7.1", /* one export table, with __kflagstab beside it */
+	   .message = "no flags for exported symbols")
+
+/* Memory. */
+DIFFERENCE(MEMORY_BY_KIND, "6.4")
+DIFFERENCE(PERCPU_RELOCATED, "6.16",
+	   .file = "kernel/module/main.c", .code = "infosec != info->index.pcpu")
+DIFFERENCE(PERCPU_RESERVE_FIXED, "6.15.1", /* allocation profiling does not enlarge it */
+	   .file = "include/linux/percpu.h", .code = "CONFIG_MEM_ALLOC_PROFILING", .inverted = true)
+
+/* Loading and unloading. */
+DIFFERENCE(NO_WAIT_FOR_GOING, "6.1.9 6.2")
+DIFFERENCE(SHARED_FILE_LOADS, "6.5")
+DIFFERENCE(SYSFS_ERRORS_FATAL, "6.12",
+	   .file = "kernel/module/sysfs.c", .code = "= add_sect_attrs(")
+DIFFERENCE(LONG_NAME_NOT_CUT, "6.1.149 6.12.43 6.17")
+DIFFERENCE(POSITIVE_INIT_NOT_DUMPED, "7.1", .message = "%s: init suspiciously returned")
+DIFFERENCE(INIT_EEXIST_IS_EBUSY, "7.1",
+	   .file = "kernel/module/main.c", .code = "-EEXIST is reserved")
+
+/* Parameters. */
+DIFFERENCE(BOOLEAN_ENABLE_DISABLE, "6.16", /* a boolean may start with e or d */
+	   .file = "lib/kstrtox.c", .code = "case 'E':")
+DIFFERENCE(CHARP_KEPT_ON_FAILURE, "6.1.191 6.12.109 7.3")
+
+/* Beyond the loader. */
+DIFFERENCE(FIRMWARE_PATH_TRIMMED, "6.4")
+DIFFERENCE(FIRMWARE_NO_DOT_DOT, "6.1.113 6.12")
+DIFFERENCE(KPROBES_COUNT_NAMESAKES, "6.12")
+
+/* clang-format on */

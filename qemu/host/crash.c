@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "scripts/base/text.h"
+#include "selftests/lib/splat.h"
 
 #define PANIC "Kernel panic - not syncing: "
 #define HALTED "System halted"
+#define INIT_FAILURE "modlab init: "
 #define SEARCHED_LINES 400
 #define PLAIN_LINES 15
 #define EXCERPT_LINES 40
@@ -29,29 +31,28 @@ bool crash_is_final(const char *console)
 				    text_last_lines(console, 2), G_REGEX_RAW, 0);
 }
 
+static const char *excerpt_start(const char *console)
+{
+	const char *recent = text_last_lines(console, SEARCHED_LINES);
+	const char *own = strstr(recent, INIT_FAILURE);
+	struct splat splat;
+
+	/* A plain warning may be long past, and would crowd out the crash. */
+	if (splat_find(recent, SPLAT_ANY & ~(SPLAT_WARNING | SPLAT_INIT_POSITIVE), &splat))
+		return own && own < splat.start ? own : splat.start;
+	return own ?: text_last_lines(console, PLAIN_LINES);
+}
+
 char *crash_excerpt(const char *console)
 {
-	static const char first_line[] =
-		"^.*(BUG: |kernel BUG at|Oops|general protection fault|Unable to handle|"
-		"Internal error|CFI failure|NMI received|modlab init: |" PANIC ")";
 	static const char noise[] =
 		"^(\\[[^]]*\\])* *(\\? |</?[A-Z]+>|Code: |Hardware name|Kernel Offset|PKRU|"
 		"([A-Z][A-Z0-9]{1,2}|x[0-9]+|sp) ?: +([0-9a-f]{4}[: (]|[0-9a-f]{16}))";
-	g_autoptr(GRegex) start = g_regex_new(first_line, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
 	g_autoptr(GRegex) skip = g_regex_new(noise, G_REGEX_RAW, 0, NULL);
-	const char *from = text_last_lines(console, SEARCHED_LINES);
-	g_autoptr(GMatchInfo) match = NULL;
 	GString *excerpt = g_string_new(NULL);
-	g_auto(GStrv) lines = NULL;
-	int offset, kept = 0;
+	g_auto(GStrv) lines = g_strsplit(excerpt_start(console), "\n", -1);
+	int kept = 0;
 
-	if (g_regex_match(start, from, 0, &match) &&
-	    g_match_info_fetch_pos(match, 0, &offset, NULL))
-		from += offset;
-	else
-		from = text_last_lines(console, PLAIN_LINES);
-
-	lines = g_strsplit(from, "\n", -1);
 	for (char **line = lines; *line && kept < EXCERPT_LINES; line++) {
 		bool is_location = strstr(*line, "RIP: 0010:");
 

@@ -14,6 +14,7 @@
 #include "scripts/check/refusal.h"
 #include "scripts/check/run.h"
 #include "scripts/check/tags.h"
+#include "scripts/klog/errnos.h"
 
 #define MAX_RESTARTS 4
 #define SOON_MS 1000
@@ -73,7 +74,7 @@ static bool shut_down(struct run *run)
 
 static void judge_failed_init(struct run *run)
 {
-	g_autofree char *reason = refusal_errno_text(run_init_errno(run));
+	g_autofree char *reason = klog_errno_text(run_init_errno(run));
 
 	if (run_stage_requested(run))
 		return;
@@ -183,7 +184,7 @@ static bool race(struct run *run)
 	failure = facts_first(session->facts, "cycle");
 	if (!failure)
 		return shut_down(run);
-	reason = refusal_errno_text(fact_number(failure->fields[3]));
+	reason = klog_errno_text(fact_number(failure->fields[3]));
 	finding_add_evidence(checked_add(run->subject->result, BUG_CYCLES_FAIL,
 					 "under %s cycles, %s %s fails with %s", failure->fields[0],
 					 failure->fields[2], failure->fields[1], reason),

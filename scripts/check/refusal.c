@@ -1,20 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/check/refusal.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "scripts/base/text.h"
 #include "scripts/explain/explain.h"
-
-char *refusal_errno_text(gint64 number)
-{
-	const char *name = number > 0 && number < 4096 ? strerrorname_np((int)number) : NULL;
-
-	if (!name)
-		return g_strdup_printf("error %" G_GINT64_FORMAT, number);
-	return g_strdup_printf("%s (%s)", name, strerrordesc_np((int)number));
-}
+#include "scripts/klog/errnos.h"
 
 /* The first reason that `modlab explain` finds to refuse the module, or NULL. */
 static const struct cause *find_cause(const GPtrArray *verdicts, const char *name)
@@ -43,7 +34,7 @@ void refusal_of_load(const struct life *life, gint64 number, const char *log)
 	g_autoptr(explain_target) target = explain_target_new(subject->kernel, life->append, NULL);
 	g_autoptr(GPtrArray) predicted = target ? explain_files(target, &request, NULL) : NULL;
 	g_autoptr(GPtrArray) logged = explain_log(log, strlen(log));
-	g_autofree char *reason = refusal_errno_text(number);
+	g_autofree char *reason = klog_errno_text(number);
 	const struct cause *cause = find_cause(predicted, subject->ko->name) ?:
 					    find_cause(logged, subject->ko->name);
 	const char *why = cause ? cause->message->str : "";
@@ -80,7 +71,7 @@ void refusal_of_unload(const struct subject *subject, gint64 number, const struc
 {
 	const struct fact *count = facts_first(facts, "refcount");
 	struct checked *result = subject->result;
-	g_autofree char *reason = refusal_errno_text(number);
+	g_autofree char *reason = klog_errno_text(number);
 
 	if (number == EBUSY && !ko_symbol(subject->ko, "cleanup_module")) {
 		checked_add(result, BUG_NO_EXIT,

@@ -6,9 +6,6 @@
 #include "scripts/check/facts.h"
 #include "scripts/check/life.h"
 
-/* "EBUSY (Device or resource busy)". */
-char *refusal_errno_text(gint64 number);
-
 /* @log is what the kernel said meanwhile. */
 void refusal_of_load(const struct life *life, gint64 number, const char *log);
 void refusal_of_unload(const struct subject *subject, gint64 number, const struct facts *facts);

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/check/run.h"
 
-#include <errno.h>
-
 #include "scripts/base/text.h"
 #include "scripts/check/leftovers.h"
 #include "scripts/check/refusal.h"
 #include "scripts/kernel/module.h"
+#include "scripts/klog/errnos.h"
 
 /* How long the kernel is given, in turn, to finish what it frees late. */
 static const char *const settling_ms[] = { "1", "150", "700" };
@@ -55,7 +54,7 @@ static bool dependencies_loaded(struct run *run)
 	if (!failure || run_stage_requested(run))
 		return !failure;
 	number = fact_number(failure->fields[1]);
-	reason = refusal_errno_text(number);
+	reason = klog_errno_text(number);
 	if (run_means_no_hardware(run, number))
 		run_not_exercised(run, g_strdup_printf("it needs %s, which finds no hardware: %s",
 						       failure->fields[0], reason));
@@ -109,7 +108,7 @@ gint64 run_init_errno(const struct run *run)
 void run_report_failed_init(struct run *run, enum bug bug, const char *which)
 {
 	const struct fact *init = facts_first(run->session.facts, "init");
-	g_autofree char *reason = refusal_errno_text(run_init_errno(run));
+	g_autofree char *reason = klog_errno_text(run_init_errno(run));
 	struct finding *finding =
 		checked_add(run->subject->result, bug, "%s fails with %s", which, reason);
 

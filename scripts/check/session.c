@@ -4,9 +4,10 @@
 #include <string.h>
 
 #include "scripts/base/text.h"
+#include "scripts/check/complaint.h"
 #include "scripts/check/delay.h"
-#include "scripts/check/splat.h"
 #include "scripts/kernel/stage.h"
+#include "scripts/klog/log.h"
 
 /* The guest's own limit comes first, since it can tell where the module is stuck. */
 #define GRACE_SECONDS 15
@@ -73,22 +74,22 @@ void session_end(struct session *session)
 }
 
 static void add_report(const struct subject *subject, struct finding *finding,
-		       const struct splat *splat)
+		       const struct complaint *report)
 {
 	if (finding->evidence->len)
 		return;
-	for (guint i = 0; i < splat->lines->len; i++)
-		subject_add_frame(subject, finding, splat->lines->pdata[i]);
+	for (guint i = 0; i < report->lines->len; i++)
+		subject_add_frame(subject, finding, report->lines->pdata[i]);
 }
 
 /* The loader does not check for that, but goes on to the module notifiers, which sleep. */
-static bool exit_kept_lock(const struct subject *subject, const struct splat *splat)
+static bool exit_kept_lock(const struct subject *subject, const struct complaint *report)
 {
 	bool in_notifiers = false;
 
 	/* Only the backtrace counts: above it, lockdep says where the module took the lock. */
-	for (guint i = splat->lines->len; i--;) {
-		const char *line = splat->lines->pdata[i];
+	for (guint i = report->lines->len; i--;) {
+		const char *line = report->lines->pdata[i];
 
 		if (g_str_has_prefix(line, "Call "))
 			return in_notifiers;
@@ -100,27 +101,27 @@ static bool exit_kept_lock(const struct subject *subject, const struct splat *sp
 }
 
 /* The kernel complains, but need not have stopped. */
-static void judge_complaint(struct session *session, enum stage stage, const struct splat *splat)
+static void judge_complaint(struct session *session, enum stage stage, const struct complaint *report)
 {
 	const struct subject *subject = session->subject;
-	bool kept_lock = stage == STAGE_EXIT && splat->bug == BUG_SLEEPS_ATOMIC &&
-			 exit_kept_lock(subject, splat);
-	enum bug bug = kept_lock ? BUG_LOCKING : splat->bug;
+	bool kept_lock = stage == STAGE_EXIT && report->bug == BUG_SLEEPS_ATOMIC &&
+			 exit_kept_lock(subject, report);
+	enum bug bug = kept_lock ? BUG_LOCKING : report->bug;
 	struct finding *finding = checked_find(subject->result, bug);
 
 	if (!finding)
 		finding = checked_add(subject->result, bug, "%s: %s", stages[stage].when,
 				      kept_lock ? "it returns with a spinlock held" :
-						  splat->headline);
-	add_report(subject, finding, splat);
+						  report->headline);
+	add_report(subject, finding, report);
 }
 
-static void judge_loss(struct session *session, enum stage stage, const struct splat *splat)
+static void judge_loss(struct session *session, enum stage stage, const struct complaint *report)
 {
 	const struct subject *subject = session->subject;
 	enum vm_end end = session->result.end;
 	const char *when = stages[stage].when;
-	g_autoptr(splat_report) stall = splat_find(session->log, SPLAT_STALL);
+	g_autoptr(complaint) stall = complaint_find(session->log, SPLAT_STALL);
 	struct finding *finding;
 
 	if (end == VM_TIMEOUT && stage == STAGE_SCRIPT) {
@@ -129,16 +130,16 @@ static void judge_loss(struct session *session, enum stage stage, const struct s
 				      SCRIPT_FACTOR * session->timeout_s);
 		finding_add_evidence(finding, "%s", text_last_lines(session->result.out->str, 30));
 	} else if (end == VM_TIMEOUT || end == VM_HANG) {
-		splat = stall ?: splat;
+		report = stall ?: report;
 		finding = checked_add(subject->result, stages[stage].hang, "the kernel hangs %s",
 				      when);
 	} else {
 		finding = checked_add(subject->result, stages[stage].crash,
 				      "the kernel crashes %s: %s", when,
-				      splat ? splat->headline : vm_end_text(end));
+				      report ? report->headline : vm_end_text(end));
 	}
-	if (splat)
-		add_report(subject, finding, splat);
+	if (report)
+		add_report(subject, finding, report);
 	else
 		finding_add_evidence(finding, "%s", text_last_lines(session->log, 15));
 }
@@ -155,12 +156,12 @@ static void judge_hang(struct session *session, enum stage stage)
 }
 
 /* The kernel's own error paths warn when they are made to run, which is not the module's doing. */
-static bool is_expected(const struct session *session, enum stage stage, const struct splat *splat)
+static bool is_expected(const struct session *session, enum stage stage, const struct complaint *report)
 {
-	if (!session->injecting || stage != STAGE_INIT || splat->bug != BUG_WARNING)
+	if (!session->injecting || stage != STAGE_INIT || report->bug != BUG_WARNING)
 		return false;
-	for (guint i = 0; i < MIN(splat->lines->len, 2); i++)
-		if (subject_has_place(session->subject, splat->lines->pdata[i]))
+	for (guint i = 0; i < MIN(report->lines->len, 2); i++)
+		if (subject_has_place(session->subject, report->lines->pdata[i]))
 			return false;
 	return true;
 }
@@ -211,7 +212,7 @@ static void execute(struct session *session, enum stage stage, const char *const
 		weigh_time_out(session, g_get_monotonic_time() - start,
 			       delay_so_far(session->processors) - delay);
 	session->log =
-		splat_plain_log(result->end == VM_EXITED ? result->log->str : result->console->str);
+		klog_plain(result->end == VM_EXITED ? result->log->str : result->console->str);
 	g_debug("%s %s: %s\n%s%s", subject->ko->name, argv[1], vm_end_text(result->end),
 		result->out->str, session->log);
 }
@@ -219,24 +220,24 @@ static void execute(struct session *session, enum stage stage, const char *const
 bool session_run(struct session *session, enum stage stage, const char *const *argv)
 {
 	const struct vm_result *result = &session->result;
-	g_autoptr(splat_report) splat = NULL;
+	g_autoptr(complaint) report = NULL;
 
 	execute(session, stage, argv);
-	splat = splat_find(session->log, SPLAT_COMPLAINT | SPLAT_CRASH);
-	if (splat && splat->bug) {
-		if (stage != STAGE_DEPENDENCIES && !is_expected(session, stage, splat)) {
-			judge_complaint(session, stage, splat);
+	report = complaint_find(session->log, SPLAT_COMPLAINT | SPLAT_CRASH);
+	if (report && report->bug) {
+		if (stage != STAGE_DEPENDENCIES && !is_expected(session, stage, report)) {
+			judge_complaint(session, stage, report);
 			/* After anything worse, what else goes wrong is likely to follow from it. */
-			if (splat->bug != BUG_WARNING && splat->bug != BUG_INIT_POSITIVE)
+			if (report->bug != BUG_WARNING && report->bug != BUG_INIT_POSITIVE)
 				return false;
 		}
-		splat_free(splat);
-		splat = splat_find(session->log, SPLAT_CRASH);
+		complaint_free(report);
+		report = complaint_find(session->log, SPLAT_CRASH);
 	}
-	if (result->end == VM_POWEROFF && stage == STAGE_SHUTDOWN && !splat)
+	if (result->end == VM_POWEROFF && stage == STAGE_SHUTDOWN && !report)
 		return true;
-	if (result->end != VM_EXITED || splat) {
-		judge_loss(session, stage, splat);
+	if (result->end != VM_EXITED || report) {
+		judge_loss(session, stage, report);
 		return false;
 	}
 	if (facts_first(session->facts, "hung")) {

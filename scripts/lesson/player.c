@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "scripts/base/process.h"
-#include "scripts/check/splat.h"
+#include "scripts/klog/log.h"
 #include "scripts/kernel/stage.h"
 #include "scripts/lab/lab.h"
 #include "scripts/lab/plug.h"
@@ -297,7 +297,7 @@ static bool run_guest_step(struct player *player, const char *line, struct obser
 	if (result.end != VM_EXITED && !crashed)
 		return vm_fail(guest, &result, error) || fail_as(error, STATUS_FAILED);
 	seen->output = g_strdup(result.out->str);
-	seen->log = splat_plain_log(crashed ? result.console->str : result.log->str);
+	seen->log = klog_plain(crashed ? result.console->str : result.log->str);
 	seen->ending = crashed ? ENDING_CRASH : result.status;
 	if (crashed)
 		player_drop_guest(player);

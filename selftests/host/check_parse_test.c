@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Judging kernel logs and the guest's facts, without a guest. */
 #include "scripts/check/leftovers.h"
-#include "scripts/check/splat.h"
+#include "scripts/check/complaint.h"
 #include "scripts/check/tags.h"
 #include "selftests/host/lib/testing.h"
 
@@ -43,8 +43,8 @@ static const struct {
 static void test_logs(void)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(logs); i++) {
-		g_autofree char *plain = splat_plain_log(logs[i].log);
-		g_autoptr(splat_report) splat = splat_find(plain, SPLAT_COMPLAINT | SPLAT_CRASH);
+		g_autofree char *plain = klog_plain(logs[i].log);
+		g_autoptr(complaint) splat = complaint_find(plain, SPLAT_COMPLAINT | SPLAT_CRASH);
 
 		g_assert_cmpstr(splat ? splat->headline : NULL, ==, logs[i].headline);
 		g_assert_cmpint(splat ? splat->bug : BUG_NONE, ==, logs[i].bug);
@@ -135,8 +135,8 @@ static void test_mangled(void)
 	for (int round = 0; round < ROUNDS; round++) {
 		g_autofree char *facts = mangle(ANY(surveys).facts, ANY(surveys).facts);
 		g_autofree char *log = mangle(ANY(logs).log, ANY(logs).log);
-		g_autofree char *plain = splat_plain_log(log);
-		g_autoptr(splat_report) splat = splat_find(plain, SPLAT_COMPLAINT | SPLAT_CRASH);
+		g_autofree char *plain = klog_plain(log);
+		g_autoptr(complaint) splat = complaint_find(plain, SPLAT_COMPLAINT | SPLAT_CRASH);
 		struct checked *result = judge(facts);
 
 		if (splat) {

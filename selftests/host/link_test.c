@@ -183,12 +183,12 @@ static void test_crash_is_found_in_any_noise(void)
 		for (int size = g_rand_int_range(random, 0, 5000); size--;)
 			g_string_append_c(console, g_rand_int_range(random, 1, 256));
 		g_assert_cmpint(crash_kind(console->str, VM_DIED), ==, VM_DIED);
-		g_string_append(console, "\r\n[ 1.0] BUG: here\r\n[ 1.0] RAX: 0000000000000000\r\n"
+		g_string_append(console, "\r\n[ 1.0] kernel BUG at m.c:1!\r\n[ 1.0] RAX: 0000000000000000\r\n"
 					 "[ 1.1] Kernel panic - not syncing: Fatal exception\r\n");
 		g_assert_cmpint(crash_kind(console->str, VM_DIED), ==, VM_OOPS);
 		excerpt = crash_excerpt(console->str);
 		g_assert_cmpstr(excerpt, ==,
-				"  [ 1.0] BUG: here\n"
+				"  [ 1.0] kernel BUG at m.c:1!\n"
 				"  [ 1.1] Kernel panic - not syncing: Fatal exception\n");
 	}
 }

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/check/complaint.h"
+
+constexpr int MAX_HEADLINE = 300;
+
+static enum bug bug_of(enum splat_kind kind)
+{
+	switch (kind) {
+	case SPLAT_WARNING:
+		return BUG_WARNING;
+	case SPLAT_SLEEPS_ATOMIC:
+		return BUG_SLEEPS_ATOMIC;
+	case SPLAT_LOCKING:
+		return BUG_LOCKING;
+	case SPLAT_CORRUPTION:
+		return BUG_CORRUPTION;
+	case SPLAT_SLAB_LEAK:
+		return BUG_MEMORY_LEAK;
+	case SPLAT_INIT_POSITIVE:
+		return BUG_INIT_POSITIVE;
+	default:
+		return BUG_NONE;
+	}
+}
+
+struct complaint *complaint_find(const char *log, enum splat_kind kinds)
+{
+	struct complaint *complaint;
+	struct splat splat;
+
+	if (!splat_find(log, kinds, &splat))
+		return NULL;
+	complaint = g_new(struct complaint, 1);
+	complaint->bug = bug_of(splat.kind);
+	complaint->headline = g_strndup(splat.title, MIN(splat.title_length, MAX_HEADLINE));
+	complaint->lines = klog_brief(&splat);
+	return complaint;
+}
+
+void complaint_free(struct complaint *complaint)
+{
+	if (!complaint)
+		return;
+	g_free(complaint->headline);
+	g_ptr_array_unref(complaint->lines);
+	g_free(complaint);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A report of the kernel's, as the evidence for a kind of bug. */
+#ifndef MODLAB_CHECK_COMPLAINT_H
+#define MODLAB_CHECK_COMPLAINT_H
+
+#include "scripts/check/finding.h"
+#include "scripts/klog/log.h"
+
+struct complaint {
+	enum bug bug; /* BUG_NONE for a crash or a stall, where that depends on when it came */
+	char *headline;
+	GPtrArray *lines; /* see klog_brief() */
+};
+
+/* The first report of one of the @kinds in a plain @log, or NULL. Later ones tend to follow from it. */
+struct complaint *complaint_find(const char *log, enum splat_kind kinds);
+void complaint_free(struct complaint *complaint);
+
+typedef struct complaint complaint;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(complaint, complaint_free)
+
+#endif

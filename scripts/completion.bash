@@ -11,7 +11,7 @@ _modlab_words() {
 		"$program" "$command" --help | sed -n 's/^  \(-., \)\?\(--[a-z-]*\).*/\2/p'
 	else
 		case $previous in
-		--kernel) echo distro lab host ;;
+		--kernel) echo distro distro:latest lab lab:latest host ;;
 		--profile) echo permissive strict debug coverage cfi ;;
 		--arch) echo x86_64 arm64 ;;
 		--accel) echo auto kvm tcg ;;

@@ -10,13 +10,17 @@ set -u
 cells='
 distro		--arch x86_64 --kernel distro
 distro-6.1	--arch x86_64 --kernel distro:6.1
+distro-latest	--arch x86_64 --kernel distro:latest
 lab		--arch x86_64 --kernel lab
 lab-6.1		--arch x86_64 --kernel lab:6.1
-strict		--arch x86_64 --kernel lab --profile strict
-debug		--arch x86_64 --kernel lab --profile debug
-cfi		--arch x86_64 --kernel lab --profile cfi
+lab-latest	--arch x86_64 --kernel lab:latest
+strict		--arch x86_64 --kernel lab:latest --profile strict
+debug		--arch x86_64 --kernel lab:latest --profile debug
+coverage	--arch x86_64 --kernel lab:latest --profile coverage --lcov build/coverage.info
+cfi		--arch x86_64 --kernel lab:latest --profile cfi
 arm64-distro	--arch arm64 --kernel distro
-arm64-lab	--arch arm64 --kernel lab
+arm64-latest	--arch arm64 --kernel distro:latest
+arm64-lab	--arch arm64 --kernel lab:latest
 '
 
 modlab=$1

@@ -38,6 +38,7 @@ packages() {
 		build	liblzma-dev	xz-devel	-
 		test	clang-22	clang	clang
 		test	gdb	gdb	gdb
+		test	gpg,gpg-agent,apt-utils	-	-
 		test	git	git	git
 		test	rsync	rsync	rsync
 		test	cpio	cpio	cpio
@@ -47,8 +48,8 @@ packages() {
 		x86_64	qemu-system-x86	qemu-system-x86-core	qemu-system-x86
 		arm64	qemu-system-arm	qemu-system-aarch64-core	qemu-system-aarch64
 		arm64	device-tree-compiler	dtc	dtc
-		cross-x86_64	gcc-x86-64-linux-gnu,libc6-dev-amd64-cross	gcc-x86_64-linux-gnu	-
-		cross-arm64	gcc-aarch64-linux-gnu,libc6-dev-arm64-cross	gcc-aarch64-linux-gnu	aarch64-linux-gnu-gcc
+		cross-x86_64	gcc-x86-64-linux-gnu	gcc-x86_64-linux-gnu	-
+		cross-arm64	gcc-aarch64-linux-gnu	gcc-aarch64-linux-gnu	aarch64-linux-gnu-gcc
 		cfi	clang-22,lld-22,llvm-22	clang,lld,llvm	clang,lld,llvm
 		fuzz	libclang-rt-22-dev	compiler-rt	compiler-rt
 		lint	clang-format-22,clang-tidy-22	clang-tools-extra	clang

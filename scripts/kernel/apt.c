@@ -104,16 +104,25 @@ static bool hold_lists(struct apt *apt, GError **error)
 	return fs_make_dir(lists, error);
 }
 
+/* A command may open the same lists several times, but fetches them only once. */
 static bool update_lists(const struct apt *apt, GError **error)
 {
+	static char updated_lists; /* its address is the key of a GLib dataset */
 	g_autofree char *config = g_build_filename(apt->lists->path, "no-hooks.conf", NULL);
 	const struct process update = { .argv = ARGV("apt-get", "-c", config, "-q", "update") };
+	bool ok;
 
+	if (g_dataset_get_data(&updated_lists, apt->lists->path))
+		return true;
 	progress_note("Fetching the list of %s packages%s%s", apt->arch->debian,
 		      apt->suite ? " in Debian " : "", apt->suite ? apt->suite->name : "");
 	/* The host's hooks are for the host's lists, and want root. */
-	return g_file_set_contents(config, "#clear APT::Update;\n", -1, error) &&
-	       run_apt(apt, update, NULL, error);
+	ok = g_file_set_contents(config, "#clear APT::Update;\n", -1, error) &&
+	     run_apt(apt, update, NULL, error);
+	/* A suite is used even if part of it is missing, so one attempt is enough for it. */
+	if (ok || apt->suite)
+		g_dataset_set_data(&updated_lists, apt->lists->path, GINT_TO_POINTER(true));
+	return ok;
 }
 
 static void free_package(void *data)

@@ -197,6 +197,30 @@ bool kbuild_make(const struct kbuild *kbuild, const char *const *args, GError **
 		    kbuild->name, quote, log_path);
 }
 
+/*
+ * An option that the tree does not have at all was renamed or removed. That must not stop a
+ * bisection. A guest checks for what it cannot do without, and a test case for what it needs.
+ */
+static void drop_unknown_options(const struct kbuild *kbuild, GHashTable *wanted,
+				 GHashTable *actual)
+{
+	g_autoptr(GHashTable) known = NULL;
+	GHashTableIter options;
+	char *name, *value;
+
+	g_hash_table_iter_init(&options, wanted);
+	while (g_hash_table_iter_next(&options, (void **)&name, (void **)&value)) {
+		if (config_lookup(actual, name) || g_str_equal(value, "n"))
+			continue;
+		known = known ?: tree_config_options(kbuild->tree);
+		if (config_lookup(known, name))
+			continue;
+		progress_note("%s has no option CONFIG_%s, so it is built without", kbuild->name,
+			      name);
+		g_hash_table_iter_remove(&options);
+	}
+}
+
 /* Reads the .config into @actual, and fails unless it has all of @wanted. */
 static bool check_options(const struct kbuild *kbuild, GHashTable *wanted, GHashTable *actual,
 			  GError **error)
@@ -208,6 +232,8 @@ static bool check_options(const struct kbuild *kbuild, GHashTable *wanted, GHash
 	g_hash_table_remove_all(actual);
 	if (!config_read(actual, path, error))
 		return false;
+	if (!are_users)
+		drop_unknown_options(kbuild, wanted, actual);
 	unmet = config_unmet(wanted, actual);
 	if (!unmet)
 		return true;

@@ -221,6 +221,38 @@ struct tree *tree_scan(const char *dir, GError **error)
 	return scan_folder(tree, &top, "", error) ? g_steal_pointer(&tree) : NULL;
 }
 
+static void add_config_options(const char *path, const GRegex *definition, GHashTable *options)
+{
+	g_autoptr(GMatchInfo) match = NULL;
+	g_autofree char *text = NULL;
+
+	if (!g_file_get_contents(path, &text, NULL, NULL))
+		return;
+	for (g_regex_match(definition, text, 0, &match); g_match_info_matches(match);
+	     g_match_info_next(match, NULL))
+		g_hash_table_add(options, g_match_info_fetch(match, 1));
+}
+
+GHashTable *tree_config_options(const struct tree *tree)
+{
+	g_autoptr(GRegex) definition = g_regex_new("^\\s*(?:menu)?config\\s+(\\w+)",
+						   G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	GHashTable *options = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autofree char *listing = g_strdup(tree->listing->str);
+	char *rest = listing, *line;
+
+	while ((line = strsep(&rest, "\n"))) {
+		const char *name = strchr(line, '\t');
+		g_autofree char *path = NULL;
+
+		if (!name || !strstr(name, "Kconfig"))
+			continue;
+		path = g_build_filename(tree->dir, name + 1, NULL);
+		add_config_options(path, definition, options);
+	}
+	return options;
+}
+
 void tree_free(struct tree *tree)
 {
 	if (!tree)

@@ -28,6 +28,9 @@ void tree_free(struct tree *tree);
 typedef struct tree source_tree;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(source_tree, tree_free)
 
+/* The set of the options that the tree's Kconfig files define, named without "CONFIG_". */
+GHashTable *tree_config_options(const struct tree *tree);
+
 /* Makes the links in @dir, replacing all that was there but TREE_OUTPUT. */
 [[nodiscard]] bool tree_link(const struct tree *tree, const char *dir, GError **error);
 

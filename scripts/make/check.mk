@@ -14,11 +14,11 @@ host-tests: $(HOST_TESTS)
 
 # Each log is one test program's output. SLOW=1 adds the host tests that take minutes.
 HOST_LOGS := $(HOST_TESTS:build/%$(FLAVOUR)=build/logs/%.log)
-SUITE_LOGS := $(addprefix build/logs/suite-,lab.log distro.log distro-6.1.log)
+SUITE_LOGS := $(addprefix build/logs/suite-,lab.log distro.log distro-6.1.log distro-latest.log)
 
 .PHONY: check check-logs lint lab-kernel
 
-check: build/modlab ## Run the tests: the host's under ASan and UBSan, the suite on three kernels
+check: build/modlab ## Run the tests: the host's under ASan and UBSan, the suite on four kernels
 	@scripts/with-kernels.sh $(MAKE) SANITIZE=1 check-logs
 	@scripts/tally.sh sum $(SUITE_LOGS) $(HOST_LOGS)
 

@@ -2,10 +2,19 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#include "scripts/kernel/available.h"
 #include "scripts/kernel/usage.h"
 #include "scripts/modlab/command.h"
 #include "scripts/report/json.h"
 #include "scripts/report/terminal.h"
+
+static gboolean wants_available;
+
+static const GOptionEntry kernel_options[] = {
+	{ "available", 0, 0, G_OPTION_ARG_NONE, &wants_available,
+	  "With list: show the kernels that can be fetched, not the cache", NULL },
+	{},
+};
 
 /* The kinds of cache entry that are listed one by one. The many small ones are summed up. */
 static const char *const large_kinds[] = {
@@ -159,6 +168,43 @@ static bool list(const struct options *options, GError **error)
 	return true;
 }
 
+static void list_available_text(const GPtrArray *offers)
+{
+	terminal_print(stdout, STYLE_BOLD, "%-12s  %-24s  %s\n", "KERNEL", "PACKAGE VERSION",
+		       "FROM");
+	for (guint i = 0; i < offers->len; i++) {
+		const struct kernel_offer *offer = offers->pdata[i];
+
+		terminal_print(stdout, STYLE_PLAIN, "%-12s  %-24s  %s%s%s\n", offer->spec,
+			       offer->version, offer->suite ? "Debian " : "the host's apt sources",
+			       offer->suite ?: "", offer->is_latest ? " (latest)" : "");
+	}
+}
+
+static void list_available_json(const GPtrArray *offers)
+{
+	g_autoptr(json_t) list = json_array();
+
+	for (guint i = 0; i < offers->len; i++) {
+		const struct kernel_offer *offer = offers->pdata[i];
+
+		json_array_append_new(list, json_pack("{ss, so, ss?, sb}", "kernel", offer->spec,
+						      "version", json_text(offer->version), "suite",
+						      offer->suite, "latest", offer->is_latest));
+	}
+	json_print(stdout, json_pack("{sO}", "available", list));
+}
+
+static bool list_available(const struct options *options, GError **error)
+{
+	g_autoptr(GPtrArray) offers = kernel_list_available(options->kernel.arch, error);
+
+	if (offers)
+		(options->format == FORMAT_JSON ? list_available_json :
+						  list_available_text)(offers);
+	return offers;
+}
+
 static bool prune(const struct options *options, GError **error)
 {
 	const struct kernel_request *named = &options->kernel;
@@ -188,6 +234,10 @@ static int run_kernel(const struct options *options, char **args, GError **error
 		     args[is_path ? 2 : 1]);
 	else if (options->format == FORMAT_JSON && !g_str_equal(action, "list"))
 		fail(error, STATUS_USAGE, "only kernel list has --format json");
+	else if (wants_available && !g_str_equal(action, "list"))
+		fail(error, STATUS_USAGE, "only kernel list has --available");
+	else if (wants_available)
+		list_available(options, error);
 	else if (is_path)
 		print_path(options, args[1], error);
 	else if (g_str_equal(action, "build"))
@@ -210,10 +260,12 @@ static const struct command kernel_command = {
 	.examples = "  modlab kernel build --kernel lab --profile debug\n"
 		    "  modlab kernel build --kernel ~/linux --config extra.config\n"
 		    "  modlab kernel list\n"
+		    "  modlab kernel list --available\n"
 		    "  modlab kernel prune\n"
 		    "  make -C \"$(modlab kernel path build)\" M=\"$PWD\"\n",
 	.shared = OPTIONS_KERNEL | OPTIONS_BUILTIN,
 	.formats = FORMAT_TEXT | FORMAT_JSON,
+	.options = kernel_options,
 	.run = run_kernel,
 };
 COMMAND(kernel_command);

@@ -25,7 +25,8 @@ static struct kernel_fragment *fragments;
 	{ name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed.field, help, value }
 
 static const GOptionEntry kernel_entries[] = {
-	ONE("kernel", 0, kernel, "K", "distro (default), distro:6.1, lab, lab:6.1, or a path"),
+	ONE("kernel", 0, kernel, "K",
+	    "distro (default), distro:6.1, distro:latest, lab[:SERIES], or a path"),
 	ONE("profile", 0, profile, "NAME", "permissive (default), strict, debug, coverage or cfi"),
 	MANY("config", 0, fragments, "FRAGMENT", "Add a config fragment to a kernel that is built"),
 	ONE("arch", 0, arch, "ARCH", "x86_64 or arm64 (default: the host's)"),

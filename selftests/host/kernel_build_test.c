@@ -112,10 +112,10 @@ static const struct script_case cases[] = {
 	},
 	{
 		.name = "recovers-from-an-error",
-		.script = BUILT
-		"echo '#error' >>tree/kernel/core.c; ! $MODLAB kernel build --kernel tree\n"
-		"echo 'int mended;' >tree/kernel/core.c\n" AGAIN,
-		.shows = ARGV("does not build", "int mended;"),
+		.script = BUILT "echo '#error' >>tree/kernel/core.c\n"
+				"$MODLAB kernel build --kernel tree || echo status $?\n"
+				"echo 'int mended;' >tree/kernel/core.c\n" AGAIN,
+		.shows = ARGV("does not build", "status 125", "int mended;"),
 	},
 	{
 		.name = "options-that-do-not-take-are-named",
@@ -126,6 +126,35 @@ static const struct script_case cases[] = {
 		.shows = ARGV("did not take", "CONFIG_FORCED=n (came out as y)",
 			      "CONFIG_UNKNOWN_THING=m"),
 		.lacks = ARGV("CONFIG_FINE"),
+	},
+	{
+		.name = "renamed-option-takes-under-either-name",
+		.script = TREE
+		"sed -i 's|/UNKNOWN/d|/_CFI=/d|' tree/Makefile; echo CONFIG_CFI=y >f\n"
+		"grep CFI \"$($MODLAB kernel path config --kernel tree --config f)\"",
+		.shows = ARGV("CONFIG_CFI_CLANG=y"),
+	},
+	{
+		.name = "profiles-option-must-take-only-if-the-tree-has-it",
+		.script = TREE
+		"sed -i 's|/UNKNOWN/d|/_KPROBES=/d|' tree/Makefile\n"
+		"$MODLAB kernel build --kernel tree; echo 'config KPROBES' >>tree/Kconfig\n"
+		"$MODLAB kernel build --kernel tree",
+		.status = STATUS_UNTESTABLE,
+		.shows = ARGV("has no option CONFIG_KPROBES", "is ready", "did not take",
+			      "CONFIG_KPROBES=y"),
+	},
+	{
+		.name = "compiler-behind-a-wrapper-is-followed",
+		.script = TREE
+		"mkdir bin; gcc=$(command -v gcc); export CROSS_COMPILE=$PWD/bin/\n"
+		"printf '#!/bin/sh\\nexec %s/real \"$@\"\\n' $PWD >bin/gcc\n"
+		"real() { printf '#!/bin/sh\\nexec %s %s \"$@\"\\n' $gcc $1 >real; }\n"
+		"which() { $MODLAB kernel path image --kernel tree; }\n"
+		"real -O1; chmod +x real bin/gcc; first=$(which)\n"
+		"touch -d 2001-01-01 bin/gcc; [ \"$(which)\" = \"$first\" ]\n"
+		"real -O2; [ \"$(which)\" != \"$first\" ]",
+		.shows = ARGV("Building the kernel", "Updating the kernel"),
 	},
 	{
 		.name = "a-whole-config-need-not-take",
@@ -140,7 +169,7 @@ static const struct script_case cases[] = {
 		"printf 'CONFIG_MODVERSIONS = n\\r\\n\\r\\nCONFIG_EXTRA=\"a b\"' >f\n"
 		"grep -E 'MODVERSIONS|EXTRA' \"$($MODLAB kernel path config --kernel tree --config f)\"",
 		.shows = ARGV("CONFIG_EXTRA=\"a b\"\n", "# CONFIG_MODVERSIONS is not set"),
-		.lacks = ARGV("MODVERSIONS=y"),
+		.lacks = ARGV("CONFIG_MODVERSIONS=y"),
 	},
 	{
 		.name = "piped-fragment-serves-every-step-of-a-lesson",
@@ -169,9 +198,9 @@ static const struct script_case cases[] = {
 	{
 		.name = "honours-the-toolchain-variables",
 		.script = BUILT
-		"stub clang-19 odd-gcc; LLVM=-19 image --kernel tree; CROSS_COMPILE=odd- image --kernel tree\n"
+		"stub clang-22 odd-gcc; LLVM=-22 image --kernel tree; CROSS_COMPILE=odd- image --kernel tree\n"
 		"KBUILD_OUTPUT=/nowhere MAKEFLAGS=-n image --kernel tree --profile strict",
-		.shows = ARGV("LLVM=-19 for ", "LLVM= for odd-", "first greeting"),
+		.shows = ARGV("LLVM=-22 for ", "LLVM= for odd-", "first greeting"),
 	},
 	{
 		.name = "uses-ccache-except-with-incbin",

@@ -21,6 +21,15 @@ static const struct script_case package_cases[] = {
 			      "common half of 6.12.3", "modules.dep.bin"),
 	},
 	{
+		.name = "ubuntus-extra-modules",
+		.script =
+			"publish_kernel 6.8.0-9 $NATIVE generic\n"
+			"p=linux-modules-extra-6.8.0-9-generic; d=$p/lib/modules/6.8.0-9-generic\n"
+			"mkdir -p $d/extra-drivers; publish $p 1 $NATIVE; apt_update\n"
+			"ls \"$($MODLAB kernel path modules)\"",
+		.shows = ARGV("extra-drivers"),
+	},
+	{
 		.name = "cached-runs-no-apt",
 		.script = PUBLISHED "image >/dev/null 2>&1\n" NO_APT "image",
 		.shows = ARGV("image of 6.1.0-9"),
@@ -102,7 +111,7 @@ static const struct script_case package_cases[] = {
 		.name = "unknown-series",
 		.script = PUBLISHED "$MODLAB kernel build --kernel distro:6.12",
 		.status = STATUS_USAGE,
-		.shows = ARGV("no kernel of the series 6.12; its newest is 6.1.0-9"),
+		.shows = ARGV("no kernel of the series 6.12; it has: 6.1\n"),
 	},
 	{
 		.name = "build-options-are-not-ignored",
@@ -118,6 +127,82 @@ static const struct script_case package_cases[] = {
 			"cmp distro host; PATH=$PWD/bin $MODLAB kernel build --kernel lab",
 		.status = STATUS_UNTESTABLE,
 		.shows = ARGV("apt, which this host lacks"),
+	},
+};
+
+/* The host has oldstable. The newest series is in backports, as is usual before a Debian release. */
+#define SUITES                                                                       \
+	"sign_with debian; publish_kernel 6.1.0-9; release oldstable\n"              \
+	"release oldstable-backports; publish_kernel 6.12.3+deb13; release stable\n" \
+	"publish_kernel 7.2.1+deb14; release unstable; use_suite oldstable\n"
+#define BACKPORTS \
+	"publish_kernel 7.10.2+deb13; publish_kernel 7.3.1+deb13; release stable-backports\n"
+
+static const struct script_case suite_cases[] = {
+	{
+		.name = "series-and-latest",
+		.script = SUITES BACKPORTS
+		"for k in distro distro:6.12 distro:7.2 distro:latest distro; do image --kernel $k; done",
+		.shows = ARGV("image of 6.1.0-9", "image of 6.12.3", "image of 7.2.1",
+			      "image of 7.10.2", "image of 6.1.0-9"),
+	},
+	{
+		.name = "hosts-own-series-fetches-no-list",
+		.script = SUITES "image --kernel distro:6.1",
+		.shows = ARGV("image of 6.1.0-9"),
+		.lacks = ARGV("Fetching"),
+	},
+	{
+		.name = "cached-latest-runs-no-apt",
+		.script = SUITES BACKPORTS "image --kernel distro:latest >/dev/null 2>&1\n" NO_APT
+					   "image --kernel distro:latest",
+		.shows = ARGV("image of 7.10.2"),
+		.lacks = ARGV("modlab:"),
+	},
+	{
+		.name = "available",
+		.script = SUITES "publish linux-source-7.3 7.3.1-1 all\n" BACKPORTS
+				 "$MODLAB kernel list --available | tr -s ' '\n"
+				 "$MODLAB kernel list --available --format json",
+		.shows = ARGV("distro:6.1 1 the host's apt sources\ndistro:6.12 1 Debian stable\n",
+			      "distro:7.2 1 Debian unstable\ndistro:7.3 1 Debian stable\n",
+			      "distro:7.10 1 Debian stable (latest)\n",
+			      "lab:7.3 7.3.1-1 Debian stable (latest)\n", "\"suite\": null",
+			      "\"latest\": true"),
+	},
+	{
+		.name = "mirror-without-backports",
+		.script = SUITES "image --kernel distro:latest",
+		.shows = ARGV("Part of Debian stable is left out", "image of 7.2.1"),
+	},
+	{
+		.name = "signature-of-a-stranger-is-refused",
+		.script = SUITES "sign_with stranger\n" BACKPORTS
+				 "echo 'Acquire::AllowInsecureRepositories \"true\";' >>apt/conf\n"
+				 "echo 'APT::Get::AllowUnauthenticated \"true\";' >>apt/conf\n"
+				 "$MODLAB kernel build --kernel distro:7.3",
+		.status = STATUS_USAGE,
+		.shows = ARGV("is not signed",
+			      "no kernel of the series 7.3; it has: 6.1 6.12 7.2\n"),
+	},
+	{
+		.name = "altered-package-is-refused",
+		.script = SUITES BACKPORTS "sed -i s/image.of/IMAGE_OF/ mirror/linux-image-7.3*\n"
+					   "$MODLAB kernel build --kernel distro:7.3",
+		.status = STATUS_UNTESTABLE,
+		.shows = ARGV("Hash Sum mismatch"),
+	},
+	{
+		.name = "host-without-package-lists",
+		.script = SUITES BACKPORTS
+		"find apt/lists -type f -delete; image --kernel distro:7.3",
+		.shows = ARGV("image of 7.3.1"),
+	},
+	{
+		.name = "other-distributions-mirror-is-not-searched",
+		.script = SUITES "publish_kernel 6.8.0-9; release noble Ubuntu; use_suite noble\n"
+				 "image --kernel distro:latest",
+		.shows = ARGV("reaches no Debian mirror", "image of 6.8.0-9"),
 	},
 };
 
@@ -296,6 +381,7 @@ int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	script_cases_add("/kernel/package", package_cases, G_N_ELEMENTS(package_cases));
+	script_cases_add("/kernel/suite", suite_cases, G_N_ELEMENTS(suite_cases));
 	script_cases_add("/kernel/path", path_cases, G_N_ELEMENTS(path_cases));
 	script_cases_add("/kernel/cache", cache_cases, G_N_ELEMENTS(cache_cases));
 	return g_test_run();

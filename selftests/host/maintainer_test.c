@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a maintainer does with `modlab test`. The slow ones build kernels or run the suite often. */
+#include "scripts/kernel/kbuild.h"
+#include "scripts/kernel/source.h"
 #include "selftests/host/lib/testing.h"
 
 #define STABLE_RUNS "30"
@@ -44,11 +46,51 @@ static void test_bisect(void)
 					   run->out->str, 0, 0));
 }
 
+static void test_bisect_across_series(void)
+{
+	const struct process_result *run =
+		shell_run("\"$TOP\"/selftests/host/data/kernel/bisect-series.sh");
+
+	assert_status(run, 0);
+	assert_lacks(run->out->str, "# skip: ");
+	g_assert_true(g_regex_match_simple("# first bad commit: .* accept any flag\n",
+					   run->out->str, 0, 0));
+}
+
+/* Compiling each of these would take hours, so they are only configured. */
+static void test_profiles_configure(const void *series)
+{
+	g_autoptr(GError) error = NULL;
+	g_autofree char *tarball = NULL;
+	g_autoptr(cache_entry) package = source_package(series, false, &tarball, &error);
+	g_autoptr(cache_entry) source =
+		package ? source_unpack(tarball, strrchr(package->path, '/') + 1, false, &error) :
+			  NULL;
+	g_autofree char *dir = source ? g_build_filename(source->path, SOURCE_DIR, NULL) : NULL;
+	g_autoptr(source_tree) tree = dir ? tree_scan(dir, &error) : NULL;
+
+	g_assert_no_error(error);
+	for (const char *const *profile = ARGV("permissive", "strict", "debug", "coverage", "cfi");
+	     *profile; profile++) {
+		const struct kernel_request request = { .arch = arch_find(NULL, NULL),
+							.profile = *profile };
+		g_autoptr(kernel_recipe) recipe = recipe_new(&request, &error);
+		struct kbuild kbuild = { .name = *profile, .tree = tree, .recipe = recipe };
+		g_autofree char *workspace = g_strconcat("configure-only-", series, NULL);
+		bool ok = recipe && kbuild_open(&kbuild, ARGV(workspace), &error) &&
+			  kbuild_configure(&kbuild, &error);
+
+		g_assert_no_error(error);
+		g_assert_true(ok);
+		kbuild_close(&kbuild);
+	}
+}
+
 /* A new compiler can emit relocations that the loader lacks, and only a real load shows it. */
 static void test_tree_built_with_clang(void)
 {
 	const struct process_result *run = shell_run(
-		"set -e; tree=$(\"$MODLAB\" kernel path source --kernel lab); export LLVM=-19\n"
+		"set -e; tree=$(\"$MODLAB\" kernel path source --kernel lab:latest); export LLVM=-22\n"
 		"\"$MODLAB\" test --kernel \"$tree\" --profile cfi loader/relocation\n"
 		"grep CC_IS_CLANG \"$(\"$MODLAB\" kernel path config --kernel \"$tree\" --profile cfi)\"");
 
@@ -70,7 +112,7 @@ static void test_without_privileges(void)
 static void test_coverage(void)
 {
 	const struct process_result *run = shell_run(
-		"set -e; \"$MODLAB\" test --kernel lab --profile coverage --lcov 'my data' demo/params\n"
+		"set -e; \"$MODLAB\" test --kernel lab:latest --kernel lab:latest --profile coverage --lcov 'my data' demo/params\n"
 		"grep -E '^(SF|FNDA):' 'my data'");
 
 	assert_status(run, 0);
@@ -129,6 +171,11 @@ int main(int argc, char **argv)
 	if (g_test_slow()) {
 		g_test_add_func("/maintainer/tree-built-with-clang", test_tree_built_with_clang);
 		g_test_add_func("/maintainer/bisect", test_bisect);
+		g_test_add_func("/maintainer/bisect-across-series", test_bisect_across_series);
+		g_test_add_data_func("/maintainer/configure/6.1", "6.1", test_profiles_configure);
+		g_test_add_data_func("/maintainer/configure/6.12", "6.12", test_profiles_configure);
+		g_test_add_data_func("/maintainer/configure/latest", "latest",
+				     test_profiles_configure);
 		g_test_add_func("/maintainer/coverage", test_coverage);
 		g_test_add_func("/maintainer/runs-agree", test_runs_agree);
 		g_test_add_func("/maintainer/cold-agrees", test_cold_agrees);

@@ -53,7 +53,7 @@ struct use {
 };
 
 #define ARM64 " --arch arm64 "
-#define CFI " --kernel lab --profile cfi "
+#define CFI " --kernel lab:latest --profile cfi "
 #define HELLO " \"$TOP\"/modules/demo/hello.c "
 
 /* Builds hello.ko in the current folder, for the kernel that @options name. */
@@ -135,7 +135,7 @@ static const struct use uses[] = {
 	},
 	{
 		.name = "debug/run",
-		.script = "\"$MODLAB\" run --kernel lab --profile debug -- sh -c "
+		.script = "\"$MODLAB\" run --kernel lab:latest --profile debug -- sh -c "
 			  "'plug edu && modprobe demo_edu && ! dmesg | grep AE_AML && dmesg'",
 		.output = "is alive",
 	},
@@ -153,8 +153,8 @@ static const struct use uses[] = {
 	{
 		/* The release is the same, and only the checksum of struct module tells. */
 		.name = "cfi/gcc-module-refused",
-		.script = MAKE_HELLO(" --kernel lab ") "\"$MODLAB\" explain --verify" CFI
-						       "hello.ko",
+		.script = MAKE_HELLO(" --kernel lab:latest ") "\"$MODLAB\" explain --verify" CFI
+							      "hello.ko",
 		.status = 1,
 		.output = "module_layout",
 	},

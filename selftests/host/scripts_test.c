@@ -34,6 +34,18 @@ static void test_setup_prints_the_command(void)
 	}
 }
 
+static void test_old_compiler_is_refused(void)
+{
+	const struct process_result *result;
+
+	scratch_file("old-gcc", "echo 'gcc version 15.2.0 (Debian)' >&2");
+	result = shell_run(
+		"make -s -C \"$TOP\" COMPILER_STAMP=$PWD/stamp CC=\"sh $PWD/old-gcc\" $PWD/stamp");
+	assert_status(result, 2);
+	assert_contains(result->err->str, "modlab needs GCC 16 or later");
+	assert_contains(result->err->str, "is GCC 15.");
+}
+
 static void test_tally(void)
 {
 	static const char *const runs[][2] = {
@@ -61,6 +73,7 @@ int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/setup/prints-the-command", test_setup_prints_the_command);
+	g_test_add_func("/make/old-compiler-is-refused", test_old_compiler_is_refused);
 	g_test_add_func("/tally/counts", test_tally);
 	return g_test_run();
 }

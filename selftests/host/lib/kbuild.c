@@ -66,7 +66,7 @@ const struct process_result *plain_make(const struct kernel *kernel, const char 
 	g_strv_builder_addv(builder, (const char **)args);
 	argv = g_strv_builder_end(builder);
 	make.argv = (const char *const *)argv;
-	process_run(&make, &result, &error);
+	(void)process_run(&make, &result, &error);
 	g_assert_no_error(error);
 	return &result;
 }

@@ -22,7 +22,7 @@ static const struct process_result *run(struct process *process)
 	g_autoptr(GError) error = NULL;
 
 	process->timeout_s = TIMEOUT_S;
-	process_run(process, &last_result, &error);
+	(void)process_run(process, &last_result, &error);
 	g_assert_no_error(error);
 	return &last_result;
 }
@@ -40,7 +40,7 @@ const struct process_result *modlab_run(const char *const *args)
 
 static void remove_link_dir(void *path)
 {
-	fs_remove_tree(path, NULL);
+	(void)fs_remove_tree(path, NULL);
 	g_free(path);
 }
 

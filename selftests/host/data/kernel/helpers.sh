@@ -100,8 +100,39 @@ publish_kernel() {
 	publish "linux-kbuild-$1" 1 "$arch"
 }
 
+# sign_with KEY: from now on, release() signs with this key. apt trusts only the key "debian".
+sign_with() {
+	export GNUPGHOME=$HERE/keys-$1
+	mkdir -m 700 "$GNUPGHOME"
+	gpg --quiet --batch --passphrase '' --quick-generate-key "$1" ed25519 sign never 2>/dev/null
+	gpgconf --kill gpg-agent
+	[ "$1" != debian ] || gpg --export >apt/trusted/debian.gpg
+}
+
+# release SUITE [ORIGIN]: turns what has been published into a signed suite on the mirror ./mirror.
+release() {
+	local dists=mirror/dists/$1
+
+	mkdir -p "$dists/main/binary-$NATIVE"
+	mv archive/Packages "$dists/main/binary-$NATIVE"
+	find archive -name '*.deb' -exec mv -t mirror {} +
+	touch archive/Packages
+	{
+		printf '%s\n' "Origin: ${2:-Debian}" "Label: ${2:-Debian}" "Suite: $1" "Components: main"
+		apt-ftparchive release "$dists"
+	} >Release
+	gpg --quiet --batch --yes --clearsign --output "$dists/InRelease" Release
+	gpgconf --kill gpg-agent
+}
+
+# use_suite SUITE: makes it the host's only source.
+use_suite() {
+	echo "deb copy:$HERE/mirror $1 main" >apt/sources.list
+	apt_update
+}
+
 set_up_apt() {
-	mkdir -p apt/lists/partial apt/none apt/cache archive
+	mkdir -p apt/lists/partial apt/none apt/cache apt/trusted archive
 	touch apt/status archive/Packages
 	echo "deb [trusted=yes] copy:$HERE/archive ./" >apt/sources.list
 	cat >apt/conf <<-EOF
@@ -110,6 +141,7 @@ set_up_apt() {
 		Dir::Etc::sourcelist "$HERE/apt/sources.list";
 		Dir::Etc::sourceparts "$HERE/apt/none";
 		Dir::Etc::preferencesparts "$HERE/apt/none";
+		Dir::Etc::trustedparts "$HERE/apt/trusted";
 		Dir::State::lists "$HERE/apt/lists";
 		Dir::State::status "$HERE/apt/status";
 		Dir::Cache "$HERE/apt/cache";

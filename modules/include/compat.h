@@ -28,11 +28,25 @@
 #define __stringify(...) 0
 #if MODULE_IMPORT_NS(1)
 #define COMPAT_NS(name) #name
+#define COMPAT_NS_IS_STRING
 #else
 #define COMPAT_NS(name) name
 #endif
 #pragma pop_macro("__stringify")
 #pragma pop_macro("MODULE_INFO")
+#endif
+
+/*
+ * EXPORT_SYMBOL_FOR_MODULES() came with Linux 6.16, under a longer name at first. An older kernel
+ * cannot limit an export to named modules, so there it is an ordinary GPL-only export. Stable 6.12
+ * has the longer name too, but its loader knows nothing of it; its namespaces give it away.
+ */
+#ifndef EXPORT_SYMBOL_FOR_MODULES
+#if defined(EXPORT_SYMBOL_GPL_FOR_MODULES) && defined(COMPAT_NS_IS_STRING)
+#define EXPORT_SYMBOL_FOR_MODULES(symbol, modules) EXPORT_SYMBOL_GPL_FOR_MODULES(symbol, modules)
+#else
+#define EXPORT_SYMBOL_FOR_MODULES(symbol, modules) EXPORT_SYMBOL_GPL(symbol)
+#endif
 #endif
 
 /* class_create() lost its owner argument in Linux 6.4, and turned from a macro into a function. */

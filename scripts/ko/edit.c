@@ -8,11 +8,6 @@
 #define MODULE_NAME_SIZE 56
 #define FILE_ALIGNMENT 8
 
-struct version_entry {
-	guint64 crc;
-	char name[KO_VERSION_SIZE - sizeof(guint64)];
-};
-
 struct ko_edit_private {
 	char *path;
 	char *missing; /* the first subject that an edit did not find */
@@ -22,7 +17,7 @@ struct ko_edit_private {
 	Elf64_Rela dummy_relocation;
 };
 
-static void note_missing(struct ko_edit *edit, const char *kind, const char *name)
+void ko_edit_note_missing(struct ko_edit *edit, const char *kind, const char *name)
 {
 	if (!edit->private->missing)
 		edit->private->missing = g_strdup_printf("%s %s", kind, name);
@@ -175,7 +170,7 @@ struct ko_edit_section *ko_edit_section(struct ko_edit *edit, const char *name)
 	struct ko_edit_section *section = find_section(edit, name);
 
 	if (!section)
-		note_missing(edit, "section", name);
+		ko_edit_note_missing(edit, "section", name);
 	return section ?: &edit->private->dummy_section;
 }
 
@@ -233,7 +228,7 @@ unsigned int ko_edit_symbol_index(struct ko_edit *edit, const char *name)
 	for (unsigned int i = 1; i < table->len / sizeof(*symbols); i++)
 		if (g_str_equal(string_at(names, symbols[i].st_name), name))
 			return i;
-	note_missing(edit, "symbol", name);
+	ko_edit_note_missing(edit, "symbol", name);
 	return 0;
 }
 
@@ -257,25 +252,12 @@ Elf64_Sym *ko_edit_add_symbol(struct ko_edit *edit, const char *name)
 	return (void *)(table->data + table->len - sizeof(symbol));
 }
 
-static struct version_entry *find_version(const struct ko_edit *edit, const char *symbol)
-{
-	const struct ko_edit_section *section = find_section(edit, "__versions");
-	struct version_entry *entries = section ? (void *)section->data->data : NULL;
-
-	for (size_t i = 0; entries && i < section->data->len / sizeof(*entries); i++)
-		if (!strncmp(entries[i].name, symbol, sizeof(entries[i].name)))
-			return &entries[i];
-	return NULL;
-}
-
 void ko_edit_rename_symbol(struct ko_edit *edit, const char *name, const char *new_name)
 {
-	struct version_entry *version = find_version(edit, name);
 	Elf64_Sym *symbol = ko_edit_symbol(edit, name);
 
 	symbol->st_name = add_string(symbol_names(edit), new_name);
-	if (version)
-		g_strlcpy(version->name, new_name, sizeof(version->name));
+	ko_edit_rename_crc(edit, name, new_name);
 }
 
 static struct ko_edit_section *find_relocations(struct ko_edit *edit, const char *name)
@@ -298,7 +280,7 @@ Elf64_Rela *ko_edit_relocations(struct ko_edit *edit, const char *name, size_t *
 	*count = table ? table->data->len / sizeof(Elf64_Rela) : 0;
 	if (*count)
 		return (void *)table->data->data;
-	note_missing(edit, "relocations in", name);
+	ko_edit_note_missing(edit, "relocations in", name);
 	return &edit->private->dummy_relocation;
 }
 
@@ -342,39 +324,13 @@ void ko_edit_set_tag(struct ko_edit *edit, const char *key, const char *value)
 		ko_edit_add_tag(edit, key, value);
 }
 
-void ko_edit_set_crc(struct ko_edit *edit, const char *symbol, guint64 crc)
-{
-	struct version_entry *version = find_version(edit, symbol);
-	struct version_entry added = { .crc = crc };
-
-	if (version) {
-		version->crc = crc;
-		return;
-	}
-	g_strlcpy(added.name, symbol, sizeof(added.name));
-	g_byte_array_append(ko_edit_section(edit, "__versions")->data, (const guint8 *)&added,
-			    sizeof(added));
-}
-
-void ko_edit_remove_crc(struct ko_edit *edit, const char *symbol)
-{
-	const struct version_entry *version = find_version(edit, symbol);
-	GByteArray *table = ko_edit_section(edit, "__versions")->data;
-
-	if (version)
-		g_byte_array_remove_range(table, (const guint8 *)version - table->data,
-					  sizeof(*version));
-	else
-		note_missing(edit, "CRC of", symbol);
-}
-
 void ko_edit_set_embedded_name(struct ko_edit *edit, const char *name)
 {
 	GByteArray *module = ko_edit_section(edit, KO_THIS_MODULE)->data;
 	size_t offset = edit->private->name_offset;
 
 	if (!elf_fits(offset, MODULE_NAME_SIZE, module->len)) {
-		note_missing(edit, "name in", KO_THIS_MODULE);
+		ko_edit_note_missing(edit, "name in", KO_THIS_MODULE);
 		return;
 	}
 	memset(module->data + offset, 0, MODULE_NAME_SIZE);

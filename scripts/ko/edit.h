@@ -33,6 +33,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ko_edit, ko_edit_free)
 /* The file: the header, the sections in order, and last their headers. */
 [[nodiscard]] GByteArray *ko_edit_write(struct ko_edit *edit, GError **error);
 
+/* Makes ko_edit_write() fail, saying that the module has no such @kind of thing as @name. */
+void ko_edit_note_missing(struct ko_edit *edit, const char *kind, const char *name);
+
 bool ko_edit_has_section(const struct ko_edit *edit, const char *name);
 struct ko_edit_section *ko_edit_section(struct ko_edit *edit, const char *name);
 struct ko_edit_section *ko_edit_add_section(struct ko_edit *edit, const char *name,
@@ -50,7 +53,7 @@ unsigned int ko_edit_symbol_index(struct ko_edit *edit, const char *name);
 /* Adds a global, undefined symbol. */
 Elf64_Sym *ko_edit_add_symbol(struct ko_edit *edit, const char *name);
 
-/* Renames its entry in __versions too, if it has one. */
+/* Its CRC, if it has one, goes with it. */
 void ko_edit_rename_symbol(struct ko_edit *edit, const char *name, const char *new_name);
 
 /* The relocations that patch the section @name. */
@@ -65,9 +68,16 @@ void ko_edit_add_tag(struct ko_edit *edit, const char *key, const char *value);
 /* Removes all tags with @key, if any; then adds one, unless @value is NULL. */
 void ko_edit_set_tag(struct ko_edit *edit, const char *key, const char *value);
 
-/* The CRC that __versions holds for @symbol; the first adds an entry if there is none. */
+/*
+ * The CRCs of imports. These edit __versions and the extended tables alike, as far as the module
+ * has them. Setting a CRC adds an entry if there is none, and renaming one does nothing then.
+ */
 void ko_edit_set_crc(struct ko_edit *edit, const char *symbol, guint64 crc);
+void ko_edit_rename_crc(struct ko_edit *edit, const char *symbol, const char *new_name);
 void ko_edit_remove_crc(struct ko_edit *edit, const char *symbol);
+
+/* Sets a CRC in the extended tables alone, and makes them if the module has none. */
+void ko_edit_set_extended_crc(struct ko_edit *edit, const char *symbol, guint32 crc);
 
 /* Sets the name in struct module, which the kernel goes by. */
 void ko_edit_set_embedded_name(struct ko_edit *edit, const char *name);

@@ -45,6 +45,17 @@ CASE(modprobe_brings_the_provider, .guest_only = true)
 	ASSERT_RET(0, module_unload("demo_provider"));
 }
 
+CASE(friend_is_let_in_by_its_name)
+{
+	ASSERT_RET(0, module_load("demo_private", ""));
+	ASSERT_RET(0, module_load("demo_friend", ""));
+	EXPECT_LOG("demo_friend: the secret is 42\n");
+	EXPECT_NO_LOG("namespace");
+	EXPECT_STREQ("demo_friend", file_list("/sys/module/demo_private/holders"));
+	ASSERT_RET(0, module_unload("demo_friend"));
+	ASSERT_RET(0, module_unload("demo_private"));
+}
+
 CASE(proprietary_taints_for_good, .taints = "P", .own_boot = true)
 {
 	ASSERT_EQ(NULL, strchr(kernel_taints(), 'P'));

@@ -21,6 +21,12 @@ static void test_each_is_used(void)
 		shell_run("echo; cat \"$TOP\"/selftests/loader/*.[ch] | grep -o '\\w*' | sort -u");
 
 	assert_status(words, 0);
+
+	/* A case loads the provider of its fixture too, and may paste that name together. */
+	for (const struct fixture *const *row = fixtures_all(); *row; row++)
+		if ((*row)->after)
+			g_string_append_printf(words->out, "%s\n", (*row)->after);
+
 	for (const struct fixture *const *row = fixtures_all(); *row; row++) {
 		g_autofree char *line = g_strdup_printf("\n%s\n", (*row)->name);
 
@@ -42,7 +48,9 @@ static GBytes *read_fixture(const struct cache_entry *folder, const char *name)
 static void test_each_recipe_changes_its_base(void)
 {
 	const struct kernel_request request = { .spec = "lab", .arch = arch_find(NULL, NULL) };
-	static const char *const idle_here[] = { "retpoline_tag_absent", "no_version_tags", NULL };
+	static const char *const idle_here[] = { "retpoline_tag_absent", "no_version_tags",
+						 "exports_without_flags",
+						 "provider_with_flags_swapped", NULL };
 	g_autoptr(GError) error = NULL;
 	struct kernel *lab = kernel_open(&request, &error);
 	struct cache_entry *folder = lab ? fixtures_build(lab, &error) : NULL;

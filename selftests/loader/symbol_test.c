@@ -1,47 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Imports, exports, namespaces, and the references that they bring. */
-#include "loader.h"
+#include "imports.h"
 
 LOADER_NEEDS("");
-
-#define PLAIN_ONLY PROBE_PLAIN_VALUE
-#define ALL_EXPORTS (PROBE_PLAIN_VALUE | PROBE_GPL_VALUE | PROBE_NS_VALUE)
-#define UNKNOWN(symbol, error) ": Unknown symbol " symbol " (err " #error ")"
-#define NOT_IMPORTED \
-	CONSUMER     \
-	": module uses symbol (probe_export_ns) from namespace PROBE, but does not import it."
-#define NAMESPACES_ENFORCED .config = "!MODULE_ALLOW_MISSING_NAMESPACE_IMPORTS"
-
-/* The provider's count goes up by one, however many of its symbols are used. */
-static void check_imports(struct __test_metadata *_metadata, const char *fixture, int sum,
-			  const char *taint)
-{
-	EXPECT_LOADED(.fixture = fixture, .module = CONSUMER, .taint = taint,
-		      .log = format(CONSUMER ": imports sum to %d\n", sum));
-	EXPECT_NO_LOG("namespace");
-	EXPECT_ATTR("1", PROVIDER, "refcnt");
-	EXPECT_STREQ(CONSUMER, file_list("/sys/module/" PROVIDER "/holders"));
-	EXPECT_UNUSED(CONSUMER);
-	UNLOAD(CONSUMER);
-	EXPECT_UNUSED(PROVIDER);
-}
-
-#define RESOLVES(name, sum, taint, ...)                      \
-	CASE(name, __VA_ARGS__)                              \
-	{                                                    \
-		LOAD(PROVIDER);                              \
-		check_imports(_metadata, #name, sum, taint); \
-		UNLOAD(PROVIDER);                            \
-	}
-
-#define UNRESOLVED(name, error, piece, other_piece, ...)                                  \
-	CASE(name, __VA_ARGS__)                                                           \
-	{                                                                                 \
-		LOAD(PROVIDER);                                                           \
-		EXPECT_REFUSED(error, .fixture = #name, .module = CONSUMER, .log = piece, \
-			       .also_log = other_piece);                                  \
-		UNLOAD(PROVIDER);                                                         \
-	}
 
 RESOLVES(probe_consumer, ALL_EXPORTS, NULL)
 RESOLVES(imports_plain, PLAIN_ONLY, NULL)
@@ -242,13 +203,16 @@ static void check_clash(struct __test_metadata *_metadata, const char *fixture, 
 		check_clash(_metadata, #name, "", symbol); \
 	}
 
-CLASHES(twin_provider, "probe_export_ns")
+/* The exports are checked in the order of their names, and a table of GPL-only ones comes last. */
+#define FIRST_EXPORT (kernel_since(EXPORT_FLAGS) ? "probe_export_gpl" : "probe_export_ns")
+
+CLASHES(twin_provider, FIRST_EXPORT)
 CLASHES(twin_of_gpl_export, "probe_export_gpl")
 CLASHES(twin_of_last_export, "probe_export_plain")
 
 CASE(clash_comes_before_parameters)
 {
-	check_clash(_metadata, "twin_provider", "result=x", "probe_export_ns");
+	check_clash(_metadata, "twin_provider", "result=x", FIRST_EXPORT);
 }
 
 CASE(export_clashes_with_the_kernel)

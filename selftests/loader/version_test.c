@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Version magic, symbol CRCs, and the flags that override them. */
-#include "loader.h"
+#include "imports.h"
 
 LOADER_NEEDS("");
 
@@ -101,10 +101,16 @@ static bool is_debian(void)
 	return file_exists("/proc/sys/kernel/unprivileged_userns_clone");
 }
 
+/* The extended tables may lack a symbol on Debian's kernels too. */
+static bool every_import_needs_a_crc(void)
+{
+	return is_debian() && !kernel_config("EXTENDED_MODVERSIONS");
+}
+
 #define UNLISTED(name, error, symbol)                                                   \
 	CASE(name, .config = "MODVERSIONS USER_NS")                                     \
 	{                                                                               \
-		if (is_debian())                                                        \
+		if (every_import_needs_a_crc())                                         \
 			EXPECT_REFUSED(error, .fixture = #name,                         \
 				       .log = PLAIN ": no symbol version for " symbol); \
 		else                                                                    \
@@ -165,6 +171,58 @@ EXPORT_DISAGREES(weak_with_wrong_crc, "probe_export_plain")
 
 EXPORTS_FORCED(exports_without_crcs, "plain_export_crc_wrong")
 EXPORTS_FORCED(gpl_exports_without_crcs, "gpl_export_crc_wrong")
+
+/* The loader reads the extended tables even if its own build makes none. */
+#define EXTENDED .since = EXTENDED_VERSIONS
+#define UNPAIRED "extended version crc+name presence does not match"
+#define TOO_FEW_NAMES "more extended version crcs than names"
+
+LOADS(extended_crcs_alone, CRCS, EXTENDED)
+LOADS(extended_crc_overrules_basic, CRCS, EXTENDED)
+LOADS(extended_names_to_spare, EXTENDED)
+REFUSED(extended_crc_wrong, -EINVAL, PLAIN DISAGREES "_printk", CRCS, EXTENDED)
+REFUSED(extended_layout_crc_wrong, -ENOEXEC, PLAIN DISAGREES "module_layout", CRCS, EXTENDED)
+REFUSED(extended_crcs_without_names, -ENOEXEC, UNPAIRED, EXTENDED)
+REFUSED(extended_names_without_crcs, -ENOEXEC, UNPAIRED, EXTENDED)
+REFUSED(extended_names_too_few, -ENOEXEC, TOO_FEW_NAMES, EXTENDED)
+REFUSED(extended_name_unterminated, -ENOEXEC, TOO_FEW_NAMES, EXTENDED)
+
+/* Only __versions lets a module cross releases. */
+REFUSED(extended_crcs_alone_other_release, -ENOEXEC, WRONG_MAGIC, CRCS, EXTENDED)
+
+CASE(extended_crc_absent_warns_once, CRCS, EXTENDED, .own_boot = true)
+{
+	EXPECT_LOADS(.fixture = "extended_crc_absent",
+		     .log = PLAIN ": no extended symbol version for _printk\n");
+	EXPECT_LOADS(.fixture = "extended_crc_absent");
+}
+
+CASE(flag_overrides_extended_crcs, FORCIBLE("MODVERSIONS"), EXTENDED)
+{
+	EXPECT_LOADS(.fixture = "extended_crc_wrong", .flags = MODULE_INIT_IGNORE_MODVERSIONS,
+		     .taint = FORCED);
+	EXPECT_LOADS(.fixture = "extended_names_too_few", .flags = MODULE_INIT_IGNORE_MODVERSIONS,
+		     .taint = FORCED);
+}
+
+CASE(extended_tables_are_not_kept, .config = "KALLSYMS", EXTENDED)
+{
+	LOAD("extended_names_to_spare");
+	EXPECT_HAS(".exit.text", file_list("/sys/module/" PLAIN "/sections"));
+	EXPECT_LACKS("__version_ext", file_list("/sys/module/" PLAIN "/sections"));
+	UNLOAD(PLAIN);
+}
+
+CASE(extended_tables_were_ordinary_data, .before = EXTENDED_VERSIONS, CRCS)
+{
+	EXPECT_LOADS(.fixture = "extended_crc_wrong");
+	EXPECT_LOADS(.fixture = "extended_names_too_few");
+}
+
+RESOLVES_FROM("provider_of_long_name", long_name, ALL_EXPORTS, NULL, CRCS, EXTENDED)
+UNRESOLVED_FROM("provider_of_long_name", long_name_crc_wrong, -EINVAL,
+		DISAGREES "probe_export_plain_with_a_name_that_only_the_extended_tables_can_hold\n",
+		NULL, CRCS, EXTENDED)
 
 /* The warning is given only while retpolines are in use, which the CPU decides. */
 CASE(retpoline_tag_absent, .config = "RETPOLINE|MITIGATION_RETPOLINE", .own_boot = true)

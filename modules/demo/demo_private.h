@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What demo_private exports. */
+#ifndef DEMO_PRIVATE_H
+#define DEMO_PRIVATE_H
+
+int modlab_demo_secret(void);
+
+#endif

@@ -7,6 +7,7 @@
 #include "scripts/kernel/module.h"
 
 #include <libkmod.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "scripts/base/fs.h"
@@ -16,7 +17,7 @@
 #include "scripts/ko/ko.h"
 
 /* Part of a result's key. Raise it when the same source would now build differently. */
-#define RECIPE_VERSION 3
+#define RECIPE_VERSION 4
 
 /* Part of a workspace's key. Raise it when make must not find what an earlier modlab left. */
 #define WORKSPACE_VERSION 2
@@ -30,6 +31,9 @@
 /* In a result: modpost's complaints about symbols that nothing exports. */
 #define UNDEFINED_FILE "undefined"
 
+/* modpost has two wordings. The newer one starts with the module's name. */
+#define UNDEFINED_SYMBOL "modpost: (?|\"(\\w+)\" \\[.*\\]|.*: symbol '(\\w+)') undefined!"
+
 /* How the names that the demo modules export begin. */
 #define DEMO_PREFIX "modlab_demo_"
 
@@ -42,8 +46,7 @@ struct job {
 static bool note_undefined(const char *dir, const char *log, GError **error)
 {
 	g_autofree char *path = g_build_filename(dir, UNDEFINED_FILE, NULL);
-	g_autoptr(GRegex) regex =
-		g_regex_new("modpost: \"(\\w+)\" \\[.*\\] undefined!", G_REGEX_RAW, 0, NULL);
+	g_autoptr(GRegex) regex = g_regex_new(UNDEFINED_SYMBOL, G_REGEX_RAW, 0, NULL);
 	g_autoptr(GString) names = g_string_new(NULL);
 	g_autoptr(GMatchInfo) match = NULL;
 
@@ -370,6 +373,18 @@ struct module_build *module_build_lab(const struct kernel *kernel, const char *s
 	struct target target = { .kernel = kernel, .module = dir, .set = set };
 
 	return build_target(&target, error);
+}
+
+const char *module_debug_name(const struct kernel *kernel, const char *path)
+{
+	g_autofree char *kernel_dir = kernel->build_dir ? realpath(kernel->build_dir, NULL) : NULL;
+
+	/* Before Linux 6.13 the compiler runs in the kernel's folder, and later in the module's. */
+	if (kernel_dir && module_path_is_within(path, kernel_dir))
+		path += strlen(kernel_dir) + strspn(path + strlen(kernel_dir), "/");
+	while (g_str_has_prefix(path, "./"))
+		path += strlen("./");
+	return g_path_is_absolute(path) ? NULL : path;
 }
 
 void module_build_free(struct module_build *build)

@@ -47,6 +47,12 @@ struct module_options {
 [[nodiscard]] struct module_build *module_find(const struct kernel *kernel, const char *name,
 					       GError **error);
 
+/*
+ * Takes a file's @path from the debug information of a module that was built here, as addr2line
+ * prints it. Returns the end of @path that is relative to source_dir, or NULL if there is none.
+ */
+const char *module_debug_name(const struct kernel *kernel, const char *path);
+
 void module_build_free(struct module_build *build);
 
 typedef struct module_build built_modules;

@@ -108,8 +108,9 @@ static void add_environment(const struct module_make *make, const char *work, co
 	add_printf(argv, "HOME=%s", work);
 	add_printf(argv, "PWD=%s", dir);
 	/* A function that ends by jumping to another would be missing from backtraces. */
-	add_printf(argv, "KCFLAGS=-g -ffile-prefix-map=%s/= -idirafter %s/../include%s", dir, dir,
-		   make->is_users ? " -fno-optimize-sibling-calls" : "");
+	add_printf(argv,
+		   "KCFLAGS=-g -ffile-prefix-map=%s=. -ffile-prefix-map=%s/= -idirafter %s/../include%s",
+		   dir, dir, dir, make->is_users ? " -fno-optimize-sibling-calls" : "");
 	add_printf(argv, "KBUILD_EXTRA_SYMBOLS=%s/extra.symvers", work);
 	add_printf(argv, "MODLAB_RELEASE=%s", make->kernel->release);
 	add_printf(argv, "MODLAB_MACHINE=%s", make->kernel->arch->uname);

@@ -5,11 +5,14 @@
 #include <archive_entry.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "scripts/base/compiler.h"
 #include "scripts/base/fs.h"
+#include "scripts/kernel/module_source.h"
 
 #define WORK_BYTES "2147483648"
 #define TMP_BYTES "268435456"
@@ -32,6 +35,14 @@ static const char *const system_paths[] = {
 	"/etc/ld.so.cache",
 	"/etc/os-release",
 };
+
+/*
+ * What a compiler needs of the folder that it is installed under. The rest stays hidden, because
+ * that folder may be someone's home.
+ */
+#define COMPILER_PARTS                                                             \
+	"{*-linux{,-*}/,lib*/{gcc,clang,bfd-plugins}/,lib*/lib*.so.*,"             \
+	"bin/{*gcc*,*-linux-*,clang*,llvm-*,lld,ld,ld.*,as,ar,nm,obj{copy,dump}}}"
 
 static void show(GStrvBuilder *argv, const char *path)
 {
@@ -70,6 +81,39 @@ static void show_kernel(GStrvBuilder *argv, const struct kernel *kernel)
 	}
 }
 
+static bool is_system_path(const char *path)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++)
+		if (module_path_is_within(path, system_paths[i]))
+			return true;
+	return false;
+}
+
+static void show_compiler_parts(GStrvBuilder *argv, const char *home)
+{
+	g_autofree char *pattern = g_build_filename(home, COMPILER_PARTS, NULL);
+	glob_t parts = {};
+
+	glob(pattern, GLOB_BRACE, NULL, &parts);
+	for (size_t i = 0; i < parts.gl_pathc; i++)
+		show(argv, parts.gl_pathv[i]);
+	globfree(&parts);
+}
+
+/* The command may be a link or a wrapper script, with the real compiler somewhere else. */
+static void show_compiler(GStrvBuilder *argv, const char *command)
+{
+	const char *home = compiler_find(command)->home;
+	g_autofree char *program = g_find_program_in_path(command);
+
+	if (home && module_path_is_within(home, cache_root()))
+		show_kernel_dir(argv, home);
+	else if (home && !is_system_path(home))
+		show_compiler_parts(argv, home);
+	if (program && !is_system_path(program))
+		show(argv, program);
+}
+
 static char **sandbox_argv(const struct kernel *kernel, const char *work,
 			   const struct process *process)
 {
@@ -85,6 +129,7 @@ static char **sandbox_argv(const struct kernel *kernel, const char *work,
 	for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++)
 		show(argv, system_paths[i]);
 	show(argv, tools);
+	show_compiler(argv, kernel->compiler);
 	show_kernel(argv, kernel);
 	g_strv_builder_add_many(argv, "--ro-bind", work, "/source", "--size", WORK_BYTES, "--tmpfs",
 				work, "--remount-ro", "/proc", "--remount-ro", "/", first, work,

@@ -128,7 +128,7 @@ static bool add_file(struct module_source *source, const char *name, const char 
 	return true;
 }
 
-static bool is_within(const char *path, const char *dir)
+bool module_path_is_within(const char *path, const char *dir)
 {
 	size_t length = dir[1] ? strlen(dir) : 0;
 
@@ -141,7 +141,7 @@ static bool may_read(const struct module_source *source, const char *path)
 	g_autofree char *real = source->confined ? realpath(path, NULL) : NULL;
 
 	return !source->confined ||
-	       (real && (is_within(real, source->dir) || g_str_has_suffix(real, ".h")));
+	       (real && (module_path_is_within(real, source->dir) || g_str_has_suffix(real, ".h")));
 }
 
 /* A folder that is being read. */
@@ -158,7 +158,7 @@ static bool is_worth_entering(const struct visit *visit)
 	if (!visit->real)
 		return false;
 	for (const struct visit *above = visit->parent; above; above = above->parent)
-		if (is_within(above->real, visit->real))
+		if (module_path_is_within(above->real, visit->real))
 			return false;
 	kernel_sign = g_build_filename(visit->real, "include/config/auto.conf", NULL);
 	return !visit->parent || access(kernel_sign, F_OK);

@@ -46,6 +46,9 @@ void module_source_edit_makefiles(struct module_source *source, const char *patt
 /* The other C files in the folder of @file that export one of @symbols, which are comma-separated. */
 GPtrArray *module_source_exporters(const char *file, const char *symbols);
 
+/* Whether @path is @dir or lies below it, going by their text alone. */
+bool module_path_is_within(const char *path, const char *dir);
+
 void module_source_add_to_key(const struct module_source *source, GChecksum *key);
 
 #endif

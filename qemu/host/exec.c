@@ -105,7 +105,7 @@ static void start_job(struct vm *vm, struct job *job, const struct winsize *wind
 	g_string_prepend_len(payload, (const char *)&request, sizeof(request));
 	link_queue(vm, FRAME_EXEC, payload->str, payload->len);
 	vm->job = job;
-	vm->silence_us = 0;
+	link_reset_silence(vm);
 }
 
 static void forward_input(struct vm *vm, struct job *job)
@@ -153,18 +153,16 @@ static void follow_window(struct vm *vm, struct winsize *known)
 static void run_job(struct vm *vm, struct job *job)
 {
 	const struct vm_command *command = job->command;
-	gint64 deadline = g_get_monotonic_time() + (gint64)command->timeout_s * G_USEC_PER_SEC;
+	gint64 deadline = vm_time_us(vm) + (gint64)command->timeout_s * G_USEC_PER_SEC;
 	struct winsize window = tty_window();
 
 	start_job(vm, job, &window);
 	while (!job->exited && !vm->end) {
-		gint64 left_ms = command->timeout_s ? (deadline - g_get_monotonic_time()) / 1000 :
-						      HEARTBEAT_MS;
 		bool listen = job->wants_input && tty_may_read();
 
-		if (left_ms <= 0)
+		if (command->timeout_s && vm_time_us(vm) >= deadline)
 			vm->end = VM_TIMEOUT;
-		else if (link_step(vm, listen ? STDIN_FILENO : -1, (int)MIN(left_ms, HEARTBEAT_MS)))
+		else if (link_step(vm, listen ? STDIN_FILENO : -1, STOPWATCH_TICK_MS))
 			forward_input(vm, job);
 		if (job->request)
 			answer_request(vm, job);

@@ -4,13 +4,13 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "qemu/host/crash.h"
 
+#define NOT_SILENT (-1)
 #define READ_SIZE (256 << 10)
 #define BACKTRACE_WAIT_US (2 * G_USEC_PER_SEC)
 
@@ -27,6 +27,11 @@ void link_queue(struct vm *vm, enum frame_type type, const void *payload, size_t
 
 	g_string_append_len(vm->output, (const char *)&header, sizeof(header));
 	g_string_append_len(vm->output, payload, (gssize)size);
+}
+
+void link_reset_silence(struct vm *vm)
+{
+	vm->silent_since_us = NOT_SILENT;
 }
 
 static void take_output(struct job *job, int fd, const char *bytes, size_t size)
@@ -65,13 +70,18 @@ static bool take_verdict(struct job *job, const char *payload, size_t size)
 }
 
 /* Returns whether the agent could have sent this frame now. */
-static bool take_frame(struct vm *vm, uint32_t type, const char *payload, size_t size)
+static bool take_frame(struct vm *vm, enum frame_type type, const char *payload, size_t size)
 {
 	struct job *job = vm->job;
 
 	if (type == FRAME_DONE && vm->expects_done) {
 		vm->expects_done = false;
 		vm->complaint = size ? g_strndup(payload, size) : NULL;
+		return true;
+	}
+	if (type == FRAME_TIME && vm->expects_time && size == sizeof(vm->time)) {
+		vm->expects_time = false;
+		memcpy(&vm->time, payload, size);
 		return true;
 	}
 	if (!job || job->exited)
@@ -153,7 +163,7 @@ static bool receive(struct vm *vm, enum channel channel)
 	if (channel == CHANNEL_QMP)
 		qmp_parse(vm);
 	if (channel == CHANNEL_LINK) {
-		vm->silence_us = 0;
+		link_reset_silence(vm);
 		parse_frames(vm);
 	}
 	return true;
@@ -166,7 +176,7 @@ static void transmit(struct vm *vm)
 
 	if (sent > 0) {
 		g_string_erase(vm->output, 0, sent);
-		vm->silence_us = 0;
+		link_reset_silence(vm);
 	}
 }
 
@@ -214,47 +224,54 @@ static bool move_bytes(struct vm *vm, int extra_fd, int timeout_ms)
 	return watches[CHANNEL_COUNT].revents;
 }
 
+/* The same, with the stopwatch running. */
+static bool move_bytes_timed(struct vm *vm, int extra_fd, int timeout_ms)
+{
+	gint64 start = g_get_monotonic_time();
+	bool readable = move_bytes(vm, extra_fd, MIN(timeout_ms, HEARTBEAT_MS));
+
+	/* If it took longer than a heartbeat, modlab itself was stopped or its output was blocked. */
+	stopwatch_add(&vm->stopwatch, vm->pid,
+		      MIN(g_get_monotonic_time() - start, (gint64)HEARTBEAT_MS * 1000));
+	return readable;
+}
+
+gint64 vm_time_us(const struct vm *vm)
+{
+	return vm->stopwatch.elapsed_us + vm->stopwatch.uncounted_us;
+}
+
 /* An NMI makes the kernel panic with a backtrace of where it is stuck, if it has NMIs. */
 static void note_hang(struct vm *vm)
 {
-	gint64 deadline = g_get_monotonic_time() + BACKTRACE_WAIT_US;
+	gint64 deadline = vm_time_us(vm) + BACKTRACE_WAIT_US;
 
 	vm->end = crash_kind(vm_console(vm), VM_HANG);
 	if (vm->end != VM_HANG || !qmp_post(vm, "inject-nmi", NULL, -1))
 		return;
-	while (!qemu_is_gone(vm) && g_get_monotonic_time() < deadline)
-		move_bytes(vm, -1, 100);
+	while (!qemu_is_gone(vm) && vm_time_us(vm) < deadline)
+		move_bytes_timed(vm, -1, 100);
 }
 
-/* On an overloaded host, a healthy guest is silent for longer. */
-static bool out_of_patience(const struct vm *vm)
+static bool heartbeat_timed_out(const struct vm *vm)
 {
-	double patience_us = (double)vm->patience_s * G_USEC_PER_SEC;
-	double load = 0;
-
-	if (!vm->patience_s || (double)vm->silence_us < patience_us)
-		return false;
-	getloadavg(&load, 1);
-	return (double)vm->silence_us >= patience_us * load / g_get_num_processors();
+	return vm->patience_s &&
+	       vm_time_us(vm) - vm->silent_since_us >= (gint64)vm->patience_s * G_USEC_PER_SEC;
 }
 
 bool link_step(struct vm *vm, int extra_fd, int timeout_ms)
 {
-	gint64 start = g_get_monotonic_time();
-	gint64 silence_before = vm->silence_us ?: 1;
 	bool readable;
 
 	if (vm->end)
 		return false;
-	vm->silence_us = silence_before;
-	readable = move_bytes(vm, extra_fd, MIN(timeout_ms, HEARTBEAT_MS));
-	/* Time for which we were stopped or suspended ourselves does not count. */
-	if (vm->silence_us)
-		vm->silence_us += MIN(g_get_monotonic_time() - start, (gint64)HEARTBEAT_MS * 1000);
+	readable = move_bytes_timed(vm, extra_fd, timeout_ms);
+	if (vm->silent_since_us == NOT_SILENT)
+		vm->silent_since_us = vm_time_us(vm);
 
 	if (!vm->end && qemu_is_gone(vm))
 		note_qemu_gone(vm);
-	else if (!vm->end && out_of_patience(vm))
+	else if (!vm->end && heartbeat_timed_out(vm))
 		note_hang(vm);
 	return readable;
 }
@@ -276,6 +293,18 @@ bool link_wait_done(struct vm *vm, GError **error)
 	complaint = g_steal_pointer(&vm->complaint);
 	if (complaint)
 		return fail(error, STATUS_UNTESTABLE, "the guest could not store %s", complaint);
+	return true;
+}
+
+bool link_read_clock(struct vm *vm, uint64_t *uptime_ns, GError **error)
+{
+	link_queue(vm, FRAME_GET_TIME, NULL, 0);
+	vm->expects_time = true;
+	while (vm->expects_time && !vm->end)
+		link_step(vm, -1, HEARTBEAT_MS);
+	if (vm->end)
+		return vm_fail(vm, NULL, error);
+	*uptime_ns = vm->time.uptime_ns;
 	return true;
 }
 

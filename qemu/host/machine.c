@@ -9,19 +9,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "qemu/host/clock.h"
+#include "qemu/host/cmdline.h"
 #include "qemu/host/initramfs.h"
 #include "scripts/base/process.h"
 
 /* The kernel's COMMAND_LINE_SIZE, past which it drops options without a word. */
 #define CMDLINE_MAX 2048
-
-/*
- * Turns off what a guest never uses: crypto self-tests, sampling, accounting, and security modules
- * that have no policy. Lockdown, IMA and the mitigations stay, since they shape a module's load.
- */
-#define TUNING                                                                    \
-	"cryptomgr.notests kfence.sample_interval=0 psi=0 cgroup_disable=memory " \
-	"noautogroup security=none"
 
 /* With QEMU's heap in huge pages, a warm run takes fewer page faults. */
 #define MALLOC_TUNING "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608"
@@ -64,23 +58,6 @@ static char *escape_commas(const char *value)
 	return g_string_free(escaped, FALSE);
 }
 
-char *machine_cmdline(const struct vm_config *config)
-{
-	GString *cmdline = g_string_new(NULL);
-
-	/* A serial console is slow, so it gets warnings and worse. A panic makes QEMU exit. */
-	g_string_printf(cmdline, "%s loglevel=5 printk.devkmsg=on panic=-1", config->arch->cmdline);
-	if (!config->survive_oops)
-		g_string_append(cmdline, " oops=panic");
-	if (!config->cold)
-		g_string_append_printf(cmdline, " " TUNING " %s", config->arch->boot_tuning);
-	if (!config->cold && !config->stock_rcu)
-		g_string_append(cmdline, " rcupdate.rcu_expedited=1");
-	if (config->append)
-		g_string_append_printf(cmdline, " %s", config->append);
-	return g_string_free(cmdline, FALSE);
-}
-
 char **machine_options(const struct vm_config *config, bool kvm)
 {
 	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
@@ -95,7 +72,7 @@ char **machine_options(const struct vm_config *config, bool kvm)
 	add_option(argv, "-chardev", "socket,id=console,fd=%d", SLOT_CONSOLE);
 	add_option(argv, "-serial", "chardev:console");
 	add_option(argv, "-chardev", "socket,id=qmp,fd=%d", SLOT_QMP);
-	add_option(argv, "-mon", "chardev=qmp,mode=control");
+	add_option(argv, "-qmp", "chardev:qmp");
 	add_option(argv, "-chardev", "socket,id=link,fd=%d", SLOT_LINK);
 	/* Without ioeventfd, output has left QEMU before the guest goes on, perhaps to crash. */
 	add_option(argv, "-device", "virtio-serial-pci,id=link-bus,max_ports=2,ioeventfd=off");
@@ -184,9 +161,22 @@ static bool spawn(struct vm *vm, char **argv, const int *theirs, GError **error)
 						slots, count, &vm->pid, NULL, NULL, NULL, error);
 }
 
+/* A restored guest has had its boot, and gets an empty command line. */
+static char *boot_options(const struct launch *launch)
+{
+	g_autofree char *clock = NULL;
+	g_autofree char *rest = NULL;
+
+	if (!launch->files)
+		return g_strdup("");
+	clock = clock_boot_options(launch->config);
+	rest = cmdline_new(launch->config);
+	return g_strconcat(clock, rest, NULL);
+}
+
 struct vm *machine_launch(const struct launch *launch, GError **error)
 {
-	g_autofree char *cmdline = machine_cmdline(launch->config);
+	g_autofree char *cmdline = boot_options(launch);
 	g_auto(GStrv) argv = command_line(launch, cmdline);
 	g_autoptr(vm) machine = machine_new();
 	int theirs[SLOT_COUNT];
@@ -198,6 +188,7 @@ struct vm *machine_launch(const struct launch *launch, GError **error)
 		     strlen(cmdline), CMDLINE_MAX - 1);
 		return NULL;
 	}
+	machine->stopwatch.cpus = launch->config->cpus ?: 1;
 	memset(theirs, -1, sizeof(theirs));
 	started = open_streams(machine, launch, theirs, error) &&
 		  spawn(machine, argv, theirs, error);

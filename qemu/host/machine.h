@@ -4,6 +4,7 @@
 #define MODLAB_HOST_MACHINE_H
 
 #include "qemu/guest/agent/protocol.h"
+#include "qemu/host/stopwatch.h"
 #include "qemu/host/vm.h"
 
 #define DEFAULT_MEMORY_MB 512
@@ -39,10 +40,13 @@ struct vm {
 
 	bool expects_done;
 	char *complaint; /* what came with FRAME_DONE */
+	bool expects_time;
+	struct frame_time time; /* what came with FRAME_TIME */
 	struct job *job;
 
+	struct stopwatch stopwatch; /* for every time limit */
 	unsigned int patience_s; /* of silence, before the guest counts as hung; 0 is for ever */
-	gint64 silence_us;
+	gint64 silent_since_us;
 	enum vm_end end; /* VM_EXITED until the guest is lost */
 };
 
@@ -57,8 +61,7 @@ struct launch {
 
 /* machine.c */
 
-/* The kernel command line and the QEMU options that a snapshot depends on. */
-char *machine_cmdline(const struct vm_config *config);
+/* The QEMU options that a snapshot depends on. */
 char **machine_options(const struct vm_config *config, bool kvm);
 
 /* One with no process and no channels yet. */
@@ -82,6 +85,12 @@ bool link_step(struct vm *vm, int extra_fd, int timeout_ms);
 
 /* Waits for FRAME_DONE. On failure, @error says how the guest was lost or what it complained of. */
 [[nodiscard]] bool link_wait_done(struct vm *vm, GError **error);
+
+/* Asks the agent for the time on the guest's clock. */
+[[nodiscard]] bool link_read_clock(struct vm *vm, uint64_t *uptime_ns, GError **error);
+
+/* Starts the count towards vm->patience_s afresh. */
+void link_reset_silence(struct vm *vm);
 
 /* qmp.c */
 

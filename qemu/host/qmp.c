@@ -73,7 +73,7 @@ static json_t *take_reply(struct vm *vm, const char *command)
 static json_t *wait_for(struct vm *vm, json_t *(*take)(struct vm *vm, const char *name),
 			const char *name, unsigned int timeout_s, GError **error)
 {
-	gint64 deadline = g_get_monotonic_time() + (gint64)timeout_s * G_USEC_PER_SEC;
+	gint64 deadline = vm_time_us(vm) + (gint64)timeout_s * G_USEC_PER_SEC;
 	json_t *message;
 
 	while (!(message = take(vm, name))) {
@@ -81,12 +81,12 @@ static json_t *wait_for(struct vm *vm, json_t *(*take)(struct vm *vm, const char
 			vm_fail(vm, NULL, error);
 			break;
 		}
-		if (g_get_monotonic_time() >= deadline) {
-			fail(error, STATUS_FAILED, "QEMU did not report %s within %u s", name,
+		if (vm_time_us(vm) >= deadline) {
+			fail(error, STATUS_UNTESTABLE, "QEMU did not report %s within %u s", name,
 			     timeout_s);
 			break;
 		}
-		vm->silence_us = 0;
+		link_reset_silence(vm);
 		link_step(vm, -1, HEARTBEAT_MS);
 	}
 	return message;

@@ -7,56 +7,22 @@
 #include "qemu/host/snapshot.h"
 
 #include <string.h>
-#include <sys/random.h>
 #include <sys/statvfs.h>
-#include <unistd.h>
 
+#include "qemu/host/boot.h"
+#include "qemu/host/clock.h"
+#include "qemu/host/cmdline.h"
 #include "qemu/host/migration.h"
 #include "scripts/base/key.h"
 #include "scripts/base/progress.h"
 
 #define SNAPSHOT_LIMIT 160
 
-/* A running command's heartbeat may fail this long before the guest counts as hung. */
-#define HANG_PATIENCE_S 10
-
 struct recipe {
 	const struct launch *launch;
 	unsigned int patience_s;
 	bool made; /* by this call */
 };
-
-static bool wake(struct vm *vm, GError **error)
-{
-	struct frame_wake state = { .time_us = g_get_real_time() };
-
-	if (getentropy(state.entropy, sizeof(state.entropy)))
-		return fail_errno(error, STATUS_UNTESTABLE, "cannot get entropy for the guest");
-	link_queue(vm, FRAME_WAKE, &state, sizeof(state));
-	vm->patience_s = HANG_PATIENCE_S;
-	return link_wait_done(vm, error);
-}
-
-struct vm *guest_boot(const struct launch *launch, unsigned int patience_s, GError **error)
-{
-	g_autoptr(vm) guest = machine_launch(launch, error);
-	const char *prepare = launch->config->prepare;
-
-	if (!guest)
-		return NULL;
-	guest->patience_s = patience_s;
-	/* The agent's first frame may come while we still wait for QMP. */
-	guest->expects_done = true;
-	if (!qmp_run(guest, "qmp_capabilities", NULL, error) ||
-	    (guest->expects_done && !link_wait_done(guest, error)))
-		g_prefix_error(error, "the kernel did not boot: ");
-	else if (!wake(guest, error) || (prepare && !vm_shell(guest, prepare, NULL, error)))
-		g_prefix_error(error, "the guest could not be set up: ");
-	else
-		return g_steal_pointer(&guest);
-	fail_as(error, STATUS_UNTESTABLE);
-	return NULL;
-}
 
 static bool save(struct vm *vm, const struct vm_config *config, const char *dir, GError **error)
 {
@@ -108,6 +74,8 @@ static bool make_snapshot(const char *dir, void *data, GError **error)
 		g_prefix_error(error, "cannot save a snapshot (--cold needs none): ");
 		return fail_as(error, STATUS_UNTESTABLE);
 	}
+	if (!clock_save_rate(launch.config, dir, error))
+		return false;
 	return g_file_set_contents(console_file, vm_console(guest), -1, error);
 }
 
@@ -126,8 +94,11 @@ static struct vm *restore(const struct launch *boot, const char *dir, GError **e
 	if (!guest || !g_file_get_contents(console_file, &console, NULL, error))
 		return NULL;
 	g_string_assign(guest->input[CHANNEL_CONSOLE], console);
+	/* This measures the host's clock, in time that QEMU takes to start anyway. */
+	if (!clock_check_saved_rate(launch.config, dir, error))
+		return NULL;
 	if (!qmp_run(guest, "qmp_capabilities", NULL, error) ||
-	    !migration_load(guest, state_file, error) || !wake(guest, error))
+	    !migration_load(guest, state_file, error) || !guest_wake(guest, error))
 		return NULL;
 	return g_steal_pointer(&guest);
 }
@@ -136,7 +107,7 @@ static char *snapshot_name(const struct launch *launch)
 {
 	const struct vm_config *config = launch->config;
 	g_auto(GStrv) options = machine_options(config, launch->kvm);
-	g_autofree char *cmdline = machine_cmdline(config);
+	g_autofree char *cmdline = cmdline_new(config);
 	g_autoptr(GChecksum) key = key_new();
 
 	key_add_stat(key, launch->qemu);
@@ -164,11 +135,12 @@ struct vm *guest_restore(const struct launch *launch, unsigned int patience_s, G
 		g_autoptr(cache_entry)
 			entry = cache_get("snapshot", name, make_snapshot, &recipe, error);
 		bool last_try = retried || recipe.made;
+		g_autoptr(GError) reason = NULL;
 		struct vm *guest;
 
 		if (!entry)
 			return NULL;
-		guest = restore(launch, entry->path, last_try ? error : NULL);
+		guest = restore(launch, entry->path, last_try ? error : &reason);
 		if (guest) {
 			guest->snapshot = g_steal_pointer(&entry);
 			return guest;
@@ -179,6 +151,7 @@ struct vm *guest_restore(const struct launch *launch, unsigned int patience_s, G
 			fail_as(error, STATUS_UNTESTABLE);
 			return NULL;
 		}
-		progress_note("the snapshot did not work; making a new one");
+		progress_note("the snapshot did not work; making a new one (%.*s)",
+			      (int)strcspn(reason->message, "\n"), reason->message);
 	}
 }

@@ -1,13 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Guests that are ready for commands, by way of a boot or of a snapshot. Private to qemu/host. */
+/* Guests that are restored from a snapshot. Private to qemu/host. */
 #ifndef MODLAB_HOST_SNAPSHOT_H
 #define MODLAB_HOST_SNAPSHOT_H
 
 #include "qemu/host/machine.h"
-
-/* Boots, within @patience_s, and runs the config's prepare script. */
-[[nodiscard]] struct vm *guest_boot(const struct launch *launch, unsigned int patience_s,
-				    GError **error);
 
 /* Restores the snapshot for @launch, after making it if it is missing or does not work. */
 [[nodiscard]] struct vm *guest_restore(const struct launch *launch, unsigned int patience_s,

@@ -7,6 +7,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "qemu/host/boot.h"
 #include "qemu/host/initramfs.h"
 #include "qemu/host/snapshot.h"
 #include "scripts/base/key.h"

@@ -21,6 +21,7 @@ enum vm_accel {
 struct vm_config {
 	const struct arch *arch;
 	const char *image;
+	unsigned int hz; /* the kernel's CONFIG_HZ, or 0 if that is not known */
 	const char *busybox; /* a static one for this architecture; NULL means the host's */
 	const char *append;
 	enum vm_accel accel;
@@ -53,7 +54,7 @@ struct vm_command {
 	const char *const *argv;
 	const char *const *env; /* NAME=VALUE, beside PATH and HOME */
 	const char *cwd;
-	unsigned int timeout_s; /* 0 for none */
+	unsigned int timeout_s; /* by vm_time_us(); 0 for none */
 	bool forward_stdin; /* modlab's own; otherwise the command reads an empty input */
 	bool terminal; /* on a pty that follows modlab's terminal, which is raw meanwhile */
 	bool collect_log;
@@ -120,6 +121,12 @@ const char *vm_console(struct vm *vm);
 
 /* Sends a QMP command, stealing @arguments, which may be NULL. Returns its "return" member. */
 [[nodiscard]] json_t *vm_qmp(struct vm *vm, const char *command, json_t *arguments, GError **error);
+
+/*
+ * How long the guest has been able to run while its streams were looked after. Time that QEMU
+ * spent waiting for a busy host does not count, so this is the clock for every time limit.
+ */
+gint64 vm_time_us(const struct vm *vm);
 
 /* Looks after the guest's streams until something happens on one, or for @ms at most. */
 void vm_pause(struct vm *vm, int ms);

@@ -19,10 +19,10 @@ static const struct arch arches[] = {
 		.first_argument = "$rdi",
 		.qemu = "qemu-system-x86_64",
 		.machine = "pc",
-		.emulated_cpu = "qemu64",
-		/* The timer check fails at random when the host is busy. */
-		.cmdline = "console=ttyS0 no_timer_check",
-		.boot_tuning = "tsc=reliable",
+		.emulated_cpu = "qemu64,+smep,+smap",
+		/* The kernel's checks of the timer and of the TSC fail at random on a busy host. */
+		.cmdline = "console=ttyS0 no_timer_check tsc=reliable",
+		.calibrates_clocks = true,
 		.quick_irq_routing = "noapic acpi=noirq",
 		.quick_irq_smp_option = "X86_MPPARSE",
 		.kvm_cpu_flags = x86_kvm_flags,
@@ -39,7 +39,8 @@ static const struct arch arches[] = {
 		.first_argument = "$x0",
 		.qemu = "qemu-system-aarch64",
 		.machine = "virt",
-		.emulated_cpu = "cortex-a57",
+		/* It has PAN, but no pointer authentication or SVE, which are slow to emulate. */
+		.emulated_cpu = "cortex-a76",
 		.hotplug_port = "pcie-root-port",
 		.cmdline = "console=ttyAMA0",
 		/* KASLR forces page table isolation on, which is dear to emulate. */

@@ -19,10 +19,12 @@ struct arch {
 
 	const char *qemu;
 	const char *machine;
-	const char *emulated_cpu;
+	const char *emulated_cpu; /* one that faults when the kernel touches user memory */
 	const char *hotplug_port; /* what a PCI card is hot-plugged into; NULL for the root bus */
 	const char *cmdline; /* what every boot needs, starting with the serial console */
-	const char *boot_tuning; /* options that shorten a boot and change nothing tested */
+	const char
+		*boot_tuning; /* options that shorten a boot and change nothing tested, or NULL */
+	bool calibrates_clocks; /* the kernel measures its TSC and its APIC timer during the boot */
 	/*
 	 * ACPI finds a PCI device's interrupt by a loop in AML, which is slow to emulate. These boot
 	 * options take the same line from the BIOS's table, which covers only the first few slots.

@@ -15,4 +15,4 @@ sed 's/Hello, world/Hello, arm64/' "$TOP/modules/demo/hello.c" >hello.c
 
 measure "run, warm, arm64" '$MODLAB run --arch arm64 -m hello.ko -- sh -c "$JOB"' \
 	"plain boot, arm64" \
-	"$(plain_boot_command arm64 busybox qemu-system-aarch64 -machine virt -cpu cortex-a57)" 15
+	"$(plain_boot_command arm64 busybox qemu-system-aarch64 -machine virt -cpu cortex-a76)" 15

@@ -236,6 +236,7 @@ static void configure(struct lab *lab, const struct options *options,
 	config->busybox = wish->busybox ?: lab->busybox;
 	config->qemu_args = (const char *const *)lab->qemu_args;
 	config->arch = kernel->arch;
+	config->hz = g_ascii_strtoull(kernel_config(kernel, "HZ") ?: "0", NULL, 10);
 	config->cold = wish->cold || options->cold;
 	config->image = config->cold ? kernel->image : kernel->fast_image ?: kernel->image;
 	config->append = lab->append;

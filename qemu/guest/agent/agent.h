@@ -4,7 +4,6 @@
 #define MODLAB_GUEST_AGENT_AGENT_H
 
 #include <poll.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 #include "protocol.h"
@@ -29,7 +28,7 @@ void boot(void);
 void wake(const struct frame_wake *state);
 
 /* Says why on the console and exits, which makes the kernel panic. */
-_Noreturn void die(const char *what);
+[[noreturn]] void die(const char *what);
 
 /* link.c */
 void link_open(void);

@@ -21,7 +21,7 @@
 
 static int random_fd;
 
-_Noreturn void die(const char *what)
+[[noreturn]] void die(const char *what)
 {
 	fprintf(stderr, "modlab init: %s: %s\n", what, strerror(errno));
 	exit(EXIT_FAILURE);

@@ -90,7 +90,7 @@ static char **take_strings(char **next, size_t count)
 	return list;
 }
 
-static _Noreturn void become_command(const char *cwd, char **argv, const int streams[3])
+[[noreturn]] static void become_command(const char *cwd, char **argv, const int streams[3])
 {
 	sigset_t none;
 

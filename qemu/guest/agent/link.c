@@ -95,7 +95,7 @@ void link_send(enum frame_type type, const void *payload, size_t size)
 
 char *link_receive(struct frame_header *header)
 {
-	static _Alignas(uint64_t) char payload[FRAME_MAX + 1];
+	alignas(uint64_t) static char payload[FRAME_MAX + 1];
 	int fd = watches[WATCH_LINK].fd;
 
 	errno = EPROTO;

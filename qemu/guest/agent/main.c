@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <sched.h>
 #include <signal.h>
+#include <time.h>
 #include <unistd.h>
 
 struct pollfd watches[WATCH_COUNT] = {
@@ -22,6 +23,16 @@ static void on_child(int signal_number)
 	child_ended = 1;
 }
 
+static void send_time(void)
+{
+	struct frame_time reading;
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+	reading.uptime_ns = now.tv_sec * 1000000000ULL + now.tv_nsec;
+	link_send(FRAME_TIME, &reading, sizeof(reading));
+}
+
 static void serve_host(void)
 {
 	struct frame_header header;
@@ -36,6 +47,9 @@ static void serve_host(void)
 	case FRAME_SAVE_PCI:
 		pci_save();
 		link_send(FRAME_DONE, NULL, 0);
+		break;
+	case FRAME_GET_TIME:
+		send_time();
 		break;
 	case FRAME_FILE:
 		files_begin(payload);
@@ -64,7 +78,7 @@ static void serve_host(void)
 	}
 }
 
-static _Noreturn void serve(void)
+[[noreturn]] static void serve(void)
 {
 	static const struct timespec heartbeat = { .tv_sec = HEARTBEAT_MS / 1000 };
 	sigset_t blocked, waiting;

@@ -7,16 +7,19 @@
 #define MODLAB_GUEST_AGENT_PROTOCOL_H
 
 #include <stdint.h>
+#include <sys/ioctl.h>
 
 #define LINK_PORT_NAME "modlab"
-#define FRAME_MAX (4 << 20)
-#define FRAME_CHUNK (64 << 10) /* how much of a stream goes into one frame */
-#define HEARTBEAT_MS 1000
 
-enum frame_type {
+constexpr uint32_t FRAME_MAX = 4 << 20;
+constexpr uint32_t FRAME_CHUNK = 64 << 10; /* how much of a stream goes into one frame */
+constexpr int HEARTBEAT_MS = 1000;
+
+enum frame_type : uint32_t {
 	/* From the host. */
 	FRAME_WAKE = 0x6d6c0001, /* struct frame_wake; answered by FRAME_DONE */
 	FRAME_SAVE_PCI, /* for the next FRAME_WAKE to restore; answered by FRAME_DONE */
+	FRAME_GET_TIME, /* answered by FRAME_TIME */
 	FRAME_FILE, /* uint32_t mode, a path and NUL, and for a link its target and NUL */
 	FRAME_FILE_DATA, /* appended to the last file */
 	FRAME_FILES_END, /* answered by FRAME_DONE */
@@ -27,6 +30,7 @@ enum frame_type {
 
 	/* From the guest. */
 	FRAME_DONE, /* empty, or what went wrong; also sent once the guest has booted */
+	FRAME_TIME, /* struct frame_time */
 	FRAME_STDOUT,
 	FRAME_STDERR,
 	FRAME_LOG, /* /dev/kmsg records */
@@ -37,7 +41,7 @@ enum frame_type {
 };
 
 struct frame_header {
-	uint32_t type;
+	enum frame_type type;
 	uint32_t size;
 };
 
@@ -47,14 +51,20 @@ struct frame_wake {
 	uint32_t entropy[8];
 };
 
-#define EXEC_STDIN 1
-#define EXEC_TERMINAL 2
-#define EXEC_LOG 4
+struct frame_time {
+	uint64_t uptime_ns; /* CLOCK_MONOTONIC_RAW */
+};
+
+enum exec_flags : uint32_t {
+	EXEC_STDIN = 1 << 0,
+	EXEC_TERMINAL = 1 << 1,
+	EXEC_LOG = 1 << 2,
+};
 
 /* Followed by NUL-terminated strings: the folder, the arguments, the environment. */
 struct frame_exec {
 	uint64_t token;
-	uint32_t flags;
+	enum exec_flags flags;
 	uint32_t argc;
 	uint32_t envc;
 	uint16_t rows;
@@ -65,5 +75,14 @@ struct frame_exit {
 	uint64_t token; /* a verdict counts only for the command that was given this */
 	uint64_t status;
 };
+
+/* Host and agent may be built for different architectures. These sizes leave no room for padding. */
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+static_assert(sizeof(struct frame_header) == 8);
+static_assert(sizeof(struct frame_wake) == 40);
+static_assert(sizeof(struct frame_time) == 8);
+static_assert(sizeof(struct frame_exec) == 24);
+static_assert(sizeof(struct frame_exit) == 16);
+static_assert(sizeof(struct winsize) == 8);
 
 #endif

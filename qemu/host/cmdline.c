@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "qemu/host/cmdline.h"
+
+#include <string.h>
+
+/* Lockdown, IMA and the mitigations are left alone, since they shape a module's load. */
+static const struct boot_option {
+	const char *option;
+	bool is_tuning; /* it only saves time, so --cold leaves it out */
+	/* Writing @undo_value to @undo_file ends its effect, once the boot is over. */
+	const char *undo_file;
+	const char *undo_value;
+} boot_options[] = {
+	/* A serial console is slow, so it gets warnings and worse. */
+	{ .option = "loglevel=5" },
+	{ .option = "printk.devkmsg=on" },
+	/* A panic makes QEMU exit. */
+	{ .option = "panic=-1" },
+
+	/* On a busy host a sound boot can look stuck, and a report would taint the kernel. */
+	{ .option = "rcupdate.rcu_cpu_stall_suppress_at_boot=1" },
+	{
+		.option = "nosoftlockup",
+		.undo_file = "/proc/sys/kernel/soft_watchdog",
+		.undo_value = "1",
+	},
+
+	/* The algorithms that a module registers must still pass their self-tests. */
+	{
+		.option = "cryptomgr.notests",
+		.is_tuning = true,
+		.undo_file = "/sys/module/cryptomgr/parameters/notests",
+		.undo_value = "0",
+	},
+
+	/* A guest has no use for sampling, accounting, or security modules without a policy. */
+	{ .option = "kfence.sample_interval=0", .is_tuning = true },
+	{ .option = "psi=0", .is_tuning = true },
+	{ .option = "cgroup_disable=memory", .is_tuning = true },
+	{ .option = "noautogroup", .is_tuning = true },
+	{ .option = "security=none", .is_tuning = true },
+};
+
+static bool applies(const struct boot_option *row, const struct vm_config *config)
+{
+	return !row->is_tuning || !config->cold;
+}
+
+char *cmdline_new(const struct vm_config *config)
+{
+	GString *cmdline = g_string_new(config->arch->cmdline);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(boot_options); i++)
+		if (applies(&boot_options[i], config))
+			g_string_append_printf(cmdline, " %s", boot_options[i].option);
+	if (!config->survive_oops)
+		g_string_append(cmdline, " oops=panic");
+	if (!config->cold && config->arch->boot_tuning)
+		g_string_append_printf(cmdline, " %s", config->arch->boot_tuning);
+	if (!config->cold && !config->stock_rcu)
+		g_string_append(cmdline, " rcupdate.rcu_expedited=1");
+	if (config->append)
+		g_string_append_printf(cmdline, " %s", config->append);
+	return g_string_free(cmdline, FALSE);
+}
+
+char *cmdline_after_boot_script(const struct vm_config *config)
+{
+	GString *script = g_string_new(NULL);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(boot_options); i++) {
+		const struct boot_option *row = &boot_options[i];
+		bool set_by_user = config->append && strstr(config->append, row->option);
+
+		/* A kernel that lacks the feature also lacks the file. */
+		if (row->undo_file && applies(row, config) && !set_by_user)
+			g_string_append_printf(script, "[ ! -e %s ] || echo %s >%s || exit\n",
+					       row->undo_file, row->undo_value, row->undo_file);
+	}
+	return g_string_free(script, FALSE);
+}

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The host's scheduler tells how long each thread has waited. Without that, real time counts. */
+#include "qemu/host/stopwatch.h"
+
+#include <string.h>
+
+/* Sums over the threads of a process. */
+struct usage {
+	gint64 ran_us;
+	gint64 waited_us;
+	bool is_runnable; /* some thread, at this moment */
+	bool waits_for_disk; /* likewise */
+};
+
+static char *read_thread_file(const char *tasks, const char *thread, const char *name)
+{
+	g_autofree char *path = g_build_filename(tasks, thread, name, NULL);
+	char *text;
+
+	return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+}
+
+static struct usage read_usage(GPid pid)
+{
+	g_autofree char *tasks = g_strdup_printf("/proc/%d/task", pid);
+	g_autoptr(GDir) dir = g_dir_open(tasks, 0, NULL);
+	struct usage usage = {};
+
+	for (const char *thread; dir && (thread = g_dir_read_name(dir));) {
+		g_autofree char *times_ns = read_thread_file(tasks, thread, "schedstat");
+		g_autofree char *status = read_thread_file(tasks, thread, "stat");
+		char *next;
+
+		usage.ran_us += g_ascii_strtoll(times_ns, &next, 10) / 1000;
+		usage.waited_us += g_ascii_strtoll(next, NULL, 10) / 1000;
+		usage.is_runnable |= strstr(status, ") R ") != NULL;
+		usage.waits_for_disk |= strstr(status, ") D ") != NULL;
+	}
+	return usage;
+}
+
+void stopwatch_add(struct stopwatch *stopwatch, GPid qemu, gint64 real_us)
+{
+	gint64 span_us = stopwatch->uncounted_us + real_us;
+	gint64 ran_us, waited_us;
+	struct usage usage;
+
+	stopwatch->uncounted_us = span_us;
+	if (span_us < (gint64)STOPWATCH_TICK_MS * 1000)
+		return;
+	usage = read_usage(qemu);
+	/* A thread that ends takes its share out of the sums. */
+	ran_us = MAX(usage.ran_us - stopwatch->ran_us, 0);
+	waited_us = MAX(usage.waited_us - stopwatch->waited_us, 0);
+	/* The sums show a wait for a processor only once it is over, and never one for the disk. */
+	if ((usage.is_runnable && !ran_us) || usage.waits_for_disk)
+		waited_us = span_us;
+
+	/* Several threads can wait at once, and the stopwatch must not stand still while they run. */
+	stopwatch->elapsed_us +=
+		MAX(span_us - waited_us, MIN(ran_us / MAX(stopwatch->cpus, 1), span_us));
+	stopwatch->uncounted_us = 0;
+	stopwatch->ran_us = usage.ran_us;
+	stopwatch->waited_us = usage.waited_us;
+}

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,10 +21,17 @@
 #define LOCK_SUFFIX ".lock"
 
 /* Enough for a kernel's image, config and indexes. Checking all of it would slow every run. */
-#define MANIFEST_ROOM 128
+constexpr unsigned int QUICK_FILES = 128;
+#define QUICK_END "end"
+
+/* How the manifest's line for a folder or a link starts. */
+#define NO_PLAIN_FILE "present/"
 
 /* A link would not help a path that is BAD_FOR_KBUILD, since Kbuild resolves links. */
 #define STAND_IN "/var/tmp/modlab-"
+
+typedef FILE stream;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(stream, fclose)
 
 enum lock_byte {
 	LOCK_USE, /* shared by holders; eviction needs it alone */
@@ -118,17 +126,16 @@ static bool lock_for_change(struct cache_entry *entry, const char *kind)
 	return true;
 }
 
-static char *manifest_line(const char *dir, const char *name)
+static char *manifest_line(const char *dir, const char *name, struct stat *info)
 {
 	g_autofree char *path = g_build_filename(dir, name, NULL);
-	struct stat info;
 
-	if (lstat(path, &info))
+	if (lstat(path, info))
 		return NULL;
-	if (!S_ISREG(info.st_mode))
-		return g_strdup_printf("present/%s", name);
-	return g_strdup_printf("%jd %jd.%ld/%s", (intmax_t)info.st_size,
-			       (intmax_t)info.st_mtim.tv_sec, info.st_mtim.tv_nsec, name);
+	if (!S_ISREG(info->st_mode))
+		return g_strconcat(NO_PLAIN_FILE, name, NULL);
+	return g_strdup_printf("%jd %jd.%ld/%s", (intmax_t)info->st_size,
+			       (intmax_t)info->st_mtim.tv_sec, info->st_mtim.tv_nsec, name);
 }
 
 static void add_children(GPtrArray *names, const char *dir, const char *name)
@@ -136,52 +143,107 @@ static void add_children(GPtrArray *names, const char *dir, const char *name)
 	g_autofree char *path = g_build_filename(dir, name, NULL);
 	g_autoptr(GPtrArray) children = NULL;
 
-	if (names->len >= MANIFEST_ROOM || g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+	if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
 		return;
 	children = fs_list_dir(path, NULL);
-	for (guint i = 0; children && i < children->len && names->len < MANIFEST_ROOM; i++)
+	for (guint i = 0; children && i < children->len; i++)
 		g_ptr_array_add(names, g_build_filename(name, children->pdata[i], NULL));
 }
 
-/* Lists the top level, and then the levels below it for as long as there is room. */
+/* Lists one level after another. QUICK_END follows the part that is checked at every use. */
 static bool write_manifest(const char *dir, GError **error)
 {
 	g_autofree char *path = g_build_filename(dir, MANIFEST, NULL);
 	g_autoptr(GPtrArray) names = fs_list_dir(dir, error);
 	g_autoptr(GString) manifest = g_string_new(NULL);
+	g_autoptr(GString) rest = g_string_new(NULL);
+	guint quick;
 
 	if (!names)
 		return false;
+	quick = MAX(names->len, QUICK_FILES);
 	for (guint i = 0; i < names->len; i++) {
 		const char *name = names->pdata[i];
-		g_autofree char *line = manifest_line(dir, name);
+		g_autofree char *line = manifest_line(dir, name, &(struct stat){});
 
 		if (!line || strchr(line, '\n'))
 			continue;
-		g_string_append_printf(manifest, "%s\n", line);
-		add_children(names, dir, name);
+		g_string_append_printf(i < quick ? manifest : rest, "%s\n", line);
+		if (g_str_has_prefix(line, NO_PLAIN_FILE))
+			add_children(names, dir, name);
 	}
-	g_string_append(manifest, "end");
+	g_string_append_printf(manifest, QUICK_END "\n%s", rest->str);
 	return g_file_set_contents(path, manifest->str, (gssize)manifest->len, error);
+}
+
+/*
+ * No tool can set back the time of a file's last change of status. That time says nothing in a
+ * cache that was copied or restored, where the manifest's is later than its last write too.
+ */
+static bool was_touched(const struct stat *file, const struct stat *manifest)
+{
+	return S_ISREG(file->st_mode) && manifest->st_ctime - manifest->st_mtime <= 1 &&
+	       file->st_ctime > manifest->st_ctime;
+}
+
+/* The name of the first file in @dir that is not as the manifest has it; NULL if all are. */
+static char *find_damage(const char *dir, bool in_depth)
+{
+	g_autofree char *path = g_build_filename(dir, MANIFEST, NULL);
+	g_autoptr(stream) manifest = fopen(path, "re");
+	g_autofree char *line = NULL;
+	struct stat written, info;
+	bool has_end = false;
+	size_t room = 0;
+
+	if (!manifest || fstat(fileno(manifest), &written))
+		return g_strdup(MANIFEST);
+	while ((in_depth || !has_end) && getline(&line, &room, manifest) > 0) {
+		const char *slash = strchr(line, '/');
+		g_autofree char *now = NULL;
+
+		line[strcspn(line, "\n")] = '\0';
+		if (!slash) {
+			has_end |= g_str_equal(line, QUICK_END);
+			continue;
+		}
+		now = manifest_line(dir, slash + 1, &info);
+		if (g_strcmp0(now, line) || (in_depth && was_touched(&info, &written)))
+			return g_strdup(slash + 1);
+	}
+	return has_end ? NULL : g_strdup(MANIFEST);
 }
 
 static bool is_whole(const char *dir)
 {
-	g_autofree char *path = g_build_filename(dir, MANIFEST, NULL);
-	g_autofree char *manifest = NULL;
-	g_auto(GStrv) lines = NULL;
+	g_autofree char *damaged = find_damage(dir, false);
 
-	if (!g_file_get_contents(path, &manifest, NULL, NULL))
-		return false;
-	lines = g_strsplit(manifest, "\n", -1);
-	for (char **line = lines; *line; line++) {
-		const char *slash = strchr(*line, '/');
-		g_autofree char *now = slash ? manifest_line(dir, slash + 1) : NULL;
+	return !damaged;
+}
 
-		if (g_strcmp0(now, *line))
-			return g_str_equal(*line, "end");
-	}
-	return false;
+char *cache_entry_dir(const char *path)
+{
+	size_t length = strlen(cache_root());
+	const char *name;
+
+	if (strncmp(path, cache_root(), length) || path[length] != '/')
+		return NULL;
+	name = strchr(path + length + 1, '/');
+	return name ? g_strndup(path, strchrnul(name + 1, '/') - path) : NULL;
+}
+
+bool cache_verify(const char *path, GError **error)
+{
+	g_autofree char *dir = cache_entry_dir(path);
+	g_autofree char *damaged = dir ? find_damage(dir, true) : NULL;
+
+	if (!damaged)
+		return true;
+	cache_discard(&(struct cache_entry){ .path = dir });
+	return fail(
+		error, STATUS_UNTESTABLE,
+		"modlab's cache is damaged: %s/%s has changed or gone\nRun the command again, which makes that part of the cache afresh.",
+		dir, damaged);
 }
 
 static bool refill(struct cache_entry *entry, cache_fill_fn fill, void *data, GError **error)

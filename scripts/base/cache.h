@@ -41,6 +41,15 @@ void cache_share(struct cache_entry *workspace);
 /* Makes the next cache_get() fill this entry afresh. */
 void cache_discard(struct cache_entry *entry);
 
+/* The folder of the entry in which @path lies; NULL if it lies in none. */
+char *cache_entry_dir(const char *path);
+
+/*
+ * Checks every file of the entry in which @path lies, if there is one. It must have come from
+ * cache_get(). A damaged entry is discarded, and the error is STATUS_UNTESTABLE.
+ */
+[[nodiscard]] bool cache_verify(const char *path, GError **error);
+
 void cache_release(struct cache_entry *entry);
 
 typedef struct cache_entry cache_entry;

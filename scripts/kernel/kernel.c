@@ -6,6 +6,7 @@
 
 #include "scripts/base/compiler.h"
 #include "scripts/base/key.h"
+#include "scripts/base/progress.h"
 #include "scripts/kernel/config.h"
 #include "scripts/kernel/private.h"
 #include "scripts/kernel/profile.h"
@@ -139,7 +140,28 @@ static bool needs_building(const struct kernel_request *request)
 	       request->builtin_lab;
 }
 
-struct kernel *kernel_open(const struct kernel_request *request, GError **error)
+bool kernel_verify(const struct kernel *kernel, GError **error)
+{
+	const GPtrArray *held = kernel->private->held;
+	g_autofree char *compiler = cache_entry_dir(kernel->compiler ?: "");
+	bool ok = true;
+
+	/* All are checked, so that the next run repairs all. */
+	for (guint i = 0; i < held->len; i++) {
+		const struct cache_entry *entry = held->pdata[i];
+
+		ok &= cache_verify(entry->path, ok ? error : NULL);
+		if (!g_strcmp0(entry->path, compiler))
+			g_clear_pointer(&compiler, g_free);
+	}
+	if (compiler)
+		ok &= cache_verify(compiler, ok ? error : NULL);
+	return ok;
+}
+
+/* Sets *@was_damaged if it failed with a damaged cache entry, which is then discarded. */
+static struct kernel *try_to_open(const struct kernel_request *request, bool *was_damaged,
+				  GError **error)
 {
 	g_autoptr(kernel) kernel = g_new0(struct kernel, 1);
 
@@ -148,10 +170,24 @@ struct kernel *kernel_open(const struct kernel_request *request, GError **error)
 	kernel->private = g_new0(struct kernel_private, 1);
 	kernel->private->config = config_new();
 	kernel->private->held = g_ptr_array_new_with_free_func((GDestroyNotify)cache_release);
-	if (!spec_open(kernel, request, error) || !kernel_load_config(kernel, error))
+	if (!spec_open(kernel, request, error) || !kernel_load_config(kernel, error)) {
+		*was_damaged = !request->cached_only && !kernel_verify(kernel, NULL);
 		return NULL;
+	}
 	fill_in_the_rest(kernel);
 	return usage_keep_to_limit(error) ? g_steal_pointer(&kernel) : NULL;
+}
+
+struct kernel *kernel_open(const struct kernel_request *request, GError **error)
+{
+	bool was_damaged = false;
+	struct kernel *kernel = try_to_open(request, &was_damaged, error);
+
+	if (!was_damaged)
+		return kernel;
+	progress_note("Part of the cache is damaged, so it is made afresh");
+	g_clear_error(error);
+	return try_to_open(request, &was_damaged, error);
 }
 
 void kernel_close(struct kernel *kernel)

@@ -66,6 +66,13 @@ const char *kernel_config(const struct kernel *kernel, const char *option);
 /* A file name that changes when modules must be compiled again, as for new headers or compiler. */
 const char *kernel_headers_id(const struct kernel *kernel);
 
+/*
+ * Checks each file of this kernel, its source and its compiler that lies in the cache. That takes
+ * a moment, so call it only before blaming a module for a failure. Damage is STATUS_UNTESTABLE,
+ * and the next kernel_open() repairs it.
+ */
+[[nodiscard]] bool kernel_verify(const struct kernel *kernel, GError **error);
+
 /* Fails, naming what is missing, if the harness could not boot this kernel and talk to it. */
 [[nodiscard]] bool kernel_check_bootable(const struct kernel *kernel, GError **error);
 

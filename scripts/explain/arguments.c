@@ -44,12 +44,14 @@ bool argument_is(const struct argument *argument, const char *name)
 	return true;
 }
 
-int argument_bool(const char *value)
+int argument_bool(const char *value, bool takes_enable)
 {
 	if (!value || strspn(value, "yYtT1") || !g_ascii_strncasecmp(value, "on", 2))
 		return 1;
 	if (strspn(value, "nNfF0") || !g_ascii_strncasecmp(value, "of", 2))
 		return 0;
+	if (takes_enable && strspn(value, "eEdD"))
+		return g_ascii_tolower(*value) == 'e';
 	return -EINVAL;
 }
 

@@ -17,8 +17,8 @@ bool argument_next(char **text, struct argument *argument);
 /* Dashes and underscores count as the same. */
 bool argument_is(const struct argument *argument, const char *name);
 
-/* 1, 0, or -EINVAL. No value means 1. */
-int argument_bool(const char *value);
+/* 1, 0, or -EINVAL. No value means 1. Only some kernels take "enable" and "disable". */
+int argument_bool(const char *value, bool takes_enable);
 
 /* 0, -EINVAL or -ERANGE, for an integer of @bits that may be octal or hexadecimal. */
 int argument_check_integer(const char *value, unsigned int bits, bool is_signed);

@@ -6,7 +6,7 @@
 #ifndef MODLAB_EXPLAIN_CANDIDATE_H
 #define MODLAB_EXPLAIN_CANDIDATE_H
 
-#include "scripts/explain/target.h"
+#include "scripts/explain/check.h"
 
 struct import {
 	const char *name;
@@ -18,7 +18,7 @@ struct import {
 struct candidate {
 	struct verdict *verdict;
 	bool linkable; /* it is whole enough to have what follows */
-	bool checks_crcs;
+	enum crc_table crc_table;
 	char *license; /* NULL without one */
 	char **namespaces;
 	char **depends;

@@ -10,6 +10,8 @@
 	"Unload the other one first, or build this one under another name; renaming the file is not enough."
 #define EXACT_CONFIG \
 	"Rebuild it with this kernel's exact .config. A frequent slip: configuring the headers without pahole drops CONFIG_DEBUG_INFO_BTF_MODULES."
+#define LINK_WITH_KBUILD \
+	"Link it with Kbuild, after make modules_prepare, so that scripts/module.lds is used."
 #define SIGN \
 	"Sign it with a key that the kernel trusts: scripts/sign-file sha256 KEY CERT FILE.ko. Under Secure Boot, enrol your own with mokutil --import."
 
@@ -168,14 +170,14 @@ const struct cause_type cause_types[CAUSE_COUNT] = {
 		.id = "missing-section",
 		.stage = STAGE_SECTIONS,
 		.errno_value = ENOEXEC,
-		.fix = "Link it with Kbuild, after make modules_prepare, so that scripts/module.lds is used.",
+		.fix = LINK_WITH_KBUILD,
 	},
 	[CAUSE_UNCHECKED] = {
 		.id = "unchecked",
 		.stage = STAGE_SECTIONS,
 		.fix = "Do not load it; build it again for this kernel.",
 	},
-	/* Kernels without DIFFERENCE_EARLY_CHECKS first come to harm when they copy it. */
+	/* Kernels without EARLY_CHECKS first come to harm when they copy it. */
 	[CAUSE_MODULE_SIZE_UNCHECKED] = {
 		.id = "module-size",
 		.stage = STAGE_SECTIONS,
@@ -187,7 +189,7 @@ const struct cause_type cause_types[CAUSE_COUNT] = {
 		.errno_value = ENOMEM,
 		.fix = "Allocate large arrays at run time, with kvmalloc().",
 	},
-	/* Kernels without DIFFERENCE_EARLY_NAME_CHECK find this out only here. */
+	/* Kernels without EARLY_NAME_CHECK find this out only here. */
 	[CAUSE_ALREADY_LOADED_LATE] = {
 		.id = "already-loaded",
 		.stage = STAGE_NAME,
@@ -200,11 +202,23 @@ const struct cause_type cause_types[CAUSE_COUNT] = {
 		.errno_value = ENOMEM,
 		.fix = "Allocate large per-CPU data with alloc_percpu() instead of DEFINE_PER_CPU().",
 	},
-	[CAUSE_EXPORTS_WITHOUT_CRCS] = {
-		.id = "exports-without-crcs",
-		.stage = STAGE_EXPORT_CRCS,
+	[CAUSE_EXPORTS_WITHOUT_FLAGS] = {
+		.id = "exports-without-flags",
+		.stage = STAGE_EXPORT_TABLES,
 		.errno_value = ENOEXEC,
 		.fix = REBUILD,
+	},
+	[CAUSE_EXPORTS_WITHOUT_CRCS] = {
+		.id = "exports-without-crcs",
+		.stage = STAGE_EXPORT_TABLES,
+		.errno_value = ENOEXEC,
+		.fix = REBUILD,
+	},
+	[CAUSE_FORBIDDEN_IMPORT] = {
+		.id = "forbidden-import",
+		.stage = STAGE_TAGS,
+		.errno_value = EPERM,
+		.fix = "Remove that MODULE_IMPORT_NS(). The kernel grants a module: namespace by name, and only to the modules that it lists.",
 	},
 	[CAUSE_BAD_SYMBOL] = {
 		.id = "bad-symbol",
@@ -260,6 +274,12 @@ const struct cause_type cause_types[CAUSE_COUNT] = {
 		.errno_value = EINVAL,
 		.fix = "Import the namespace with MODULE_IMPORT_NS().",
 	},
+	[CAUSE_MODULE_NAMESPACE] = {
+		.id = "module-namespace",
+		.stage = STAGE_SYMBOLS,
+		.errno_value = EINVAL,
+		.fix = "Do without the symbol, or update to a version of the module that does. A module: namespace cannot be imported.",
+	},
 	[CAUSE_RELOCATION_TYPE] = {
 		.id = "relocation-type",
 		.stage = STAGE_RELOCATIONS,
@@ -283,6 +303,17 @@ const struct cause_type cause_types[CAUSE_COUNT] = {
 		.stage = STAGE_RELOCATIONS,
 		.errno_value = EINVAL,
 		.fix = "Make the patch with a tool that writes the kernel's livepatch ELF format.",
+	},
+	[CAUSE_MISSING_SECTION_LATE] = {
+		.id = "missing-section",
+		.stage = STAGE_FINALIZE,
+		.errno_value = ENOEXEC,
+		.fix = LINK_WITH_KBUILD,
+	},
+	[CAUSE_CODE_PATCHING] = {
+		.id = "code-patching",
+		.stage = STAGE_FINALIZE,
+		.fix = "Rebuild it from clean, with the compiler and flags that built the kernel.",
 	},
 	[CAUSE_DUPLICATE_EXPORT] = {
 		.id = "duplicate-export",
@@ -374,6 +405,11 @@ const struct cause_type cause_types[CAUSE_COUNT] = {
 		.id = "firmware",
 		.stage = STAGE_NONE,
 		.fix = "Install the file under /lib/firmware, plain or in a format that the kernel unpacks.",
+	},
+	[CAUSE_OBSOLETE_EXPORTS] = {
+		.id = "obsolete-exports",
+		.stage = STAGE_NONE,
+		.fix = REBUILD,
 	},
 	[CAUSE_TOOLCHAIN] = {
 		.id = "toolchain",

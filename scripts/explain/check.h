@@ -8,6 +8,9 @@
 
 #include "scripts/explain/target.h"
 
+/* A namespace that starts so lists the modules that may use it. */
+#define MODULE_NAMESPACE_PREFIX "module:"
+
 struct subject {
 	const struct explain_target *target;
 	const struct explain_request *request;
@@ -36,8 +39,17 @@ void check_btf(const struct subject *subject);
 void check_params(const struct subject *subject);
 void check_firmware(const struct subject *subject);
 
-/* Judges the CRC that a module recorded, if any, for a symbol. Returns whether it passes. */
-bool check_crc(const struct explain_target *target, struct verdict *verdict, const char *symbol,
-	       const guint64 *recorded, const struct offer *offer);
+/* Which of a module's tables of CRCs the loader goes by. */
+enum crc_table {
+	CRC_TABLE_NONE,
+	CRC_TABLE_BASIC,
+	CRC_TABLE_EXTENDED,
+};
+
+enum crc_table subject_crc_table(const struct subject *subject);
+
+/* Judges the CRC that a module's @table has, if any, for a symbol. Returns whether it passes. */
+bool check_crc(const struct explain_target *target, struct verdict *verdict, enum crc_table table,
+	       const char *symbol, const guint64 *recorded, const struct offer *offer);
 
 #endif

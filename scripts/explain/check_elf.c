@@ -9,12 +9,7 @@
 
 const struct ko_section *subject_section(const struct subject *subject, const char *name)
 {
-	const struct ko_section *section;
-
-	ko_for_each(section, subject->ko->sections)
-		if (section->header.sh_flags & SHF_ALLOC && g_str_equal(section->name, name))
-			return section;
-	return NULL;
+	return ko_allocated_section(subject->ko, name);
 }
 
 const char *subject_tag(const struct subject *subject, const char *key)
@@ -222,6 +217,26 @@ static bool check_symbol_table(const struct subject *subject)
 	return true;
 }
 
+static void check_extended_versions(const struct subject *subject)
+{
+	const struct ko_section *crcs = subject_section(subject, KO_EXTENDED_CRCS);
+	const struct ko_section *names = subject_section(subject, KO_EXTENDED_NAMES);
+	size_t count = crcs ? crcs->size / sizeof(guint32) : 0, name_count = 0;
+
+	for (size_t i = 0; names && i < names->size; i++)
+		name_count += !names->data[i];
+	if (!crcs != !names)
+		verdict_refuse(subject->verdict, CAUSE_DAMAGED_ELF, "it has %s, but no %s",
+			       crcs ? KO_EXTENDED_CRCS : KO_EXTENDED_NAMES,
+			       crcs ? KO_EXTENDED_NAMES : KO_EXTENDED_CRCS);
+	else if (crcs && (!crcs->data || !names->data))
+		unchecked(subject, "a table of its extended symbol versions has no content");
+	else if (name_count < count)
+		verdict_refuse(subject->verdict, CAUSE_DAMAGED_ELF,
+			       "its extended symbol versions have %zu CRCs, but only %zu names",
+			       count, name_count);
+}
+
 static void check_symbol_sections(const struct subject *subject)
 {
 	const struct ko_symbol *symbol;
@@ -254,6 +269,8 @@ bool check_elf(const struct subject *subject)
 	has_symbols = check_symbol_table(subject);
 	if (has_symbols)
 		check_symbol_sections(subject);
+	if (target_has(subject->target, DIFFERENCE_EXTENDED_VERSIONS))
+		check_extended_versions(subject);
 	if (tags && !tags->data)
 		return unchecked(subject, "its .modinfo section has no content");
 	/* Of a stripped file there is still more to say; of one with garbled symbols, only nonsense. */

@@ -4,21 +4,32 @@
 
 #include "scripts/base/process.h"
 #include "scripts/explain/vermagic.h"
+#include "scripts/ko/elf.h"
 
 #define STALE_SYMVERS_FIX \
 	"This kernel's Module.symvers is not from the build that made its image. Install the matching headers, then rebuild the module."
 
+enum crc_table subject_crc_table(const struct subject *subject)
+{
+	if (!target_config(subject->target, "MODVERSIONS"))
+		return CRC_TABLE_NONE;
+	if (subject_section(subject, KO_EXTENDED_CRCS) &&
+	    target_has(subject->target, DIFFERENCE_EXTENDED_VERSIONS))
+		return CRC_TABLE_EXTENDED;
+	return subject_section(subject, "__versions") ? CRC_TABLE_BASIC : CRC_TABLE_NONE;
+}
+
 static bool check_missing_crc(const struct explain_target *target, struct verdict *verdict,
-			      enum cause_id cause, const char *fix, const char *symbol,
-			      const char *owner)
+			      enum crc_table table, enum cause_id cause, const char *fix,
+			      const char *symbol, const char *owner)
 {
 	enum severity severity = SEVERITY_UNKNOWN;
 	const char *note = "; upstream kernels only warn of that, and Debian's refuse it";
 
-	if (target_has(target, DIFFERENCE_CRC_REQUIRED)) {
+	if (table == CRC_TABLE_BASIC && target_has(target, DIFFERENCE_CRC_REQUIRED)) {
 		severity = SEVERITY_REFUSED;
 		note = "";
-	} else if (target_has(target, DIFFERENCE_CRC_OPTIONAL)) {
+	} else if (table == CRC_TABLE_EXTENDED || target_has(target, DIFFERENCE_CRC_OPTIONAL)) {
 		severity = SEVERITY_WARNING;
 		note = ", which this kernel only warns of";
 	}
@@ -27,8 +38,8 @@ static bool check_missing_crc(const struct explain_target *target, struct verdic
 	return severity != SEVERITY_REFUSED;
 }
 
-bool check_crc(const struct explain_target *target, struct verdict *verdict, const char *symbol,
-	       const guint64 *recorded, const struct offer *offer)
+bool check_crc(const struct explain_target *target, struct verdict *verdict, enum crc_table table,
+	       const char *symbol, const guint64 *recorded, const struct offer *offer)
 {
 	bool is_layout = g_str_equal(symbol, "module_layout");
 	const char *owner = offer->owner ?: "the kernel";
@@ -44,7 +55,7 @@ bool check_crc(const struct explain_target *target, struct verdict *verdict, con
 		fix = g_strdup(target->index.stale_symvers ? STALE_SYMVERS_FIX :
 							     cause_types[CAUSE_CRC_MISMATCH].fix);
 	if (!recorded)
-		return check_missing_crc(target, verdict,
+		return check_missing_crc(target, verdict, table,
 					 is_layout ? CAUSE_LAYOUT_CRC : CAUSE_CRC_MISSING, fix,
 					 symbol, owner);
 	verdict_add(verdict, SEVERITY_REFUSED, is_layout ? CAUSE_LAYOUT_CRC : CAUSE_CRC_MISMATCH,
@@ -66,26 +77,57 @@ static void force(const struct subject *subject, enum cause_id cause, const char
 	verdict_taint(subject->verdict, 'F');
 }
 
-static bool exports_lack_crcs(const struct subject *subject, const char *table, const char *crcs)
+static bool exports_lack(const struct subject *subject, const char *table, const char *companion)
 {
 	const struct ko_section *exports = subject_section(subject, table);
 
-	return exports && exports->size && !subject_section(subject, crcs);
+	return exports && exports->header.sh_size && !subject_section(subject, companion);
+}
+
+static void check_export_tables(const struct subject *subject)
+{
+	bool has_flags = target_has(subject->target, DIFFERENCE_EXPORT_FLAGS);
+	bool lack_crcs = exports_lack(subject, "__ksymtab", "__kcrctab") ||
+			 (!has_flags && exports_lack(subject, "__ksymtab_gpl", "__kcrctab_gpl"));
+
+	if (has_flags && exports_lack(subject, "__ksymtab", KO_EXPORT_FLAGS))
+		verdict_refuse(subject->verdict, CAUSE_EXPORTS_WITHOUT_FLAGS,
+			       "it has exports, but no " KO_EXPORT_FLAGS
+			       " section to say which are GPL-only");
+	if (has_flags && subject_section(subject, "__ksymtab_gpl"))
+		verdict_warn(
+			subject->verdict, CAUSE_OBSOLETE_EXPORTS,
+			"this kernel ignores its __ksymtab_gpl section, so no module can use the exports in it");
+	if (lack_crcs && target_config(subject->target, "MODVERSIONS"))
+		force(subject, CAUSE_EXPORTS_WITHOUT_CRCS, "its exports have no CRCs");
+}
+
+static void check_namespace_imports(const struct subject *subject)
+{
+	const struct ko_tag *tag;
+
+	ko_for_each(tag, subject->ko->tags)
+		if (g_str_equal(tag->key, "import_ns") &&
+		    g_str_has_prefix(tag->value, MODULE_NAMESPACE_PREFIX) &&
+		    target_has(subject->target, DIFFERENCE_MODULE_NAMESPACES))
+			verdict_refuse(subject->verdict, CAUSE_FORBIDDEN_IMPORT,
+				       "it imports the namespace %s, which cannot be imported",
+				       tag->value);
 }
 
 static void check_modversions(const struct subject *subject)
 {
-	const struct ko_version *layout = ko_version(subject->ko, "module_layout");
+	enum crc_table table = subject_crc_table(subject);
+	const struct ko_version *layout =
+		table == CRC_TABLE_EXTENDED ? ko_extended_version(subject->ko, "module_layout") :
+					      ko_version(subject->ko, "module_layout");
 	struct offer offer;
 
-	if (exports_lack_crcs(subject, "__ksymtab", "__kcrctab") ||
-	    exports_lack_crcs(subject, "__ksymtab_gpl", "__kcrctab_gpl"))
-		force(subject, CAUSE_EXPORTS_WITHOUT_CRCS, "its exports have no CRCs");
-	if (!subject_section(subject, "__versions"))
+	if (table == CRC_TABLE_NONE)
 		force(subject, CAUSE_NO_CRCS,
 		      "it has no __versions section for CONFIG_MODVERSIONS to check");
 	else if (index_find_export(&subject->target->index, "module_layout", &offer))
-		check_crc(subject->target, subject->verdict, "module_layout",
+		check_crc(subject->target, subject->verdict, table, "module_layout",
 			  layout ? &layout->crc : NULL, &offer);
 	else
 		verdict_add(
@@ -94,7 +136,7 @@ static void check_modversions(const struct subject *subject)
 			"neither the kernel's image nor its Module.symvers is there to give its CRCs");
 }
 
-/* With CRCs to go by, the loader skips the release. */
+/* With a __versions section to go by, the loader skips the release. Extended CRCs do not count. */
 static void check_vermagic(const struct subject *subject, bool has_crcs)
 {
 	const char *theirs = subject->target->index.vermagic;
@@ -173,10 +215,25 @@ static void note_taints(const struct subject *subject)
 		verdict_taint(verdict, 'K');
 }
 
+/* Where kCFI leaves no symbol behind, only the compiler's name tells. */
+static bool lacks_cfi(const struct subject *subject)
+{
+	const struct ko_section *comment = ko_section(subject->ko, ".comment");
+	const char *preamble = subject->target->machine->cfi_preamble;
+	const struct ko_symbol *symbol;
+
+	if (!preamble)
+		return target_config(subject->target, "CC_IS_CLANG") && comment && comment->size &&
+		       !memmem(comment->data, comment->size, "clang", strlen("clang"));
+	ko_for_each(symbol, subject->ko->symbols)
+		if (g_str_has_prefix(symbol->name, preamble))
+			return false;
+	return ko_symbol(subject->ko, "init_module") || ko_symbol(subject->ko, "cleanup_module");
+}
+
 static void check_toolchain(const struct subject *subject)
 {
 	const struct explain_target *target = subject->target;
-	const struct ko_section *comment = ko_section(subject->ko, ".comment");
 	const char *const *options = target->machine->retpoline_options;
 
 	if (*options && (target_config(target, options[0]) || target_config(target, options[1])) &&
@@ -184,11 +241,10 @@ static void check_toolchain(const struct subject *subject)
 		verdict_warn(
 			subject->verdict, CAUSE_TOOLCHAIN,
 			"it was built without retpolines, which weakens the kernel's defence against Spectre");
-	if (target_config(target, "CFI_CLANG") && comment && comment->size &&
-	    !memmem(comment->data, comment->size, "clang", strlen("clang")))
+	if (target_config(target, "CFI") && lacks_cfi(subject))
 		verdict_warn(
 			subject->verdict, CAUSE_TOOLCHAIN,
-			"it was not built with Clang, so this kernel's CFI will trap when it calls into it");
+			"it was built without kCFI, so this kernel's CFI will trap when it calls into it");
 }
 
 void check_identity(const struct subject *subject)
@@ -201,6 +257,8 @@ void check_identity(const struct subject *subject)
 	if (subject_tag(subject, "livepatch") && !target_config(subject->target, "LIVEPATCH"))
 		verdict_refuse(subject->verdict, CAUSE_LIVEPATCH,
 			       "it is a live patch, and CONFIG_LIVEPATCH is off");
+	check_export_tables(subject);
+	check_namespace_imports(subject);
 	check_names(subject);
 	check_init_function(subject);
 	note_taints(subject);

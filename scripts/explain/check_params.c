@@ -67,10 +67,11 @@ static bool set_integer(struct verdict *verdict, const struct ko_param *param,
 	return !status;
 }
 
-static bool set_bool(struct verdict *verdict, struct ko_param *param, const struct setter *setter,
-		     const char *value)
+static bool set_bool(const struct subject *subject, struct ko_param *param,
+		     const struct setter *setter, const char *value)
 {
-	int truth = argument_bool(value);
+	int truth = target_bool(subject->target, value);
+	struct verdict *verdict = subject->verdict;
 
 	if (truth < 0) {
 		verdict_refuse(verdict, CAUSE_PARAMETER_INVALID,
@@ -87,13 +88,14 @@ static bool set_bool(struct verdict *verdict, struct ko_param *param, const stru
 	return true;
 }
 
-static bool set_value(struct verdict *verdict, struct ko_param *param, const struct setter *setter,
-		      const char *value)
+static bool set_value(const struct subject *subject, struct ko_param *param,
+		      const struct setter *setter, const char *value)
 {
 	size_t longest = g_str_equal(setter->type, "charp") ? CHARP_LIMIT : param->limit - 1;
+	struct verdict *verdict = subject->verdict;
 
 	if (setter->kind == KIND_BOOL)
-		return set_bool(verdict, param, setter, value);
+		return set_bool(subject, param, setter, value);
 	if (setter->kind != KIND_TEXT)
 		return set_integer(verdict, param, setter, value ?: "");
 	if (strlen(value ?: "") <= longest)
@@ -103,20 +105,20 @@ static bool set_value(struct verdict *verdict, struct ko_param *param, const str
 	return false;
 }
 
-static void set_array(struct verdict *verdict, struct ko_param *param, const struct setter *setter,
-		      const char *value)
+static void set_array(const struct subject *subject, struct ko_param *param,
+		      const struct setter *setter, const char *value)
 {
 	g_auto(GStrv) items = g_strsplit(value, ",", -1);
 	unsigned int count = g_strv_length(items);
 
 	for (unsigned int i = 0; i < MAX(count, 1); i++) {
 		if (i == param->limit) {
-			verdict_refuse(verdict, CAUSE_PARAMETER_INVALID,
+			verdict_refuse(subject->verdict, CAUSE_PARAMETER_INVALID,
 				       "%s takes at most %u values, and was given %u", param->name,
 				       param->limit, count);
 			return;
 		}
-		if (!set_value(verdict, param, setter, items[i] ?: ""))
+		if (!set_value(subject, param, setter, items[i] ?: ""))
 			return;
 	}
 }
@@ -148,9 +150,9 @@ static void set_param(const struct subject *subject, struct ko_param *param, con
 			      "%s has a setter of its own, whose answer only running it tells",
 			      param->name);
 	else if (param->is_array)
-		set_array(verdict, param, setter, value ?: "");
+		set_array(subject, param, setter, value ?: "");
 	else
-		set_value(verdict, param, setter, value);
+		set_value(subject, param, setter, value);
 }
 
 static void report_unknown(struct verdict *verdict, const GArray *params, const char *name)

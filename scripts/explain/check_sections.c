@@ -2,7 +2,6 @@
 /* Laying the sections out in memory, and relocating them. */
 #include "scripts/explain/check.h"
 
-#include "scripts/base/process.h"
 #include "scripts/ko/elf.h"
 
 #define PERCPU_SECTION ".data..percpu"
@@ -25,15 +24,22 @@ static bool is_percpu(const struct subject *subject, const struct ko_section *se
 static bool is_loaded(const struct subject *subject, const struct ko_section *section)
 {
 	return section->header.sh_flags & SHF_ALLOC && !is_percpu(subject, section) &&
-	       !g_strv_contains(ARGV(".modinfo", "__versions"), section->name);
+	       !ko_is_read_once(section->name);
+}
+
+static bool is_relocated(const struct subject *subject, const struct ko_section *section)
+{
+	if (section->header.sh_flags & SHF_ALLOC && is_percpu(subject, section))
+		return target_has(subject->target, DIFFERENCE_PERCPU_RELOCATED);
+	return is_loaded(subject, section);
 }
 
 /* The reserve starts wherever the kernel's own data ends, so alignment may cost some of it. */
 static void check_percpu(const struct subject *subject, const Elf64_Shdr *header)
 {
-	unsigned int reserve = target_config(subject->target, "MEM_ALLOC_PROFILING") ?
-				       PERCPU_RESERVE_PROFILING :
-				       PERCPU_RESERVE;
+	bool enlarged = target_config(subject->target, "MEM_ALLOC_PROFILING") &&
+			!target_has(subject->target, DIFFERENCE_PERCPU_RESERVE_FIXED);
+	unsigned int reserve = enlarged ? PERCPU_RESERVE_PROFILING : PERCPU_RESERVE;
 	guint64 padding = CLAMP(header->sh_addralign, PERCPU_UNIT, PERCPU_PAGE) - PERCPU_UNIT;
 
 	if (header->sh_size > reserve - padding)
@@ -95,8 +101,9 @@ static void check_duplicate_names(const struct subject *subject)
 		    !g_hash_table_add(seen, (char *)section->name))
 			verdict_add(
 				subject->verdict,
-				target_has(target, DIFFERENCE_SYSFS_ERRORS_FATAL) ? SEVERITY_REFUSED :
-									   SEVERITY_WARNING,
+				target_has(target, DIFFERENCE_SYSFS_ERRORS_FATAL) ?
+					SEVERITY_REFUSED :
+					SEVERITY_WARNING,
 				CAUSE_DUPLICATE_SECTION, NULL,
 				"two of its sections are called %s, and sysfs can list only one",
 				section->name);
@@ -154,8 +161,8 @@ static bool overflows(const struct patching *patching, const struct ko_relocatio
 	if (!rule->fits.max)
 		return false;
 	values = possible_values(patching, rule, relocation);
-	if (__builtin_add_overflow(values.min, relocation->addend, &values.min) ||
-	    __builtin_add_overflow(values.max, relocation->addend, &values.max))
+	if (ckd_add(&values.min, values.min, relocation->addend) ||
+	    ckd_add(&values.max, values.max, relocation->addend))
 		return true;
 	return values.max < rule->fits.min || values.min > rule->fits.max;
 }
@@ -214,7 +221,7 @@ static void check_relocations(const struct subject *subject, const struct ko_sec
 	struct patching patching = { .subject = subject, .section = section };
 	size_t count = ko_relocation_count(ko, table);
 
-	if (!section || !is_loaded(subject, section))
+	if (!section || !is_relocated(subject, section))
 		return;
 	/* Live patching applies these itself, to the object that the table's name says. */
 	if (table->header.sh_flags & SHF_RELA_LIVEPATCH) {
@@ -241,19 +248,32 @@ static void check_relocations(const struct subject *subject, const struct ko_sec
 	g_free(patching.written);
 }
 
-void check_sections(const struct subject *subject)
+static void require_section(const struct subject *subject, enum cause_id cause, const char *name)
+{
+	if (name && !ko_section(subject->ko, name))
+		verdict_refuse(subject->verdict, cause,
+			       "it has no %s section, which the %s loader needs", name,
+			       subject->target->machine->name);
+}
+
+static void check_required_sections(const struct subject *subject)
 {
 	const struct ko_machine *machine = subject->target->machine;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(machine->required_sections); i++)
+		require_section(subject, CAUSE_MISSING_SECTION, machine->required_sections[i]);
+	if (!target_config(subject->target, "DYNAMIC_FTRACE"))
+		return;
+	require_section(subject, CAUSE_MISSING_SECTION_LATE, machine->ftrace_section);
+	if (target_has(subject->target, DIFFERENCE_INIT_FTRACE_TRAMPOLINE))
+		require_section(subject, CAUSE_MISSING_SECTION_LATE, machine->init_ftrace_section);
+}
+
+void check_sections(const struct subject *subject)
+{
 	const struct ko_section *section;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(machine->required_sections); i++) {
-		const char *name = machine->required_sections[i];
-
-		if (name && !ko_section(subject->ko, name))
-			verdict_refuse(subject->verdict, CAUSE_MISSING_SECTION,
-				       "it has no %s section, which the %s loader needs", name,
-				       machine->name);
-	}
+	check_required_sections(subject);
 	ko_for_each(section, subject->ko->sections) {
 		check_section(subject, section);
 		if (subject->ko->symbols->len &&

@@ -32,7 +32,7 @@ static bool knows_hash(const struct explain_target *target, const char *hash)
 		{ .prefix = "sha384", .option = "CRYPTO_SHA512" },
 		{ .prefix = "sha3-", .option = "CRYPTO_SHA3" },
 		{ .prefix = "sha1", .option = "CRYPTO_SHA1" },
-		{ .prefix = "sm3", .option = "CRYPTO_SM3_GENERIC" },
+		{ .prefix = "sm3", .option = "CRYPTO_SM3" },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(hashes); i++)
@@ -70,40 +70,66 @@ static void report_unknown_key(const struct subject *subject, const struct ko_si
 			 CAUSE_SIGNATURE_UNTRUSTED, why->str);
 }
 
+static void check_trust(const struct subject *subject, const struct ko_signature *signature)
+{
+	switch (ko_signature_verify(signature, target_keyring(subject->target))) {
+	case KO_TRUSTED:
+		break;
+	case KO_UNKNOWN_KEY:
+		report_unknown_key(subject, signature);
+		break;
+	case KO_ALTERED:
+		verdict_refuse(
+			subject->verdict, CAUSE_SIGNATURE_INVALID,
+			"it was changed after \"%s\" signed it, which is fatal even without enforcement",
+			signature->signer);
+		break;
+	case KO_UNVERIFIED:
+		verdict_add(
+			subject->verdict, SEVERITY_UNKNOWN, CAUSE_SIGNATURE_INVALID,
+			"Add --verify to ask the real kernel. ML-DSA needs OpenSSL 3.5 or later.",
+			"it is signed by \"%s\", with an algorithm that this host's OpenSSL cannot check",
+			signature->signer);
+		break;
+	}
+}
+
+static void report_lacking(const struct subject *subject, const char *kind, const char *name)
+{
+	g_autofree char *why =
+		g_strdup_printf("it is signed with the %s %s, which this kernel lacks", kind, name);
+
+	report_untrusted(subject, SEVERITY_REFUSED, CAUSE_SIGNATURE_UNTRUSTED, why);
+}
+
 static void check_message(const struct subject *subject, const struct ko_signature *signature)
 {
+	const struct explain_target *target = subject->target;
+	bool attributes_waived = signature->is_mldsa &&
+				 target_config(target, "PKCS7_WAIVE_AUTHATTRS_REJECTION_FOR_MLDSA");
+	bool uses_hash = !signature->is_mldsa || signature->has_attributes;
+	/* A kernel that does not know ML-DSA gives up while it parses the message. */
+	bool parsed = !signature->is_mldsa || target_has(target, DIFFERENCE_MLDSA_SIGNATURES);
 	struct verdict *verdict = subject->verdict;
 
-	if (!signature->hash) {
+	if (!signature->hash)
 		verdict_refuse(
 			verdict, CAUSE_SIGNATURE_MALFORMED,
 			"its signature is not a PKCS#7 message, which is fatal even without enforcement");
-	} else if (signature->has_content) {
+	else if (parsed && signature->has_content)
 		verdict_refuse(
 			verdict, CAUSE_SIGNATURE_MALFORMED,
 			"its signature carries a copy of what it signs, and the kernel takes only a detached one");
-	} else if (signature->has_attributes) {
+	else if (parsed && signature->has_attributes && !attributes_waived)
 		verdict_refuse(
 			verdict, CAUSE_SIGNATURE_INVALID,
 			"its signature has authenticated attributes, which the kernel forbids in a module's");
-	} else if (!knows_hash(subject->target, signature->hash)) {
-		g_autofree char *why =
-			g_strdup_printf("it is signed with the hash %s, which this kernel lacks",
-					signature->hash);
-
-		report_untrusted(subject, SEVERITY_REFUSED, CAUSE_SIGNATURE_UNTRUSTED, why);
-	} else {
-		enum ko_trust trust =
-			ko_signature_verify(signature, target_keyring(subject->target));
-
-		if (trust == KO_UNKNOWN_KEY)
-			report_unknown_key(subject, signature);
-		else if (trust == KO_ALTERED)
-			verdict_refuse(
-				verdict, CAUSE_SIGNATURE_INVALID,
-				"it was changed after \"%s\" signed it, which is fatal even without enforcement",
-				signature->signer);
-	}
+	else if (signature->is_mldsa && !target_config(target, "CRYPTO_MLDSA"))
+		report_lacking(subject, "algorithm", "ML-DSA");
+	else if (uses_hash && !knows_hash(target, signature->hash))
+		report_lacking(subject, "hash", signature->hash);
+	else
+		check_trust(subject, signature);
 }
 
 void check_signature(const struct subject *subject)

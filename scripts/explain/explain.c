@@ -13,22 +13,23 @@ static char **copy_tags(const struct subject *subject, const char *key)
 
 static void keep_symbols(struct candidate *candidate, const struct subject *subject)
 {
-	bool modversions = target_config(subject->target, "MODVERSIONS");
-	bool has_crcs[] = { subject_section(subject, "__kcrctab"),
-			    subject_section(subject, "__kcrctab_gpl") };
+	bool has_flags = target_has(subject->target, DIFFERENCE_EXPORT_FLAGS);
 	const struct ko_import *import;
 	const struct ko_export *export;
 
 	candidate->linkable = true;
-	candidate->checks_crcs = modversions && subject_section(subject, "__versions");
+	candidate->crc_table = subject_crc_table(subject);
 	candidate->license = g_strdup(subject_tag(subject, "license"));
 	candidate->namespaces = copy_tags(subject, "import_ns");
 	candidate->depends = g_strsplit(ko_modinfo(subject->ko, "depends") ?: "", ",", -1);
 	ko_for_each(import, subject->ko->imports) {
+		const struct ko_version *version = candidate->crc_table == CRC_TABLE_EXTENDED ?
+							   import->extended_version :
+							   import->version;
 		const struct import copy = {
 			.name = g_string_chunk_insert(candidate->strings, import->name),
-			.crc = import->version ? import->version->crc : 0,
-			.has_crc = import->version,
+			.crc = version ? version->crc : 0,
+			.has_crc = version,
 			.weak = import->weak,
 		};
 
@@ -37,9 +38,11 @@ static void keep_symbols(struct candidate *candidate, const struct subject *subj
 	ko_for_each(export, subject->ko->exports) {
 		struct ko_export copy = *export;
 
+		if (has_flags && export->in_gpl_table)
+			continue;
 		copy.name = g_string_chunk_insert(candidate->strings, export->name);
 		copy.namespace = g_string_chunk_insert(candidate->strings, export->namespace);
-		copy.has_crc &= has_crcs[export->gpl_only];
+		copy.gpl_only = has_flags ? export->gpl_only : export->in_gpl_table;
 		g_array_append_val(candidate->exports, copy);
 	}
 }
@@ -60,6 +63,8 @@ struct candidate *candidate_new(const struct explain_target *target,
 
 	subject.ko = first_stream ?: ko;
 	candidate->verdict = subject.verdict;
+	if (request->sources)
+		subject.verdict->source = g_strdup(g_hash_table_lookup(request->sources, ko->path));
 	candidate->imports =
 		g_array_sized_new(FALSE, FALSE, sizeof(struct import), ko->imports->len);
 	candidate->exports = g_array_new(FALSE, FALSE, sizeof(struct ko_export));

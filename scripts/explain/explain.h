@@ -28,6 +28,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(explain_target, explain_target_free)
 struct explain_request {
 	const char *const *files; /* they provide symbols to each other, and shadow the kernel's */
 	const char *const *loaded; /* .ko files that are loaded first, in this order */
+	GHashTable *sources; /* what each of @files was built from, if anything; may be NULL */
 	const char *const *firmware; /* folders to search besides the kernel's /lib/firmware */
 	const char *params;
 	bool no_deps; /* no provider is loaded but those in @loaded */

@@ -8,7 +8,7 @@
 #include "scripts/explain/lookup.h"
 
 /* Goes up when what is written, or how it is worked out, changes. */
-#define INDEX_VERSION 3
+#define INDEX_VERSION 4
 
 char *index_symvers(const struct kernel *kernel)
 {

@@ -69,10 +69,11 @@ static struct ko *open_image(const struct filler *filler)
 
 /* An entry is a value, a name and a namespace: 32-bit distances on some architectures. */
 static void read_image_exports(struct filler *filler, const char *table_name, const char *crcs_name,
-			       bool gpl_only)
+			       bool gpl)
 {
 	const struct ko_section *table = ko_section(filler->image, table_name);
 	const struct ko_section *crcs = ko_section(filler->image, crcs_name);
+	const struct ko_section *flags = ko_section(filler->image, KO_EXPORT_FLAGS);
 	const struct ko_linked *linked = &filler->linked;
 	guint64 start = table ? table->header.sh_addr : 0;
 	bool relative = ko_linked_string(linked, ko_linked_pointer(linked, start + 4, true));
@@ -84,12 +85,10 @@ static void read_image_exports(struct filler *filler, const char *table_name, co
 		struct ko_export export = {
 			.name = ko_linked_string(linked, name) ?: "",
 			.namespace = ko_linked_string(linked, space) ?: "",
-			.gpl_only = gpl_only,
-			.has_crc = crcs && elf_fits(4 * i, 4, crcs->size),
+			.in_gpl_table = gpl,
 		};
 
-		if (export.has_crc)
-			export.crc = ko_integer(filler->image, crcs->data + 4 * i, 4);
+		elf_read_export_terms(filler->image, crcs, flags, i, &export);
 		add_export(filler, "", &export);
 	}
 }

@@ -2,7 +2,6 @@
 /* Finding a provider for each import, and resolving it as the loader would. */
 #include "scripts/explain/candidate.h"
 
-#include "scripts/explain/check.h"
 #include "scripts/explain/origin.h"
 
 /* Real chains of providers are about ten deep. */
@@ -363,24 +362,51 @@ static bool check_license(struct load *load, const struct import *import,
 	return true;
 }
 
+/* @list has commas between its names. A star ends a prefix, and a dash counts as an underscore. */
+static bool list_names_module(const char *list, const char *module)
+{
+	g_autofree char *plain_list = g_strdelimit(g_strdup(list), "-", '_');
+	g_autofree char *name = g_strdelimit(g_strdup(module), "-", '_');
+	g_auto(GStrv) entries = g_strsplit(plain_list, ",", -1);
+
+	for (char **entry = entries; *entry; entry++)
+		if (g_str_has_suffix(*entry, "*") ? !strncmp(*entry, name, strlen(*entry) - 1) :
+						    g_str_equal(*entry, name))
+			return true;
+	return false;
+}
+
 static void check_namespace(struct load *load, const char *symbol, const struct offer *offer)
 {
 	const struct explain_target *target = load->linker->target;
+	const char *owner = offer->owner ?: "the kernel";
 	g_autofree char *fix = NULL;
+	enum severity severity;
 
 	if (!*offer->namespace ||
 	    g_strv_contains((const char *const *)load->candidate->namespaces, offer->namespace))
 		return;
+	severity = target_config(target, "MODULE_ALLOW_MISSING_NAMESPACE_IMPORTS") ?
+			   SEVERITY_WARNING :
+			   SEVERITY_REFUSED;
+	if (g_str_has_prefix(offer->namespace, MODULE_NAMESPACE_PREFIX) &&
+	    target_has(target, DIFFERENCE_MODULE_NAMESPACES)) {
+		const char *list = offer->namespace + strlen(MODULE_NAMESPACE_PREFIX);
+
+		if (!list_names_module(list, load->verdict->name))
+			verdict_add(load->verdict, severity, CAUSE_MODULE_NAMESPACE, NULL,
+				    "%s, from %s, is exported only to the modules %s", symbol,
+				    owner, list);
+		return;
+	}
 	fix = g_strdup_printf(
-		"Add MODULE_IMPORT_NS(%s); from Linux 6.13 on, the name goes in quotes.",
+		target_has(target, DIFFERENCE_NAMESPACES_QUOTED) ?
+			"Add MODULE_IMPORT_NS(\"%s\")." :
+			"Add MODULE_IMPORT_NS(%s); from Linux 6.13 on, the name goes in quotes.",
 		offer->namespace);
-	verdict_add(load->verdict,
-		    target_config(target, "MODULE_ALLOW_MISSING_NAMESPACE_IMPORTS") ?
-			    SEVERITY_WARNING :
-			    SEVERITY_REFUSED,
-		    CAUSE_NAMESPACE, fix,
-		    "%s, from %s, is in the namespace %s, which it does not import", symbol,
-		    offer->owner ?: "the kernel", offer->namespace);
+	verdict_add(load->verdict, severity, CAUSE_NAMESPACE, fix,
+		    "%s, from %s, is in the namespace %s, which it does not import", symbol, owner,
+		    offer->namespace);
 }
 
 static void resolve(struct load *load, const struct import *import)
@@ -400,9 +426,9 @@ static void resolve(struct load *load, const struct import *import)
 			    "Name the provider's .ko file too, or install the kernel's headers.",
 			    "%s is exported by %s, but no file gives its CRC, license or namespace",
 			    import->name, provider.offer.owner ?: "the kernel");
-	if (load->candidate->checks_crcs &&
-	    !check_crc(target, load->verdict, import->name, import->has_crc ? &import->crc : NULL,
-		       &provider.offer))
+	if (load->candidate->crc_table != CRC_TABLE_NONE &&
+	    !check_crc(target, load->verdict, load->candidate->crc_table, import->name,
+		       import->has_crc ? &import->crc : NULL, &provider.offer))
 		return;
 	check_namespace(load, import->name, &provider.offer);
 }

@@ -195,8 +195,9 @@ static void match_tools(GArray *findings, GHashTable *errnos)
 
 	ko_for_each(finding, findings) {
 		enum stage stage = cause_types[finding->pattern->cause].stage;
-		/* A setter may return anything, and the kernel's line does not say what. */
-		int errno_value = stage == STAGE_PARAMETERS ? ANY_ERRNO : finding->errno_value;
+		/* A setter or a patcher may return anything, and the line does not say what. */
+		bool any = stage == STAGE_PARAMETERS || stage == STAGE_FINALIZE;
+		int errno_value = any ? ANY_ERRNO : finding->errno_value;
 
 		if (finding->module && !finding->pattern->by_tool && is_refusal(finding) &&
 		    stage != STAGE_NONE)
@@ -226,6 +227,7 @@ static void add_to_verdict(struct verdict *verdict, const struct finding *findin
 				     origin_build_option(finding->symbol) :
 				     NULL;
 
+	verdict->build_failed |= finding->pattern->by_modpost;
 	if (finding->vermagic[0] && finding->vermagic[1])
 		vermagic_refuse(verdict, finding->vermagic[0], finding->vermagic[1]);
 	else if (option)
@@ -240,6 +242,8 @@ static void add_to_verdict(struct verdict *verdict, const struct finding *findin
 static void conclude(struct verdict *verdict, const int *reported)
 {
 	verdict_conclude(verdict);
+	if (verdict->build_failed)
+		verdict->errno_value = 0;
 	if (reported && *reported)
 		verdict->errno_value = *reported;
 	/* A log does not say that a load worked, nor does a refused unload say that one failed. */

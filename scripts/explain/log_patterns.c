@@ -15,7 +15,62 @@
 #define REMOVE \
 	"(?i)(?:could not remove|can't unload|rmmod: remove|modprobe: remove)(?: module)? " PATH
 
+/* modpost once named the module within its sentence, and now starts with it. */
+#define MODPOST "ERROR: modpost: (?J)(?:(?<module>\\S+)\\.ko: )?"
+#define MODPOST_USES \
+	MODPOST "module (?:(?<module>\\S+) )?uses symbol '?" SYMBOL "'? from namespace '?"
+
+/* The kernel and modpost complain of the same things. */
+#define NOT_IMPORTED "\\g<symbol> is in the namespace \\g<space>, which it does not import"
+#define ADD_IMPORT "Add MODULE_IMPORT_NS(\\g<space>); from Linux 6.13 on, the name goes in quotes."
+#define NOT_LISTED "\\g<symbol> is exported only to the modules \\g<list>"
+#define FORBIDDEN "it imports the namespace \\g<space>, which cannot be imported"
+
 const struct log_pattern log_patterns[] = {
+	/* Building, where modpost makes some of the loader's checks ahead of it. */
+	{
+		.clue = "from namespace",
+		.regex = MODPOST_USES "module:(?<list>[^\\s']*)'?, but",
+		.cause = CAUSE_MODULE_NAMESPACE,
+		.by_modpost = true,
+		.message = NOT_LISTED,
+	},
+	{
+		.clue = "from namespace",
+		.regex = MODPOST_USES "(?<space>[^\\s']+)'?, but",
+		.cause = CAUSE_NAMESPACE,
+		.by_modpost = true,
+		.message = NOT_IMPORTED,
+		.fix = ADD_IMPORT,
+	},
+	{
+		.clue = "explicitly importing",
+		.regex =
+			"ERROR: modpost: (?<module>\\S+): explicitly importing namespace ['\"](?<space>[^'\"]*)",
+		.cause = CAUSE_FORBIDDEN_IMPORT,
+		.by_modpost = true,
+		.message = FORBIDDEN,
+	},
+	{
+		.clue = "GPL-only symbol",
+		.regex = MODPOST
+		"GPL-incompatible module (?:(?<module>\\S+) )?uses GPL-only symbol '" SYMBOL,
+		.cause = CAUSE_GPL_ONLY,
+		.by_modpost = true,
+		.message =
+			"\\g<symbol> is GPL-only, and the module's license is not compatible with the GPL",
+	},
+	{
+		.clue = "undefined!",
+		.regex = MODPOST "(?:symbol )?['\"]" SYMBOL
+				 "['\"] (?:\\[(?<module>\\S+)\\] )?undefined!",
+		.cause = CAUSE_UNKNOWN_SYMBOL,
+		.by_modpost = true,
+		.message = "\\g<symbol> is exported by nothing that the build knows of",
+		.fix = "If another external module exports it, set KBUILD_EXTRA_SYMBOLS to that one's Module.symvers. Otherwise this kernel has dropped it, or its configuration leaves it out.",
+	},
+
+	/* Loading, as the kernel reports it. */
 	{
 		.clue = "version magic",
 		.regex = FROM "version magic '(?<ours>[^']*)' should be '(?<theirs>[^']*)'",
@@ -45,11 +100,45 @@ const struct log_pattern log_patterns[] = {
 			"it has no CRC for \\g<symbol>: the provider's Module.symvers was not there when it was built",
 	},
 	{
+		.clue = "no extended symbol version",
+		.regex = FROM "no extended symbol version for " SYMBOL,
+		.cause = CAUSE_CRC_MISSING,
+		.warning = true,
+		.message = "it has no CRC for \\g<symbol>, which did not stop the load",
+	},
+	{
+		.clue = "from namespace module:",
+		.regex = FROM "module uses symbol \\(" SYMBOL
+			      "\\) from namespace module:(?<list>\\S*), but",
+		.cause = CAUSE_MODULE_NAMESPACE,
+		.message = NOT_LISTED,
+	},
+	{
+		.clue = "import module namespace",
+		.regex = FROM "module tries to import module namespace: (?<space>\\S+)",
+		.cause = CAUSE_FORBIDDEN_IMPORT,
+		.message = FORBIDDEN,
+	},
+	{
+		.clue = "no flags for",
+		.regex = FROM "no flags for exported symbols",
+		.cause = CAUSE_EXPORTS_WITHOUT_FLAGS,
+		.message = "it has exports, but no __kflagstab section to say which are GPL-only",
+	},
+	{
+		.clue = "obsolete section",
+		.regex = FROM "ignoring obsolete section (?<section>\\w+)",
+		.cause = CAUSE_OBSOLETE_EXPORTS,
+		.warning = true,
+		.message =
+			"the kernel ignores its \\g<section> section, so no module can use its GPL-only exports",
+	},
+	{
 		.clue = "from namespace",
 		.regex = FROM "module uses symbol \\(" SYMBOL "\\) from namespace (?<space>[^,]+),",
 		.cause = CAUSE_NAMESPACE,
-		.message = "\\g<symbol> is in the namespace \\g<space>, which it does not import",
-		.fix = "Add MODULE_IMPORT_NS(\\g<space>); from Linux 6.13 on, the name goes in quotes.",
+		.message = NOT_IMPORTED,
+		.fix = ADD_IMPORT,
 	},
 	{
 		.clue = "GPL-only symbols",
@@ -140,6 +229,18 @@ const struct log_pattern log_patterns[] = {
 			"empty (?:section name|symbol string) table|symbol string table (?:missing|isn't)",
 		.cause = CAUSE_DAMAGED_ELF,
 		.message = "the file is damaged",
+	},
+	{
+		.clue = "extended version crc",
+		.regex = "extended version crc(?:\\+name presence|s than names)",
+		.cause = CAUSE_DAMAGED_ELF,
+		.message = "the CRCs and the names of its extended symbol versions do not pair up",
+	},
+	{
+		.clue = "out of bounds",
+		.regex = "symbol name out of bounds in string table",
+		.cause = CAUSE_DAMAGED_ELF,
+		.message = "a symbol's name lies outside its table",
 	},
 	{
 		.clue = ".modinfo section",
@@ -257,11 +358,20 @@ const struct log_pattern log_patterns[] = {
 	},
 	{
 		.clue = "value is nonzero",
-		.regex = "existing value is nonzero for type (?<type>\\d+)",
+		.regex =
+			"existing value is nonzero for (?:sec \\d+, idx \\d+, )?type (?<type>\\d+)",
 		.cause = CAUSE_RELOCATION_TARGET,
 		.message =
 			"a relocation of type \\g<type> patches bytes that are not zero; in a sound file, that means a struct module of another layout",
 		.fix = "Rebuild it from clean against this very kernel's headers, reinstalling those if need be.",
+	},
+	{
+		.clue = "error occurred",
+		.regex =
+			"module " FROM
+			"error occurred (?:when applying|during) (?<what>alternatives|dynamic SCS)",
+		.cause = CAUSE_CODE_PATCHING,
+		.message = "the kernel could not patch its code for \\g<what>",
 	},
 	{
 		.clue = "failed to validate",
@@ -466,7 +576,17 @@ const struct log_pattern log_patterns[] = {
 		.regex = INSERT,
 		.cause = CAUSE_ALREADY_LOADED,
 		.by_tool = true,
-		.message = "a module of its name is loaded already, or its init returned EEXIST",
+		.message =
+			"a module of its name is loaded already; before Linux 7.1, its init may have returned EEXIST instead",
+	},
+	{
+		.clue = "resource busy",
+		.regex = INSERT,
+		.cause = CAUSE_INIT_FAILED,
+		.by_tool = true,
+		.errno_value = EBUSY,
+		.message =
+			"its init returned EBUSY or, from Linux 7.1 on, EEXIST; or a module of its name is still being loaded or unloaded",
 	},
 	{
 		.clue = "already in kernel",

@@ -13,6 +13,7 @@ struct log_pattern {
 	enum cause_id cause;
 	bool warning;
 	bool by_tool; /* it gives only an errno, which a line of the kernel's may account for */
+	bool by_modpost; /* the module was not built, so there is no errno */
 	const char *message; /* \g<NAME> stands for a group, here and in @fix */
 	const char *fix; /* NULL for the cause's own */
 	int errno_value; /* 0 likewise */

@@ -31,13 +31,18 @@ static void add_names(GHashTable *set, const char *list)
 		g_hash_table_insert(set, g_strdup(*name), NULL);
 }
 
+int target_bool(const struct explain_target *target, const char *value)
+{
+	return argument_bool(value, target_has(target, DIFFERENCE_BOOLEAN_ENABLE_DISABLE));
+}
+
 static void apply_argument(struct explain_target *target, const struct argument *argument)
 {
 	const char *value = argument->value;
 
-	if (argument_is(argument, "nomodule") && argument_bool(value) >= 0) {
-		target->modules_disabled = argument_bool(value) ? "nomodule" : NULL;
-	} else if (argument_is(argument, "module.sig_enforce") && argument_bool(value) > 0) {
+	if (argument_is(argument, "nomodule") && target_bool(target, value) >= 0) {
+		target->modules_disabled = target_bool(target, value) ? "nomodule" : NULL;
+	} else if (argument_is(argument, "module.sig_enforce") && target_bool(target, value) > 0) {
 		target->enforcement = "module.sig_enforce";
 	} else if (argument_is(argument, "lockdown") && value &&
 		   g_strv_contains(ARGV("integrity", "confidentiality"), value)) {

@@ -38,6 +38,9 @@ static inline bool target_has(const struct explain_target *target, enum differen
 	return kernel_has(target->kernel, difference);
 }
 
+/* 1, 0 or -EINVAL, as this kernel reads the boolean @value, which may be NULL. */
+int target_bool(const struct explain_target *target, const char *value);
+
 const struct ko_keyring *target_keyring(const struct explain_target *target);
 
 enum presence target_has_sysfs_folder(const struct explain_target *target, const char *name);

@@ -50,6 +50,7 @@ void verdict_free(struct verdict *verdict)
 	g_ptr_array_unref(verdict->needs);
 	g_ptr_array_unref(verdict->causes);
 	g_free(verdict->name);
+	g_free(verdict->source);
 	g_free(verdict->file);
 	g_free(verdict);
 }

@@ -47,7 +47,9 @@ struct trial {
 
 struct verdict {
 	char *file; /* NULL if it is known only from a log */
+	char *source; /* the C file or folder that @file was built from, or NULL */
 	char *name;
+	bool build_failed; /* as a log tells */
 	enum loads loads;
 	int errno_value; /* 0 if it loads, or if an unknown comes before the refusal */
 	bool kernel_unpacks; /* the file is to be passed as it is, with the flag that says so */

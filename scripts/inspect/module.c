@@ -168,26 +168,24 @@ static json_t *imports_json(const struct ko *ko, const struct explain_target *ta
 		providers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	g_auto(GStrv) depends = g_strsplit(ko_modinfo(ko, "depends") ?: "", ",", DEPENDS_LIMIT);
 	bool complete = read_neighbours(ko, depends, providers);
-	bool versioned = ko->versions->len;
+	bool versioned = ko->versions->len || ko->extended_versions->len;
 	const struct ko_import *import;
 	json_t *list = json_array();
 
 	ko_for_each(import, ko->imports) {
+		const struct ko_version *version = import->extended_version ?: import->version;
 		const char *provider = g_hash_table_lookup(providers, import->name);
 
 		if (!provider && target)
 			provider = explain_exporter(target, import->name);
 		/* modpost names in depends= each module that it took a symbol from. */
-		else if (!provider && complete && !import->weak && (import->version || !versioned))
+		else if (!provider && complete && !import->weak && (version || !versioned))
 			provider = "vmlinux";
-		json_array_append_new(list,
-				      json_pack("{s:o,s:b,s:o,s:o}", "name",
-						json_text(import->name), "weak", import->weak,
-						"crc",
-						crc_json(import->version,
-							 import->version ? import->version->crc :
-									   0),
-						"provider", json_text(provider)));
+		json_array_append_new(list, json_pack("{s:o,s:b,s:o,s:o}", "name",
+						      json_text(import->name), "weak", import->weak,
+						      "crc",
+						      crc_json(version, version ? version->crc : 0),
+						      "provider", json_text(provider)));
 	}
 	return list;
 }
@@ -234,8 +232,7 @@ static json_t *params_json(const struct ko *ko)
 
 static const char *section_fate(const struct ko_section *section)
 {
-	if (!(section->header.sh_flags & SHF_ALLOC) || g_str_equal(section->name, ".modinfo") ||
-	    g_str_equal(section->name, "__versions"))
+	if (!(section->header.sh_flags & SHF_ALLOC) || ko_is_read_once(section->name))
 		return "not loaded";
 	return g_str_has_prefix(section->name, ".init") ? "freed after init" : "resident";
 }

@@ -6,6 +6,9 @@
 /* Eight times the kernel's limit for a symbol. Without one, shared tails cost quadratic time. */
 #define NAME_LIMIT 4096
 
+/* In a byte of __kflagstab. */
+#define KSYM_FLAG_GPL_ONLY (1 << 0)
+
 const char *ko_string(const struct ko_section *section, guint64 offset)
 {
 	if (!section || offset >= section->size ||
@@ -116,8 +119,7 @@ static void drop_overlapping_relocations(struct ko *ko)
 
 		if (!ko_relocation_count(ko, section))
 			continue;
-		total += section->size;
-		if (total > 2 * ko->size) {
+		if (ckd_add(&total, total, section->size) || total / 2 > ko->size) {
 			damaged(ko, "its relocation tables overlap");
 			section->size = 0;
 		}
@@ -127,10 +129,12 @@ static void drop_overlapping_relocations(struct ko *ko)
 static bool read_sections(struct ko *ko)
 {
 	const Elf64_Ehdr *header = &ko->header;
+	guint64 size;
 
 	if (header->e_shentsize != ELF_SIZE(ko, Shdr))
 		return damaged(ko, "its section headers have the wrong size");
-	if (!elf_fits(header->e_shoff, header->e_shnum * ELF_SIZE(ko, Shdr), ko->size))
+	if (ckd_mul(&size, header->e_shnum, header->e_shentsize) ||
+	    !elf_fits(header->e_shoff, size, ko->size))
 		return damaged(ko, "it is cut short: the section table lies beyond its end");
 	for (unsigned int i = 0; i < header->e_shnum; i++)
 		read_section(ko, i);
@@ -184,6 +188,35 @@ const struct ko_section *ko_section(const struct ko *ko, const char *name)
 		if (g_str_equal(section->name, name))
 			return section;
 	return NULL;
+}
+
+const struct ko_section *ko_allocated_section(const struct ko *ko, const char *name)
+{
+	const struct ko_section *section;
+
+	ko_for_each(section, ko->sections)
+		if (section->header.sh_flags & SHF_ALLOC && g_str_equal(section->name, name))
+			return section;
+	return NULL;
+}
+
+bool ko_is_read_once(const char *name)
+{
+	static const char *const names[] = { ".modinfo", "__versions", KO_EXTENDED_CRCS,
+					     KO_EXTENDED_NAMES, NULL };
+
+	return g_strv_contains(names, name);
+}
+
+void elf_read_export_terms(const struct ko *ko, const struct ko_section *crcs,
+			   const struct ko_section *flags, size_t index, struct ko_export *export)
+{
+	const guint8 *crc = elf_entry(crcs, index, sizeof(guint32));
+	const guint8 *flag = elf_entry(flags, index, sizeof(guint8));
+
+	export->gpl_only = export->in_gpl_table || (flag && *flag & KSYM_FLAG_GPL_ONLY);
+	export->has_crc = crc;
+	export->crc = crc ? ko_integer(ko, crc, sizeof(guint32)) : 0;
 }
 
 const struct ko_section *ko_section_of_type(const struct ko *ko, unsigned int type)

@@ -6,11 +6,15 @@
 #ifndef MODLAB_KO_ELF_H
 #define MODLAB_KO_ELF_H
 
+#include <stdckdint.h>
 #include <stddef.h>
 
 #include "scripts/ko/ko.h"
 
 #define KO_THIS_MODULE ".gnu.linkonce.this_module"
+#define KO_EXPORT_FLAGS "__kflagstab"
+#define KO_EXTENDED_CRCS "__version_ext_crcs"
+#define KO_EXTENDED_NAMES "__version_ext_names"
 
 /* The kernel's own additions to ELF. */
 #define SHF_RELA_LIVEPATCH 0x00100000
@@ -44,7 +48,19 @@ static inline guint64 elf_get(const struct ko *ko, const guint8 *record, struct 
 /* Whether @size bytes at @offset lie within @total, without overflow. */
 static inline bool elf_fits(guint64 offset, guint64 size, guint64 total)
 {
-	return offset <= total && size <= total - offset;
+	guint64 end;
+
+	return !ckd_add(&end, offset, size) && end <= total;
+}
+
+/* Entry @index of an array of @size-byte entries in @section, which may be NULL; or NULL. */
+static inline const guint8 *elf_entry(const struct ko_section *section, guint64 index, size_t size)
+{
+	guint64 offset;
+
+	if (!section || ckd_mul(&offset, index, size) || !elf_fits(offset, size, section->size))
+		return NULL;
+	return section->data + offset;
 }
 
 /* In struct module the name follows an enum, padded to a pointer's size, and a list head. */
@@ -52,6 +68,10 @@ static inline size_t ko_name_offset(const struct ko *ko)
 {
 	return 3 * ko_pointer_size(ko);
 }
+
+/* Completes entry @index of an export table from its @crcs and @flags, which may be NULL. */
+void elf_read_export_terms(const struct ko *ko, const struct ko_section *crcs,
+			   const struct ko_section *flags, size_t index, struct ko_export *export);
 
 /* Fills in the header, sections and symbols from ko->data. */
 void elf_read(struct ko *ko);

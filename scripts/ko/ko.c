@@ -42,7 +42,7 @@ static void read_tags(struct ko *ko)
 
 static void read_versions(struct ko *ko)
 {
-	const struct ko_section *section = ko_section(ko, "__versions");
+	const struct ko_section *section = ko_allocated_section(ko, "__versions");
 	size_t width = ko_pointer_size(ko);
 
 	for (size_t i = 0; section && i < section->size / KO_VERSION_SIZE; i++) {
@@ -56,15 +56,43 @@ static void read_versions(struct ko *ko)
 	}
 }
 
+/* One section has the CRCs, and the other has the names, end to end and in the same order. */
+static void read_extended_versions(struct ko *ko)
+{
+	const struct ko_section *crcs = ko_allocated_section(ko, KO_EXTENDED_CRCS);
+	const struct ko_section *names = ko_allocated_section(ko, KO_EXTENDED_NAMES);
+	size_t offset = 0;
+
+	for (size_t i = 0; elf_entry(crcs, i, sizeof(guint32)); i++) {
+		const struct ko_version version = {
+			.name = ko_string(names, offset),
+			.crc = ko_integer(ko, elf_entry(crcs, i, sizeof(guint32)), sizeof(guint32)),
+		};
+
+		if (!version.name)
+			return;
+		offset += strlen(version.name) + 1;
+		g_array_append_val(ko->extended_versions, version);
+	}
+}
+
+/* Of several entries for one name, the loader takes the first. */
+static GHashTable *versions_by_name(const GArray *versions)
+{
+	GHashTable *table = g_hash_table_new(g_str_hash, g_str_equal);
+	const struct ko_version *version;
+
+	ko_for_each(version, versions)
+		if (!g_hash_table_contains(table, version->name))
+			g_hash_table_insert(table, (char *)version->name, (void *)version);
+	return table;
+}
+
 static void read_imports(struct ko *ko)
 {
-	g_autoptr(GHashTable) versions = g_hash_table_new(g_str_hash, g_str_equal);
-	const struct ko_version *version;
+	g_autoptr(GHashTable) versions = versions_by_name(ko->versions);
+	g_autoptr(GHashTable) extended = versions_by_name(ko->extended_versions);
 	const struct ko_symbol *symbol;
-
-	ko_for_each(version, ko->versions)
-		if (!g_hash_table_contains(versions, version->name))
-			g_hash_table_insert(versions, (char *)version->name, (void *)version);
 
 	ko_for_each(symbol, ko->symbols) {
 		struct ko_import import = { .name = symbol->name };
@@ -74,6 +102,7 @@ static void read_imports(struct ko *ko)
 			continue;
 		import.weak = symbol->bind == STB_WEAK;
 		import.version = g_hash_table_lookup(versions, symbol->name);
+		import.extended_version = g_hash_table_lookup(extended, symbol->name);
 		g_array_append_val(ko->imports, import);
 	}
 }
@@ -92,8 +121,9 @@ static const char *follow_string(const struct ko *ko, const struct ko_section *s
  */
 static void read_exports(struct ko *ko, const char *table_name, const char *crcs_name, bool gpl)
 {
-	const struct ko_section *table = ko_section(ko, table_name);
-	const struct ko_section *crcs = ko_section(ko, crcs_name);
+	const struct ko_section *table = ko_allocated_section(ko, table_name);
+	const struct ko_section *crcs = ko_allocated_section(ko, crcs_name);
+	const struct ko_section *flags = ko_allocated_section(ko, KO_EXPORT_FLAGS);
 	g_autoptr(GArray) relocations = NULL;
 	size_t width;
 
@@ -105,12 +135,10 @@ static void read_exports(struct ko *ko, const char *table_name, const char *crcs
 		struct ko_export export = {
 			.name = follow_string(ko, table, relocations, (3 * i + 1) * width),
 			.namespace = follow_string(ko, table, relocations, (3 * i + 2) * width),
-			.gpl_only = gpl,
-			.has_crc = crcs && elf_fits(4 * i, 4, crcs->size),
+			.in_gpl_table = gpl,
 		};
 
-		if (export.has_crc)
-			export.crc = ko_integer(ko, crcs->data + 4 * i, 4);
+		elf_read_export_terms(ko, crcs, flags, i, &export);
 		g_array_append_val(ko->exports, export);
 	}
 }
@@ -173,6 +201,7 @@ static struct ko *ko_new(const char *path, GBytes *file)
 	ko->symbols = ARRAY_OF(struct ko_symbol);
 	ko->tags = ARRAY_OF(struct ko_tag);
 	ko->versions = ARRAY_OF(struct ko_version);
+	ko->extended_versions = ARRAY_OF(struct ko_version);
 	ko->imports = ARRAY_OF(struct ko_import);
 	ko->exports = ARRAY_OF(struct ko_export);
 	ko->device_tables = ARRAY_OF(struct ko_device_table);
@@ -218,6 +247,7 @@ struct ko *ko_from_bytes(const char *path, GBytes *file, GError **error)
 	elf_read(ko);
 	read_tags(ko);
 	read_versions(ko);
+	read_extended_versions(ko);
 	read_imports(ko);
 	if (ko->header.e_type == ET_REL) {
 		read_exports(ko, "__ksymtab", "__kcrctab", false);
@@ -259,6 +289,7 @@ void ko_close(struct ko *ko)
 	g_array_unref(ko->device_tables);
 	g_array_unref(ko->exports);
 	g_array_unref(ko->imports);
+	g_array_unref(ko->extended_versions);
 	g_array_unref(ko->versions);
 	g_array_unref(ko->tags);
 	g_array_unref(ko->symbols);
@@ -315,14 +346,24 @@ const struct ko_import *ko_import(const struct ko *ko, const char *name)
 	return NULL;
 }
 
-const struct ko_version *ko_version(const struct ko *ko, const char *name)
+static const struct ko_version *find_version(const GArray *versions, const char *name)
 {
 	const struct ko_version *version;
 
-	ko_for_each(version, ko->versions)
+	ko_for_each(version, versions)
 		if (g_str_equal(version->name, name))
 			return version;
 	return NULL;
+}
+
+const struct ko_version *ko_version(const struct ko *ko, const char *name)
+{
+	return find_version(ko->versions, name);
+}
+
+const struct ko_version *ko_extended_version(const struct ko *ko, const char *name)
+{
+	return find_version(ko->extended_versions, name);
 }
 
 const char *ko_modinfo(const struct ko *ko, const char *key)

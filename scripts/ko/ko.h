@@ -35,7 +35,7 @@ struct ko_tag {
 	const char *value;
 };
 
-/* One entry of __versions. */
+/* One entry of __versions, or of the extended tables, which have room for long names. */
 struct ko_version {
 	const char *name;
 	guint64 crc;
@@ -44,13 +44,15 @@ struct ko_version {
 struct ko_import {
 	const char *name;
 	bool weak;
-	const struct ko_version *version; /* NULL if none is recorded */
+	const struct ko_version *version; /* in __versions; NULL if none is recorded */
+	const struct ko_version *extended_version; /* in the extended tables, likewise */
 };
 
 struct ko_export {
 	const char *name;
 	const char *namespace; /* "" for none */
-	bool gpl_only;
+	bool gpl_only; /* by its table, or by its byte in __kflagstab */
+	bool in_gpl_table; /* __ksymtab_gpl, which loaders with export flags pass over */
 	bool has_crc;
 	guint32 crc;
 };
@@ -86,6 +88,7 @@ struct ko {
 	GArray *symbols;
 	GArray *tags;
 	GArray *versions;
+	GArray *extended_versions; /* of struct ko_version too */
 	GArray *imports;
 	GArray *exports;
 	GArray *device_tables;
@@ -126,7 +129,14 @@ const struct ko_section *ko_section_at(const struct ko *ko, unsigned int index);
 const struct ko_symbol *ko_symbol(const struct ko *ko, const char *name);
 const struct ko_import *ko_import(const struct ko *ko, const char *name);
 const struct ko_version *ko_version(const struct ko *ko, const char *name);
+const struct ko_version *ko_extended_version(const struct ko *ko, const char *name);
 const char *ko_modinfo(const struct ko *ko, const char *key);
+
+/* The loader looks most sections up among the allocated ones only. */
+const struct ko_section *ko_allocated_section(const struct ko *ko, const char *name);
+
+/* Whether the loader reads the section @name from the file, and then drops it. */
+bool ko_is_read_once(const char *name);
 
 /* All values of a tag. The array is NULL-terminated and the caller's; the strings are not. */
 GPtrArray *ko_modinfo_all(const struct ko *ko, const char *key);

@@ -21,10 +21,14 @@ static const struct ko_section *section_holding(const struct ko *ko, guint64 add
 {
 	const struct ko_section *section;
 
-	ko_for_each(section, ko->sections)
+	ko_for_each(section, ko->sections) {
+		guint64 offset;
+
 		if (section->header.sh_flags & SHF_ALLOC && section->data &&
-		    elf_fits(address - section->header.sh_addr, size, section->size))
+		    !ckd_sub(&offset, address, section->header.sh_addr) &&
+		    elf_fits(offset, size, section->size))
 			return section;
+	}
 	return NULL;
 }
 

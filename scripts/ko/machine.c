@@ -59,6 +59,7 @@ static const struct ko_machine machines[] = {
 		.module_space = 1520ULL << 20,
 		.ignored_import = "_GLOBAL_OFFSET_TABLE_",
 		.retpoline_options = { "RETPOLINE", "MITIGATION_RETPOLINE" },
+		.cfi_preamble = "__cfi_",
 	},
 	{
 		.number = EM_AARCH64,
@@ -68,6 +69,8 @@ static const struct ko_machine machines[] = {
 		.addresses = { .min = -(1LL << 47), .max = -(1LL << 33) },
 		.module_space = 2048ULL << 20,
 		.required_sections = { ".plt", ".init.plt" },
+		.ftrace_section = ".text.ftrace_trampoline",
+		.init_ftrace_section = ".init.text.ftrace_trampoline",
 	},
 	{ .number = EM_386, .name = "i386" },
 	{ .number = EM_ARM, .name = "arm" },

@@ -31,8 +31,11 @@ struct ko_machine {
 	struct ko_range addresses; /* of the kernel and its modules, as signed numbers */
 	guint64 module_space; /* in bytes, with the configuration that leaves the most */
 	const char *required_sections[2];
+	const char *ftrace_section; /* required too, with CONFIG_DYNAMIC_FTRACE */
+	const char *init_ftrace_section;
 	const char *ignored_import;
 	const char *retpoline_options[2];
+	const char *cfi_preamble; /* the prefix of the symbol that kCFI puts before a function */
 };
 
 /* An architecture that is not in the table has the name "unknown". */

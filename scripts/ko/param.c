@@ -17,23 +17,25 @@ struct reader {
 static struct ko_target follow(struct reader *reader, struct ko_target record, size_t member)
 {
 	GArray *relocations;
+	guint64 offset;
 
-	if (!record.section)
+	if (!record.section || ckd_add(&offset, record.offset, member))
 		return (struct ko_target){};
 	relocations = g_hash_table_lookup(reader->relocations, record.section);
 	if (!relocations) {
 		relocations = ko_relocations_of(reader->ko, record.section);
 		g_hash_table_insert(reader->relocations, (void *)record.section, relocations);
 	}
-	return ko_follow(reader->ko, record.section, relocations, record.offset + member);
+	return ko_follow(reader->ko, record.section, relocations, offset);
 }
 
 /* What has no content in the file, such as .bss, is zero. */
 static guint64 integer(const struct ko *ko, struct ko_target record, size_t member, size_t width)
 {
-	guint64 offset = record.offset + member;
+	guint64 offset;
 
-	if (!record.section || !elf_fits(offset, width, record.section->size))
+	if (!record.section || ckd_add(&offset, record.offset, member) ||
+	    !elf_fits(offset, width, record.section->size))
 		return 0;
 	return ko_integer(ko, record.section->data + offset, width);
 }
@@ -87,7 +89,7 @@ static struct ko_param read_param(struct reader *reader, struct ko_target record
 GArray *ko_params(const struct ko *ko)
 {
 	GArray *params = g_array_new(FALSE, FALSE, sizeof(struct ko_param));
-	const struct ko_section *section = ko_section(ko, "__param");
+	const struct ko_section *section = ko_allocated_section(ko, "__param");
 	g_autoptr(GHashTable) relocations =
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
 	struct reader reader = { .ko = ko, .relocations = relocations };

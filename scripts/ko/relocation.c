@@ -80,6 +80,7 @@ struct ko_target ko_follow(const struct ko *ko, const struct ko_section *section
 
 	target.symbol = &g_array_index(ko->symbols, struct ko_symbol, found->symbol);
 	target.section = ko_section_at(ko, target.symbol->section);
+	/* This sum wraps as the loader's does; whoever uses the offset checks its bounds. */
 	target.offset = target.symbol->value + found->addend;
 	/* Only 32-bit architectures keep addends in place. */
 	if (!found->has_addend && elf_fits(offset, 4, section->size))

@@ -50,16 +50,29 @@ static CMS_SignerInfo *first_signer(CMS_ContentInfo *message)
 	return sk_CMS_SignerInfo_value(CMS_get0_SignerInfos(message), 0);
 }
 
+/* OpenSSL has names for the three strengths only from 3.5 on. */
+static bool is_mldsa(const X509_ALGOR *algorithm)
+{
+	static const char *const identifiers[] = { "2.16.840.1.101.3.4.3.17",
+						   "2.16.840.1.101.3.4.3.18",
+						   "2.16.840.1.101.3.4.3.19", NULL };
+	char dotted[32] = "";
+
+	OBJ_obj2txt(dotted, sizeof(dotted), algorithm->algorithm, 1);
+	return g_strv_contains(identifiers, dotted);
+}
+
 static void describe(struct ko_signature *signature, CMS_SignerInfo *signer)
 {
 	ASN1_OCTET_STRING *key_id = NULL;
 	ASN1_INTEGER *serial = NULL;
 	X509_NAME *issuer = NULL;
-	X509_ALGOR *digest;
+	X509_ALGOR *digest, *algorithm;
 
 	if (!CMS_SignerInfo_get0_signer_id(signer, &key_id, &issuer, &serial))
 		return;
-	CMS_SignerInfo_get0_algs(signer, NULL, NULL, &digest, NULL);
+	CMS_SignerInfo_get0_algs(signer, NULL, NULL, &digest, &algorithm);
+	signature->is_mldsa = is_mldsa(algorithm);
 	signature->signer = common_name(issuer);
 	signature->key = colon_hex(serial ?: key_id);
 	signature->hash = OBJ_nid2ln(OBJ_obj2nid(digest->algorithm));
@@ -225,6 +238,44 @@ static bool verify_digest(const struct claim *claim, EVP_PKEY *key)
 	return matches;
 }
 
+static bool verify_data(const struct ko *ko, const struct claim *claim, EVP_PKEY *key)
+{
+	EVP_MD_CTX *context = EVP_MD_CTX_new();
+	bool matches = false;
+
+	if (context && EVP_DigestVerifyInit(context, NULL, NULL, NULL, key) == 1)
+		matches = EVP_DigestVerify(context, ASN1_STRING_get0_data(claim->value),
+					   ASN1_STRING_length(claim->value), ko->data,
+					   ko->size) == 1;
+	EVP_MD_CTX_free(context);
+	return matches;
+}
+
+/* The signature covers the attributes, one of which is the digest of the data. */
+static bool verify_attributes(CMS_SignerInfo *signer, const struct claim *claim, X509 *owner)
+{
+	const int only_one = -3;
+	const ASN1_OCTET_STRING *digest =
+		CMS_signed_get0_data_by_OBJ(signer, OBJ_nid2obj(NID_pkcs9_messageDigest), only_one,
+					    V_ASN1_OCTET_STRING);
+
+	if (!digest || ASN1_STRING_length(digest) != (int)claim->digest_size ||
+	    memcmp(ASN1_STRING_get0_data(digest), claim->digest, claim->digest_size) != 0)
+		return false;
+	CMS_SignerInfo_set1_signer_cert(signer, owner);
+	return CMS_SignerInfo_verify(signer) == 1;
+}
+
+static bool verify_claim(const struct ko_signature *signature, const struct claim *claim,
+			 X509 *owner)
+{
+	if (signature->has_attributes)
+		return verify_attributes(first_signer(signature->message), claim, owner);
+	if (signature->is_mldsa)
+		return verify_data(signature->ko, claim, X509_get0_pubkey(owner));
+	return verify_digest(claim, X509_get0_pubkey(owner));
+}
+
 /* A name for the fact that this signature, with this signer and hash, fits this content. */
 static char *fingerprint(const struct ko_signature *signature, const struct claim *claim)
 {
@@ -252,7 +303,7 @@ static bool signed_by(const struct ko_signature *signature, X509 *owner,
 	fact = fingerprint(signature, &claim);
 	if (g_hash_table_contains(keyring->verified, fact))
 		return true;
-	if (!verify_digest(&claim, X509_get0_pubkey(owner)))
+	if (!verify_claim(signature, &claim, owner))
 		return false;
 	if (keyring->journal >= 0)
 		fs_write_all(keyring->journal, fact, strlen(fact));
@@ -268,7 +319,9 @@ enum ko_trust ko_signature_verify(const struct ko_signature *signature,
 	X509 *owner = trusted ?: find_signer(signer, carried);
 	enum ko_trust trust = KO_UNKNOWN_KEY;
 
-	if (owner && !signed_by(signature, owner, keyring))
+	if (owner && !X509_get0_pubkey(owner))
+		trust = KO_UNVERIFIED;
+	else if (owner && !signed_by(signature, owner, keyring))
 		trust = KO_ALTERED;
 	else if (trusted || chain_is_trusted(owner, carried, keyring))
 		trust = KO_TRUSTED;

@@ -15,6 +15,7 @@ struct ko_signature {
 	const char *hash; /* "sha256" */
 	bool has_content; /* it is not detached */
 	bool has_attributes; /* authenticated ones, which the kernel forbids in a module's */
+	bool is_mldsa; /* ML-DSA signs the data or the attributes, and not a digest of them */
 
 	const struct ko *ko;
 	struct CMS_ContentInfo_st *message;
@@ -50,6 +51,7 @@ enum ko_trust {
 	KO_TRUSTED,
 	KO_UNKNOWN_KEY,
 	KO_ALTERED, /* the key is known, and did not sign these bytes */
+	KO_UNVERIFIED, /* the key is known, but this host's OpenSSL lacks its algorithm */
 };
 
 /* For a signature whose message was parsed. */

@@ -1,50 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "scripts/base/fs.h"
+#include "scripts/explain/inputs.h"
+#include "scripts/kernel/differences.h"
 #include "scripts/ko/ko.h"
 #include "scripts/modlab/command.h"
 #include "scripts/modlab/verifying.h"
 #include "scripts/modlab/view/verdicts.h"
+#include "scripts/report/terminal.h"
 
 static struct {
 	char *params, *log;
 	char **after, **firmware;
 	gboolean no_deps, no_unpack, verify, all;
 } own;
-
-static bool add_folder(GPtrArray *files, const char *dir, GError **error)
-{
-	g_autoptr(GPtrArray) paths = fs_list_tree(dir, error);
-	unsigned int before = files->len;
-
-	if (!paths)
-		return fail_as(error, STATUS_USAGE);
-	for (unsigned int i = 0; i < paths->len; i++)
-		if (ko_is_module_path(paths->pdata[i]))
-			g_ptr_array_add(files, g_build_filename(dir, paths->pdata[i], NULL));
-	return files->len > before ||
-	       fail(error, STATUS_USAGE,
-		    "%s holds no .ko file\nBuild the modules first; `modlab check` takes sources.",
-		    dir);
-}
-
-/* Bad names are found here, before a kernel is fetched for them. */
-static GPtrArray *list_files(char **args, GError **error)
-{
-	g_autoptr(GPtrArray) files = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-	struct stat info;
-
-	for (; *args; args++) {
-		if (stat(*args, &info)) {
-			fail_errno(error, STATUS_USAGE, "cannot read %s", *args);
-			return NULL;
-		}
-		if (!S_ISDIR(info.st_mode))
-			g_ptr_array_add(files, g_strdup(*args));
-		else if (!add_folder(files, *args, error))
-			return NULL;
-	}
-	return g_steal_pointer(&files);
-}
 
 /* Where the real kernel was asked, its answer counts. */
 static enum status status_of(const struct verdict *verdict)
@@ -61,16 +28,35 @@ static enum status status_of(const struct verdict *verdict)
 									     STATUS_OK;
 }
 
-static int report(const struct options *options, const GPtrArray *verdicts, const char *kernel)
+/* @kernel is NULL for a log. */
+static void print_verdicts(const struct options *options, const GPtrArray *verdicts,
+			   const struct kernel *kernel)
+{
+	g_autofree char *note = kernel ? kernel_newer_than_known_note(kernel) : NULL;
+	const char *release = kernel ? kernel->release : NULL;
+
+	if (options->format == FORMAT_JSON) {
+		json_t *answer = verdicts_json(verdicts, release);
+
+		if (note)
+			json_object_set_new(answer, "newer_than_known", json_text(note));
+		json_print(stdout, answer);
+		return;
+	}
+	if (verdicts->len)
+		verdicts_print(stdout, verdicts, release, own.all);
+	else
+		puts("The log has no module error that modlab knows. Paste both the tool's message and the end of dmesg.");
+	if (note)
+		terminal_print(stdout, STYLE_WARNING, "%s\n", note);
+}
+
+static int report(const struct options *options, const GPtrArray *verdicts,
+		  const struct kernel *kernel)
 {
 	enum status status = STATUS_OK;
 
-	if (options->format == FORMAT_JSON)
-		json_print(stdout, verdicts_json(verdicts, kernel));
-	else if (verdicts->len)
-		verdicts_print(stdout, verdicts, kernel, own.all);
-	else
-		puts("The log has no module error that modlab knows. Paste both the tool's message and the end of dmesg.");
+	print_verdicts(options, verdicts, kernel);
 	for (unsigned int i = 0; i < verdicts->len && status != STATUS_FAILED; i++)
 		status = status_of(verdicts->pdata[i]) ?: status;
 	return status;
@@ -92,49 +78,59 @@ static int explain_pasted(const struct options *options, char **args, GError **e
 	return report(options, verdicts, NULL);
 }
 
-static int predict(const struct options *options, const GPtrArray *files, bool live, GError **error)
+static GPtrArray *judge(const struct options *options, const struct explain_target *target,
+			const struct explain_inputs *inputs, GError **error)
 {
 	const struct explain_request request = {
-		.files = (const char *const *)files->pdata,
-		.loaded = (const char *const *)own.after,
+		.files = (const char *const *)inputs->files->pdata,
+		.loaded = (const char *const *)inputs->loaded->pdata,
+		.sources = inputs->sources,
 		.firmware = (const char *const *)own.firmware,
 		.params = own.params,
 		.no_deps = own.no_deps,
 		.no_unpack = own.no_unpack,
 		.jobs = options->kernel.jobs,
 	};
+
+	return explain_files(target, &request, error);
+}
+
+static int predict(const struct options *options, struct explain_inputs *inputs, bool live,
+		   GError **error)
+{
 	g_autoptr(kernel) kernel = kernel_open(&options->kernel, error);
 	g_autoptr(explain_target) target = NULL;
 	g_autoptr(GPtrArray) verdicts = NULL;
 
-	if (!kernel)
+	if (!kernel || !explain_inputs_build(inputs, kernel, options->kernel.jobs, error))
 		return STATUS_UNTESTABLE;
 	target = live ? explain_target_live(kernel, "/", options->append, error) :
 			explain_target_new(kernel, options->append, error);
-	verdicts = target ? explain_files(target, &request, error) : NULL;
-	if (!verdicts ||
-	    (own.verify && !verify_verdicts(kernel, options, own.params, verdicts, error)))
+	verdicts = target ? judge(options, target, inputs, error) : NULL;
+	if (!verdicts)
 		return STATUS_UNTESTABLE;
-	return report(options, verdicts, kernel->release);
+	if (own.verify && !verify_verdicts(kernel, options, own.params, verdicts, error))
+		return STATUS_UNTESTABLE;
+	return report(options, verdicts, kernel);
 }
 
 static int explain(const struct options *options, char **args, GError **error)
 {
 	bool live = !g_strcmp0(options->kernel.spec, "host");
-	g_autoptr(GPtrArray) files = NULL;
+	g_autoptr(explain_inputs) inputs = NULL;
 
 	if (own.log)
 		return explain_pasted(options, args, error);
 	if (!*args)
 		return fail(
 			error, STATUS_USAGE,
-			"explain needs a .ko file, a folder or --log\nFor example: modlab explain hello.ko");
+			"explain needs a .ko file, a C file, a folder or --log\nFor example: modlab explain hello.ko");
 	if (live && own.verify)
 		return fail(
 			error, STATUS_USAGE,
 			"--verify cannot go with --kernel host, since modlab loads nothing on the host\nTo ask a guest with the same kernel, use --kernel /lib/modules/$(uname -r).");
-	files = list_files(args, error);
-	return files ? predict(options, files, live, error) : STATUS_USAGE;
+	inputs = explain_inputs_new(args, own.after, error);
+	return inputs ? predict(options, inputs, live, error) : STATUS_USAGE;
 }
 
 static const GOptionEntry explain_options[] = {
@@ -159,7 +155,7 @@ static const GOptionEntry explain_options[] = {
 static const struct command explain_command = {
 	.name = "explain",
 	.order = 70,
-	.arguments = "FILE.ko|DIR...",
+	.arguments = "FILE.ko|FILE.c|DIR...",
 	.summary = "Say whether a module will load and, if not, why and what to do",
 	.examples = "  modlab explain hello.ko\n"
 		    "  modlab explain --kernel host driver.ko\n"

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "scripts/explain/explain.h"
+#include "scripts/kernel/differences.h"
 #include "scripts/modlab/view/verdicts.h"
+#include "scripts/report/terminal.h"
 
 static GPtrArray *predict(const struct explain_target *target, const char *const *files,
 			  bool no_deps)
@@ -36,6 +38,7 @@ bool explain_failure(const struct kernel *kernel, const struct options *options,
 	g_autoptr(GPtrArray) logged = explain_log(log, log ? strlen(log) : 0);
 	g_autoptr(GPtrArray) predicted = predict(target, files, false);
 	g_autoptr(GPtrArray) bare = predict(logged->len ? target : NULL, files, true);
+	g_autofree char *note = kernel_newer_than_known_note(kernel);
 	bool printed = false;
 
 	for (unsigned int i = 0; i < predicted->len; i++) {
@@ -55,5 +58,7 @@ bool explain_failure(const struct kernel *kernel, const struct options *options,
 			printed = true;
 		}
 	}
+	if (printed && note)
+		terminal_print(stream, STYLE_WARNING, "%s\n", note);
 	return printed;
 }

@@ -9,6 +9,7 @@ struct cell {
 	const char *name;
 	const char *spec;
 	const char *profile;
+	const char *fragment; /* a file of config options */
 	const char *append;
 	unsigned int stride; /* takes every so many fixtures, unless the test is run with -m slow */
 };
@@ -16,7 +17,12 @@ struct cell {
 static const struct cell cells[] = {
 	{ .name = "distro", .spec = "distro", .stride = 23 },
 	{ .name = "distro-6.1", .spec = "distro:6.1", .stride = 19 },
+	{ .name = "distro-latest", .spec = "distro:latest", .stride = 17 },
 	{ .name = "lab", .spec = "lab", .stride = 7 },
+	{ .name = "lab-latest", .spec = "lab:latest" },
+	{ .name = "lab-latest-extended",
+	  .spec = "lab:latest",
+	  .fragment = "selftests/loader/extended.config" },
 	{ .name = "strict", .spec = "lab", .profile = "strict" },
 	{ .name = "lab-enforcing", .spec = "lab", .append = "module.sig_enforce=1" },
 	{ .name = "lab-locked-down", .spec = "lab", .append = "lockdown=integrity" },
@@ -36,7 +42,11 @@ static void bench_close(struct bench *bench)
 
 static void bench_open(struct bench *bench, const struct cell *cell)
 {
+	g_autofree char *path = cell->fragment ? fs_data_path(cell->fragment) : NULL;
 	g_autoptr(GError) error = NULL;
+	g_autofree char *text = NULL;
+	struct kernel_fragment fragments[2] = {};
+	struct kernel_request request;
 
 	bench->options = (struct options){
 		.kernel = { .spec = cell->spec,
@@ -46,7 +56,13 @@ static void bench_open(struct bench *bench, const struct cell *cell)
 		.append = cell->append,
 		.timeout_s = -1,
 	};
-	bench->kernel = kernel_open(&bench->options.kernel, &error);
+	request = bench->options.kernel;
+	if (path) {
+		g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+		fragments[0] = (struct kernel_fragment){ .path = path, .text = text };
+		request.fragments = fragments;
+	}
+	bench->kernel = kernel_open(&request, &error);
 	g_assert_no_error(error);
 	bench->target = explain_target_new(bench->kernel, cell->append, &error);
 	g_assert_no_error(error);
@@ -182,7 +198,7 @@ static void test_own_modules_load(const void *cell)
 	bench_close(&bench);
 }
 
-/* The first two cells are the two packaged kernels. */
+/* The first cells are the packaged kernels. */
 static void test_foreign_modules(const void *data)
 {
 	const struct cell *cell = data, *other = cell == cells ? cell + 1 : cells;

@@ -18,6 +18,12 @@ DIFFERENCE(SYMBOL_SECTION_CHECKED, "6.1.168 6.12.80 7.0",
 	   .message = "has an invalid section index")
 DIFFERENCE(STRING_TABLE_TYPES_CHECKED, "6.1.193 6.12.117 7.3",
 	   .message = "Invalid ELF section name table type")
+DIFFERENCE(MLDSA_SIGNATURES, "7.0", /* they are parsed, even without CONFIG_CRYPTO_MLDSA */
+	   .file = "crypto/asymmetric_keys/pkcs7_parser.c", .code = "OID_id_ml_dsa_44",
+	   .message = "mldsa44")
+DIFFERENCE(INIT_FTRACE_TRAMPOLINE, "6.17", /* arm64 needs a section for it */
+	   .file = "arch/arm64/kernel/module.c", .code = ".init.text.ftrace_trampoline",
+	   .message = ".init.text.ftrace_trampoline")
 
 /* Symbols. An import with no CRC is refused by Debian and accepted upstream. */
 DIFFERENCE(CRC_REQUIRED, "",
@@ -26,6 +32,8 @@ DIFFERENCE(CRC_REQUIRED, "",
 DIFFERENCE(CRC_OPTIONAL, "",
 	   .file = "kernel/module/version.c", .code = "pr_warn_once(\"%s: no symbol version")
 DIFFERENCE(SYMBOL_GET_GPL_ONLY, "6.1.52 6.6")
+DIFFERENCE(NAMESPACES_QUOTED, "6.13", /* MODULE_IMPORT_NS() takes a string */
+	   .file = "include/linux/module.h", .code = "MODULE_INFO(import_ns, ns)")
 DIFFERENCE(EXTENDED_VERSIONS, "6.14", /* the loader reads them, whatever the config says */
 	   .message = "more extended version crcs than names")
 DIFFERENCE(MODULE_NAMESPACES, "6.16", /* "module:a,b*", from EXPORT_SYMBOL_FOR_MODULES() */

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "scripts/klog/errnos.h"
 #include "scripts/report/terminal.h"
 
 #define LINES_SHOWN 8
@@ -29,7 +30,7 @@ static const char *const taint_names[] = {
 
 static const char *errno_name(int value)
 {
-	return strerrorname_np(value) ?: "an unknown errno";
+	return klog_errno_name(value) ?: "an unknown errno";
 }
 
 /* As kmod's insmod words it, since that is what people have seen. */
@@ -67,7 +68,11 @@ static void print_prediction(FILE *stream, const struct verdict *verdict)
 {
 	int value = verdict->errno_value;
 
-	terminal_print(stream, STYLE_BOLD, "%s: ", verdict->file);
+	if (verdict->source)
+		terminal_print(stream, STYLE_BOLD, "%s, built from %s: ", verdict->name,
+			       verdict->source);
+	else
+		terminal_print(stream, STYLE_BOLD, "%s: ", verdict->file);
 	if (verdict->loads == LOADS_YES)
 		terminal_print(stream, STYLE_GOOD, "would load");
 	else if (verdict->loads == LOADS_UNKNOWN)
@@ -85,7 +90,9 @@ static void print_logged(FILE *stream, const struct verdict *verdict)
 {
 	terminal_print(stream, STYLE_BOLD, "%s",
 		       verdict->name ?: "A module that the log does not name");
-	if (verdict->decisive)
+	if (verdict->build_failed)
+		terminal_print(stream, STYLE_BAD, ": not built");
+	else if (verdict->decisive)
 		terminal_print(stream, STYLE_BAD, ": %s",
 			       verdict->loads == LOADS_NO ? "not loaded" : "not unloaded");
 	if (verdict->errno_value)
@@ -248,6 +255,8 @@ static json_t *verdict_json(const struct verdict *verdict)
 			   "errno", errno_json(verdict->errno_value), "causes", causes, "warnings",
 			   warnings, "taints", verdict->loads == LOADS_NO ? "" : verdict->taints,
 			   "needs", needs);
+	if (verdict->source)
+		json_object_set_new(object, "source", json_text(verdict->source));
 	if (verdict->trial)
 		json_object_set_new(object, "verified", trial_json(verdict));
 	return object;

@@ -111,6 +111,13 @@ GPtrArray *fs_list_tree(const char *dir, GError **error)
 	return paths;
 }
 
+char *fs_read_text(const char *path, GError **error)
+{
+	char *text;
+
+	return g_file_get_contents(path, &text, NULL, error) ? text : NULL;
+}
+
 bool fs_copy_file(const char *from, const char *to, GError **error)
 {
 	g_autoptr(GMappedFile) file = g_mapped_file_new(from, FALSE, error);

@@ -26,6 +26,9 @@ char *fs_data_path(const char *relative);
 /* All but the folders below @dir, as sorted paths relative to it. Links are not followed. */
 [[nodiscard]] GPtrArray *fs_list_tree(const char *dir, GError **error);
 
+/* The content of the file at @path, with a NUL after it. */
+[[nodiscard]] char *fs_read_text(const char *path, GError **error);
+
 /* Copies content and permissions, making the parents of @to. */
 [[nodiscard]] bool fs_copy_file(const char *from, const char *to, GError **error);
 

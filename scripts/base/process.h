@@ -3,10 +3,8 @@
 #ifndef MODLAB_BASE_PROCESS_H
 #define MODLAB_BASE_PROCESS_H
 
+#include "scripts/base/args.h"
 #include "scripts/base/error.h"
-
-/* A NULL-terminated array of strings that lives until the end of the enclosing block. */
-#define ARGV(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 /* Output beyond this many bytes per stream stops a program, unless it is given another limit. */
 #define PROCESS_OUTPUT_LIMIT (256 << 20)

@@ -50,6 +50,26 @@ const char *text_last_lines(const char *text, unsigned int count)
 	return start;
 }
 
+void text_lines_clear(struct text_lines *lines)
+{
+	g_clear_pointer(&lines->line, g_free);
+}
+
+char *text_lines_next(struct text_lines *lines)
+{
+	const char *start = lines->rest;
+	const char *end = strchrnul(start, '\n');
+
+	text_lines_clear(lines);
+	if (!*start)
+		return NULL;
+	lines->rest = *end ? end + 1 : end;
+	if (end > start && end[-1] == '\r')
+		end--;
+	lines->line = g_strndup(start, end - start);
+	return lines->line;
+}
+
 char *text_capture(const char *pattern, const char *text)
 {
 	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);

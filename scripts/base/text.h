@@ -20,6 +20,25 @@ struct text_stream {
 /* text_printable() for text that comes in pieces, which may split a character. */
 char *text_stream_printable(struct text_stream *stream, const char *bytes, size_t size);
 
+/* The state of text_for_each_line(). */
+struct text_lines {
+	const char *rest;
+	char *line;
+};
+
+void text_lines_clear(struct text_lines *lines);
+char *text_lines_next(struct text_lines *lines);
+
+/*
+ * Declares @line and sets it to a copy of each line of @text in turn, without its LF or CRLF. The
+ * loop's body may change the copy, which is valid until the next turn. @text may be NULL.
+ */
+#define text_for_each_line(line, text)                                                        \
+	for ([[gnu::cleanup(                                                                  \
+		     text_lines_clear)]] struct text_lines line##_state = { .rest = (text) }; \
+	     line##_state.rest; line##_state.rest = NULL)                                     \
+		for (char *line; (line = text_lines_next(&line##_state));)
+
 /* Where the last @count lines of @text start. */
 const char *text_last_lines(const char *text, unsigned int count);
 

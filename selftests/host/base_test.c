@@ -6,6 +6,7 @@
 
 #include "scripts/base/cache.h"
 #include "scripts/base/key.h"
+#include "scripts/base/pool.h"
 #include "scripts/base/text.h"
 
 static bool fill(const char *dir, void *fills, GError **error)
@@ -168,6 +169,66 @@ static void test_last_lines(void)
 	g_assert_cmpstr(text_last_lines("", 1), ==, "");
 }
 
+static void test_lines_join_up_again(void)
+{
+	for (guint32 seed = 0; seed < 2000; seed++) {
+		static const char *const pieces[] = { "a", " ", "\n", "\r\n", "é" };
+		g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+		g_autoptr(GString) joined = g_string_new(NULL);
+		g_autoptr(GString) text = g_string_new(NULL);
+
+		for (guint32 i = 0; i < seed % 12; i++)
+			g_string_append(text, pieces[g_rand_int(random) % G_N_ELEMENTS(pieces)]);
+		text_for_each_line(line, text->str)
+			g_string_append_printf(joined, "%s\n", line);
+		g_string_replace(text, "\r", "", 0);
+		if (text->len && !g_str_has_suffix(text->str, "\n"))
+			g_string_append_c(text, '\n');
+		g_assert_cmpstr(joined->str, ==, text->str);
+	}
+}
+
+static void test_args_grow(void)
+{
+	g_auto(args) list = {};
+	g_auto(GStrv) empty = args_finish(&list);
+
+	g_assert_null(*empty);
+	args_add(&list, "a", "b c");
+	args_add_all(&list, NULL);
+	for (int i = 0; i < 1000; i++)
+		args_add_printf(&list, "%d", i);
+	g_assert_cmpuint(list.count, ==, 1002);
+	g_assert_cmpstr(list.words[1], ==, "b c");
+	g_assert_cmpstr(list.words[1001], ==, "999");
+	g_assert_null(list.words[1002]);
+}
+
+static constexpr size_t FIRST_FAILING_TASK = 100;
+
+static bool count_run(size_t task, void *runs, GError **error)
+{
+	((int *)runs)[task]++;
+	return task < FIRST_FAILING_TASK || fail(error, STATUS_FAILED, "task %zu", task);
+}
+
+static void test_pool_stops_at_a_failure(void)
+{
+	int runs[2 * FIRST_FAILING_TASK] = {};
+	struct pool pool = {
+		.tasks = FIRST_FAILING_TASK, .threads = 4, .run = count_run, .data = runs
+	};
+	g_autoptr(GError) error = NULL;
+
+	g_assert_true(pool_run(&pool, &error));
+	pool.tasks = G_N_ELEMENTS(runs);
+	g_assert_false(pool_run(&pool, &error));
+	g_assert_cmpstr(error->message, ==, "task 100");
+	for (size_t i = 0; i < FIRST_FAILING_TASK; i++)
+		g_assert_cmpint(runs[i], ==, 2);
+	g_assert_cmpint(runs[FIRST_FAILING_TASK + pool.threads], ==, 0);
+}
+
 int main(int argc, char **argv)
 {
 	g_autofree char *cache = g_dir_make_tmp("modlab-test-XXXXXX", NULL);
@@ -184,7 +245,10 @@ int main(int argc, char **argv)
 	g_test_add_func("/process/limits", test_process_limits);
 	g_test_add_func("/text/any-bytes-become-printable", test_any_bytes_become_printable);
 	g_test_add_func("/text/last-lines", test_last_lines);
+	g_test_add_func("/text/lines-join-up-again", test_lines_join_up_again);
+	g_test_add_func("/args/grow", test_args_grow);
+	g_test_add_func("/pool/stops-at-a-failure", test_pool_stops_at_a_failure);
 	status = g_test_run();
-	fs_remove_tree(cache, NULL);
+	(void)fs_remove_tree(cache, NULL);
 	return status;
 }

@@ -59,6 +59,10 @@ check_file() {
 	*.sh | *.bash | .ci/run | qemu/guest/bin/*)
 		shellcheck -x "$file"
 		;;
+	*.bats)
+		# Each test runs in a subshell by design, and bats sets $stderr.
+		shellcheck -x -e SC2030,SC2031,SC2154 "$file"
+		;;
 	*.[ch])
 		stamp=$passed/$(fingerprint "$file")
 		[[ -e $stamp ]] || { check_c "$file" && touch "$stamp"; }
@@ -105,9 +109,10 @@ if (($#)); then
 	files=("$@")
 else
 	mapfile -t files < <(find .ci Kbuild Makefile modules qemu scripts selftests -type f \
-		\( -name '*.[ch]' -o -name '*.sh' -o -name '*.bash' -o -name '*.mk' -o -name '*.awk' \
+		\( -name '*.[ch]' -o -name '*.sh' -o -name '*.bash' -o -name '*.bats' -o -name '*.mk' -o -name '*.awk' \
 		-o -path 'qemu/guest/bin/*' -o -name run \
-		-o -name Makefile -o -name Kbuild \) ! -name '*.mod.c' ! -path '*/host/data/*' | sort)
+		-o -name Makefile -o -name Kbuild \) ! -name '*.mod.c' \
+		\( ! -path '*/host/data/*' -o -name '*.sh' \) | sort)
 fi
 
 status=0

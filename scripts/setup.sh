@@ -39,6 +39,7 @@ packages() {
 		test	clang-22	clang	clang
 		test	gdb	gdb	gdb
 		test	gpg,gpg-agent,apt-utils	-	-
+		test	bats,bats-assert,bats-support	bats	bats,bats-assert,bats-support
 		test	git	git	git
 		test	rsync	rsync	rsync
 		test	cpio	cpio	cpio

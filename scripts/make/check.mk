@@ -9,32 +9,48 @@ $(TEST_LIBRARY): CPPFLAGS += -DMODLAB_PROGRAM='"$(PROGRAM)"'
 build/%_test$(FLAVOUR): $(OBJ)/selftests/host/%_test.o $(TEST_LIBRARY) $(LIBRARY) | $(PROGRAM)
 	$(call quiet,LD) $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(HOST_LIBS)
 
-.PHONY: host-tests
-host-tests: $(HOST_TESTS)
+TALLY := build/tally
+
+ifndef SANITIZE
+$(TALLY): $(OBJ)/scripts/dev/tally.o $(LIBRARY)
+	$(link)
+endif
 
 # Each log is one test program's output. SLOW=1 adds the host tests that take minutes.
-HOST_LOGS := $(HOST_TESTS:build/%$(FLAVOUR)=build/logs/%.log)
-SUITE_LOGS := $(addprefix build/logs/suite-,lab.log distro.log distro-6.1.log distro-latest.log)
+PROGRAM_LOGS := $(HOST_TESTS:build/%$(FLAVOUR)=build/logs/%.log)
+BATS_LOGS := $(patsubst selftests/host/%,build/logs/%.log,$(wildcard selftests/host/*.bats))
+HOST_LOGS := $(PROGRAM_LOGS) $(BATS_LOGS)
+SUITE_KERNELS := distro $(if $(QUICK),,lab distro-6.1 distro-latest)
+SUITE_LOGS := $(SUITE_KERNELS:%=build/logs/suite-%.log)
 
-.PHONY: check check-logs lint lab-kernel
+.PHONY: check check-quick check-logs lint kernels
 
-check: build/modlab ## Run the tests: the host's under ASan and UBSan, the suite on four kernels
+check: build/modlab $(TALLY) ## Run the tests: the host's under ASan and UBSan, the suite on four kernels
 	@scripts/with-kernels.sh $(MAKE) SANITIZE=1 check-logs
-	@scripts/tally.sh sum $(SUITE_LOGS) $(HOST_LOGS)
+	@$(TALLY) sum $(SUITE_LOGS) $(HOST_LOGS)
+
+check-quick: build/modlab $(TALLY) ## Run the tests that need no kernel build, without the sanitizers
+	@scripts/with-kernels.sh $(MAKE) QUICK=1 check-logs
+	@$(TALLY) sum build/logs/suite-distro.log $(HOST_LOGS)
 
 check-logs: $(SUITE_LOGS) $(HOST_LOGS)
 
-# First, so that no test spends its time limit waiting for it.
-lab-kernel:
-	@build/modlab kernel build --kernel lab >/dev/null
+# These come first, so that no test spends its time limit waiting for a download or a build.
+kernels:
+	@for kernel in distro distro:6.1 distro:latest $(if $(QUICK),,lab); do \
+		build/modlab kernel build --kernel $$kernel >/dev/null || exit; done
 
-$(SUITE_LOGS): build/logs/suite-%.log: lab-kernel
-	@scripts/tally.sh run $@ build/modlab test --kernel $(subst -,:,$*) --format ktap
+$(SUITE_LOGS): build/logs/suite-%.log: kernels
+	@$(TALLY) run $@ build/modlab test --kernel $(subst -,:,$*) --format ktap
 
 # ASan's strstr() measures the whole text at each call, which makes splitting a flood quadratic.
-$(HOST_LOGS): build/logs/%.log: build/%$(FLAVOUR) lab-kernel
-	@G_SLICE=always-malloc ASAN_OPTIONS=intercept_strstr=0 \
-		scripts/tally.sh run $@ $< $(if $(SLOW),-m slow)
+RUN_HOST_TEST = G_SLICE=always-malloc ASAN_OPTIONS=intercept_strstr=0 $(TALLY) run $@
+
+$(PROGRAM_LOGS): build/logs/%.log: build/%$(FLAVOUR) kernels
+	@$(RUN_HOST_TEST) $< $(if $(SLOW),-m slow)
+
+$(BATS_LOGS): build/logs/%.log: selftests/host/% $(PROGRAM) kernels
+	@MODLAB='$(CURDIR)/$(PROGRAM)' $(RUN_HOST_TEST) bats --tap --print-output-on-failure $<
 
 lint: build/modlab ## Run the formatters' checks, the linters and the type checkers
 	@scripts/with-kernels.sh scripts/lint.sh

@@ -33,7 +33,7 @@ OLDEST_GCC := 16
 COMPILER_STAMP := build/compiler
 
 COMMAND_SOURCES := scripts/modlab/main.c $(wildcard scripts/modlab/cmd_*.c)
-LIBRARY_SOURCES := $(filter-out $(COMMAND_SOURCES), \
+LIBRARY_SOURCES := $(filter-out $(COMMAND_SOURCES) scripts/dev/%, \
 	$(wildcard scripts/*/*.c scripts/*/*/*.c qemu/host/*.c))
 
 SILENT := $(findstring s,$(filter-out -%,$(firstword $(MAKEFLAGS))))

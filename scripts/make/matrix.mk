@@ -4,11 +4,11 @@
 .PHONY: check-matrix
 
 # One recipe, so that a failed cell stops nothing and no two kernel builds compete.
-check-matrix: build/modlab ## Test every supported kernel, compiler and architecture
+check-matrix: build/modlab build/tally ## Test every supported kernel, compiler and architecture
 	@status=0; \
 	scripts/with-kernels.sh scripts/matrix.sh build/modlab build/matrix $(CELLS) || status=1; \
 	if [ -z "$(CELLS)" ]; then \
 		scripts/with-kernels.sh $(MAKE) SLOW=1 $(HOST_LOGS) && \
-			scripts/tally.sh sum $(HOST_LOGS) || status=1; \
+			$(TALLY) sum $(HOST_LOGS) || status=1; \
 	fi; \
 	exit $$status

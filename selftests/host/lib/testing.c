@@ -107,6 +107,22 @@ const char *scratch_file(const char *name, const char *text)
 	return path;
 }
 
+bool skip_slow(void)
+{
+	if (!g_test_slow())
+		g_test_skip("needs SLOW=1");
+	return !g_test_slow();
+}
+
+bool skip_kernel_build(void)
+{
+	bool is_quick = *(g_getenv("QUICK") ?: "");
+
+	if (is_quick)
+		g_test_skip("needs a kernel build");
+	return is_quick;
+}
+
 void check_status(const char *where, const struct process_result *result, int status)
 {
 	if (result->status != status)

@@ -27,6 +27,15 @@ const char *scratch_path(const char *name);
 /* Writes a file at scratch_path(@name), making its parents, and returns that path. */
 const char *scratch_file(const char *name, const char *text);
 
+/*
+ * A test that takes minutes or needs further kernels starts with "if (skip_slow()) return;". It is
+ * then reported as skipped, unless the program was given "-m slow".
+ */
+bool skip_slow(void);
+
+/* The same for a test that needs a kernel that modlab builds, which `make check-quick` leaves out. */
+bool skip_kernel_build(void);
+
 /* Fails, showing all of the output, unless the program ended with @status. */
 #define assert_status(result, status) check_status(G_STRLOC, result, status)
 void check_status(const char *where, const struct process_result *result, int status);

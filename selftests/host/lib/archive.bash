@@ -1,24 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Sourced by the tests of kernels. Gives them a cache and an apt of their own, in the current folder.
+# For the tests of kernels: a cache and an apt of their own, made-up packages, and a toy kernel.
 
-set -eu -o pipefail
-unset LLVM CROSS_COMPILE KCFLAGS MODLAB_CACHE_LIMIT
-
-export XDG_CACHE_HOME=$PWD/cache APT_CONFIG=$PWD/apt/conf
-export TOY_LOG=$PWD/compiled TOY_GATE=$PWD/gate
-export TOY=$TOP/selftests/host/data/kernel/toy
+export TOY=$DATA/kernel/toy
 NATIVE=$(dpkg --print-architecture)
-HERE=$PWD
+FOREIGN=$([ "$NATIVE" = amd64 ] && echo arm64 || echo amd64)
+export FOREIGN
 
-# Waits until the command succeeds, for up to a minute.
-await() {
-	for _ in $(seq 3000); do
-		"$@" 2>/dev/null && return
-		sleep 0.02
-	done
-	echo "gave up waiting for: $*" >&2
-	return 1
+setup() {
+	common_setup
+	HERE=$PWD
+	unset LLVM CROSS_COMPILE KCFLAGS MODLAB_CACHE_LIMIT
+	export XDG_CACHE_HOME=$HERE/cache APT_CONFIG=$HERE/apt/conf
+	export TOY_LOG=$HERE/compiled TOY_GATE=$HERE/gate
+	set_up_apt
 }
 
 # stub PROGRAM...: from now on these exist, and fail.
@@ -35,18 +30,13 @@ image() {
 	local path
 
 	: >"$TOY_LOG"
-	path=$("$MODLAB" kernel path image "$@")
+	path=$(modlab kernel path image "$@") || return
 	cat "$path"
 }
 
-# Prints which objects the last `image` compiled, on one line.
-compiled() {
-	echo "compiled: [$(sort "$TOY_LOG" | xargs)]"
-}
-
-# state DIR: all about a tree that a write would change.
-state() {
-	find "$1" -printf '%p %s %m %T@ %C@\n' | sort
+# assert_compiled OBJECT...: the last `image` compiled exactly these.
+assert_compiled() {
+	assert_equal "$(sort "$TOY_LOG" | xargs)" "$*"
 }
 
 # install_kernel ROOT RELEASE [ARCH]: the files of an installed kernel, laid out as Debian does.
@@ -155,5 +145,3 @@ apt_update() {
 	find apt/lists -maxdepth 1 -type f -delete
 	apt-get -qq update
 }
-
-set_up_apt

@@ -24,6 +24,7 @@ static const struct arch arches[] = {
 		.cmdline = "console=ttyS0 no_timer_check tsc=reliable",
 		.calibrates_clocks = true,
 		.quick_irq_routing = "noapic acpi=noirq",
+		.quick_irq_option = "X86_IO_APIC",
 		.quick_irq_smp_option = "X86_MPPARSE",
 		.kvm_cpu_flags = x86_kvm_flags,
 	},

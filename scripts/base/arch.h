@@ -30,6 +30,7 @@ struct arch {
 	 * options take the same line from the BIOS's table, which covers only the first few slots.
 	 */
 	const char *quick_irq_routing; /* or NULL */
+	const char *quick_irq_option; /* the config option that they need */
 	const char *quick_irq_smp_option; /* without which they cost all processors but one */
 	const char *const *kvm_cpu_flags; /* KVM needs one of them in /proc/cpuinfo, if any */
 };

@@ -174,20 +174,26 @@ static bool fetch_busybox(struct lab *lab, GError **error)
 	return true;
 }
 
-/* Under KASAN, ACPI may give up routing after 30 s, and leave the device no interrupt. */
-static const char *irq_routing(const struct kernel *kernel)
+const char *lab_quick_irq_routing(const struct kernel *kernel, unsigned int cpus)
 {
 	const struct arch *arch = kernel->arch;
-	bool quick = arch->quick_irq_routing && kernel_config(kernel, "KASAN") &&
-		     kernel_config(kernel, arch->quick_irq_smp_option);
 
-	return quick ? arch->quick_irq_routing : "";
+	if (!arch->quick_irq_routing || !kernel_config(kernel, arch->quick_irq_option))
+		return NULL;
+	if (cpus > 1 && !kernel_config(kernel, arch->quick_irq_smp_option))
+		return NULL;
+	return arch->quick_irq_routing;
 }
 
 /* The kernel takes the last of two settings, and a command's own are what it is testing. */
-static char *join_cmdline(const struct kernel *kernel, const char *user, const char *command)
+static char *join_cmdline(const struct kernel *kernel, const char *user,
+			  const struct vm_config *wish)
 {
-	return g_strstrip(g_strjoin(" ", irq_routing(kernel), user ?: "", command ?: "", NULL));
+	/* Under KASAN, ACPI may give up routing after 30 s, and leave the device no interrupt. */
+	const char *routing =
+		kernel_config(kernel, "KASAN") ? lab_quick_irq_routing(kernel, wish->cpus) : NULL;
+
+	return g_strstrip(g_strjoin(" ", routing ?: "", user ?: "", wish->append ?: "", NULL));
 }
 
 /* A module is in memory as a file, as the loader's copy, and loaded. */
@@ -225,7 +231,7 @@ static void configure(struct lab *lab, const struct options *options,
 
 	if (wish->initramfs)
 		fileset_add_all(lab->initramfs, wish->initramfs);
-	lab->append = join_cmdline(kernel, options->append, wish->append);
+	lab->append = join_cmdline(kernel, options->append, wish);
 	lab->qemu_args = plug_qemu_args(kernel->arch, wish->qemu_args);
 	lab->listening = lab->userspace && request->listener != LISTENER_OFF;
 	lab->prepare = lab->listening ? g_strconcat(listen, " || exit\n", wish->prepare, NULL) :

@@ -41,6 +41,12 @@ const char *const *lab_user_files(const struct lab *lab);
 /* What a guest has from power-on or, if @late, is sent before lab_boot() returns. */
 const struct fileset *lab_files(const struct lab *lab, bool late);
 
+/*
+ * Boot options that route PCI interrupts without ACPI, which is slow to emulate. They serve the
+ * first few slots only. NULL if @kernel cannot take them and keep @cpus processors; 0 means 1.
+ */
+const char *lab_quick_irq_routing(const struct kernel *kernel, unsigned int cpus);
+
 /* A pristine guest with everything staged and nothing loaded. */
 [[nodiscard]] struct vm *lab_boot(const struct lab *lab, GError **error);
 

@@ -59,6 +59,39 @@ static void test_qemu_upgraded(void)
 		      "fine\n2\n");
 }
 
+/* As if the kernel had taken its TSC for one of 180 MHz, in the boots that @condition picks. */
+#define WITH_FAST_CLOCK_IF(condition)                                         \
+	"sed -i '$i " condition " && set -- \"${@/tsc=reliable/tsc=reliable " \
+	"tsc_early_khz=180705}\"' bin/qemu*\n"
+
+static void test_wrong_clock_is_not_kept(void)
+{
+	expect_output(
+		WITH_FAST_CLOCK_IF(
+			"mkdir first 2>/dev/null") "lab true 2>said; grep -c 'clock ran at' said; boots\n"
+						   "lab sh -c 'dmesg | grep -q 180705 || echo fine'; boots\n",
+		"1\n2\nfine\n2\n");
+}
+
+static void test_clock_always_wrong(void)
+{
+	const struct process_result *result = with_own_snapshots(WITH_FAST_CLOCK_IF(
+		"true") "lab echo ran || echo status $?; find snapshot -name state");
+
+	assert_status(result, 0);
+	g_assert_cmpstr(result->out->str, ==, "status 125\n");
+	assert_contains(result->err->str, "in the last one, the guest's clock ran at");
+}
+
+/* The edit keeps the file's size and time, so that only its content can give it away. */
+static void test_snapshot_from_another_host(void)
+{
+	expect_output("lab true; for f in snapshot/*/tsc_khz; do touch -r $f time; "
+		      "printf 0 1<>$f; touch -r time $f; done\n"
+		      "lab true 2>said; grep -c 'made for a TSC of' said; lab true; boots\n",
+		      "1\n2\n");
+}
+
 static void test_killed_while_making_snapshot(void)
 {
 	expect_output("set -m; lab true & until [ -s qemu.log ]; do sleep 0.01; done\n"
@@ -230,6 +263,9 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/faults/damaged-snapshot", test_damaged_snapshot);
 	g_test_add_func("/faults/qemu-upgraded", test_qemu_upgraded);
+	g_test_add_func("/faults/wrong-clock-is-not-kept", test_wrong_clock_is_not_kept);
+	g_test_add_func("/faults/clock-always-wrong", test_clock_always_wrong);
+	g_test_add_func("/faults/snapshot-from-another-host", test_snapshot_from_another_host);
 	g_test_add_func("/faults/killed-while-making-snapshot", test_killed_while_making_snapshot);
 	g_test_add_func("/faults/killed-while-running", test_killed_while_running);
 	g_test_add_func("/faults/malformed-reply", test_malformed_reply);

@@ -162,7 +162,7 @@ static void test_flooded_console_keeps_its_end(void)
 	struct fixture f;
 
 	set_up(&f, 0);
-	for (int i = 0; i < 5 * VM_TEXT_LIMIT / FRAME_CHUNK; i++) {
+	for (size_t i = 0; i < 5 * VM_TEXT_LIMIT / FRAME_CHUNK; i++) {
 		g_assert_true(fs_write_all(f.guest[CHANNEL_CONSOLE], flood, FRAME_CHUNK));
 		link_step(f.vm, -1, 0);
 	}

@@ -34,6 +34,19 @@ static void test_oops(void)
 	assert_contains(result->err->str, "/console.log");
 }
 
+static void test_user_pointer_oopses(const void *arch)
+{
+	g_autofree char *source = fs_data_path("selftests/host/data/harness/wreck.c");
+	bool is_arm64 = g_str_equal(arch, "arm64");
+	const struct process_result *result =
+		MODLAB("run", "--arch", arch, "-m", source, "modprobe", "wreck", "how=user");
+
+	assert_status(result, 1);
+	assert_contains(result->err->str, "wreck_read_user_memory");
+	assert_contains(result->err->str, is_arm64 ? "user memory outside uaccess routines" :
+						     "permissions violation");
+}
+
 static void test_panic(void)
 {
 	const struct process_result *result = wreck("modprobe wreck how=panic");
@@ -75,6 +88,18 @@ static void test_timeout(void)
 
 	assert_status(result, 124);
 	assert_contains(result->err->str, "timed out after 1 s");
+}
+
+/* As with Ctrl-Z, and fg some time later. The command needs a moment more once it goes on. */
+static void test_no_timeout_while_stopped(void)
+{
+	const struct process_result *result = shell_run(
+		"mkfifo up go; set -m\n"
+		"\"$MODLAB\" run --timeout 3 -- sh -c 'echo up; read x' >up 0<>go &\n"
+		"read -r <up; kill -STOP -$!; sleep 3.5; kill -CONT -$!; sleep 0.3; echo >go\n"
+		"set +m; wait -f $!");
+
+	assert_status(result, 0);
 }
 
 static void test_panic_before_init(void)
@@ -149,10 +174,14 @@ int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/lost/oops", test_oops);
+	g_test_add_data_func("/lost/user-pointer/x86_64", "x86_64", test_user_pointer_oopses);
+	if (g_test_slow())
+		g_test_add_data_func("/lost/user-pointer/arm64", "arm64", test_user_pointer_oopses);
 	g_test_add_func("/lost/panic", test_panic);
 	g_test_add_func("/lost/hang", test_hang);
 	g_test_add_func("/lost/power-off", test_power_off);
 	g_test_add_func("/lost/timeout", test_timeout);
+	g_test_add_func("/lost/no-timeout-while-stopped", test_no_timeout_while_stopped);
 	g_test_add_func("/lost/panic-before-init", test_panic_before_init);
 	g_test_add_func("/lost/console-flood", test_console_flood);
 	g_test_add_func("/lost/link-and-host-out-of-reach", test_guest_cannot_reach_link_or_host);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Ends a guest in the way that how= names. */
+#include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/sched.h>
 #include <linux/string.h>
 
 static char *how = "";
@@ -15,6 +17,12 @@ static noinline void wreck_spin(void)
 		cpu_relax();
 }
 
+/* The loading process has its arguments there, so only the processor's protection can object. */
+static noinline void wreck_read_user_memory(void)
+{
+	pr_info("read %#x\n", READ_ONCE(*(char *)current->mm->arg_start));
+}
+
 static int __init wreck_init(void)
 {
 	if (!strcmp(how, "oops"))
@@ -23,6 +31,8 @@ static int __init wreck_init(void)
 		panic("on purpose");
 	if (!strcmp(how, "spin"))
 		wreck_spin();
+	if (!strcmp(how, "user"))
+		wreck_read_user_memory();
 	return 0;
 }
 module_init(wreck_init);

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A busy host changes neither a guest's clocks nor what a time limit means. The slow test makes
+ * $MODLAB_TEST_SNAPSHOTS snapshots, or 200, of $MODLAB_TEST_KERNEL, or lab.
+ */
+#include "selftests/host/lib/kbuild.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "qemu/host/machine.h"
+#include "scripts/lab/lab.h"
+
+constexpr int USUAL_SNAPSHOTS = 200;
+constexpr int LEAST_LOAD = 12;
+
+/* The load comes from these: each boots guests while there are any to boot, and then spins. */
+constexpr int WORKERS = 16;
+
+constexpr int NAP_S = 10;
+constexpr double TOLERANCE = 0.05;
+
+/* The child uses all the processor time that it can get, or none. */
+static GPid start_child(bool spins)
+{
+	GPid pid = fork();
+
+	g_assert_no_errno(pid);
+	if (pid)
+		return pid;
+	process_die_with_parent(GINT_TO_POINTER(SIGKILL));
+	for (;;)
+		if (!spins)
+			pause();
+}
+
+/* Returns which part of a second the stopwatch counts for one of four processes on a processor. */
+static double counted_share(bool spins)
+{
+	GPid pids[] = { start_child(spins), start_child(true), start_child(true),
+			start_child(true) };
+	gint64 start = g_get_monotonic_time(), last = start;
+	struct stopwatch stopwatch = { .cpus = 1 };
+	cpu_set_t one_cpu = {};
+
+	CPU_SET(sched_getcpu(), &one_cpu);
+	for (size_t i = 0; i < G_N_ELEMENTS(pids); i++)
+		g_assert_no_errno(sched_setaffinity(pids[i], sizeof(one_cpu), &one_cpu));
+	for (gint64 now; last - start < G_USEC_PER_SEC; last = now) {
+		g_usleep((gulong)STOPWATCH_TICK_MS * 1000);
+		now = g_get_monotonic_time();
+		stopwatch_add(&stopwatch, pids[0], now - last);
+	}
+	for (size_t i = 0; i < G_N_ELEMENTS(pids); i++) {
+		kill(pids[i], SIGKILL);
+		waitpid(pids[i], NULL, 0);
+	}
+	return (double)stopwatch.elapsed_us / (double)(last - start);
+}
+
+static void test_stopwatch_leaves_out_waits(void)
+{
+	double busy, idle;
+
+	if (!g_file_test("/proc/self/schedstat", G_FILE_TEST_EXISTS)) {
+		g_test_skip("the host's kernel lacks CONFIG_SCHED_INFO");
+		return;
+	}
+	busy = counted_share(true);
+	idle = counted_share(false);
+	g_assert_cmpfloat(busy, >, 0);
+	g_assert_cmpfloat(busy, <, 0.5);
+	g_assert_cmpfloat(idle, >, 0.6);
+}
+
+struct trial {
+	const struct kernel *kernel;
+	int snapshots;
+	atomic_int started;
+	atomic_int checked;
+};
+
+/* A guest's uptime, at a moment between two times on the host's clock. All are in seconds. */
+struct uptime {
+	double before;
+	double value;
+	double after;
+};
+
+/* A restored guest that naps in the background, so that its check takes no time of its own. */
+struct subject {
+	struct vm *vm;
+	struct uptime start;
+};
+
+/* The caller frees the script's output. */
+static char *shell(struct vm *vm, const char *script)
+{
+	g_autoptr(GError) error = NULL;
+	char *out = NULL;
+
+	if (!vm_shell(vm, script, &out, &error))
+		g_error("%s", error->message);
+	return out;
+}
+
+static struct uptime read_uptime(struct vm *vm)
+{
+	double before = (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+	g_autofree char *text = shell(vm, "read up idle </proc/uptime; echo $up");
+
+	return (struct uptime){
+		.before = before,
+		.value = g_ascii_strtod(text, NULL),
+		.after = (double)g_get_monotonic_time() / G_USEC_PER_SEC,
+	};
+}
+
+/* An option that the kernel ignores makes each snapshot a new one. Every fourth has two CPUs. */
+static struct subject start_subject(const struct kernel *kernel, int number)
+{
+	g_autofree char *unique = g_strdup_printf("modlab.trial=%d.%d", getpid(), number);
+	g_autofree char *nap = g_strdup_printf(
+		"mkfifo /tmp/never; (read from x </proc/uptime; read -t %d x <>/tmp/never; "
+		"read to x </proc/uptime; echo $from $to >/tmp/nap) >/dev/null 2>&1 &",
+		NAP_S);
+	const struct options options = { .kernel.jobs = 1, .append = unique };
+	const struct guest_request request = { .vm.cpus = number % 4 ? 1 : 2,
+					       .without_demo = true };
+	g_autoptr(GError) error = NULL;
+	g_autoptr(lab) lab = lab_new(kernel, &options, &request, &error);
+	struct vm *vm = lab ? lab_boot(lab, &error) : NULL;
+
+	g_assert_no_error(error);
+	g_free(shell(vm, nap));
+	return (struct subject){ .vm = vm, .start = read_uptime(vm) };
+}
+
+static void check_timer(struct vm *vm)
+{
+	g_autofree char *nap = shell(vm, "until [ -s /tmp/nap ]; do sleep 1; done; cat /tmp/nap");
+	char *rest;
+	double from = g_ascii_strtod(nap, &rest);
+	double slept = g_ascii_strtod(rest, NULL) - from;
+
+	/* The host may take a moment to run a guest whose timer has fired. */
+	g_assert_cmpfloat(slept, >=, NAP_S * (1 - TOLERANCE));
+	g_assert_cmpfloat(slept, <=, NAP_S * (1 + TOLERANCE) + 1);
+}
+
+static void check_clock(struct vm *vm, const struct uptime *start)
+{
+	struct uptime end = read_uptime(vm);
+	double elapsed = end.value - start->value;
+
+	g_assert_cmpfloat(elapsed, >=, (end.before - start->after) * (1 - TOLERANCE));
+	g_assert_cmpfloat(elapsed, <=, (end.after - start->before) * (1 + TOLERANCE));
+}
+
+/* On x86 a delay loop counts TSC ticks, and each processor has its own idea of their rate. */
+static void check_delay_loops(struct vm *vm)
+{
+	g_free(shell(vm, "awk '/^cpu MHz/ { mhz = $4 } /^bogomips/ && "
+			 "($3 < 1.9 * mhz || $3 > 2.1 * mhz) { exit 1 }' /proc/cpuinfo"));
+}
+
+static void finish_subject(struct trial *trial, const struct subject *subject)
+{
+	g_autofree char *name = NULL;
+
+	if (!subject->vm)
+		return;
+	check_timer(subject->vm);
+	check_clock(subject->vm, &subject->start);
+	check_delay_loops(subject->vm);
+	name = g_path_get_basename(subject->vm->snapshot->path);
+	vm_stop(subject->vm);
+	g_assert_true(cache_evict("snapshot", name, NULL));
+	trial->checked++;
+}
+
+static void *work(void *data)
+{
+	struct trial *trial = data;
+	struct subject napping = {};
+
+	for (int number; (number = trial->started++) < trial->snapshots;) {
+		struct subject next = start_subject(trial->kernel, number);
+
+		finish_subject(trial, &napping);
+		napping = next;
+	}
+	finish_subject(trial, &napping);
+	while (trial->checked < trial->snapshots)
+		;
+	return NULL;
+}
+
+/* The load average itself takes minutes to catch up. */
+static double runnable_threads(void)
+{
+	g_autofree char *text = NULL;
+	g_auto(GStrv) fields = NULL;
+
+	g_assert_true(g_file_get_contents("/proc/loadavg", &text, NULL, NULL));
+	fields = g_strsplit(text, " ", -1);
+	/* This thread is one of them. */
+	return g_ascii_strtod(fields[3], NULL) - 1;
+}
+
+static void test_snapshots_have_true_clocks(void)
+{
+	const char *count = g_getenv("MODLAB_TEST_SNAPSHOTS");
+	const struct test_kernel which = { .spec = g_getenv("MODLAB_TEST_KERNEL") ?: "lab" };
+	g_autoptr(kernel) kernel = test_kernel_open(&which);
+	struct trial trial = {
+		.kernel = kernel,
+		.snapshots = count ? (int)g_ascii_strtoll(count, NULL, 10) : USUAL_SNAPSHOTS,
+	};
+	GThread *workers[WORKERS];
+	double load_sum = 0;
+	int samples = 0;
+
+	g_assert_cmpint(trial.snapshots, >, 0);
+	for (int i = 0; i < WORKERS; i++)
+		workers[i] = g_thread_new("worker", work, &trial);
+	for (; trial.checked < trial.snapshots; samples++) {
+		load_sum += runnable_threads();
+		g_usleep(G_USEC_PER_SEC / 4);
+	}
+	for (int i = 0; i < WORKERS; i++)
+		g_thread_join(workers[i]);
+	g_test_message("%d snapshots had true clocks, at a mean load of %.1f", trial.snapshots,
+		       load_sum / samples);
+	g_assert_cmpfloat(load_sum / samples, >=, LEAST_LOAD);
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	g_test_add_func("/busy-host/stopwatch", test_stopwatch_leaves_out_waits);
+	if (g_test_slow())
+		g_test_add_func("/busy-host/snapshots", test_snapshots_have_true_clocks);
+	return g_test_run();
+}

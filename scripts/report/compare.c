@@ -8,6 +8,9 @@ const struct change_info change_infos[] = {
 	[CHANGE_STILL_FAILING] = { .key = "still_failing",
 				   .title = "Still failing",
 				   .style = STYLE_BAD },
+	[CHANGE_STARTED_FAILING] = { .key = "started_failing",
+				     .title = "Started running, and fails",
+				     .style = STYLE_BAD },
 	[CHANGE_STOPPED] = { .key = "stopped", .title = "Stopped running", .style = STYLE_WARNING },
 	[CHANGE_FIXED] = { .key = "fixed", .title = "Fixed", .style = STYLE_GOOD },
 	[CHANGE_STARTED] = { .key = "started", .title = "Started running", .style = STYLE_PLAIN },
@@ -28,10 +31,10 @@ enum change change_between(const struct case_result *before, const struct case_r
 {
 	if (!ran(after))
 		return ran(before) ? CHANGE_STOPPED : CHANGE_NONE;
-	if (case_failed(after))
-		return before && case_failed(before) ? CHANGE_STILL_FAILING : CHANGE_REGRESSED;
 	if (!ran(before))
-		return CHANGE_STARTED;
+		return case_failed(after) ? CHANGE_STARTED_FAILING : CHANGE_STARTED;
+	if (case_failed(after))
+		return works(before) ? CHANGE_REGRESSED : CHANGE_STILL_FAILING;
 	if (works(before) != works(after))
 		return works(after) ? CHANGE_FIXED : CHANGE_REGRESSED;
 	return CHANGE_NONE;

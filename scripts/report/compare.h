@@ -15,6 +15,7 @@
 enum change {
 	CHANGE_REGRESSED,
 	CHANGE_STILL_FAILING,
+	CHANGE_STARTED_FAILING, /* it did not run before, so nothing shows that it ever passed */
 	CHANGE_STOPPED,
 	CHANGE_FIXED,
 	CHANGE_STARTED,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/report/junit.h"
 
+#include <string.h>
+
 #include "scripts/report/markup.h"
 
 static const char *const elements[] = {
@@ -23,18 +25,29 @@ static void print_totals(FILE *stream, const struct junit_case *cases, size_t co
 		count, totals[JUNIT_FAILED], totals[JUNIT_ERROR], totals[JUNIT_SKIPPED], seconds);
 }
 
-static void print_case(FILE *stream, const struct junit_case *test)
+/* Some CI systems show only the message, and GitLab shows only the text. So each says why. */
+static void print_outcome(FILE *stream, const struct junit_case *test)
 {
 	const char *element = elements[test->result];
+	const char *details = test->details ?: "";
+	const char *summary = test->message && *test->message ? test->message : test->type;
+	const char *message = summary ?: element;
 
+	markup_print(stream, "      <%s message=\"%s\"", element, message);
+	if (test->type && test->result != JUNIT_SKIPPED)
+		markup_print(stream, " type=\"%s\"", test->type);
+	fputc('>', stream);
+	if (!strstr(details, message))
+		markup_print(stream, "%s%s", message, *details ? "\n" : "");
+	markup_print(stream, "%s</%s>\n", details, element);
+}
+
+static void print_case(FILE *stream, const struct junit_case *test)
+{
 	markup_print(stream, "    <testcase classname=\"%s\" name=\"%s\"", test->suite, test->name);
 	fprintf(stream, " time=\"%.3f\">\n", test->seconds);
-	if (element) {
-		markup_print(stream, "      <%s message=\"%s\"", element, test->message ?: "");
-		if (test->type && test->result != JUNIT_SKIPPED)
-			markup_print(stream, " type=\"%s\"", test->type);
-		markup_print(stream, ">%s</%s>\n", test->details ?: "", element);
-	}
+	if (elements[test->result])
+		print_outcome(stream, test);
 	if (test->output && *test->output)
 		markup_print(stream, "      <system-out>%s</system-out>\n", test->output);
 	fputs("    </testcase>\n", stream);

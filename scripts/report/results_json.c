@@ -4,6 +4,7 @@
 
 #include "scripts/ko/compression.h"
 #include "scripts/report/results.h"
+#include "scripts/report/log_prefix.h"
 #include "scripts/report/tap.h"
 
 /* A whole suite with all its logs comes to about a megabyte. */
@@ -203,6 +204,7 @@ static bool read_tap(struct results *results, GString *text, GError **error)
 {
 	g_autoptr(tap_block) block = NULL;
 
+	log_prefixes_remove(text);
 	g_string_append_c(text, '\n');
 	block = tap_parse(text->str, text->len);
 	if (block->planned < 0 && !block->tests->len)

@@ -17,6 +17,10 @@ struct reader {
 	GString *output;
 	GString *log;
 	double seconds;
+
+	/* A block may hold several documents, each with its own plan and numbers. */
+	long document_plan; /* negative until it is read */
+	guint document_start; /* the index of its first test */
 };
 
 static void free_test(void *data)
@@ -45,10 +49,28 @@ static struct reader *reader_new(unsigned int depth)
 	reader->block = g_new0(struct tap_block, 1);
 	reader->block->planned = -1;
 	reader->block->tests = g_ptr_array_new_with_free_func(free_test);
+	reader->document_plan = -1;
 	reader->depth = depth;
 	reader->output = g_string_new(NULL);
 	reader->log = g_string_new(NULL);
 	return reader;
+}
+
+/* A test that reports twice must not stand in for one that never did. */
+static void end_document(struct reader *reader)
+{
+	const GPtrArray *tests = reader->block->tests;
+	g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+
+	for (guint i = reader->document_start; reader->document_plan >= 0 && i < tests->len; i++) {
+		const struct tap_test *test = tests->pdata[i];
+		bool is_new = g_hash_table_add(numbers, GSIZE_TO_POINTER(test->number));
+
+		if (!is_new || test->number > (unsigned long)reader->document_plan)
+			reader->block->misnumbered = true;
+	}
+	reader->document_plan = -1;
+	reader->document_start = tests->len;
 }
 
 static struct tap_block *reader_finish(struct reader *reader)
@@ -57,6 +79,7 @@ static struct tap_block *reader_finish(struct reader *reader)
 
 	if (!reader)
 		return NULL;
+	end_document(reader);
 	block = reader->block;
 	block->unfinished = reader_finish(reader->child);
 	g_free(reader->child_prefix);
@@ -187,6 +210,15 @@ static void start_child(struct reader *reader, const char *line)
 	reader->child = reader_new(reader->depth + 1);
 }
 
+/* An older run_kselftest.sh starts a new document for each collection. */
+static void add_plan(struct reader *reader, long count)
+{
+	if (reader->document_plan >= 0)
+		end_document(reader);
+	reader->document_plan = count;
+	reader->block->planned = MAX(reader->block->planned, 0) + count;
+}
+
 static void read_line(struct reader *reader, const char *line)
 {
 	struct tap_block *block = reader->block;
@@ -199,8 +231,9 @@ static void read_line(struct reader *reader, const char *line)
 	} else if (after(line, "# ")) {
 		read_diagnostic(reader, after(line, "# "));
 	} else if (read_plan(line) >= 0) {
-		/* run_kselftest.sh starts a new document for each collection. */
-		block->planned = MAX(block->planned, 0) + read_plan(line);
+		add_plan(reader, read_plan(line));
+	} else if (is_version(line)) {
+		end_document(reader);
 	} else if (!read_result(reader, line) && after(line, "Bail out!") && !block->bailed_out) {
 		block->bailed_out = g_strstrip(g_strdup(after(line, "Bail out!")));
 	}
@@ -247,6 +280,8 @@ static const char *block_fault(const struct tap_block *block)
 		return "the output ends in the middle of a test";
 	if (block->planned >= 0 && (unsigned long)block->planned != block->tests->len)
 		return "the number of results differs from the plan";
+	if (block->misnumbered)
+		return "a test number is repeated or lies past the plan, so a result is missing";
 	return NULL;
 }
 

@@ -17,6 +17,7 @@ struct tap_test {
 struct tap_block {
 	long planned; /* the sum of its plans; negative if there was none */
 	GPtrArray *tests; /* of struct tap_test */
+	bool misnumbered; /* under some plan, a number comes twice or lies past the end */
 	char *bailed_out; /* the reason, or NULL */
 	struct tap_block *unfinished; /* children that no result line followed, or NULL */
 };

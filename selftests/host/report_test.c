@@ -76,6 +76,34 @@ static void test_comparison(void)
 	assert_status(shell_run(REPORT "old new --format ktap"), 2);
 }
 
+static void test_only_a_pass_can_regress(void)
+{
+	const struct process_result *run;
+
+	save("old", "", "idle=skip known=xfail fine=pass");
+	save("new", "", "idle=fail known=crash fine=pass born=fail");
+	run = shell_run(REPORT "old new");
+	assert_status(run, 1);
+	assert_lacks(run->out->str, "Regressed");
+	assert_contains(run->out->str,
+			"  Still failing (1)\n    c/p.known: xfail -> crash\n"
+			"  Started running, and fails (2)\n"
+			"    c/p.born: absent -> fail\n    c/p.idle: skip -> fail\n");
+}
+
+static void test_junit_failure_has_text_and_message(void)
+{
+	const struct process_result *run =
+		MODLAB("report", "--format", "junit",
+		       scratch_file("log", "1..3\nnot ok 1 a # why\nnot ok 2 b\n"
+					   "# it printed this\nnot ok 3 c # why\n"));
+
+	assert_status(run, 1);
+	assert_contains(run->out->str, "message=\"why\" type=\"fail\">why</failure>");
+	assert_contains(run->out->str, "message=\"fail\" type=\"fail\">fail</failure>");
+	assert_contains(run->out->str, "message=\"why\" type=\"fail\">why\nit printed this\n");
+}
+
 static void test_nothing_run_is_no_pass(void)
 {
 	save("old", "", "a=pass");
@@ -175,6 +203,9 @@ int main(int argc, char **argv)
 	g_test_add_func("/report/version-1", test_version_1);
 	g_test_add_func("/report/as-people-save-it", test_as_people_save_it);
 	g_test_add_func("/report/comparison", test_comparison);
+	g_test_add_func("/report/only-a-pass-can-regress", test_only_a_pass_can_regress);
+	g_test_add_func("/report/junit-failure-has-text-and-message",
+			test_junit_failure_has_text_and_message);
 	g_test_add_func("/report/nothing-run-is-no-pass", test_nothing_run_is_no_pass);
 	g_test_add_func("/report/shards", test_shards);
 	g_test_add_func("/report/text-stays-text", test_text_stays_text);

@@ -26,6 +26,10 @@ struct probe_call {
 	char text[240];
 };
 
+/* The modules and the tests are built by different compilers, in different dialects of C. */
+_Static_assert(sizeof(struct probe_call) == 256, "struct probe_call has no padding");
+_Static_assert(__builtin_offsetof(struct probe_call, text) == 16, "the text follows two numbers");
+
 enum probe_operation {
 	/* On the symbol named in text, or at the address in number. A get gives the address. */
 	PROBE_SYMBOL_GET,

@@ -3,6 +3,7 @@
  * One of each thing that the loader has to place, patch or register. Reading a parameter puts the
  * thing of that name to use, and gives what came of it.
  */
+#include <linux/err.h>
 #include <linux/jump_label.h>
 #include <linux/kprobes.h>
 #include <linux/percpu.h>
@@ -43,10 +44,13 @@ static int count_initialised_cpus(void)
 PROBE_REPORT(percpu, count_initialised_cpus());
 PROBE_REPORT(percpu_pointer, this_cpu_read(probe_percpu_pointer) == &probe_data);
 
-/* Each use is one more entry in the exception table. */
+/*
+ * Each use is one more entry in the exception table. NULL would not do: it is a user address, and
+ * under SMAP the kernel does not look for a fixup of such an access.
+ */
 static __always_inline bool faults(void)
 {
-	char byte, *nowhere = NULL;
+	char byte, *nowhere = ERR_PTR(-EFAULT);
 
 	OPTIMIZER_HIDE_VAR(nowhere);
 	pagefault_disable();

@@ -10,6 +10,7 @@
 #include "scripts/report/tap.h"
 #include "scripts/suite/setup.h"
 #include "selftests/lib/layout.h"
+#include "selftests/lib/splat.h"
 
 /* The guest enforces each case's limit. Ours is for when it no longer can. */
 #define GRACE_S 5
@@ -117,6 +118,19 @@ static char *describe_loss(enum vm_end end, const char *console)
 	return g_strdup_printf("%s: %s", vm_end_text(end), line);
 }
 
+/* Whether the kernel died as the case declares, with no other warning on the way. */
+static bool crash_was_foreseen(const struct needs *needs, const char *console)
+{
+	if (!needs->crashes || !strstr(console, needs->crashes))
+		return false;
+	splat_for_each(splat, console, SPLAT_COMPLAINT) {
+		if (!needs_piece_in(needs->crashes, splat.start, splat.end) &&
+		    !needs_piece_in(needs->warns, splat.start, splat.end))
+			return false;
+	}
+	return true;
+}
+
 static void judge_lost_guest(const struct batch *batch, unsigned int answered,
 			     const struct vm_result *run, double silent_s)
 {
@@ -125,7 +139,7 @@ static void judge_lost_guest(const struct batch *batch, unsigned int answered,
 	const struct needs *needs = &batch->cases[index]->needs;
 	const char *bug = needs_known_bug(needs, batch->kernel);
 	bool stuck = run->end == VM_TIMEOUT || run->end == VM_HANG;
-	bool foreseen = needs->crashes && strstr(console, needs->crashes);
+	bool foreseen = crash_was_foreseen(needs, console);
 	enum case_status status = stuck ? CASE_TIMEOUT : CASE_CRASH;
 	g_autofree char *loss = describe_loss(run->end, console);
 	const char *reason = loss;
@@ -192,8 +206,33 @@ bool batch_judge(const struct batch *batch, const struct vm_result *run, double 
 
 struct transcript {
 	GString *texts[3]; /* by file descriptor */
-	gint64 last_heard;
+	struct vm *vm;
+	bool may_plug;
+	gint64 last_heard_us; /* by vm_time_us() */
+	gint64 lost_before_us;
 };
+
+/* Only differences between its values have a meaning. */
+static gint64 lost_time_us(const struct vm *vm)
+{
+	return g_get_monotonic_time() - vm_time_us(vm);
+}
+
+static int answer(struct vm *vm, char **words, GString *reply, void *data)
+{
+	const struct transcript *transcript = data;
+
+	if (!g_strcmp0(words[0], REQUEST_LOST_TIME)) {
+		g_string_append_printf(reply, "%" G_GINT64_FORMAT "\n",
+				       MAX(lost_time_us(vm) - transcript->lost_before_us, 0) /
+					       1000);
+		return 0;
+	}
+	if (transcript->may_plug)
+		return plug_request(vm, words, reply, NULL);
+	g_string_append(reply, "A case that plugs devices must declare .hotplug.\n");
+	return STATUS_USAGE;
+}
 
 static void transcribe(int fd, const char *bytes, size_t size, void *data)
 {
@@ -202,7 +241,7 @@ static void transcribe(int fd, const char *bytes, size_t size, void *data)
 	/* Dropping the end loses results, which is noticed; dropping the start would not be. */
 	if (transcript->texts[fd]->len < VM_TEXT_LIMIT)
 		g_string_append_len(transcript->texts[fd], bytes, (gssize)size);
-	transcript->last_heard = g_get_monotonic_time();
+	transcript->last_heard_us = vm_time_us(transcript->vm);
 }
 
 /* Enough for any one case, and for as long again before it. */
@@ -233,7 +272,13 @@ bool batch_run(struct vm *vm, const struct batch *batch)
 	g_autofree char *limit = g_strdup_printf(ENV_TIMEOUT "=%d", batch->timeout_s);
 	g_autoptr(GString) out = g_string_new(NULL);
 	g_autoptr(GString) err = g_string_new(NULL);
-	struct transcript transcript = { { NULL, out, err }, g_get_monotonic_time() };
+	struct transcript transcript = {
+		.texts = { NULL, out, err },
+		.vm = vm,
+		.may_plug = first->needs.hotplug,
+		.last_heard_us = vm_time_us(vm),
+		.lost_before_us = lost_time_us(vm),
+	};
 	g_auto(GStrv) argv = batch_argv(batch);
 	const struct vm_command command = {
 		.argv = (const char *const *)argv,
@@ -241,7 +286,7 @@ bool batch_run(struct vm *vm, const struct batch *batch)
 		.cwd = cwd,
 		.timeout_s = batch_limit(batch),
 		.on_output = transcribe,
-		.on_request = first->needs.hotplug ? plug_request : NULL,
+		.on_request = answer,
 		.data = &transcript,
 	};
 	g_auto(vm_result) run = {};
@@ -250,6 +295,5 @@ bool batch_run(struct vm *vm, const struct batch *batch)
 	g_string_append_len(run.out, out->str, (gssize)out->len);
 	g_string_append_len(run.err, err->str, (gssize)err->len);
 	return batch_judge(batch, &run,
-			   (double)(g_get_monotonic_time() - transcript.last_heard) /
-				   G_USEC_PER_SEC);
+			   (double)(vm_time_us(vm) - transcript.last_heard_us) / G_USEC_PER_SEC);
 }

@@ -7,6 +7,7 @@
 #include "scripts/base/fs.h"
 #include "scripts/base/text.h"
 #include "scripts/suite/collection.h"
+#include "scripts/suite/needs_check.h"
 #include "scripts/suite/records.h"
 #include "selftests/lib/layout.h"
 
@@ -67,6 +68,10 @@ static bool add_program(struct catalog *catalog, const char *collection, const c
 		test->name =
 			g_strdup_printf("%s/%.*s.%s", collection, stem, file, test->needs.name);
 		g_ptr_array_add(catalog->cases, test);
+		if (!needs_check(&test->needs, error)) {
+			g_prefix_error(error, "%s: ", test->name);
+			return false;
+		}
 	}
 	return records;
 }

@@ -97,9 +97,13 @@ static void add_options(struct install *install, const struct test_case *test)
 		g_hash_table_insert(install->configs, (char *)collection, config);
 	}
 	for (char **option = options; *option; option++) {
-		if (!strpbrk(*option, "!|") && is_first(install, collection, *option))
-			g_string_append_printf(config, "CONFIG_%s%s\n", *option,
-					       strchr(*option, '=') ? "" : "=y");
+		const char *name = needs_option_name(*option);
+
+		if (strpbrk(name, "!|") || g_str_has_suffix(name, "=n"))
+			continue;
+		if (is_first(install, collection, name))
+			g_string_append_printf(config, "CONFIG_%s%s\n", name,
+					       strchr(name, '=') ? "" : "=y");
 	}
 }
 

@@ -2,6 +2,7 @@
 /* The TAP parser and the verdicts drawn from a guest's output, on written and on random input. */
 #include "scripts/report/tap.h"
 #include "scripts/suite/batch.h"
+#include "scripts/suite/needs_check.h"
 #include "selftests/host/lib/testing.h"
 
 #define SEED 20240229
@@ -113,6 +114,42 @@ static void test_round_trips(void)
 	}
 }
 
+static void test_log_prefixes(void)
+{
+	static const char *const prefixes[] = {
+		"[    1.000000] ",
+		"[12345.678901][   T12] ",
+		"<6>[    1.000000] ",
+		"[Tue Jan  5 21:28:38 2027] ",
+		"kern  :info  : [    1.000000] ",
+		"2027-01-05T21:28:38,123456+00:00 ",
+		"6,512,1000000,-;",
+		"Jan 05 21:28:38 box kernel: ",
+		"Jan  5 21:28:38 box kernel: [    1.000000] ",
+		"2027-01-05T21:28:38+0000 box run_kselftest.sh[77]: ",
+		"[    1.000000] box kernel: ",
+		"2027-01-05T21:28:38.1234567Z [    1.000000] ",
+		"\033[32m[    1.000000] \033[0m",
+	};
+	g_autoptr(GRand) rand = g_rand_new_with_seed(SEED);
+
+	for (size_t round = 0; round < G_N_ELEMENTS(prefixes) * 10; round++) {
+		const char *prefix = prefixes[round % G_N_ELEMENTS(prefixes)];
+		g_autoptr(results) made = random_results(rand);
+		g_autofree char *ktap = ktap_of(made);
+		g_autofree char *line_start = g_strconcat("\n", prefix, NULL);
+		g_autoptr(GString) log = g_string_new("a line from before\n");
+		g_autoptr(GError) error = NULL;
+		g_autoptr(results) read = NULL;
+
+		g_string_replace(g_string_append(log, ktap), "\n", line_start, 0);
+		read = results_load(scratch_file("log", log->str), &error);
+		g_test_message("%s", prefix);
+		g_assert_no_error(error);
+		assert_same_verdicts(made, read);
+	}
+}
+
 static void test_cut_short_never_passes(void)
 {
 	g_autoptr(GRand) rand = g_rand_new_with_seed(SEED);
@@ -194,6 +231,18 @@ static const struct reading {
 	  "1..1\n# TAP version 13\n# 1..2\n# ok 1 a\nnot ok 1 s # TIMEOUT 45 seconds\n",
 	  "s/a=pass s=timeout" },
 	{ "subtests-short-of-their-plan", "1..1\n  1..2\n  ok 1 a\nok 1 s\n", "s/a=pass s=error" },
+	{ "number-repeated", "1..3\nok 1 a\nok 2 b\nok 2 c\n",
+	  "a=pass b=pass c=pass (the run)=error" },
+	{ "number-repeated-before-the-plan", "ok 1 a\nok 1 b\n1..2\n",
+	  "a=pass b=pass (the run)=error" },
+	{ "number-past-the-plan", "1..2\nok 1 a\nok 3 c\n", "a=pass c=pass (the run)=error" },
+	{ "subtest-repeated", "1..1\n  1..2\n  ok 1 a\n  ok 1 b\nok 1 s\n",
+	  "s/a=pass s/b=pass s=error" },
+	{ "numbers-out-of-order", "1..2\nok 2 b\nok 1 a\n", "b=pass a=pass" },
+	{ "one-document-for-each-collection",
+	  "TAP version 13\n1..1\nok 1 a\nTAP version 13\n1..1\nok 1 b\n", "a=pass b=pass" },
+	{ "one-document-makes-up-for-another", "1..2\nok 1 a\n1..1\nok 1 b\nok 2 c\n",
+	  "a=pass b=pass c=pass (the run)=error" },
 	{ "todo", "1..2\nnot ok 1 a # TODO later\nok 2 b # TODO\n", "a=xfail b=xpass" },
 	{ "skip-with-a-colon", "1..2\nok 1 a # SKIP: why\nok 2 b #\tSKIP\twhy\n", "a=skip b=skip" },
 	{ "data-that-is-no-directive", "1..2\nok 1 a # error count 0\nok 2 b # skip=0\n",
@@ -352,6 +401,11 @@ static void test_unmet_needs(void)
 	} rows[] = {
 		{ { .config = " SMP  USB USB=m !USB=y !KASAN KASAN|SMP", .arch = "aarch64 x86_64" },
 		  "" },
+		{ { .config = "CONFIG_SMP\tCONFIG_USB=m !CONFIG_KASAN KASAN=n USB=\"m\"" }, "" },
+		{ { .config = "KASAN|CONFIG_SMP" }, "" },
+		{ { .config = "!CONFIG_SMP" }, "needs CONFIG_SMP unset" },
+		{ { .config = "CONFIG_SMP=n" }, "needs CONFIG_SMP=n" },
+		{ { .config = "!USB=m" }, "needs the config to meet !USB=m" },
 		{ { .config = "SMP KASAN" }, "needs CONFIG_KASAN" },
 		{ { .config = "!SMP" }, "needs CONFIG_SMP unset" },
 		{ { .config = "USB=y" }, "needs CONFIG_USB=y" },
@@ -370,10 +424,53 @@ static void test_unmet_needs(void)
 	}
 }
 
+static void test_misread_needs(void)
+{
+	static const struct {
+		struct needs needs;
+		const char *message;
+	} rows[] = {
+		{ { .config = "SMP,USB" }, "'SMP,USB' in .config" },
+		{ { .config = "SMP=y,USB=m" }, "in .config" },
+		{ { .config = "SMP && USB" }, "'&&' in .config" },
+		{ { .config = "SMP||USB" }, "in .config" },
+		{ { .config = "SMP==y" }, "in .config" },
+		{ { .config = "SMP!=y" }, "in .config" },
+		{ { .config = "smp" }, "in .config" },
+		{ { .config = "CMDLINE=\"a b\"" }, "in .config" },
+		{ { .arch = "arm64" }, "Write 'aarch64' for 'arm64'" },
+		{ { .arch = "x86_64,aarch64" }, "x86_64,aarch64" },
+		{ { .arch = "" }, ".arch is empty" },
+		{ { .since = "v6.12" }, "not a list of releases" },
+		{ { .since = "" }, "not a list of releases" },
+		{ { .before = "7" }, "not a list of releases" },
+		{ { .since = "6.6 6.1.52" }, "oldest first" },
+		{ { .fixed_in = "6.16" }, "no .known_bug" },
+		{ { .warns = "" }, ".warns is empty" },
+		{ { .crashes = " " }, ".crashes is empty" },
+	};
+	const struct needs sound = {
+		.config = "CONFIG_SMP !MT76x0U 9P_FS=m|NFS_FS LSM=\"yama,bpf\" HZ=250",
+		.arch = "x86_64 aarch64",
+		.since = "6.1.52 6.12.3 7.0",
+	};
+
+	g_assert_true(needs_check(&sound, NULL));
+	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+		g_autoptr(GError) error = NULL;
+
+		g_test_message("row %zu", i);
+		g_assert_false(needs_check(&rows[i].needs, &error));
+		g_assert_cmpint(error_status(error), ==, STATUS_USAGE);
+		assert_contains(error->message, rows[i].message);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/results/round-trips", test_round_trips);
+	g_test_add_func("/results/log-prefixes", test_log_prefixes);
 	g_test_add_func("/results/cut-short-never-passes", test_cut_short_never_passes);
 	g_test_add_func("/results/noise-is-survived", test_noise_is_survived);
 	g_test_add_func("/results/deep-nesting", test_deep_nesting);
@@ -387,5 +484,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/results/batch-always-advances", test_batch_always_advances);
 	g_test_add_func("/results/versions", test_versions);
 	g_test_add_func("/results/unmet-needs", test_unmet_needs);
+	g_test_add_func("/results/misread-needs", test_misread_needs);
 	return g_test_run();
 }

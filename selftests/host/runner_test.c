@@ -101,7 +101,12 @@ static void test_crashes(void)
 		{ "trial/crash.comes_before", CASE_PASS, NULL },
 		{ "trial/crash.oopses", CASE_CRASH, "kernel BUG at" },
 		{ "trial/crash.powers_off", CASE_CRASH, "powered off" },
-		{ "trial/crash.warns", CASE_FAIL, "WARNING:" },
+		{ "trial/crash.warns", CASE_FAIL, "mischief was asked to warn" },
+		{ "trial/crash.only_talks", CASE_PASS, NULL },
+		{ "trial/crash.warns_beyond_what_it_declares", CASE_FAIL, "another matter" },
+		{ "trial/crash.declares_what_is_only_said", CASE_FAIL, "another matter" },
+		{ "trial/crash.warns_beside_a_known_bug", CASE_FAIL, "another matter" },
+		{ "trial/crash.warns_before_its_crash", CASE_CRASH, NULL },
 		{ "trial/crash.comes_after", CASE_PASS, NULL },
 		{ "trial/crash.warns_as_declared", CASE_PASS, NULL },
 		{ "trial/crash.crashes_as_declared", CASE_PASS, NULL },
@@ -115,6 +120,17 @@ static void test_crashes(void)
 
 	check_cases(saved, expected, G_N_ELEMENTS(expected));
 	assert_contains(results_find(saved, "trial/crash.oopses")->log, "mischief_init");
+}
+
+static void test_busy_host(void)
+{
+	static const struct expectation expected[] = {
+		{ "trial/busy.host_tells_the_lost_time", CASE_PASS, NULL },
+		{ "trial/busy.lost_time_does_not_count", CASE_PASS, NULL },
+	};
+	g_autoptr(results) saved = saved_run(shell_run(TRIAL "--format json trial/busy"), 0);
+
+	check_cases(saved, expected, G_N_ELEMENTS(expected));
 }
 
 static void test_failure_tells_all(void)
@@ -175,13 +191,16 @@ static void test_debug_kernel_races(void)
 	assert_status(shell_run(RACE "--profile debug"), 0);
 }
 
-static void test_older_framework(void)
+static void test_other_framework(const void *kernel)
 {
-	assert_status(
-		shell_run("source=$(\"$MODLAB\" kernel path source --kernel lab:6.1) &&\n"
-			  "make -s -C \"$TOP/selftests/demo\" OUTPUT=\"$PWD\" USERCFLAGS=-Werror "
-			  "KSELFTEST=\"$source/tools/testing/selftests\" && test -x params_test"),
-		0);
+	g_autofree char *script =
+		g_strconcat("source=$(\"$MODLAB\" kernel path source --kernel ", kernel,
+			    ") &&\n"
+			    "make -s -C \"$TOP/selftests/demo\" OUTPUT=\"$PWD\" USERCFLAGS=-Werror "
+			    "KSELFTEST=\"$source/tools/testing/selftests\" && test -x params_test",
+			    NULL);
+
+	assert_status(shell_run(script), 0);
 }
 
 static void test_slow_case_by_name_repeated(void)
@@ -296,6 +315,24 @@ static void test_build_error(void)
 	run = MODLAB("test", "--collection", scratch_path("broken"));
 	assert_status(run, 125);
 	assert_contains(run->err->str, "typo_test.c:1:2: error: #error a typo");
+}
+
+static void test_misread_needs_are_refused(void)
+{
+	const struct process_result *run;
+
+	scratch_file("misread/one_test.c", "#include \"selftests/lib/case.h\"\n"
+					   "CASE(a, .since = \"v6.12\") {}\nCASES_MAIN\n");
+	run = MODLAB("test", "--list", "--collection", scratch_path("misread"));
+	assert_status(run, 2);
+	assert_contains(run->err->str, "misread/one.a: .since = \"v6.12\" is not");
+
+	scratch_file("misread/one_test.c",
+		     "#include \"selftests/lib/case.h\"\n"
+		     "CASE(a, .config = \"A\", .config = \"B\") {}\nCASES_MAIN\n");
+	run = MODLAB("test", "--list", "--collection", scratch_path("misread"));
+	assert_status(run, 125);
+	assert_contains(run->err->str, "override-init");
 }
 
 static void test_edits_are_followed(void)
@@ -431,6 +468,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/runner/good-cases", test_good_cases);
 	g_test_add_func("/runner/bad-cases", test_bad_cases);
 	g_test_add_func("/runner/crashes", test_crashes);
+	g_test_add_func("/runner/busy-host", test_busy_host);
 	g_test_add_func("/runner/failure-tells-all", test_failure_tells_all);
 	g_test_add_func("/runner/junit-is-well-formed", test_junit_is_well_formed);
 	g_test_add_func("/runner/undeclared-test", test_undeclared_test);
@@ -442,6 +480,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/runner/list-needs-no-kernel", test_list_needs_no_kernel);
 	g_test_add_func("/runner/bad-usage", test_bad_usage);
 	g_test_add_func("/runner/build-error", test_build_error);
+	g_test_add_func("/runner/misread-needs-are-refused", test_misread_needs_are_refused);
 	g_test_add_func("/runner/edits-are-followed", test_edits_are_followed);
 	g_test_add_func("/runner/killed-build", test_killed_build);
 	g_test_add_func("/runner/kernel-that-does-not-boot", test_kernel_that_does_not_boot);
@@ -451,7 +490,8 @@ int main(int argc, char **argv)
 	if (g_test_slow()) {
 		g_test_add_func("/runner/cold-agrees", test_cold_agrees);
 		g_test_add_func("/runner/debug-kernel-races", test_debug_kernel_races);
-		g_test_add_func("/runner/older-framework", test_older_framework);
+		g_test_add_data_func("/runner/older-framework", "lab:6.1", test_other_framework);
+		g_test_add_data_func("/runner/newer-framework", "lab:latest", test_other_framework);
 		g_test_add_func("/runner/own-collections-on-an-ordinary-system",
 				test_own_collections_on_an_ordinary_system);
 	}

@@ -6,6 +6,7 @@
 #include "selftests/lib/aftermath.h"
 #include "selftests/lib/file.h"
 #include "selftests/lib/module.h"
+#include "selftests/lib/splat.h"
 #include "selftests/lib/system.h"
 
 #define NAME_SIZE 128
@@ -15,23 +16,6 @@
 
 /* What a warning, a bad page or an oops adds by itself. */
 #define WARNING_TAINTS "WBD"
-
-/* How the kernel's reports of its own faults begin. */
-static const char *const warning_starts[] = {
-	"WARNING:",
-	"BUG:",
-	"BUG ",
-	"kernel BUG at",
-	"Oops",
-	"UBSAN:",
-	"INFO: task ",
-	"rcu: INFO:",
-	"watchdog: BUG:",
-	"CFI failure",
-	"Internal error:",
-	"Unable to handle kernel",
-	"general protection fault",
-};
 
 void kernel_state_read(struct kernel_state *state)
 {
@@ -70,35 +54,31 @@ static const char *new_modules(const struct kernel_state *before, const struct k
 	return names;
 }
 
-static const char *first_warning(const char *log)
+const char *aftermath_harm(const struct needs *needs, const struct kernel_state *before,
+			   const struct kernel_state *after, const char *log)
 {
-	while (*log) {
-		size_t length = strcspn(log, "\n");
+	bool warned = false;
 
-		for (size_t i = 0; i < sizeof(warning_starts) / sizeof(*warning_starts); i++) {
-			if (!strncmp(log, warning_starts[i], strlen(warning_starts[i])))
-				return format("%.*s", (int)length, log);
-		}
-		log += length + (log[length] != '\0');
+	splat_for_each(splat, log, SPLAT_ANY) {
+		if (!needs_piece_in(needs->warns, splat.start, splat.end))
+			return format("the kernel complained: %.*s", splat.title_length,
+				      splat.title);
+		warned = true;
+	}
+	for (const char *taint = after->taints; *taint; taint++) {
+		if (!strchr(before->taints, *taint) && !strchr(USUAL_TAINTS, *taint) &&
+		    !strchr(needs->taints ?: "", *taint) &&
+		    !(warned && strchr(WARNING_TAINTS, *taint)))
+			return format("it tainted the kernel with %c", *taint);
 	}
 	return NULL;
 }
 
-const char *aftermath_complaint(const struct needs *needs, const struct kernel_state *before,
-				const struct kernel_state *after, const char *log)
+const char *aftermath_leftovers(const struct needs *needs, const struct kernel_state *before,
+				const struct kernel_state *after)
 {
-	bool may_warn = needs->warns && strstr(log, needs->warns);
-	const char *warning = may_warn ? NULL : first_warning(log);
 	const char *modules = needs->leaves_modules ? "" : new_modules(before, after);
 
-	if (warning)
-		return format("the kernel complained: %s", warning);
-	for (const char *taint = after->taints; *taint; taint++) {
-		if (!strchr(before->taints, *taint) && !strchr(USUAL_TAINTS, *taint) &&
-		    !strchr(needs->taints ?: "", *taint) &&
-		    !(may_warn && strchr(WARNING_TAINTS, *taint)))
-			return format("it tainted the kernel with %c", *taint);
-	}
 	return *modules ? format("it left modules loaded:%s", modules) : NULL;
 }
 

@@ -13,9 +13,13 @@ struct kernel_state {
 /* @state must be zeroed, or hold an earlier one. */
 void kernel_state_read(struct kernel_state *state);
 
-/* Says what a case that wrote @log did and had not declared, or returns NULL. */
-const char *aftermath_complaint(const struct needs *needs, const struct kernel_state *before,
-				const struct kernel_state *after, const char *log);
+/* Names a report in @log or a taint that the case had not declared, or returns NULL. */
+const char *aftermath_harm(const struct needs *needs, const struct kernel_state *before,
+			   const struct kernel_state *after, const char *log);
+
+/* The same for modules that it has left loaded. */
+const char *aftermath_leftovers(const struct needs *needs, const struct kernel_state *before,
+				const struct kernel_state *after);
 
 /* Unloads what has appeared, as far as the kernel lets it. */
 void aftermath_unload(const struct kernel_state *before, const struct kernel_state *after);

@@ -19,6 +19,7 @@
 #ifndef MODLAB_SELFTESTS_CASE_H
 #define MODLAB_SELFTESTS_CASE_H
 
+#include <limits.h>
 #include <signal.h>
 
 #include "kselftest_harness.h"
@@ -128,7 +129,10 @@
 	__CHECK(1, , EVENTUALLY(condition), "Expected %s within %lld ms", #condition, \
 		poll_limit_ms())
 
-static enum harness_end harness_run(const char *name, unsigned int timeout_s)
+/* The watchdog enforces the limit. A harness may multiply its own by 1000, and 0 is not "none". */
+#define HARNESS_NO_TIMEOUT (INT_MAX / 1000)
+
+static enum harness_end harness_run(const char *name)
 {
 	static struct __test_results *results;
 	struct __fixture_variant_metadata no_variant = { .name = "" };
@@ -141,7 +145,7 @@ static enum harness_end harness_run(const char *name, unsigned int timeout_s)
 		test = test->next;
 
 	test->results = results;
-	test->timeout = timeout_s;
+	test->timeout = HARNESS_NO_TIMEOUT;
 	test->pid = 0;
 	__run_test(&_fixture_global, &no_variant, test);
 

@@ -14,6 +14,9 @@ TEST_GEN_PROGS := $(patsubst %.c,%,$(wildcard *_test.c))
 # Above -O0 the harness's longjmp() loses local variables. Fixed addresses let the host read the
 # needs out of a program.
 CFLAGS += -std=gnu23 -D_GNU_SOURCE= -O0 -Wall -fno-pie -I../.. -isystem $(KSELFTEST)
+
+# Of a need that is given twice, C would keep only the last.
+CFLAGS += -Werror=override-init
 LDFLAGS += -static -no-pie -pthread -s
 
 OVERRIDE_TARGETS := 1

@@ -68,4 +68,9 @@ DIFFERENCE(FIRMWARE_PATH_TRIMMED, "6.4")
 DIFFERENCE(FIRMWARE_NO_DOT_DOT, "6.1.113 6.12")
 DIFFERENCE(KPROBES_COUNT_NAMESAKES, "6.12")
 
+/* Only the selftests need these. */
+DIFFERENCE(STATIC_CALL_SITES_SEALED, "6.16") /* they turn read-only after init */
+DIFFERENCE(IMPORTS_IN_SYSFS, "7.1") /* /sys/module/NAME/import_ns */
+DIFFERENCE(SYMBOLS_BOUNDED_BY_KIND, "7.2") /* a symbol ends with its kind of memory at the latest */
+
 /* clang-format on */

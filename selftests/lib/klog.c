@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "selftests/lib/file.h"
 #include "selftests/lib/klog.h"
 #include "selftests/lib/system.h"
 #include "selftests/lib/text.h"
@@ -85,6 +86,11 @@ void klog_mark(void)
 		klog_cursor_open(&case_cursor);
 	else
 		klog_cursor_seek(&case_cursor, SEEK_END);
+}
+
+void klog_flush(void)
+{
+	file_write("/dev/kmsg", "<7>(end of the message)\n");
 }
 
 void klog_rewind(void)

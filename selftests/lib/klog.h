@@ -3,7 +3,6 @@
 #ifndef MODLAB_SELFTESTS_KLOG_H
 #define MODLAB_SELFTESTS_KLOG_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Moves the cursor to the end of the log, which is also where each case starts. */
@@ -15,6 +14,9 @@ const char *klog_text(void);
 /* How often @piece occurs in klog_text(). */
 unsigned int klog_count(const char *piece);
 bool klog_has(const char *piece);
+
+/* The log holds back a message that lacks its newline until the next one. This writes one. */
+void klog_flush(void);
 
 /* Moves the cursor to the oldest message that the kernel still has: for checks on the boot. */
 void klog_rewind(void);

@@ -17,6 +17,9 @@
 /* Seconds that replace each case's time limit; 0 for none. */
 #define ENV_TIMEOUT "MODLAB_TIMEOUT"
 
+/* Asks the host for how many milliseconds it has kept the guest waiting since the program began. */
+#define REQUEST_LOST_TIME "lost-time"
+
 /* Exit statuses, as in kselftest.h. With the first, a known bug has left the kernel spoilt. */
 #define EXIT_XFAIL 2
 #define EXIT_ALL_SKIPPED 4

@@ -7,7 +7,8 @@
 
 #define DEFAULT_TIMEOUT_S 30
 #define KASAN_SLOWDOWN 4
-#define WORD_SIZE 128
+#define SEPARATORS " \t\n"
+#define OPTION_PREFIX "CONFIG_"
 
 #define FIELD(member, kind) \
 	{ .name = #member, .offset = offsetof(struct needs, member), .type = kind }
@@ -86,8 +87,8 @@ bool needs_next_word(const char **list, char *word, size_t size)
 
 	if (!*list)
 		return false;
-	*list += strspn(*list, " ");
-	length = strcspn(*list, " ");
+	*list += strspn(*list, SEPARATORS);
+	length = strcspn(*list, SEPARATORS);
 	snprintf(word, size, "%.*s", (int)length, *list);
 	*list += length;
 	return length > 0;
@@ -125,7 +126,7 @@ bool needs_version_has(const char *version, const char *releases)
 {
 	struct version have = parse_version(version);
 	struct version release = {};
-	char word[WORD_SIZE];
+	char word[NEEDS_WORD_SIZE];
 
 	while (needs_next_word(&releases, word, sizeof(word))) {
 		release = parse_version(word);
@@ -135,7 +136,13 @@ bool needs_version_has(const char *version, const char *releases)
 	return have.series > release.series;
 }
 
-/* @term is OPTION, !OPTION or OPTION=VALUE. */
+const char *needs_option_name(const char *text)
+{
+	return strncmp(text, OPTION_PREFIX, strlen(OPTION_PREFIX)) ? text :
+								     text + strlen(OPTION_PREFIX);
+}
+
+/* @term is OPTION, !OPTION or OPTION=VALUE. All may be written as a .config has them. */
 static bool config_term_holds(char *term, const struct needs_kernel *kernel)
 {
 	char *wanted = strchr(term, '=');
@@ -144,13 +151,19 @@ static bool config_term_holds(char *term, const struct needs_kernel *kernel)
 
 	if (wanted)
 		*wanted++ = '\0';
-	value = kernel->config(term + negated, kernel->data);
-	return negated != (value && (!wanted || !strcmp(value, wanted)));
+	value = kernel->config(needs_option_name(term + negated), kernel->data);
+	if (!wanted)
+		return negated != !!value;
+	if (*wanted == '"') {
+		wanted++;
+		wanted[strcspn(wanted, "\"")] = '\0';
+	}
+	return negated != !strcmp(value ?: "n", wanted);
 }
 
 static bool config_word_holds(const char *word, const struct needs_kernel *kernel)
 {
-	char copy[WORD_SIZE];
+	char copy[NEEDS_WORD_SIZE];
 	char *rest = copy;
 
 	snprintf(copy, sizeof(copy), "%s", word);
@@ -163,7 +176,7 @@ static bool config_word_holds(const char *word, const struct needs_kernel *kerne
 
 static bool list_has(const char *list, const char *wanted)
 {
-	char word[WORD_SIZE];
+	char word[NEEDS_WORD_SIZE];
 
 	while (needs_next_word(&list, word, sizeof(word))) {
 		if (!strcmp(word, wanted))
@@ -176,19 +189,22 @@ bool needs_met(const struct needs *needs, const struct needs_kernel *kernel, cha
 	       size_t size)
 {
 	const char *options = needs->config;
-	char word[WORD_SIZE];
+	char word[NEEDS_WORD_SIZE];
 
 	if (needs->arch && !list_has(needs->arch, kernel->arch)) {
 		snprintf(reason, size, "needs the architecture %s", needs->arch);
 		return false;
 	}
 	while (needs_next_word(&options, word, sizeof(word))) {
-		bool negated = word[0] == '!';
+		bool negated = word[0] == '!' && !strpbrk(word, "|=");
 
 		if (config_word_holds(word, kernel))
 			continue;
-		snprintf(reason, size, "needs CONFIG_%s%s", word + negated,
-			 negated ? " unset" : "");
+		if (word[negated] == '!')
+			snprintf(reason, size, "needs the config to meet %s", word);
+		else
+			snprintf(reason, size, "needs " OPTION_PREFIX "%s%s",
+				 needs_option_name(word + negated), negated ? " unset" : "");
 		return false;
 	}
 	if (needs->since && !needs_version_has(kernel->version, needs->since)) {
@@ -207,4 +223,9 @@ const char *needs_known_bug(const struct needs *needs, const struct needs_kernel
 	if (needs->fixed_in && needs_version_has(kernel->version, needs->fixed_in))
 		return NULL;
 	return needs->known_bug;
+}
+
+bool needs_piece_in(const char *piece, const char *start, const char *end)
+{
+	return piece && memmem(start, end - start, piece, strlen(piece));
 }

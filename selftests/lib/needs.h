@@ -6,12 +6,14 @@
 #ifndef MODLAB_SELFTESTS_NEEDS_H
 #define MODLAB_SELFTESTS_NEEDS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 #define NEEDS_SECTION "case_needs"
 
-/* Lists are words with spaces between them. */
+/* Room for the longest word of .config, and its NUL. */
+constexpr size_t NEEDS_WORD_SIZE = 128;
+
+/* Lists are words with spaces between them. An option's "CONFIG_" may be left out. */
 struct needs {
 	const char *name; /* NULL in the record that holds for a whole program */
 
@@ -42,17 +44,26 @@ struct needs {
 
 	/* What it may do to the kernel. All but taints imply own_boot. */
 	const char *taints; /* letters that it may add, beyond O, E and N: "FP" */
-	const char *warns; /* a warning or oops is tolerated if the case's log has this text */
+	const char *warns; /* a warning or oops is tolerated if its own report has this text */
 	const char *crashes; /* it passes only if the kernel dies with this text on the console */
 	bool leaves_modules;
 
 	/* Settings that it changes. Their text is written back afterwards, pass or fail. */
 	const char *restores; /* "/proc/sys/kernel/modprobe" */
 
-	/* A failure is expected, for this reason. With @crashes, that crash is the failure. */
+	/*
+	 * A failed check is expected, for this reason. With @crashes, that crash is the failure.
+	 * It excuses no warning; @warns does that.
+	 */
 	const char *known_bug;
 	const char *fixed_in; /* releases from which known_bug no longer holds, as in @since */
 };
+
+/* The host copies these records out of a guest's program, so both must lay them out alike. */
+static_assert(sizeof(void *) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+static_assert(sizeof(struct needs) == 168 && alignof(struct needs) == 8);
+static_assert(offsetof(struct needs, sets) == 48 && offsetof(struct needs, cpus) == 88);
+static_assert(offsetof(struct needs, timeout_s) == 104 && offsetof(struct needs, taints) == 112);
 
 enum need_type {
 	NEED_FLAG,
@@ -92,6 +103,9 @@ struct needs_kernel {
 
 unsigned int needs_timeout(const struct needs *needs, const struct needs_kernel *kernel);
 
+/* @text without any "CONFIG_" at its start. */
+const char *needs_option_name(const char *text);
+
 /* Finds the version in the heading of a .config, or returns NULL. */
 const char *needs_config_version(const char *config_text);
 
@@ -102,11 +116,14 @@ const char *needs_config_version(const char *config_text);
 bool needs_version_has(const char *version, const char *releases);
 
 /* Whether @kernel will do. If not, @reason names what is missing. */
-bool needs_met(const struct needs *needs, const struct needs_kernel *kernel, char *reason,
-	       size_t size);
+[[nodiscard]] bool needs_met(const struct needs *needs, const struct needs_kernel *kernel,
+			     char *reason, size_t size);
 
 /* The reason why the case is expected to fail on @kernel, or NULL. */
 const char *needs_known_bug(const struct needs *needs, const struct needs_kernel *kernel);
+
+/* Whether the report from @start to @end has @piece, which is .warns or .crashes and may be NULL. */
+bool needs_piece_in(const char *piece, const char *start, const char *end);
 
 /* Copies the next word of *@list, which may be NULL, to @word. Returns false at the end. */
 bool needs_next_word(const char **list, char *word, size_t size);

@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "selftests/lib/aftermath.h"
@@ -23,6 +24,7 @@
 #include "selftests/lib/settings.h"
 #include "selftests/lib/supervisor.h"
 #include "selftests/lib/system.h"
+#include "selftests/lib/watchdog.h"
 
 /* Of a case's output, and of its log, at most the last so many bytes are quoted. */
 #define QUOTE_LIMIT (128 << 10)
@@ -67,6 +69,7 @@ static FILE *tap;
 
 void case_begin(void)
 {
+	watchdog_watch_me();
 	__fpurge(tap);
 	fclose(tap);
 	dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -171,14 +174,13 @@ static unsigned int time_limit(const struct needs *needs)
 }
 
 /* The harness's view, corrected by what it does not look at. */
-static struct verdict judge_body(const struct needs *needs, enum harness_end end, long long ms)
+static struct verdict judge_body(const struct needs *needs, enum harness_end end, bool killed)
 {
-	unsigned int limit_s = time_limit(needs);
-
 	if (case_tally->broken)
 		return (struct verdict){ &broken, case_tally->reason };
-	if (end == HARNESS_FAILED && limit_s && ms >= limit_s * 1000LL)
-		return (struct verdict){ &timed_out, format("no end after %u s", limit_s) };
+	if (end == HARNESS_FAILED && killed)
+		return (struct verdict){ &timed_out,
+					 format("no end after %u s", time_limit(needs)) };
 	if (end == HARNESS_FAILED || case_tally->failures)
 		return (struct verdict){ &failed, NULL };
 	if (end == HARNESS_SKIPPED)
@@ -204,13 +206,21 @@ static struct verdict judge_expectation(const struct needs *needs, struct verdic
 	return body;
 }
 
-static struct verdict judge_aftermath(struct verdict verdict, const char *complaint)
+static struct verdict judge_aftermath(const struct supervisor *self, const struct needs *needs,
+				      struct verdict verdict, const char *log)
 {
-	if (!complaint)
+	const char *harm = aftermath_harm(needs, &self->before, &self->after, log);
+	const char *leftovers = aftermath_leftovers(needs, &self->before, &self->after);
+
+	if (harm)
+		return (struct verdict){ &failed, harm };
+	if (!leftovers)
 		return verdict;
+
+	/* The check that met the known bug may have ended the case before it could unload. */
 	if (verdict.outcome == &failed_as_known)
 		return (struct verdict){ &spoilt_as_known, verdict.reason };
-	return (struct verdict){ &failed, complaint };
+	return (struct verdict){ &failed, leftovers };
 }
 
 static struct verdict run_case(struct supervisor *self, const struct needs *needs)
@@ -219,9 +229,9 @@ static struct verdict run_case(struct supervisor *self, const struct needs *need
 	struct kernel_state previous = self->before;
 	struct verdict verdict;
 	enum harness_end end;
-	const char *complaint = NULL;
 	const char *log;
 	long long ms;
+	bool killed;
 
 	/* Each opening of /dev/kmsg has its own rate limit. */
 	file_write("/dev/kmsg", format("<3>" CASE_MARKER "%s\n", needs->name));
@@ -229,10 +239,12 @@ static struct verdict run_case(struct supervisor *self, const struct needs *need
 	*case_tally = (struct case_tally){};
 	poll_limit_set(time_limit(needs));
 
-	ms = now_ms();
-	end = self->harness->run(needs->name, time_limit(needs));
-	ms = now_ms() - ms;
-	verdict = judge_expectation(needs, judge_body(needs, end, ms));
+	ms = watchdog_now_ms();
+	watchdog_arm(time_limit(needs));
+	end = self->harness->run(needs->name);
+	killed = watchdog_disarm();
+	ms = MAX(watchdog_now_ms() - ms, 0);
+	verdict = judge_expectation(needs, judge_body(needs, end, killed));
 
 	/* A case that failed may be stuck with the lock that /proc/modules needs. */
 	if (verdict.outcome->ok || !self->in_guest) {
@@ -243,8 +255,7 @@ static struct verdict run_case(struct supervisor *self, const struct needs *need
 	/* What came late from the case before is in this log too: no warning goes unseen. */
 	log = klog_cursor_text(&self->log);
 	if (verdict.outcome->ok)
-		complaint = aftermath_complaint(needs, &self->before, &self->after, log);
-	verdict = judge_aftermath(verdict, complaint);
+		verdict = judge_aftermath(self, needs, verdict, log);
 
 	quote_output();
 	quote(LOG_PREFIX, log, self->log.length);
@@ -353,6 +364,7 @@ int supervise(int argc, char **argv, const struct harness *harness)
 	if (case_tally == MAP_FAILED)
 		case_broken("cannot map memory: %m");
 	capture_output();
+	watchdog_start(self.in_guest);
 
 	if (self.in_guest)
 		keep_console_audible();

@@ -25,7 +25,7 @@ enum harness_end {
 /* The harness is all static functions in a header, so it is reached through this. */
 struct harness {
 	unsigned int test_count;
-	enum harness_end (*run)(const char *name, unsigned int timeout_s);
+	enum harness_end (*run)(const char *name);
 };
 
 int supervise(int argc, char **argv, const struct harness *harness);

@@ -65,9 +65,10 @@ static const char *config_value(const char *option)
 
 const char *kernel_config(const char *option)
 {
-	const char *other_name = differences_other_option_name(option);
+	const char *name = needs_option_name(option);
+	const char *other_name = differences_other_option_name(name);
 
-	return config_value(option) ?: other_name ? config_value(other_name) : NULL;
+	return config_value(name) ?: other_name ? config_value(other_name) : NULL;
 }
 
 static const char *lookup_option(const char *option, const void *data)
@@ -183,7 +184,7 @@ void poll_limit_set(unsigned int case_limit_s)
 
 bool poll_again(long long deadline_ms)
 {
-	if (now_ms() > deadline_ms)
+	if (watchdog_now_ms() > deadline_ms)
 		return false;
 	usleep(POLL_INTERVAL_US);
 	return true;

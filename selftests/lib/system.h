@@ -4,8 +4,9 @@
 #define MODLAB_SELFTESTS_SYSTEM_H
 
 #include "selftests/lib/needs.h"
+#include "selftests/lib/watchdog.h"
 
-/* An option's value, named without "CONFIG_": "y", "m" or unquoted text. NULL if unset. */
+/* An option's value: "y", "m" or unquoted text. NULL if unset. "CONFIG_" may be left out. */
 const char *kernel_config(const char *option);
 
 /* As the need of the same name: kernel_since("6.1.52 6.6"). */
@@ -30,12 +31,12 @@ int run_program(const char *const *argv, const char **out);
 #define RUN_OUTPUT(out, ...) run_program((const char *const[]){ __VA_ARGS__, NULL }, out)
 
 /* Ends the case with the status "error": it could not be set up, so it says nothing either way. */
-void case_broken(const char *template, ...) __attribute__((noreturn, format(printf, 1, 2)));
+[[noreturn, gnu::format(printf, 1, 2)]] void case_broken(const char *template, ...);
 
 /* Monotonic. */
 long long now_ms(void);
 
-/* Sleeps briefly and returns true, unless @deadline_ms has passed. */
+/* Sleeps briefly and returns true, unless watchdog_now_ms() has passed @deadline_ms. */
 bool poll_again(long long deadline_ms);
 
 /* How long a case waits for any one thing. Only a failing case waits that long. */
@@ -45,15 +46,15 @@ long long poll_limit_ms(void);
 void poll_limit_set(unsigned int case_limit_s);
 
 /* Whether @condition comes true within the limit. */
-#define EVENTUALLY(condition)                                            \
-	({                                                               \
-		const long long __deadline = now_ms() + poll_limit_ms(); \
-		bool __met;                                              \
-                                                                         \
-		do {                                                     \
-			__met = (condition);                             \
-		} while (!__met && poll_again(__deadline));              \
-		__met;                                                   \
+#define EVENTUALLY(condition)                                                     \
+	({                                                                        \
+		const long long __deadline = watchdog_now_ms() + poll_limit_ms(); \
+		bool __met;                                                       \
+                                                                                  \
+		do {                                                              \
+			__met = (condition);                                      \
+		} while (!__met && poll_again(__deadline));                       \
+		__met;                                                            \
 	})
 
 #endif

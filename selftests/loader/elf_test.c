@@ -123,13 +123,13 @@ INVALID(symbol_in_reserved_section, "has an invalid section index 65535",
 
 #define DUPLICATE_FILE "cannot create duplicate filename"
 
-CASE(twin_sections, .config = "KALLSYMS", .since = SYSFS_ERRORS_FATAL, .own_boot = true)
+CASE(twin_sections, .config = "KALLSYMS", .since = SYSFS_ERRORS_FATAL, .warns = DUPLICATE_FILE)
 {
 	EXPECT_REFUSED(-EEXIST, .fixture = "twin_sections", .log = DUPLICATE_FILE);
 }
 
 CASE(twin_sections_cost_older_kernels_their_files, .config = "KALLSYMS",
-     .before = SYSFS_ERRORS_FATAL, .own_boot = true)
+     .before = SYSFS_ERRORS_FATAL, .warns = DUPLICATE_FILE)
 {
 	EXPECT_LOADED(.fixture = "twin_sections", .log = DUPLICATE_FILE);
 	EXPECT_FALSE(file_exists("/sys/module/" PLAIN "/sections"));

@@ -161,13 +161,18 @@ void job_interrupt(struct job *job)
 
 int job_result_within(struct job *job, unsigned int seconds)
 {
-	struct timespec deadline;
+	const long long deadline_ms = watchdog_now_ms() + seconds * 1000LL;
 
-	clock_gettime(CLOCK_MONOTONIC, &deadline);
-	deadline.tv_sec += seconds;
-	if (pthread_clockjoin_np(job->thread, NULL, CLOCK_MONOTONIC, &deadline))
-		return JOB_STUCK;
-	return job->result;
+	/* The deadline moves while the host is busy, so it is looked at once a second. */
+	do {
+		struct timespec wake;
+
+		clock_gettime(CLOCK_MONOTONIC, &wake);
+		wake.tv_sec++;
+		if (!pthread_clockjoin_np(job->thread, NULL, CLOCK_MONOTONIC, &wake))
+			return job->result;
+	} while (watchdog_now_ms() < deadline_ms);
+	return JOB_STUCK;
 }
 
 int job_result(struct job *job)

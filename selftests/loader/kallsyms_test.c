@@ -62,10 +62,14 @@ CASE(listing, DATA_TOO)
 		EXPECT_SYMBOL("a", "probe_percpu", MEMORY);
 	}
 
-	/* Capitals are for the plain exports alone. */
+	/* Capitals are for the exports in __ksymtab, where the GPL-only ones used not to be. */
 	EXPECT_SYMBOL("T", "probe_export_plain", PROVIDER);
 	EXPECT_SYMBOL("T", "probe_export_ns", PROVIDER);
-	EXPECT_SYMBOL("t", "probe_export_gpl", PROVIDER);
+	if (kernel_since(EXPORT_FLAGS)) {
+		EXPECT_SYMBOL("T", "probe_export_gpl", PROVIDER);
+	} else {
+		EXPECT_SYMBOL("t", "probe_export_gpl", PROVIDER);
+	}
 	EXPECT_SYMBOL("t", "probe_unexported", PROVIDER);
 	EXPECT_HAS(format("\n%016llx t probe_export_plain\t", section_address(PROVIDER, ".marks")),
 		   symbols);
@@ -128,6 +132,19 @@ WATCHED(data_is_described, DATA_TOO)
 {
 	LOAD("landmarks");
 	EXPECT_HAS("weak_object+0x4/", DESCRIBE(section_address(PLAIN, ".objects") + 4));
+	UNLOAD(PLAIN);
+}
+
+/* Older kernels measure the last data symbol against the end of the code. */
+WATCHED(data_symbol_ends_within_its_memory, DATA_TOO, .since = SYMBOLS_BOUNDED_BY_KIND)
+{
+	long long size;
+
+	LOAD("landmarks");
+	size = strtoll(after(DESCRIBE(section_address(PLAIN, ".objects")), "weak_object+0x0/"),
+		       NULL, 16);
+	EXPECT_LE(8, size);
+	EXPECT_GE(number_in(module_attr(PLAIN, "coresize")), size);
 	UNLOAD(PLAIN);
 }
 

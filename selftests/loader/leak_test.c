@@ -87,7 +87,8 @@ WATCHED(after_registering_a_driver, .config = "TRACEPOINTS")
 		      ATTEMPT(.fixture = "probe_busy", .module = "probe_busy", .params = "driver"));
 }
 
-WATCHED(after_failed_section_files, .config = "TRACEPOINTS KALLSYMS", .since = SYSFS_ERRORS_FATAL)
+WATCHED(after_failed_section_files, .config = "TRACEPOINTS KALLSYMS", .since = SYSFS_ERRORS_FATAL,
+	.warns = "cannot create duplicate filename")
 {
 	check_no_leak(_metadata, load_round,
 		      ATTEMPT(.fixture = "twin_sections", .result = -EEXIST));

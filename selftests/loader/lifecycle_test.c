@@ -63,10 +63,13 @@ CASE(init_gives_eexist, BUG_INIT_EEXIST)
 	EXPECT_REFUSED(-EBUSY, .fixture = PLAIN, .params = "result=-17", .init_runs = true);
 }
 
-CASE(init_gives_a_positive_value)
+CASE(init_gives_a_positive_value, .warns = "init suspiciously returned 1")
 {
 	EXPECT_LOADS(.fixture = PLAIN, .params = "result=1", .log = "suspiciously returned 1");
-	if (!kernel_since(POSITIVE_INIT_NOT_DUMPED)) {
+	if (kernel_since(POSITIVE_INIT_NOT_DUMPED)) {
+		EXPECT_LOG(PLAIN ": init suspiciously returned 1,");
+		EXPECT_NO_LOG("do_init_module");
+	} else {
 		EXPECT_LOG("do_init_module");
 	}
 }
@@ -98,7 +101,7 @@ CASE(any_initcall_level_is_module_init)
 	EXPECT_LOADS(.fixture = BUSY, .module = BUSY);
 }
 
-CASE(init_leaves_interrupts_or_preemption_off, .warns = "returned with disabled interrupts")
+CASE(init_leaves_interrupts_or_preemption_off, .warns = "[" BUSY "] returned with ")
 {
 	EXPECT_LOADS(.fixture = BUSY, .module = BUSY, .params = "irqs_off",
 		     .log = "returned with disabled interrupts");

@@ -146,6 +146,10 @@ static inline void check_refusal(struct __test_metadata *_metadata, const struct
 	if (!result && attempt->result)
 		module_unload(module);
 	ASSERT_RET(attempt->result, result) TH_LOG("The fixture is %s", attempt->fixture);
+
+	/* Several of the loader's messages lack their newline. */
+	if (attempt->log && !klog_has(attempt->log))
+		klog_flush();
 	check_log(_metadata, attempt);
 	EXPECT_EQ(attempt->init_runs, klog_count(format("%s: init\n", module)));
 	EXPECT_STREQ("", uevents_about(format("/module/%s", module)));
@@ -207,6 +211,16 @@ static inline void check_loads(struct __test_metadata *_metadata, const struct a
 		watch_stop();                                          \
 	}                                                              \
 	static void watched_##name(struct __test_metadata *_metadata)
+
+/* Where code comes from a cache of huge pages, freed code stays mapped and is filled with traps. */
+static inline bool is_freed(const char *module, const char *section)
+{
+	constexpr __u64 x86_traps = 0xcccccccccccccccc;
+	const struct probe_call peek =
+		watch_call(PROBE_PEEK, section_address(module, section), NULL);
+
+	return peek.result || (kernel_config("ARCH_HAS_EXECMEM_ROX") && peek.number == x86_traps);
+}
 
 /* A need that no config shows. Without the key, this skips the case, which must then return. */
 static inline bool have_key(struct __test_metadata *_metadata)

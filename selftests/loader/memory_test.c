@@ -143,6 +143,18 @@ WATCHED(permissions_once_live, STRICT)
 	UNLOAD(MEMORY);
 }
 
+WATCHED(static_call_sites_are_sealed,
+	.config = "STRICT_MODULE_RWX KALLSYMS HAVE_STATIC_CALL_INLINE",
+	.since = STATIC_CALL_SITES_SEALED)
+{
+	struct job *load = hold_in_init(_metadata, "static_call_sites", PLAIN, "");
+
+	EXPECT_ACCESS("rw-", PLAIN, ".static_call_sites");
+	RELEASE(PLAIN, load, 0);
+	EXPECT_ACCESS("r--", PLAIN, ".static_call_sites");
+	UNLOAD(PLAIN);
+}
+
 WATCHED(permissions_reach_the_last_page, STRICT)
 {
 	LOAD("more_of_each_kind");
@@ -161,26 +173,27 @@ WATCHED(rodata_off_leaves_data_writable, STRICT, .boot = OPTIONS_BOOT)
 	UNLOAD(MEMORY);
 }
 
-static bool is_mapped(__u64 address)
-{
-	return !watch_call(PROBE_PEEK, address, NULL).result;
-}
-
 /* A work item frees it, after a grace period. */
 WATCHED(init_memory_is_freed, STRICT)
 {
-	LOAD(MEMORY);
-	ASSERT_EVENTUALLY(!is_mapped(section_address(MEMORY, ".init.text")));
-	ASSERT_EVENTUALLY(!is_mapped(section_address(MEMORY, ".init.rodata")));
-	ASSERT_EVENTUALLY(!is_mapped(section_address(MEMORY, ".init.data")));
-	EXPECT_TRUE(is_mapped(section_address(MEMORY, ".exit.text")));
+	static const char *const sections[] = { ".init.text", ".init.rodata", ".init.data" };
+	struct job *load = HOLD_IN_INIT(MEMORY, "");
+
+	for (size_t i = 0; i < ARRAY_LENGTH(sections); i++) {
+		EXPECT_FALSE(is_freed(MEMORY, sections[i])) TH_LOG("It is %s", sections[i]);
+	}
+	RELEASE(MEMORY, load, 0);
+	for (size_t i = 0; i < ARRAY_LENGTH(sections); i++) {
+		ASSERT_EVENTUALLY(is_freed(MEMORY, sections[i])) TH_LOG("It is %s", sections[i]);
+	}
+	EXPECT_FALSE(is_freed(MEMORY, ".exit.text"));
 	UNLOAD(MEMORY);
 }
 
 WATCHED(only_init_sections_are_freed, STRICT)
 {
 	LOAD("aligned_sections");
-	ASSERT_EVENTUALLY(!is_mapped(section_address(PLAIN, ".init.text")));
+	ASSERT_EVENTUALLY(is_freed(PLAIN, ".init.text"));
 	EXPECT_EQ(section_address(PLAIN, ".aligned") + 8, section_address(PLAIN, ".ini"));
 	UNLOAD(PLAIN);
 }

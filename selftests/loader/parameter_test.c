@@ -134,6 +134,17 @@ GIVEN(bool_spellings, "")
 	}
 }
 
+GIVEN(bool_may_be_enabled, "bool_value=enable", .since = BOOLEAN_ENABLE_DISABLE)
+{
+	EXPECT_VALUE("Y", "bool_value");
+	EXPECT_RET(0, SET("bool_value", "disable"));
+	EXPECT_VALUE("N", "bool_value");
+	EXPECT_RET(0, SET("bool_value", "E"));
+	EXPECT_VALUE("Y", "bool_value");
+	EXPECT_RET(0, SET("bool_value", "D"));
+	EXPECT_VALUE("N", "bool_value");
+}
+
 REJECTS(bool_digit, "bool_value", "2", -EINVAL)
 REJECTS(bool_empty, "bool_value", "", -EINVAL)
 REJECTS(enable_only_nonsense, "bool_enable_only_value", "x", -EINVAL)
@@ -474,7 +485,7 @@ GIVEN(unsafe_parameter_taints_when_set, "int_value=1 hardware=1", .taints = "U",
 }
 
 /* As when two source files of one module each declare it. */
-CASE(two_files_cannot_share_a_name)
+CASE(two_files_cannot_share_a_name, .warns = "cannot create duplicate filename")
 {
 	EXPECT_REFUSED(-EEXIST, .fixture = "twin_parameters", .module = PARAMS,
 		       .log = "duplicate filename '/module/" PARAMS "/parameters/string'");

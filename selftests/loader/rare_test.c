@@ -28,8 +28,7 @@ CASE(failed_init_is_still_removed, .config = "!MODULE_UNLOAD")
 WATCHED(exit_code_goes_with_the_init_code, .config = "!MODULE_UNLOAD KALLSYMS")
 {
 	LOAD(PLAIN);
-	ASSERT_EVENTUALLY(
-		watch_call(PROBE_PEEK, section_address(PLAIN, ".exit.text"), NULL).result);
+	ASSERT_EVENTUALLY(is_freed(PLAIN, ".exit.text"));
 }
 
 CASE(dyndbg_is_known_without_dynamic_debug, .config = "!DYNAMIC_DEBUG !DYNAMIC_DEBUG_CORE")

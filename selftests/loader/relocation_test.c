@@ -25,6 +25,9 @@ LOADS(relocation_in_unloaded_section)
 REFUSED(relocations_without_addends, -ENOEXEC, PLAIN ": REL relocation unsupported")
 GIVES(relocations_for_livepatch, 0, .config = "!LIVEPATCH")
 
+REFUSED(per_cpu_relocation_unknown, -ENOEXEC, " relocation: 57\n", .config = "SMP",
+	.since = PERCPU_RELOCATED)
+
 /* The tables that follow are sound, and must not wipe out the error. */
 REFUSED(relocation_unknown_early, -ENOEXEC, " relocation: 57\n")
 
@@ -70,8 +73,18 @@ REFUSED(x86_pc32_too_far, -ENOEXEC, "overflow in relocation", X86, BUG_PC32_TRUN
 GIVES(x86_plt32, 0xfffffffe, X86)
 GIVES(x86_pc64, -2LL, X86)
 GIVES(x86_32_beside_another, 0x700000009, X86)
-REFUSED(x86_target_not_zero, -ENOEXEC, "existing value is nonzero for type 10,", X86)
-REFUSED(x86_last_byte_not_zero, -ENOEXEC, "existing value is nonzero for type 1,", X86)
+
+/* Newer kernels name the section and the index between these two pieces. */
+#define X86_NOT_ZERO(name, type)                                        \
+	CASE(name, X86)                                                 \
+	{                                                               \
+		EXPECT_REFUSED(-ENOEXEC, .fixture = #name,              \
+			       .log = "existing value is nonzero for ", \
+			       .also_log = " type " #type ", loc ");    \
+	}
+
+X86_NOT_ZERO(x86_target_not_zero, 10)
+X86_NOT_ZERO(x86_last_byte_not_zero, 1)
 REFUSED(x86_got_relative, -ENOEXEC, PLAIN ": Unknown rela relocation: 9\n", X86)
 
 #define ARM64 .arch = "aarch64"

@@ -173,9 +173,9 @@ WATCHED(request_gives_up_after_5_seconds, .slow = true, .timeout_s = 120)
 	EXPECT_LE(4900, now_ms() - start);
 	free_slots(_metadata, jobs);
 
-	/* The message lacks its newline, so it can be read only once another has followed it. */
-	EXPECT_RET(0, request("next"));
+	klog_flush();
 	EXPECT_LOG("modprobe refused cannot be processed, kmod busy with 50 threads");
+	EXPECT_RET(0, request("next"));
 }
 
 CASE(init_may_request_another_module)

@@ -84,7 +84,7 @@ LATE_FAILURE(failed_init, -EIO, .params = "result=-5", .init_runs = true)
 
 /* The links are made before the section files, which is the last step that can fail. */
 CASE(sysfs_failure_lets_the_provider_go, .config = "KALLSYMS", .since = SYSFS_ERRORS_FATAL,
-     .own_boot = true)
+     .warns = "cannot create duplicate filename")
 {
 	LOAD(PROVIDER);
 	EXPECT_REFUSED(-EEXIST, .fixture = "consumer_with_twin_sections", .module = CONSUMER);

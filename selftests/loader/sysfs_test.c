@@ -60,6 +60,17 @@ LOADED(no_tags_no_version_files, "no_version_tags")
 	EXPECT_ATTR("<ENOENT>", PLAIN, "srcversion");
 }
 
+CASE(imported_namespaces_are_listed, .since = IMPORTS_IN_SYSFS)
+{
+	LOAD(PROVIDER);
+	LOAD("namespace_third");
+	EXPECT_STREQ("A\nB\nPROBE\n", file_read("/sys/module/" CONSUMER "/import_ns", NULL) ?: "");
+	EXPECT_EQ(0444, file_mode("/sys/module/" CONSUMER "/import_ns"));
+	EXPECT_ATTR("<ENOENT>", PROVIDER, "import_ns");
+	UNLOAD(CONSUMER);
+	UNLOAD(PROVIDER);
+}
+
 CASE(module_version_brings_a_source_version)
 {
 	LOAD("probe_params");

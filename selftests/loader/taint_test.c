@@ -55,12 +55,11 @@ CASE(letters_come_in_bit_order, .config = "MODULE_FORCE_LOAD", TAINTING)
 	UNLOAD(PLAIN);
 }
 
-/* The message lacks its newline, so it can be read only once another has followed it. */
 CASE(livepatch_needs_its_option, .config = "!LIVEPATCH")
 {
-	EXPECT_REFUSED(-ENOEXEC, .fixture = "livepatch");
-	EXPECT_LOG(PLAIN
-		   ": module is marked as livepatch module, but livepatch support is disabled");
+	EXPECT_REFUSED(-ENOEXEC, .fixture = "livepatch",
+		       .log = PLAIN
+		       ": module is marked as livepatch module, but livepatch support is disabled");
 }
 
 CASE(livepatch_taints, .config = "LIVEPATCH", .taints = "K", FRESH)

@@ -5,12 +5,23 @@
 static bool warn;
 module_param(warn, bool, 0);
 
+static bool other;
+module_param(other, bool, 0);
+
+static bool talk;
+module_param(talk, bool, 0);
+
 static bool oops;
 module_param(oops, bool, 0);
 
 static int __init mischief_init(void)
 {
 	WARN(warn, "mischief was asked to warn\n");
+	if (talk) {
+		pr_warn("WARNING: mischief was asked to warn, and only talks\n");
+		pr_err("BUG: there is none\n");
+	}
+	WARN(other, "another matter\n");
 	BUG_ON(oops);
 	return 0;
 }

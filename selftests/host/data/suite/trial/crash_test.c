@@ -42,6 +42,32 @@ CASE(warns_as_declared, .warns = "mischief was asked to warn")
 	load_and_unload(_metadata, "warn");
 }
 
+CASE(only_talks)
+{
+	load_and_unload(_metadata, "talk");
+}
+
+CASE(warns_beyond_what_it_declares, .warns = "mischief was asked to warn")
+{
+	load_and_unload(_metadata, "warn other");
+}
+
+CASE(declares_what_is_only_said, .warns = "mischief was asked to warn")
+{
+	load_and_unload(_metadata, "talk other");
+}
+
+CASE(warns_beside_a_known_bug, .known_bug = "one is not two")
+{
+	load_and_unload(_metadata, "other");
+	EXPECT_EQ(1, 2);
+}
+
+CASE(warns_before_its_crash, .crashes = "kernel BUG at")
+{
+	load_and_unload(_metadata, "other oops");
+}
+
 CASE(crashes_as_declared, .crashes = "kernel BUG at")
 {
 	load_and_unload(_metadata, "oops");

@@ -23,6 +23,7 @@ const char *vm_end_text(enum vm_end end)
 		[VM_POWEROFF] = "the guest powered off or rebooted",
 		[VM_DIED] = "QEMU died",
 		[VM_GARBLED] = "the guest sent a malformed reply",
+		[VM_KILLED] = "the host ended QEMU",
 	};
 
 	return texts[end];
@@ -80,10 +81,14 @@ bool vm_fail(struct vm *vm, const struct vm_result *result, GError **error)
 	g_autofree char *excerpt = crash_excerpt(result ? result->console->str : vm_console(vm));
 	g_autoptr(GString) message = g_string_new(vm_end_text(vm->end));
 
-	if (vm->end == VM_DIED)
+	if (vm->end == VM_DIED || vm->end == VM_KILLED)
 		describe_qemu(message, vm);
 	else
 		g_string_append_c(message, '\n');
+	if (vm->end == VM_KILLED)
+		return fail(error, STATUS_UNTESTABLE,
+			    "%sCheck that the host has free memory and disk space, and try again.",
+			    message->str);
 	g_string_append(message, excerpt);
 	if (*excerpt && error)
 		mention_saved_console(message, vm);

@@ -6,6 +6,7 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "qemu/host/crash.h"
@@ -185,6 +186,21 @@ static bool qemu_is_gone(const struct vm *vm)
 	return vm->fds[CHANNEL_QMP] < 0 && vm->fds[CHANNEL_STDERR] < 0;
 }
 
+/* @reason is that of QEMU's SHUTDOWN event, or empty. */
+static enum vm_end classify_exit(const char *reason, int wait_status)
+{
+	int signal_number = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+
+	if (g_str_has_prefix(reason, "guest-"))
+		return VM_POWEROFF;
+	/* A host that is out of memory sends SIGKILL, and one whose disk is full sends SIGBUS. */
+	if (g_str_equal(reason, "host-signal") || signal_number == SIGKILL ||
+	    signal_number == SIGBUS)
+		return VM_KILLED;
+	/* A driver can make QEMU abort, by misusing a device. */
+	return VM_DIED;
+}
+
 static void note_qemu_gone(struct vm *vm)
 {
 	json_auto_t *event = NULL;
@@ -196,8 +212,7 @@ static void note_qemu_gone(struct vm *vm)
 			;
 	event = qmp_take_event(vm, "SHUTDOWN");
 	json_unpack(event, "{s:{s:s}}", "data", "reason", &reason);
-	vm->end = crash_kind(vm_console(vm),
-			     g_str_has_prefix(reason, "guest-") ? VM_POWEROFF : VM_DIED);
+	vm->end = crash_kind(vm_console(vm), classify_exit(reason, vm->wait_status));
 }
 
 /* Returns whether @extra_fd is readable. */

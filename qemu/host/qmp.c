@@ -102,7 +102,7 @@ static json_t *call(struct vm *vm, const char *command, json_t *arguments, int f
 	reply = wait_for(vm, take_reply, command, REPLY_TIMEOUT_S, error);
 	if (!reply) {
 		/* A late reply would be taken for the next command's. */
-		vm->end = vm->end ?: VM_DIED;
+		vm->end = vm->end ?: VM_KILLED;
 		return NULL;
 	}
 	if (json_object_get(reply, "return"))

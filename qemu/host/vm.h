@@ -46,6 +46,7 @@ enum vm_end {
 	VM_POWEROFF, /* or reboot */
 	VM_DIED, /* QEMU did */
 	VM_GARBLED, /* the guest broke the protocol */
+	VM_KILLED, /* the host ended QEMU, which says nothing about what the guest ran */
 };
 
 struct vm;
@@ -110,7 +111,10 @@ bool vm_exec(struct vm *vm, const struct vm_command *command, struct vm_result *
 /* "the kernel panicked", and so on. */
 const char *vm_end_text(enum vm_end end);
 
-/* Sets @error to how the guest was lost, with the console lines that matter. Returns false. */
+/*
+ * Sets @error to how the guest was lost, with the console lines that matter. Returns false.
+ * The status is STATUS_FAILED, or STATUS_UNTESTABLE for VM_KILLED.
+ */
 bool vm_fail(struct vm *vm, const struct vm_result *result, GError **error);
 
 /* The console since power-on, the snapshot's boot included. */

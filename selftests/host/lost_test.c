@@ -139,8 +139,26 @@ static void test_qemu_killed(void)
 	const struct process_result *result =
 		shell_run(START_WAITING_GUEST "kill -KILL $qemu\n" EXPECT_NOTHING_LEFT);
 
+	assert_status(result, 125);
+	assert_contains(result->err->str, "the host ended QEMU (Killed)");
+}
+
+static void test_qemu_terminated(void)
+{
+	const struct process_result *result =
+		shell_run(START_WAITING_GUEST "kill -TERM $qemu\n" EXPECT_NOTHING_LEFT);
+
+	assert_status(result, 125);
+	assert_contains(result->err->str, "terminating on signal 15");
+}
+
+static void test_qemu_aborts(void)
+{
+	const struct process_result *result = shell_run("ulimit -c 0\n" START_WAITING_GUEST
+							"kill -ABRT $qemu\n" EXPECT_NOTHING_LEFT);
+
 	assert_status(result, 1);
-	assert_contains(result->err->str, "QEMU died (Killed)");
+	assert_contains(result->err->str, "QEMU died (Aborted)");
 }
 
 static void test_modlab_killed(void)
@@ -186,6 +204,8 @@ int main(int argc, char **argv)
 	g_test_add_func("/lost/console-flood", test_console_flood);
 	g_test_add_func("/lost/link-and-host-out-of-reach", test_guest_cannot_reach_link_or_host);
 	g_test_add_func("/lost/qemu-killed", test_qemu_killed);
+	g_test_add_func("/lost/qemu-terminated", test_qemu_terminated);
+	g_test_add_func("/lost/qemu-aborts", test_qemu_aborts);
 	g_test_add_func("/lost/modlab-killed", test_modlab_killed);
 	g_test_add_func("/lost/interrupted", test_interrupted);
 	g_test_add_func("/lost/terminal-intact", test_terminal_is_left_intact);

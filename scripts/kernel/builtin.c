@@ -126,7 +126,7 @@ static bool stage(const GPtrArray *builtins, const struct kbuild *kbuild, GError
 	for (guint i = 0; i < builtins->len; i++) {
 		const struct builtin *builtin = builtins->pdata[i];
 		g_autofree char *copy = copy_dir(builtin, kbuild);
-		g_autofree char *folder = g_build_filename(copy, MODULE_SOURCE_DIR, NULL);
+		g_autofree char *folder = g_build_filename(copy, builtin->source->place, NULL);
 
 		if (!module_source_copy(builtin->source, copy, error) ||
 		    !mount_in(kbuild->links, builtin->name, folder, error) ||
@@ -141,7 +141,8 @@ static bool stage(const GPtrArray *builtins, const struct kbuild *kbuild, GError
 static bool settle(const struct builtin *builtin, const struct kbuild *kbuild, GError **error)
 {
 	g_autofree char *copy = copy_dir(builtin, kbuild);
-	g_autofree char *archive = g_build_filename(copy, MODULE_SOURCE_DIR, "built-in.a", NULL);
+	g_autofree char *archive =
+		g_build_filename(copy, builtin->source->place, "built-in.a", NULL);
 	g_autofree char *members = NULL;
 
 	/* A thin archive is text that names its members. */

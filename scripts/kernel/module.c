@@ -1,9 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * A build is two cache entries: a workspace for each kernel and source path, where make finds its
- * earlier objects, and an unchanging result for each kernel and content, which is all that an
- * unchanged source needs.
- */
 #include "scripts/kernel/module.h"
 
 #include <libkmod.h>
@@ -11,94 +6,44 @@
 #include <string.h>
 
 #include "scripts/base/fs.h"
-#include "scripts/base/key.h"
-#include "scripts/base/progress.h"
-#include "scripts/kernel/module_make.h"
+#include "scripts/kernel/module_env.h"
+#include "scripts/kernel/module_log.h"
+#include "scripts/kernel/module_path.h"
+#include "scripts/kernel/module_result.h"
+#include "scripts/kernel/tree.h"
 #include "scripts/ko/ko.h"
-
-/* Part of a result's key. Raise it when the same source would now build differently. */
-#define RECIPE_VERSION 4
-
-/* Part of a workspace's key. Raise it when make must not find what an earlier modlab left. */
-#define WORKSPACE_VERSION 2
-
-#define KEPT_WORKSPACES 100
-#define KEPT_RESULTS 1000
+#include "scripts/kernel/module_regex.h"
 
 /* How long a chain of providers is followed, which also ends a circle of them. */
-#define MAX_PROVIDER_DEPTH 4
-
-/* In a result: modpost's complaints about symbols that nothing exports. */
-#define UNDEFINED_FILE "undefined"
-
-/* modpost has two wordings. The newer one starts with the module's name. */
-#define UNDEFINED_SYMBOL "modpost: (?|\"(\\w+)\" \\[.*\\]|.*: symbol '(\\w+)') undefined!"
+constexpr unsigned int MAX_PROVIDER_DEPTH = 4;
 
 /* How the names that the demo modules export begin. */
 #define DEMO_PREFIX "modlab_demo_"
 
-struct job {
-	struct module_make make;
-	const char *set; /* for modlab's own modules */
-	char *log;
-};
-
-static bool note_undefined(const char *dir, const char *log, GError **error)
+/* The text of the file @name in the result of @build; NULL if there is none. */
+static char *read_result(const struct module_build *build, const char *name)
 {
-	g_autofree char *path = g_build_filename(dir, UNDEFINED_FILE, NULL);
-	g_autoptr(GRegex) regex = g_regex_new(UNDEFINED_SYMBOL, G_REGEX_RAW, 0, NULL);
-	g_autoptr(GString) names = g_string_new(NULL);
-	g_autoptr(GMatchInfo) match = NULL;
+	g_autofree char *path = NULL;
 
-	for (g_regex_match(regex, log, 0, &match); g_match_info_matches(match);
-	     g_match_info_next(match, NULL)) {
-		g_autofree char *name = g_match_info_fetch(match, 1);
-
-		g_string_append_printf(names, "%s%s", names->len ? ", " : "", name);
-	}
-	return !names->len || g_file_set_contents(path, names->str, -1, error);
+	if (!build->entry)
+		return NULL;
+	path = g_build_filename(build->entry->path, name, NULL);
+	return fs_read_text(path, NULL);
 }
 
 /* The symbols that @build lacks, as a list for people; NULL if there are none. */
 static char *undefined_symbols(const struct module_build *build)
 {
-	g_autofree char *path = NULL;
-	char *text = NULL;
-
-	if (!build->entry)
-		return NULL;
-	path = g_build_filename(build->entry->path, UNDEFINED_FILE, NULL);
-	g_file_get_contents(path, &text, NULL, NULL);
-	return text;
+	return read_result(build, MODULE_RESULT_UNDEFINED);
 }
 
-static bool fill_result(const char *dir, void *data, GError **error)
+char *module_build_messages(const struct module_build *build, const char *file)
 {
-	struct job *job = data;
-	const struct module_make *make = &job->make;
-	g_autofree char *path = g_canonicalize_filename(make->source->path, NULL);
-	g_autoptr(GChecksum) key = key_new();
-	g_autoptr(cache_entry) work = NULL;
-	g_autofree char *name = NULL;
-	bool ok;
+	g_autofree char *module = g_path_get_basename(file);
+	g_autofree char *name = g_strconcat(module, MODULE_RESULT_MESSAGES, NULL);
+	g_autofree char *text = read_result(build, name);
 
-	key_add(key, "%d %s %d %s", WORKSPACE_VERSION, kernel_headers_id(make->kernel),
-		make->options.sandbox, job->set ?: path);
-	name = key_finish(key);
-	work = cache_workspace("module-work", name, error);
-	if (!work)
-		return false;
-	if (job->set)
-		progress_note("building the %s modules for %s", job->set, make->kernel->release);
-	ok = module_make(make, work->path, dir, &job->log, error) &&
-	     note_undefined(dir, job->log, error);
-	g_clear_pointer(&work, cache_release);
-	/* A sandbox leaves no objects that the next build could use. */
-	if (make->options.sandbox)
-		(void)cache_evict("module-work", name, NULL);
-	cache_keep_newest("module-work", KEPT_WORKSPACES);
-	cache_keep_newest("modules", KEPT_RESULTS);
-	return ok;
+	return text ? module_log_for_user(build->argument, text) : NULL;
 }
 
 static struct module_build *build_new(void)
@@ -135,9 +80,8 @@ static struct module_build *build_source(const struct target *target, const char
 {
 	g_autoptr(built_modules) build = build_new();
 	g_autoptr(module_source) source = NULL;
-	g_autoptr(GChecksum) key = key_new();
-	g_autofree char *name = NULL;
-	struct job job = { .set = target->set };
+	g_auto(GStrv) variables = NULL;
+	struct module_make make;
 
 	if (!target->kernel->build_dir) {
 		fail(error, STATUS_UNTESTABLE,
@@ -148,19 +92,16 @@ static struct module_build *build_source(const struct target *target, const char
 	source = module_source_read(target->module, target->options.sandbox, error);
 	if (!source)
 		return NULL;
-	key_add(key, "%d %s %d %s", RECIPE_VERSION, kernel_headers_id(target->kernel),
-		target->options.sandbox, symvers ?: "");
-	key_add_strings(key, (const char *const *)target->kernel->make_args);
-	module_source_add_to_key(source, key);
-	name = key_finish(key);
-
-	job.make = (struct module_make){ .kernel = target->kernel,
-					 .source = source,
-					 .options = target->options,
-					 .symvers = symvers,
-					 .is_users = !target->set };
-	build->entry = cache_get("modules", name, fill_result, &job, error);
-	build->log = job.log;
+	if (!target->set)
+		variables = module_env_named(target->kernel, source);
+	make = (struct module_make){ .kernel = target->kernel,
+				     .source = source,
+				     .options = target->options,
+				     .symvers = symvers,
+				     .variables = ARGV_OF(variables),
+				     .is_users = !target->set };
+	build->entry = module_result_get(&make, target->set, &build->log, error);
+	build->argument = g_strdup(target->module);
 	build->source_dir = g_strdup(source->dir);
 	return build->entry && list_results(build, error) ? g_steal_pointer(&build) : NULL;
 }
@@ -228,11 +169,12 @@ static void add_exports(GString *symvers, const struct module_build *build)
 	}
 }
 
-/* Builds *@build again, with the exports of @providers. */
+/* Builds *@build again, with the exports of @providers and those in the text @listed. */
 static bool relink(const struct target *target, struct module_build **build,
-		   const GPtrArray *providers, GError **error)
+		   const GPtrArray *providers, const char *listed, GError **error)
 {
-	g_autoptr(GString) symvers = g_string_new(NULL);
+	/* Of two exports of one symbol, modpost takes the later. */
+	g_autoptr(GString) symvers = g_string_new(listed);
 	struct module_build *linked;
 
 	for (guint i = 0; i < providers->len; i++)
@@ -250,46 +192,123 @@ static bool relink(const struct target *target, struct module_build **build,
 
 static struct module_build *build_target(const struct target *target, GError **error);
 
-/* Builds the C files beside a single one that export any of the symbols in @undefined. */
-static void build_neighbours(const struct target *target, const char *undefined, GPtrArray *found)
+/* The other C files in the folder of @file that export one of @symbols, which are comma-separated. */
+static void find_exporters(const char *file, const char *symbols, GPtrArray *paths)
 {
-	g_autoptr(GPtrArray) paths = module_source_exporters(target->module, undefined);
+	g_autofree char *dir = g_path_get_dirname(file);
+	g_autofree char *own = g_path_get_basename(file);
+	g_autoptr(GPtrArray) names = fs_list_dir(dir, NULL);
+	g_auto(GStrv) list = g_strsplit(symbols, ", ", -1);
+	g_autofree char *choices = g_strjoinv("|", list);
+	g_autofree char *pattern = g_strdup_printf("EXPORT_SYMBOL\\w*\\s*\\(\\s*(%s)\\b", choices);
+
+	for (guint i = 0; names && i < names->len; i++) {
+		g_autofree char *path = g_build_filename(dir, names->pdata[i], NULL);
+		g_autofree char *text = NULL;
+
+		if (g_str_has_suffix(path, ".c") && !g_str_equal(names->pdata[i], own) &&
+		    g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+		    g_file_get_contents(path, &text, NULL, NULL) && regex_matches(pattern, text))
+			g_ptr_array_add(paths, g_steal_pointer(&path));
+	}
+}
+
+static gboolean is_from_folder(const void *build, const void *dir)
+{
+	const struct module_build *built = build;
+
+	return built->source_dir && g_str_equal(built->source_dir, dir) &&
+	       g_file_test(built->argument, G_FILE_TEST_IS_DIR);
+}
+
+/*
+ * Goes through the files that KBUILD_EXTRA_SYMBOLS names. Each was made for another kernel, if at
+ * all, so the folder that it is in is added to @paths, to be built. Its text is added to @listed.
+ */
+static void find_symbol_lists(const struct target *target, const struct module_build *build,
+			      const GPtrArray *given, GPtrArray *paths, GString *listed)
+{
+	g_autofree char *lines = read_result(build, MODULE_RESULT_SYMBOL_LISTS);
+	g_auto(GStrv) names = g_strsplit(lines ?: "", "\n", -1);
+
+	for (char **name = names; *name; name++) {
+		g_autofree char *path = g_canonicalize_filename(*name, build->source_dir);
+		g_autofree char *parent = g_path_get_dirname(path);
+		g_autofree char *dir = realpath(parent, NULL);
+		g_autofree char *text = NULL;
+
+		if (!dir || !g_str_has_suffix(path, ".symvers") ||
+		    (target->options.sandbox && !module_path_is_near(dir, build->source_dir)))
+			continue;
+		if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+		    !(target->options.sandbox && g_file_test(path, G_FILE_TEST_IS_SYMLINK)) &&
+		    g_file_get_contents(path, &text, NULL, NULL) && *g_strchug(text))
+			g_string_append_printf(listed, "%s%s", text,
+					       g_str_has_suffix(text, "\n") ? "" : "\n");
+		if (!g_str_equal(dir, build->source_dir) && module_path_is_buildable(dir) &&
+		    !tree_is_kernel_source(dir) &&
+		    !g_ptr_array_find_with_equal_func((GPtrArray *)given, dir, is_from_folder,
+						      NULL))
+			g_ptr_array_add(paths, g_steal_pointer(&dir));
+	}
+	g_string_replace(listed, "\r\n", "\n", 0);
+}
+
+/* One that does not build is passed over, unless the host is to blame. */
+static bool build_neighbours(const struct target *target, const GPtrArray *paths, GPtrArray *found,
+			     GError **error)
+{
 	struct target neighbour = *target;
 
 	neighbour.depth++;
 	for (guint i = 0; i < paths->len && neighbour.depth < MAX_PROVIDER_DEPTH; i++) {
+		g_autoptr(GError) cause = NULL;
 		struct module_build *build;
 
 		neighbour.module = paths->pdata[i];
-		build = build_target(&neighbour, NULL);
+		build = build_target(&neighbour, &cause);
+		if (!build && error_status(cause) == STATUS_UNTESTABLE)
+			return fail(error, STATUS_UNTESTABLE, "%s", cause->message);
 		if (!build)
 			continue;
 		g_ptr_array_add(found, build);
 		while (build->providers->len)
 			g_ptr_array_add(found, g_ptr_array_steal_index(build->providers, 0));
 	}
+	return true;
 }
 
-/* Looks for what *@build still lacks: in the files beside it, and then in the demo modules. */
+/*
+ * Looks for what *@build still lacks: where its makefile says, in the files beside it, and then in
+ * the demo modules.
+ */
 static bool find_providers(const struct target *target, struct module_build **build,
 			   const GPtrArray *given, const char *undefined, GError **error)
 {
 	g_autoptr(GPtrArray) found = g_ptr_array_ref((*build)->providers);
+	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GPtrArray) all = g_ptr_array_new();
+	g_autoptr(GString) listed = g_string_new(NULL);
 	g_autoptr(built_modules) demo = NULL;
 
+	find_symbol_lists(target, *build, given, paths, listed);
 	if (g_file_test(target->module, G_FILE_TEST_IS_REGULAR))
-		build_neighbours(target, undefined, found);
-	if (!found->len && strstr(undefined, DEMO_PREFIX) && g_strcmp0(target->set, "demo"))
-		demo = module_build_lab(target->kernel, "demo", NULL);
-	if (!found->len && !demo)
+		find_exporters(target->module, undefined, paths);
+	if (!build_neighbours(target, paths, found, error))
+		return false;
+	if (!found->len && strstr(undefined, DEMO_PREFIX) && g_strcmp0(target->set, "demo")) {
+		demo = module_build_lab(target->kernel, "demo", error);
+		if (!demo)
+			return fail_as(error, STATUS_UNTESTABLE);
+	}
+	if (!found->len && !demo && !listed->len)
 		return true;
 
 	g_ptr_array_extend(all, (GPtrArray *)given, NULL, NULL);
 	g_ptr_array_extend(all, found, NULL, NULL);
 	if (demo)
 		g_ptr_array_add(all, demo);
-	if (!relink(target, build, all, error))
+	if (!relink(target, build, all, listed->str, error))
 		return false;
 	g_ptr_array_unref((*build)->providers);
 	(*build)->providers = g_steal_pointer(&found);
@@ -306,12 +325,14 @@ static bool resolve(const struct target *target, struct module_build **build,
 
 	if (!at_first)
 		return true;
-	if (!relink(target, build, given, error))
+	if (!relink(target, build, given, "", error))
 		return false;
 	then = undefined_symbols(*build);
 	if (then && !find_providers(target, build, given, then, error))
 		return false;
 	at_last = undefined_symbols(*build);
+	if (at_last && !kernel_verify(target->kernel, error))
+		return false;
 	if (at_last)
 		return fail(
 			error, STATUS_FAILED,
@@ -393,6 +414,7 @@ void module_build_free(struct module_build *build)
 		return;
 	g_ptr_array_unref(build->files);
 	g_ptr_array_unref(build->providers);
+	g_free(build->argument);
 	g_free(build->log);
 	g_free(build->source_dir);
 	cache_release(build->entry);

@@ -8,9 +8,10 @@
 
 struct module_build {
 	GPtrArray *files; /* absolute paths of the .ko files; none for a built-in module */
-	char *log; /* what the compiler said; NULL if nothing was compiled */
+	char *argument; /* the source as the user named it, or NULL */
+	char *log; /* what make printed this time; NULL if it was not run */
 	char *source_dir; /* what file names in the debug information are relative to, or NULL */
-	GPtrArray *providers; /* builds of the C files beside a single one, whose exports it uses */
+	GPtrArray *providers; /* builds of the neighbouring sources whose exports it uses */
 	bool from_kernel; /* one of the kernel's own, given by name */
 	struct cache_entry *entry; /* where they lie, with .NAME.o.cmd for a user's; or NULL */
 };
@@ -46,6 +47,12 @@ struct module_options {
 /* The kernel's own modules that answer to @name, which may be an alias. Never a file of the user's. */
 [[nodiscard]] struct module_build *module_find(const struct kernel *kernel, const char *name,
 					       GError **error);
+
+/*
+ * The warnings that one of the files of @build drew, whenever its parts were compiled, and what its
+ * build had to do without. NULL if there is nothing to say.
+ */
+char *module_build_messages(const struct module_build *build, const char *file);
 
 /*
  * Takes a file's @path from the debug information of a module that was built here, as addr2line

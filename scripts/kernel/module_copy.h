@@ -14,4 +14,7 @@
 [[nodiscard]] bool module_source_settle(const struct module_source *source, const char *dir,
 					GError **error);
 
+/* Makes the next copy in @dir start afresh. Returns whether it would have been an update. */
+bool module_source_unsettle(const char *dir);
+
 #endif

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/kernel/module_make.h"
 
-#include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "scripts/base/fs.h"
-#include "scripts/base/process.h"
 #include "scripts/kernel/module_copy.h"
+#include "scripts/kernel/module_env.h"
+#include "scripts/kernel/module_plan.h"
 #include "scripts/kernel/module_sandbox.h"
-
-#define QUOTED_LINES 60
+#include "scripts/kernel/module_regex.h"
 
 /* A sandboxed build gets this many seconds, and more for each C file. */
-#define BASE_SECONDS 45
-#define SECONDS_PER_FILE 15
+constexpr unsigned int BASE_SECONDS = 45;
+constexpr unsigned int SECONDS_PER_FILE = 15;
 
 /* Where makefiles look for the host's kernel. The part that varies may call `uname -r`. */
 #define HOST_KERNEL_DIR                                   \
@@ -23,52 +23,31 @@
 /* For those that put such a path together from pieces. */
 #define HOST_MODULES_DIR "(?<![\\w.-])(/usr)?/lib/modules\\b"
 
-/* Without their folder, these commands are found in modules/tools/bin, where they do nothing. */
-#define HOST_TOOL_DIR "(/usr)?/s?bin/(?=(insmod|rmmod|modprobe|depmod|sudo|uname)\\b)"
+/* Without their folder, these commands are found in modules/tools/bin. */
+#define HOST_TOOL_DIR \
+	"(?<![\\w.)}-])(/usr)?/s?bin/(?=(insmod|rmmod|modprobe|depmod|sudo|uname|make|git)\\s)"
 
-#define MAKE "(make|MAKE)"
+#define EXTRA_SYMBOLS "KBUILD_EXTRA_SYMBOLS"
 
-/* In a recipe: one that is not about where, or with which tools, Kbuild is to build. */
-#define ASSIGNMENT "[\"']?(?!(M|SUBDIRS|ARCH|CROSS_COMPILE|CC|INSTALL_\\w+)=)[\\w-]+\\+?="
+/* One run of a program in the copy. */
+struct job {
+	const struct module_make *make;
+	const char *work;
+	const char *dir; /* the copy of the source's folder */
+	bool whole_environment;
+};
 
-static bool matches(const char *pattern, const char *text)
-{
-	return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
-}
-
+/* In the order in which make looks for them. */
 static const char *makefile_of(const struct module_source *source)
 {
-	return module_source_text(source, "Makefile") ?: module_source_text(source, "makefile");
+	return module_source_text(source, "GNUmakefile")      ?:
+		       module_source_text(source, "makefile") ?:
+		       module_source_text(source, "Makefile");
 }
 
-/*
- * Whether a Makefile's own rules matter to the build. Most only hand the folder to Kbuild, and
- * then it is quicker and safer to do that for them.
- */
-static bool needs_own_rules(const char *text, bool has_kbuild)
+static const char *users_variable(const struct module_make *make, const char *name)
 {
-	g_autoptr(GString) joined = g_string_new(text);
-	const char *makefile;
-
-	g_string_replace(joined, "\\\n", " ", 0);
-	makefile = joined->str;
-	if (!matches("^\t.*" MAKE ".*\\s-C", makefile))
-		return !has_kbuild && !matches("^[^#\n]*obj-", makefile);
-	return (!has_kbuild && !matches("^[^#\n]*obj-m", makefile)) ||
-	       matches("^\t.*" MAKE ".*[ \t]" ASSIGNMENT, makefile) ||
-	       matches("^\t[@+ \t]*(\\w+=\\S*[ \t]+)*" ASSIGNMENT ".*" MAKE ".*\\s-C", makefile) ||
-	       matches("^\\s*export\\s|^[\\w./-]+\\.[ch] *:(?!=)", makefile);
-}
-
-static G_GNUC_PRINTF(2, 3) void add_printf(GStrvBuilder *argv, const char *format, ...)
-{
-	g_autofree char *text = NULL;
-	va_list args;
-
-	va_start(args, format);
-	text = g_strdup_vprintf(format, args);
-	va_end(args);
-	g_strv_builder_add(argv, text);
+	return g_environ_getenv((char **)make->variables, name) ?: "";
 }
 
 static void add_make_variable(GString *flags, const char *assignment)
@@ -84,10 +63,8 @@ static void add_make_variable(GString *flags, const char *assignment)
 /* Variables in MAKEFLAGS count as given on the command line, however Kbuild comes to be called. */
 static char *make_flags(const struct module_make *make)
 {
-	GString *flags = g_string_new(NULL);
+	GString *flags = g_string_new("MAKEFLAGS=s --no-print-directory --");
 
-	g_string_printf(flags, "MAKEFLAGS=s -j%u --no-print-directory --",
-			make->options.jobs ?: g_get_num_processors());
 	for (char **arg = make->kernel->make_args; arg && *arg; arg++)
 		add_make_variable(flags, *arg);
 	/* Skips pahole. struct module keeps its BTF members, which follow autoconf.h. */
@@ -96,182 +73,169 @@ static char *make_flags(const struct module_make *make)
 	return g_string_free(flags, FALSE);
 }
 
-/* Nothing of the user's environment but PATH may change what is cached. */
-static void add_environment(const struct module_make *make, const char *work, const char *dir,
-			    GStrvBuilder *argv)
+/* A function that ends by jumping to another would be missing from backtraces. */
+static char *compiler_flags(const struct job *job)
 {
-	g_autofree char *tools = fs_data_path("modules/tools/bin");
-	g_autofree char *flags = make_flags(make);
-
-	g_strv_builder_add_many(argv, "env", "-i", "LC_ALL=C", flags, NULL);
-	add_printf(argv, "PATH=%s:%s", tools, g_getenv("PATH") ?: "/usr/bin:/bin");
-	add_printf(argv, "HOME=%s", work);
-	add_printf(argv, "PWD=%s", dir);
-	/* A function that ends by jumping to another would be missing from backtraces. */
-	add_printf(argv,
-		   "KCFLAGS=-g -ffile-prefix-map=%s=. -ffile-prefix-map=%s/= -idirafter %s/../include%s",
-		   dir, dir, dir, make->is_users ? " -fno-optimize-sibling-calls" : "");
-	add_printf(argv, "KBUILD_EXTRA_SYMBOLS=%s/extra.symvers", work);
-	add_printf(argv, "MODLAB_RELEASE=%s", make->kernel->release);
-	add_printf(argv, "MODLAB_MACHINE=%s", make->kernel->arch->uname);
-	add_printf(argv, "MODLAB_KERNEL_DIR=%s", make->kernel->build_dir);
+	return g_strdup_printf(
+		"-g -ffile-prefix-map=%s=. -ffile-prefix-map=%s/= -idirafter %s/../include%s",
+		job->dir, job->dir, job->dir,
+		job->make->is_users ? " -fno-optimize-sibling-calls" : "");
 }
 
-/* Runs @command in the copy of the source. */
-static bool run(const struct module_make *make, const char *work, const char *const *command,
-		struct process_result *result, GError **error)
+/* Of two values for one variable, the later one counts. The scripts in modules/tools read MODLAB_*. */
+static void add_environment(const struct job *job, struct args *argv)
 {
-	g_autofree char *dir = g_build_filename(work, MODULE_SOURCE_DIR, NULL);
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	struct process process = { .cwd = dir, .env = ARGV("LC_ALL=C"), .merge_stderr = true };
-	g_auto(GStrv) argv = NULL;
+	const struct module_make *make = job->make;
+	g_auto(GStrv) all = job->whole_environment ? module_env_all(make->kernel) : NULL;
+	g_autofree char *tools = fs_data_path("modules/tools");
+	g_autofree char *cflags = compiler_flags(job);
+	g_autofree char *flags = make_flags(make);
 
-	add_environment(make, work, dir, builder);
-	g_strv_builder_addv(builder, (const char **)command);
-	argv = g_strv_builder_end(builder);
-	process.argv = (const char *const *)argv;
+	args_add(argv, "env", "-i", "LC_ALL=C", flags);
+	args_add_printf(argv, "HOME=%s", job->work);
+	args_add_all(argv, ARGV_OF(all) ?: make->variables);
+	args_add_printf(argv, "PATH=%s/bin:%s", tools, g_getenv("PATH") ?: "/usr/bin:/bin");
+	args_add_printf(argv, "PWD=%s", job->dir);
+	args_add_printf(argv, "KCFLAGS=%s %s", cflags, users_variable(make, "KCFLAGS"));
+	args_add_printf(argv, EXTRA_SYMBOLS "=%s %s/extra.symvers",
+			users_variable(make, EXTRA_SYMBOLS), job->work);
+	args_add_printf(argv, "MODLAB_CFLAGS=%s", cflags);
+	args_add_printf(argv, "MODLAB_COPY=%s", job->dir);
+	args_add_printf(argv, "MODLAB_JOBS=%u", make->options.jobs ?: g_get_num_processors());
+	args_add_printf(argv, "MODLAB_KERNEL_DIR=%s", make->kernel->build_dir);
+	args_add_printf(argv, "MODLAB_MACHINE=%s", make->kernel->arch->uname);
+	args_add_printf(argv, "MODLAB_RELEASE=%s", make->kernel->release);
+	args_add_printf(argv, "MODLAB_SOURCE=%s", make->source->dir);
+	args_add_printf(argv, "MODLAB_TOOLS=%s", tools);
+	args_add_printf(argv, "MODLAB_WORK=%s", job->work);
+}
+
+static bool run(const struct job *job, const char *const *command, struct process_result *result,
+		GError **error)
+{
+	const struct module_make *make = job->make;
+	struct process process = { .cwd = job->dir, .env = ARGV("LC_ALL=C"), .merge_stderr = true };
+	g_auto(args) argv = {};
+
+	add_environment(job, &argv);
+	args_add_all(&argv, command);
+	process.argv = argv.words;
 	if (!make->options.sandbox)
 		return process_run(&process, result, error);
 	process.timeout_s = BASE_SECONDS + SECONDS_PER_FILE * make->source->c_files;
-	return module_sandbox_run(make->kernel, work, &process, result, error);
+	return module_sandbox_run(make->kernel, make->source, job->work, &process, result, error);
 }
 
-/* needs_own_rules() for the recipes as make expands them. The build reports what goes wrong. */
-static bool expands_to_own_rules(const struct module_make *make, const char *work, const char *goal,
-				 bool has_kbuild)
+/* A makefile that make cannot read builds nothing. The build itself reports what is wrong. */
+static struct module_recipes try_goal(const struct job *job, const char *goal)
 {
 	g_auto(process_result) dry = {};
 
-	/* Even a dry run starts the lines that have $(MAKE), so those are made to end there. */
-	if (!run(make, work, ARGV("make", "--dry-run", "MAKE=exit 0; make", goal), &dry, NULL))
-		return false;
-	g_string_replace(g_string_prepend_c(dry.out, '\n'), "\n", "\n\t", 0);
-	return needs_own_rules(g_string_prepend(dry.out, makefile_of(make->source))->str,
-			       has_kbuild);
+	if (!run(job, ARGV("make", "--dry-run", "--always-make", MODULE_PLAN_DRY_MAKE, goal), &dry,
+		 NULL) ||
+	    dry.timed_out)
+		return (struct module_recipes){ .builds = true,
+						.matter = true,
+						.run_programs = true };
+	return module_plan_recipes(dry.out->str, job->dir);
 }
 
-static bool run_build(const struct module_make *make, const char *work,
-		      struct process_result *result, GError **error)
+/*
+ * Whether the makefile's own rules matter to the build, and for which *@goal. Most only hand the
+ * folder to Kbuild, and then it is quicker and safer to do that for them.
+ */
+static bool needs_own_rules(const struct job *job, const char *makefiles, const char **goal,
+			    bool *runs_programs)
 {
-	const char *makefile = makefile_of(make->source);
-	const char *goal = makefile && matches("^modules *:", makefile) ? "modules" : NULL;
-	bool has_kbuild = module_source_text(make->source, "Kbuild");
-	bool kbuild_reads_it = has_kbuild || module_source_text(make->source, "Makefile");
-	g_autofree char *dkms = fs_data_path("modules/tools/dkms-build");
-	g_autofree char *folder = g_strconcat("M=", work, "/" MODULE_SOURCE_DIR, NULL);
-	/* What the makefile names here lies elsewhere, and is for the host's kernel. */
-	g_autofree char *symvers = g_strdup_printf("KBUILD_EXTRA_SYMBOLS=%s/extra.symvers", work);
+	const struct module_source *source = job->make->source;
+	bool suits_kbuild = module_source_text(source, "Kbuild") ||
+			    (module_source_text(source, "Makefile") && strstr(makefiles, "obj-"));
+	struct module_recipes recipes;
 
-	if (module_source_text(make->source, "dkms.conf"))
-		return run(make, work, ARGV("bash", dkms), result, error);
-	if (makefile && (!kbuild_reads_it || needs_own_rules(makefile, has_kbuild) ||
-			 expands_to_own_rules(make, work, goal, has_kbuild)))
-		return run(make, work, ARGV("make", goal), result, error);
-	return run(make, work,
-		   ARGV("make", "-C", make->kernel->build_dir, folder, "modules", symvers), result,
+	if (!makefile_of(source) || (suits_kbuild && !regex_matches("^\t|:.*;", makefiles)))
+		return false;
+	recipes = try_goal(job, NULL);
+	if (!recipes.builds && regex_matches("^modules *:", makefiles)) {
+		*goal = "modules";
+		recipes = try_goal(job, *goal);
+	}
+	*runs_programs = recipes.run_programs;
+	return !suits_kbuild || recipes.matter ||
+	       (recipes.builds && regex_matches("^\\s*export\\b", makefiles));
+}
+
+static bool run_build(struct job *job, struct module_made *made, GError **error)
+{
+	const struct module_make *make = job->make;
+	g_autofree char *makefiles = module_source_makefiles(make->source);
+	g_autofree char *dkms = fs_data_path("modules/tools/dkms-build");
+	g_autofree char *folder = g_strconcat("M=", job->dir, NULL);
+	bool is_dkms = module_source_text(make->source, "dkms.conf");
+	bool is_trusted = make->is_users && !make->options.sandbox;
+	bool runs_programs = false;
+	const char *goal = NULL;
+
+	job->whole_environment = is_trusted;
+	made->ran_own_rules = needs_own_rules(job, makefiles, &goal, &runs_programs) || is_dkms;
+	made->varies = make->looks_outside || (made->ran_own_rules && runs_programs);
+	/* A sandbox shows nothing that could change, except for a git repository. */
+	made->varies &= make->options.sandbox ? module_sandbox_shows_git(make->source) : is_trusted;
+	job->whole_environment = is_trusted && made->varies;
+
+	if (is_dkms)
+		return run(job, ARGV("bash", dkms), &made->make, error);
+	if (made->ran_own_rules)
+		return run(job, ARGV("make", goal), &made->make, error);
+	return run(job, ARGV("make", "-C", make->kernel->build_dir, folder, "modules"), &made->make,
 		   error);
 }
 
-/* Cuts the paths of the kernel's headers down to "include/linux/fs.h". */
-static char *shorten_headers(const char *log)
+/* A makefile that names its own folder by an absolute path would build there. */
+static void redirect_own_folder(struct module_source *source, const char *work)
 {
-	g_autoptr(GRegex) regex = g_regex_new(
-		"(?<![^\\s])\\S*?/(?=(arch/\\w+/)?include/(linux|asm|asm-generic|uapi|net|generated)/)",
-		G_REGEX_RAW, 0, NULL);
+	g_autofree char *literal = g_regex_escape_string(source->dir, -1);
+	g_autofree char *pattern =
+		g_strdup_printf("(?:(?<![\\w./)}+-])|(?<=-I))%s(?![\\w.+-])", literal);
+	g_autofree char *copy = g_build_filename(work, source->place, NULL);
 
-	return g_regex_replace_literal(regex, log, -1, 0, "", 0, NULL) ?: g_strdup(log);
-}
-
-/* The compiler's messages with the user's paths for the copy's, and without make's backtrace. */
-static char *tidy_log(const struct module_source *source, const char *dir, const char *raw)
-{
-	g_autoptr(GRegex) noise = g_regex_new(
-		"^make(\\[\\d+\\])?: \\*\\*\\* \\[.*\\] Error \\d+\n|^make.*Waiting for unfinished.*\n",
-		G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-	g_autofree char *quiet = g_regex_replace_literal(noise, raw, -1, 0, "", 0, NULL);
-	bool is_folder = g_file_test(source->path, G_FILE_TEST_IS_DIR);
-	g_autofree char *shown = is_folder ? g_strdup(source->path) :
-					     g_path_get_dirname(source->path);
-	g_autofree char *to = g_build_filename(shown, "/", NULL);
-	g_autofree char *from = g_strconcat(dir, "/", NULL);
-	g_autofree char *brief = shorten_headers(quiet && *quiet ? quiet : raw);
-	GString *log = g_string_new(brief);
-
-	g_string_replace(log, from, g_str_equal(to, "./") ? "" : to, 0);
-	g_string_replace(log, dir, shown, 0);
-	return g_strchomp(g_string_free(log, FALSE));
-}
-
-/* The first error explains the rest, so a long log is quoted from just before it. */
-static char *quote_log(const char *log)
-{
-	g_auto(GStrv) lines = g_strsplit(log, "\n", -1);
-	guint count = g_strv_length(lines);
-	guint first = 0;
-	GString *quote = g_string_new(NULL);
-
-	while (first + QUOTED_LINES < count && !strstr(lines[first + 3], "error"))
-		first++;
-	for (guint i = first; i < MIN(count, first + QUOTED_LINES); i++)
-		g_string_append_printf(quote, "\n%.400s", lines[i]);
-	return g_string_free(quote, FALSE);
-}
-
-static bool is_result(const struct module_make *make, const char *path)
-{
-	bool is_command = g_str_has_suffix(path, ".o.cmd") && !g_str_has_suffix(path, ".mod.o.cmd");
-
-	return (g_str_has_suffix(path, ".ko") || (make->is_users && is_command)) &&
-	       !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
-}
-
-static bool collect(const struct module_make *make, const char *dir, const char *out,
-		    GError **error)
-{
-	g_autoptr(GPtrArray) names = fs_list_tree(dir, error);
-	bool has_module = false;
-
-	if (!names)
-		return false;
-	for (guint i = 0; i < names->len; i++) {
-		g_autofree char *from = g_build_filename(dir, names->pdata[i], NULL);
-		g_autofree char *name = g_path_get_basename(from);
-		g_autofree char *to = g_build_filename(out, name, NULL);
-
-		if (!is_result(make, from))
-			continue;
-		if (!fs_copy_file(from, to, error))
-			return false;
-		has_module |= g_str_has_suffix(name, ".ko");
-	}
-	return has_module ||
-	       fail(error, STATUS_FAILED,
-		    "building %s made no module\nList one in its Kbuild file or Makefile, as in `obj-m += name.o`.",
-		    make->source->path);
+	if (source->dir[1])
+		module_source_edit_makefiles(source, pattern, copy);
 }
 
 /* Makes WORK/modules stand for /lib/modules, with the guest's kernel as the only one. */
-static bool redirect_makefiles(const struct module_make *make, const char *work, GError **error)
+bool module_make_redirect(struct module_make *make, const char *work, GError **error)
 {
 	g_autofree char *modules = g_build_filename(work, "modules", NULL);
 	g_autofree char *build = g_build_filename(modules, make->kernel->release, "build", NULL);
+	g_autofree char *makefiles = module_source_makefiles(make->source);
 
+	make->looks_outside = module_plan_looks_outside(makefiles);
+	redirect_own_folder(make->source, work);
 	module_source_edit_makefiles(make->source, HOST_KERNEL_DIR, build);
 	module_source_edit_makefiles(make->source, HOST_MODULES_DIR, modules);
 	module_source_edit_makefiles(make->source, HOST_TOOL_DIR, "");
+	if (strstr(makefiles, EXTRA_SYMBOLS) || *users_variable(make, EXTRA_SYMBOLS))
+		module_source_extend_kbuild(make->source,
+					    "\n\ninclude $(MODLAB_TOOLS)/symbols.mk\n");
 	return fs_remove_tree(modules, error) &&
 	       fs_make_link(make->kernel->build_dir, build, error);
 }
 
-static bool prepare(const struct module_make *make, const char *work, GError **error)
+/*
+ * A module that is no longer listed must not be taken for a result. And without its output, modpost
+ * runs again, and so repeats which symbols are undefined.
+ */
+static void remove_results(const char *work)
 {
-	g_autofree char *extra = g_build_filename(work, "extra.symvers", NULL);
-	g_autofree char *own = g_build_filename(work, MODULE_SOURCE_DIR, "Module.symvers", NULL);
+	g_autofree char *tree = g_build_filename(work, MODULE_TREE, NULL);
+	g_autoptr(GPtrArray) names = fs_list_tree(tree, NULL);
 
-	/* Without its output, modpost runs again, and so repeats which symbols are undefined. */
-	return redirect_makefiles(make, work, error) &&
-	       module_source_copy(make->source, work, error) && fs_remove_tree(own, error) &&
-	       g_file_set_contents(extra, make->symvers ?: "", -1, error);
+	for (guint i = 0; names && i < names->len; i++) {
+		g_autofree char *path = g_build_filename(tree, names->pdata[i], NULL);
+
+		if (g_str_has_suffix(path, ".ko") || g_str_has_suffix(path, "/Module.symvers"))
+			unlink(path);
+	}
 }
 
 /* A killed compiler may leave half an object, and a patch cannot be applied twice. */
@@ -279,36 +243,15 @@ static bool is_reusable(const struct module_make *make, const struct process_res
 {
 	const char *dkms = module_source_text(make->source, "dkms.conf");
 
-	return result->status < 128 && !(dkms && strstr(dkms, "PATCH"));
+	return !make->options.sandbox && result->status < 128 && !(dkms && strstr(dkms, "PATCH"));
 }
 
-/* Fails if the build did for want of a tool or of room, for which the module is not to blame. */
-static bool check_host(const struct module_make *make, const char *log, GError **error)
-{
-	for (const char *const *tool = ARGV("make", make->kernel->compiler); *tool; tool++) {
-		g_autofree char *literal = g_regex_escape_string(*tool, -1);
-		g_autofree char *complaint =
-			g_strdup_printf("[ ']%s'?: ((command )?not found|No such file)", literal);
-		g_autofree char *path = g_find_program_in_path(*tool);
-
-		if (!path && matches(complaint, log))
-			return fail(
-				error, STATUS_UNTESTABLE,
-				"%s is not installed\nInstall it; modules for %s are built with it.",
-				*tool, make->kernel->release);
-	}
-	return make->options.sandbox || !strstr(log, "No space left on device") ||
-	       fail(error, STATUS_UNTESTABLE,
-		    "there is no room to build %s in %s\nMake room there, or point XDG_CACHE_HOME at another folder.",
-		    make->source->path, cache_root());
-}
-
-bool module_make(const struct module_make *make, const char *work, const char *out, char **log,
+bool module_make(const struct module_make *make, const char *work, struct module_made *made,
 		 GError **error)
 {
-	g_autofree char *dir = g_build_filename(work, MODULE_SOURCE_DIR, NULL);
-	g_auto(process_result) result = {};
-	g_autofree char *quote = NULL;
+	g_autofree char *extra = g_build_filename(work, "extra.symvers", NULL);
+	g_autofree char *dir = g_build_filename(work, make->source->place, NULL);
+	struct job job = { .make = make, .work = work, .dir = dir };
 
 	if (!makefile_of(make->source) && !module_source_text(make->source, "Kbuild") &&
 	    !module_source_text(make->source, "dkms.conf"))
@@ -316,23 +259,16 @@ bool module_make(const struct module_make *make, const char *work, const char *o
 			error, STATUS_USAGE,
 			"%s has no Kbuild file, Makefile or dkms.conf\nName the folder that has one, or a single .c file.",
 			make->source->path);
-	if (!prepare(make, work, error) || !run_build(make, work, &result, error))
+	if (!module_source_copy(make->source, work, error) ||
+	    !g_file_set_contents(extra, make->symvers ?: "", -1, error))
 		return false;
-	if (!make->options.sandbox && is_reusable(make, &result) &&
-	    !module_source_settle(make->source, work, error))
+	remove_results(work);
+	if (!run_build(&job, made, error))
 		return false;
+	return !is_reusable(make, &made->make) || module_source_settle(make->source, work, error);
+}
 
-	*log = tidy_log(make->source, dir, result.out->str);
-	if (!result.status)
-		return collect(make, dir, out, error);
-	if (!check_host(make, *log, error))
-		return false;
-	quote = quote_log(*log);
-	return fail(error, STATUS_FAILED, "%s does not build for %s%s:%s", make->source->path,
-		    make->kernel->release,
-		    result.timed_out ? " in the time allowed" :
-		    result.flooded || result.status == 128 + SIGPIPE ?
-				       " without flooding its output" :
-				       "",
-		    quote);
+void module_made_clear(struct module_made *made)
+{
+	process_result_clear(&made->make);
 }

@@ -3,6 +3,7 @@
 #ifndef MODLAB_KERNEL_MODULE_MAKE_H
 #define MODLAB_KERNEL_MODULE_MAKE_H
 
+#include "scripts/base/process.h"
 #include "scripts/kernel/module.h"
 #include "scripts/kernel/module_source.h"
 
@@ -11,14 +12,30 @@ struct module_make {
 	struct module_source *source;
 	struct module_options options;
 	const char *symvers; /* the text of a Module.symvers with other modules' exports, or NULL */
+	const char *const *variables; /* from module_env_named(), or NULL */
 	bool is_users; /* built for debugging, and with Kbuild's .NAME.o.cmd files as results */
+	bool looks_outside; /* set by module_make_redirect() */
 };
 
+struct module_made {
+	struct process_result make; /* with all messages in out */
+	bool ran_own_rules; /* rather than Kbuild alone */
+	bool varies; /* the same source and variables may give another result next time */
+};
+
+void module_made_clear(struct module_made *made);
+
+typedef struct module_made module_made;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(module_made, module_made_clear)
+
+/* Edits the makefiles of the source so that they build in @work, for the guest's kernel. Call once. */
+[[nodiscard]] bool module_make_redirect(struct module_make *make, const char *work, GError **error);
+
 /*
- * Builds in the folder @work, which may hold an earlier build, and leaves the .ko files in @out.
- * An undefined symbol is only a warning in @log.
+ * Builds in the folder @work, which may hold an earlier build. Fails only if make cannot be run.
+ * An undefined symbol is only a warning. @made must be zeroed, or hold an earlier result.
  */
-[[nodiscard]] bool module_make(const struct module_make *make, const char *work, const char *out,
-			       char **log, GError **error);
+[[nodiscard]] bool module_make(const struct module_make *make, const char *work,
+			       struct module_made *made, GError **error);
 
 #endif

@@ -12,7 +12,7 @@
 
 #include "scripts/base/compiler.h"
 #include "scripts/base/fs.h"
-#include "scripts/kernel/module_source.h"
+#include "scripts/kernel/module_path.h"
 
 #define WORK_BYTES "2147483648"
 #define TMP_BYTES "268435456"
@@ -40,33 +40,27 @@ static const char *const system_paths[] = {
  * What a compiler needs of the folder that it is installed under. The rest stays hidden, because
  * that folder may be someone's home.
  */
-#define COMPILER_PARTS                                                             \
-	"{*-linux{,-*}/,lib*/{gcc,clang,bfd-plugins}/,lib*/lib*.so.*,"             \
+#define COMPILER_PARTS                                                 \
+	"{*-linux{,-*}/,lib*/{gcc,clang,bfd-plugins}/,lib*/lib*.so.*," \
 	"bin/{*gcc*,*-linux-*,clang*,llvm-*,lld,ld,ld.*,as,ar,nm,obj{copy,dump}}}"
 
-static void show(GStrvBuilder *argv, const char *path)
+static void show(struct args *argv, const char *path)
 {
-	g_strv_builder_add_many(argv, "--ro-bind-try", path, path, NULL);
+	args_add(argv, "--ro-bind-try", path, path);
 }
 
 /* Headers reach sideways: within their cache entry, or within the /usr that they were put in. */
-static void show_kernel_dir(GStrvBuilder *argv, const char *dir)
+static void show_kernel_dir(struct args *argv, const char *dir)
 {
-	g_autofree char *path = g_strdup(dir);
-	char *end = strstr(path, "/usr/src/");
+	g_autofree char *path = cache_entry_dir(dir);
+	const char *src = strstr(dir, "/usr/src/");
 
-	if (g_str_has_prefix(path, cache_root())) {
-		end = strchr(path + strlen(cache_root()) + 1, '/');
-		end = end ? strchr(end + 1, '/') : NULL;
-	} else if (end) {
-		end += strlen("/usr");
-	}
-	if (end)
-		*end = '\0';
-	show(argv, path);
+	if (!path && src)
+		path = g_strndup(dir, src + strlen("/usr") - dir);
+	show(argv, path ?: dir);
 }
 
-static void show_kernel(GStrvBuilder *argv, const struct kernel *kernel)
+static void show_kernel(struct args *argv, const struct kernel *kernel)
 {
 	g_autofree char *source_link = g_build_filename(kernel->build_dir, "source", NULL);
 	const char *const dirs[] = { kernel->build_dir, kernel->output_dir, kernel->source_dir,
@@ -89,7 +83,7 @@ static bool is_system_path(const char *path)
 	return false;
 }
 
-static void show_compiler_parts(GStrvBuilder *argv, const char *home)
+static void show_compiler_parts(struct args *argv, const char *home)
 {
 	g_autofree char *pattern = g_build_filename(home, COMPILER_PARTS, NULL);
 	glob_t parts = {};
@@ -101,7 +95,7 @@ static void show_compiler_parts(GStrvBuilder *argv, const char *home)
 }
 
 /* The command may be a link or a wrapper script, with the real compiler somewhere else. */
-static void show_compiler(GStrvBuilder *argv, const char *command)
+static void show_compiler(struct args *argv, const char *command)
 {
 	const char *home = compiler_find(command)->home;
 	g_autofree char *program = g_find_program_in_path(command);
@@ -114,28 +108,37 @@ static void show_compiler(GStrvBuilder *argv, const char *command)
 		show(argv, program);
 }
 
-static char **sandbox_argv(const struct kernel *kernel, const char *work,
-			   const struct process *process)
+bool module_sandbox_shows_git(const struct module_source *source)
 {
-	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+	g_autofree char *path = g_build_filename(source->dir, ".git", NULL);
+
+	return source->uses_git && g_file_test(path, G_FILE_TEST_IS_DIR) &&
+	       !module_path_is_within(g_get_home_dir(), source->dir);
+}
+
+static void add_command(struct args *argv, const struct kernel *kernel,
+			const struct module_source *source, const char *work,
+			const struct process *process)
+{
 	g_autofree char *tools = fs_data_path("modules/tools");
 	g_autofree char *first = g_build_filename(tools, "sandboxed", NULL);
 
-	g_strv_builder_add_many(argv, "bwrap", "--unshare-all", "--die-with-parent",
-				"--new-session", "--cap-drop", "ALL", "--clearenv", "--setenv",
-				"PATH", "/usr/bin:/bin", "--proc", "/proc", "--dev", "/dev",
-				"--remount-ro", "/dev", "--size", TMP_BYTES, "--tmpfs", "/tmp",
-				NULL);
+	args_add(argv, "bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop",
+		 "ALL", "--clearenv", "--setenv", "PATH", "/usr/bin:/bin", "--proc", "/proc",
+		 "--dev", "/dev", "--remount-ro", "/dev", "--size", TMP_BYTES, "--tmpfs", "/tmp");
 	for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++)
 		show(argv, system_paths[i]);
 	show(argv, tools);
+	if (module_sandbox_shows_git(source))
+		show(argv, source->dir);
 	show_compiler(argv, kernel->compiler);
+	/* A makefile may compile a program that generates sources. */
+	if (!g_str_equal(kernel->compiler, "gcc") && module_source_text(source, "Makefile"))
+		show_compiler(argv, "gcc");
 	show_kernel(argv, kernel);
-	g_strv_builder_add_many(argv, "--ro-bind", work, "/source", "--size", WORK_BYTES, "--tmpfs",
-				work, "--remount-ro", "/proc", "--remount-ro", "/", first, work,
-				process->cwd, NULL);
-	g_strv_builder_addv(argv, (const char **)process->argv);
-	return g_strv_builder_end(argv);
+	args_add(argv, "--ro-bind", work, "/source", "--size", WORK_BYTES, "--tmpfs", work,
+		 "--remount-ro", "/proc", "--remount-ro", "/", first, work, process->cwd);
+	args_add_all(argv, process->argv);
 }
 
 /* The archive is as untrusted as the Makefile, so only the last part of each name is used. */
@@ -148,7 +151,7 @@ static bool unpack_file(struct archive *reader, struct archive_entry *entry, con
 	int fd;
 
 	if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_sparse_count(entry) ||
-	    !g_str_has_suffix(name, ".ko"))
+	    !(g_str_has_suffix(name, ".ko") || g_str_has_suffix(name, ".mod")))
 		return true;
 	fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_TRUNC, 0644);
 	if (fd < 0)
@@ -191,17 +194,17 @@ static bool unpack(const GString *tar, const char *dir, GError **error)
 	return ok;
 }
 
-bool module_sandbox_run(const struct kernel *kernel, const char *work,
-			const struct process *process, struct process_result *result,
-			GError **error)
+bool module_sandbox_run(const struct kernel *kernel, const struct module_source *source,
+			const char *work, const struct process *process,
+			struct process_result *result, GError **error)
 {
-	g_auto(GStrv) argv = sandbox_argv(kernel, work, process);
-	const struct process confined = { .argv = (const char *const *)argv,
-					  .timeout_s = process->timeout_s,
-					  .output_limit = RESULT_BYTES };
+	struct process confined = { .timeout_s = process->timeout_s, .output_limit = RESULT_BYTES };
+	g_auto(args) argv = {};
 	const char *greeting;
 	bool ok;
 
+	add_command(&argv, kernel, source, work, process);
+	confined.argv = argv.words;
 	if (!process_run(&confined, result, NULL))
 		return fail(error, STATUS_UNTESTABLE,
 			    "the build sandbox cannot start: bwrap is missing\n" CURE);

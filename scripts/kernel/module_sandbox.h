@@ -5,13 +5,18 @@
 
 #include "scripts/base/process.h"
 #include "scripts/kernel/kernel.h"
+#include "scripts/kernel/module_source.h"
+
+/* Whether the sandbox shows the folder of @source itself, read-only, so that git can read it. */
+bool module_sandbox_shows_git(const struct module_source *source);
 
 /*
  * As process_run() with merge_stderr, but with no network and with limits on memory and output.
  * The program sees the system's programs, @kernel's headers and a copy of @work in memory. Of what
- * it makes there, the .ko files are brought back, to the top of its cwd.
+ * it makes there, the .ko and .mod files are brought back, to the top of its cwd.
  */
-[[nodiscard]] bool module_sandbox_run(const struct kernel *kernel, const char *work,
+[[nodiscard]] bool module_sandbox_run(const struct kernel *kernel,
+				      const struct module_source *source, const char *work,
 				      const struct process *process, struct process_result *result,
 				      GError **error);
 

@@ -3,22 +3,35 @@
 #ifndef MODLAB_KERNEL_MODULE_SOURCE_H
 #define MODLAB_KERNEL_MODULE_SOURCE_H
 
+#include <time.h>
+
 #include "scripts/base/error.h"
 
-/* Where the source's own folder lies in a copy: deep enough for headers in "../../..". */
-#define MODULE_SOURCE_DIR "tree/up/up/src"
+/* With a slash before it, this stands for the source's folder in the files of a result. */
+#define MODULE_SOURCE_DIR "module-source"
+
+/* The folder of a workspace that stands for the host's root. */
+#define MODULE_TREE "tree"
 
 struct source_file {
 	char *data; /* NUL-terminated */
 	size_t size;
 	bool executable;
+	struct timespec modified;
 };
 
 struct module_source {
 	char *path; /* as the user gave it */
 	char *dir; /* the folder, or that of a single file; absolute */
-	bool confined; /* not trusted to name files outside its folder, headers excepted */
-	GTree *files; /* of struct source_file, by path in the copy */
+	char *place; /* where the copy of that folder lies in a workspace */
+	bool confined; /* not trusted to name any file that it likes */
+	bool uses_git; /* a makefile or script mentions it */
+	/*
+	 * Each struct source_file, by its name relative to @dir. A file with an absolute name is
+	 * read where it lies, and is here only to count in the key.
+	 */
+	GTree *files;
+	GPtrArray *left_out; /* what plain make would see and this build does not, in words */
 	size_t size;
 	unsigned int c_files;
 	unsigned int folders;
@@ -39,16 +52,27 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(module_source, module_source_free)
 /* The content of a file, named relative to the source's folder; NULL if there is none. */
 const char *module_source_text(const struct module_source *source, const char *name);
 
+/* The makefiles and dkms.conf as one text, without comments and with continued lines joined. */
+char *module_source_makefiles(const struct module_source *source);
+
 /* Replaces each match of @pattern in the makefiles and in dkms.conf. */
 void module_source_edit_makefiles(struct module_source *source, const char *pattern,
 				  const char *replacement);
 
-/* The other C files in the folder of @file that export one of @symbols, which are comma-separated. */
-GPtrArray *module_source_exporters(const char *file, const char *symbols);
+/* Appends @text to each file that Kbuild may read: those named Kbuild or Makefile. */
+void module_source_extend_kbuild(struct module_source *source, const char *text);
 
-/* Whether @path is @dir or lies below it, going by their text alone. */
-bool module_path_is_within(const char *path, const char *dir);
+/* Adds @what to the list of things that are left out, unless it is there already. */
+void module_source_leave_out(struct module_source *source, const char *what);
 
 void module_source_add_to_key(const struct module_source *source, GChecksum *key);
+
+/* For module_reference.c. A @name is relative to the source's folder, or absolute. */
+[[nodiscard]] bool module_source_add_file(struct module_source *source, const char *name,
+					  GError **error);
+
+/* Adds the files whose names end in @suffix, down to @depth levels below the folder @name. */
+[[nodiscard]] bool module_source_add_folder(struct module_source *source, const char *name,
+					    const char *suffix, unsigned int depth, GError **error);
 
 #endif

@@ -3,56 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "scripts/kernel/module.h"
-#include "scripts/ko/ko.h"
-#include "selftests/host/lib/testing.h"
-
-#define TAGGED(tag) \
-	"#include <linux/module.h>\nMODULE_LICENSE(\"GPL\");\nMODULE_DESCRIPTION(" tag ");\n"
-#define PLAIN TAGGED("\"plain\"")
-#define CALL_KBUILD "\t$(MAKE) -C /lib/modules/$(shell uname -r)/build M=$(PWD)"
-
-static struct kernel *guest_kernel;
-static const struct module_options confined = { .sandbox = true };
-
-static struct module_build *build(const char *name, const struct module_options *options)
-{
-	g_autoptr(GError) error = NULL;
-	struct module_build *built =
-		module_build(guest_kernel, scratch_path(name), options, &error);
-
-	g_assert_no_error(error);
-	return built;
-}
-
-/* Returns the message. */
-static char *fail_to_build(const char *name, const struct module_options *options,
-			   enum status status)
-{
-	g_autoptr(GError) error = NULL;
-
-	g_assert_null(module_build(guest_kernel, scratch_path(name), options, &error));
-	g_assert_error(error, MODLAB_ERROR, (int)status);
-	return g_strdup(error->message);
-}
-
-static void assert_tag(const struct module_build *built, const char *key, const char *start)
-{
-	g_autoptr(ko_file) ko = NULL;
-
-	g_assert_cmpuint(built->files->len, ==, 1);
-	ko = ko_open(built->files->pdata[0], NULL);
-	assert_contains(ko_modinfo(ko, key) ?: "", start);
-}
-
-static void assert_builds(const char *name, const struct module_options *options,
-			  const char *description)
-{
-	g_autoptr(built_modules) built = build(name, options);
-
-	assert_tag(built, "description", description);
-	assert_tag(built, "vermagic", guest_kernel->release);
-}
+#include "selftests/host/lib/building.h"
 
 static void test_awkward_path(void)
 {
@@ -87,24 +38,22 @@ static void test_own_rules(void)
 
 static void test_variable_for_kbuild(const void *recipe)
 {
-	g_autofree char *unique = g_uuid_string_random();
 	g_autofree char *makefile =
 		g_strconcat("obj-m += one.o\nccflags-y := -DGIVEN='\"$(WORD)\"'\nall:\n", recipe,
 			    "\n", NULL);
 
 	scratch_file("lab/one.c", TAGGED("GIVEN"));
-	scratch_file("lab/unique", unique);
+	make_unique("lab");
 	scratch_file("lab/Makefile", makefile);
 	assert_builds("lab", NULL, "given");
 }
 
 static void test_variable_in_an_included_file(const void *options)
 {
-	g_autofree char *unique = g_uuid_string_random();
 	g_autoptr(GPtrArray) names = NULL;
 
 	scratch_file("lab/one.c", PLAIN);
-	scratch_file("lab/unique", unique);
+	make_unique("lab");
 	scratch_file("lab/Kbuild", "obj-$(CONFIG_ONE) += one.o\n");
 	scratch_file("lab/flags.mk", "FLAGS = $(foreach name,ONE TWO,CONFIG_$(name)=m)\n");
 	scratch_file("lab/Makefile", "include flags.mk\nall:\n" CALL_KBUILD " $(FLAGS) modules\n");
@@ -171,56 +120,104 @@ static void test_circle_of_links(void)
 }
 
 /* The module is not to blame, so the status is not that of a compile error. */
-static void test_missing_tool(const void *pattern)
+static void test_missing_make(void)
 {
-	g_autofree char *script =
-		g_strconcat("mkdir bin; ln -s /usr/bin/* bin; rm bin/", pattern, NULL);
-	g_autofree char *unique = g_uuid_string_random();
 	g_autofree char *path = g_strdup(g_getenv("PATH"));
 	g_autofree char *message = NULL;
 
-	assert_status(shell_run(script), 0);
+	assert_status(shell_run("mkdir bin; ln -s /usr/bin/* bin; rm bin/make"), 0);
 	scratch_file("one.c", PLAIN);
-	scratch_file("unique.h", unique);
+	make_unique(".");
 	g_setenv("PATH", scratch_path("bin"), TRUE);
 	message = fail_to_build("one.c", NULL, STATUS_UNTESTABLE);
 	g_setenv("PATH", path, TRUE);
-	assert_contains(message, "is not installed");
+	assert_contains(message, "make is not installed");
 }
 
-/* Where the module of a Makefile that compiles nothing is kept, with bin/ first on PATH. */
-static char *result_with_own_tools(const char *make_arg)
+/* Builds with the command @compiler in the place of the kernel's own. */
+static struct module_build *build_with(const char *compiler, const char *name,
+				       const struct module_options *options, GError **error)
 {
-	const struct kernel_request request = { .arch = guest_kernel->arch, .jobs = 1 };
-	g_autofree char *usual = g_strdup(g_getenv("PATH"));
-	g_autofree char *path = g_strjoin(":", scratch_path("bin"), usual, NULL);
-	g_autoptr(built_modules) built = NULL;
-	g_autoptr(kernel) opened = NULL;
+	g_autofree char *argument = g_strconcat("CC=", compiler, NULL);
+	struct kernel other = *guest_kernel;
 
-	g_setenv("PATH", path, TRUE);
-	opened = kernel_open(&request, NULL);
-	g_strfreev(opened->make_args);
-	opened->make_args = g_strdupv((char **)ARGV(make_arg));
-	built = module_build(opened, scratch_path("lab"), NULL, NULL);
-	g_setenv("PATH", usual, TRUE);
-	return g_strdup(built->files->pdata[0]);
+	other.compiler = (char *)compiler;
+	other.make_args = (char **)ARGV(argument);
+	return module_build(&other, scratch_path(name), options, error);
+}
+
+static const char *write_compiler(const char *name, const char *script)
+{
+	g_autofree char *text = g_strconcat("#!/bin/sh\n", script, "\n", NULL);
+	const char *path = scratch_file(name, text);
+
+	chmod(path, 0755);
+	return path;
+}
+
+static void test_missing_compiler(void)
+{
+	g_autoptr(GError) error = NULL;
+
+	scratch_file("one.c", PLAIN);
+	g_assert_null(build_with(scratch_path("gone-gcc"), "one.c", NULL, &error));
+	g_assert_error(error, MODLAB_ERROR, STATUS_UNTESTABLE);
+	assert_contains(error->message, "gone-gcc is not installed");
+}
+
+static void test_broken_compiler(const void *options)
+{
+	const char *compiler = write_compiler("gcc", "echo 'cannot execute cc1' >&2; exit 1");
+	g_autoptr(GError) error = NULL;
+
+	scratch_file("lab/one.c", PLAIN);
+	g_assert_null(build_with(compiler, "lab/one.c", options, &error));
+	g_assert_error(error, MODLAB_ERROR, STATUS_UNTESTABLE);
+	assert_contains(error->message, "not even modlab's own");
+	assert_contains(error->message, "cannot execute cc1");
+}
+
+/* The wrapper and the real compiler lie in a home folder, of which the rest must stay hidden. */
+static void test_sandbox_shows_compiler(void)
+{
+	const char *real = write_compiler("home/libexec/gcc/cc1", "echo the real compiler ran");
+	g_autofree char *script =
+		g_strdup_printf("[ \"$1\" != '-###' ] || { echo ' %s -E' >&2; exit; }; exec %s",
+				real, real);
+	const char *wrapper = write_compiler("home/wrappers/gcc", script);
+	g_autofree char *makefile = g_strdup_printf("all:\n\t$(CC); cat %s; false\n",
+						    scratch_file("home/bin/notes", "a secret"));
+	g_autoptr(GError) error = NULL;
+
+	scratch_file("lab/Makefile", makefile);
+	g_assert_null(build_with(wrapper, "lab", &confined, &error));
+	assert_contains(error->message, "the real compiler ran");
+	assert_lacks(error->message, "a secret");
+}
+
+/* Whether make had to run for a module, with the compiler bin/@name. */
+static bool is_built_anew_with(const char *name, const char *make_arg)
+{
+	g_autofree char *compiler = g_build_filename(scratch_dir(), "bin", name, NULL);
+	g_autoptr(built_modules) built = NULL;
+	struct kernel other = *guest_kernel;
+
+	other.compiler = compiler;
+	other.make_args = (char **)ARGV(make_arg);
+	built = module_build(&other, scratch_path("lab"), &confined, NULL);
+	return built->log;
 }
 
 static void test_toolchain_is_in_the_key(void)
 {
-	const char *name = "bin/gcc";
-	g_autofree char *first = NULL, *again = NULL, *other = NULL, *upgraded = NULL;
-
 	scratch_file("lab/Makefile", "all:\n\ttouch one.ko\n");
-	chmod(scratch_file(name, "old"), 0755);
-	first = result_with_own_tools(NULL);
-	again = result_with_own_tools(NULL);
-	other = result_with_own_tools("LLVM=1");
-	chmod(scratch_file(name, "newer"), 0755);
-	upgraded = result_with_own_tools(NULL);
-	g_assert_cmpstr(again, ==, first);
-	g_assert_cmpstr(other, !=, first);
-	g_assert_cmpstr(upgraded, !=, first);
+	make_unique("lab");
+	write_compiler("bin/old", "echo 'gcc version 1' >&2");
+	write_compiler("bin/new", "echo 'gcc version 2' >&2");
+	g_assert_true(is_built_anew_with("old", NULL));
+	g_assert_false(is_built_anew_with("old", NULL));
+	g_assert_true(is_built_anew_with("old", "LLVM=1"));
+	g_assert_true(is_built_anew_with("new", NULL));
 }
 
 static void test_dkms(void)
@@ -264,10 +261,9 @@ static void test_edit(void)
 
 static void test_module_taken_off_the_list(void)
 {
-	g_autofree char *unique = g_uuid_string_random();
 	g_autoptr(built_modules) both = NULL;
 
-	scratch_file("lab/unique", unique);
+	make_unique("lab");
 	scratch_file("lab/one.c", PLAIN);
 	scratch_file("lab/two.c", PLAIN);
 	scratch_file("lab/Kbuild", "obj-m := one.o two.o\n");
@@ -376,10 +372,9 @@ static void test_sandbox_cannot_start(void)
 
 static void test_sandbox_hard_links(void)
 {
-	g_autofree char *unique = g_uuid_string_random();
 	g_autoptr(built_modules) built = NULL;
 
-	scratch_file("lab/unique", unique);
+	make_unique("lab");
 	scratch_file("lab/Makefile", "all:\n\techo module >one.ko; ln one.ko two.ko\n");
 	built = build("lab", &confined);
 	g_assert_cmpuint(built->files->len, ==, 2);
@@ -388,7 +383,6 @@ static void test_sandbox_hard_links(void)
 /* Builds in the C locale, with a bwrap that only runs @archiver among two modules. */
 static struct module_build *build_from_archive(const char *archiver, GError **error)
 {
-	g_autofree char *unique = g_uuid_string_random();
 	g_autofree char *usual = g_strdup(g_getenv("PATH"));
 	g_autofree char *path = g_strjoin(":", scratch_path("bin"), usual, NULL);
 	g_autofree char *script =
@@ -396,7 +390,7 @@ static struct module_build *build_from_archive(const char *archiver, GError **er
 			    archiver, NULL);
 	struct module_build *built;
 
-	scratch_file("lab/unique", unique);
+	make_unique("lab");
 	scratch_file("lab/Makefile", "all:\n");
 	scratch_file("bin/one.ko", "module");
 	scratch_file("bin/\u00fcbung/two.ko", "module");
@@ -427,13 +421,7 @@ static void test_sandbox_archive_cut_short(void)
 
 int main(int argc, char **argv)
 {
-	const struct kernel_request request = { .arch = arch_find(NULL, NULL), .jobs = 1 };
-	g_autoptr(GError) error = NULL;
-	int status;
-
 	g_test_init(&argc, &argv, NULL);
-	guest_kernel = kernel_open(&request, &error);
-	g_assert_no_error(error);
 	g_test_add_func("/module/awkward-path", test_awkward_path);
 	g_test_add_func("/module/student-makefile", test_student_makefile);
 	g_test_add_func("/module/own-rules", test_own_rules);
@@ -457,8 +445,11 @@ int main(int argc, char **argv)
 	g_test_add_func("/module/references-in-a-makefile", test_references_in_a_makefile);
 	g_test_add_func("/module/headers-by-absolute-path", test_headers_by_absolute_path);
 	g_test_add_func("/module/circle-of-links", test_circle_of_links);
-	g_test_add_data_func("/module/missing/make", "make", test_missing_tool);
-	g_test_add_data_func("/module/missing/compiler", "*gcc*", test_missing_tool);
+	g_test_add_func("/module/missing/make", test_missing_make);
+	g_test_add_func("/module/missing/compiler", test_missing_compiler);
+	g_test_add_data_func("/module/broken-compiler", NULL, test_broken_compiler);
+	g_test_add_data_func("/sandbox/broken-compiler", &confined, test_broken_compiler);
+	g_test_add_func("/sandbox/shows-compiler", test_sandbox_shows_compiler);
 	g_test_add_func("/module/full-disk", test_full_disk);
 	g_test_add_func("/module/toolchain-is-in-the-key", test_toolchain_is_in_the_key);
 	g_test_add_func("/module/dkms", test_dkms);
@@ -476,7 +467,5 @@ int main(int argc, char **argv)
 	g_test_add_func("/sandbox/archive-cut-short", test_sandbox_archive_cut_short);
 	if (g_test_slow())
 		g_test_add_func("/module/taken-off-the-list", test_module_taken_off_the_list);
-	status = g_test_run();
-	kernel_close(guest_kernel);
-	return status;
+	return run_building_tests();
 }

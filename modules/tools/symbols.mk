@@ -1,0 +1,13 @@
+# SPDX-License-Identifier: GPL-2.0
+# Ends each Kbuild file of a source that uses KBUILD_EXTRA_SYMBOLS. Only the lists that this build
+# has made or brought along are for the guest's kernel. modlab is told of the others, so that it
+# can build their modules and put the exports in extra.symvers.
+
+ifneq ($(filter %/Makefile.modpost,$(MAKEFILE_LIST)),)
+modlab-ours := $(MODLAB_WORK)/extra.symvers
+modlab-named := $(filter-out $(modlab-ours),$(abspath $(KBUILD_EXTRA_SYMBOLS)))
+modlab-copies := $(MODLAB_WORK)/% $(realpath $(MODLAB_WORK))/%
+modlab-usable := $(wildcard $(filter $(modlab-copies),$(modlab-named)))
+$(foreach list,$(filter-out $(modlab-usable),$(modlab-named)),$(info modlab: symbol list $(list)))
+override KBUILD_EXTRA_SYMBOLS := $(modlab-usable) $(modlab-ours)
+endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 constexpr guint MAX_BRIEF_LINES = 36;
+constexpr size_t FLOOD_SIZE = 32 << 10;
 
 /* Registers, guessed frames, and what is the same in every report. */
 #define NOISE                                                                                                                     \
@@ -26,6 +27,30 @@ char *klog_plain(const char *log)
 	g_string_replace(plain, "\\x0a", "\n", 0);
 	g_string_replace(plain, "\\x09", "\t", 0);
 	return g_string_free(plain, FALSE);
+}
+
+unsigned int klog_count_reports(const char *log, enum splat_kind kinds)
+{
+	unsigned int count = 0;
+
+	splat_for_each(splat, log, kinds)
+		count++;
+	return count;
+}
+
+bool klog_is_flood(const char *records)
+{
+	return strnlen(records, FLOOD_SIZE) == FLOOD_SIZE;
+}
+
+char *klog_fullest(const char *records, const char *console)
+{
+	unsigned int on_console = klog_count_reports(console, SPLAT_ANY);
+	g_autofree char *plain = klog_plain(records);
+
+	if (on_console && on_console > klog_count_reports(plain, SPLAT_ANY))
+		return klog_plain(console);
+	return g_steal_pointer(&plain);
 }
 
 GPtrArray *klog_brief(const struct splat *splat)

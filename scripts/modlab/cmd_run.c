@@ -7,12 +7,16 @@
 #include "scripts/base/fs.h"
 #include "scripts/base/text.h"
 #include "scripts/kernel/stage.h"
+#include "scripts/klog/log.h"
 #include "scripts/lab/lab.h"
 #include "scripts/lab/plug.h"
 #include "scripts/modlab/command.h"
 #include "scripts/modlab/explaining.h"
+#include "scripts/modlab/view/splats.h"
 
 #define USUAL_TIMEOUT_S 300
+
+#define TAINTED_BY_WARNING "[ $(($(cat /proc/sys/kernel/tainted) & 512)) != 0 ]"
 
 static char *console_file;
 
@@ -32,6 +36,39 @@ static void pass_output(int fd, const char *bytes, size_t size, void *data)
 		output->write_errno = errno;
 }
 
+/* A module that is built in has run before the command. */
+static char *log_of_run(struct vm *guest, const struct vm_result *result, bool with_boot)
+{
+	const char *console = vm_console(guest);
+	size_t size = with_boot ? strlen(console) : 0;
+	g_autofree char *boot = g_strndup(console, size - MIN(size, result->console->len));
+	g_autofree char *before = klog_plain(boot);
+	g_autofree char *during = klog_fullest(result->log->str, result->console->str);
+
+	return g_strconcat(before, during, NULL);
+}
+
+/* Prints the kernel's reports, but for those that @shown quotes. Returns whether there was a fault. */
+static bool show_reports(struct vm *guest, const struct options *options,
+			 const struct vm_result *result, bool was_starved, const char *shown)
+{
+	const char *const *builtin = options->kernel.builtin_dirs;
+	g_autofree char *log = log_of_run(guest, result, builtin && *builtin);
+
+	splats_print(stderr, log, shown);
+	/* A busy host makes the kernel report stalls. */
+	if (klog_count_reports(log, was_starved ? SPLAT_ANY & ~SPLAT_STALL : SPLAT_ANY))
+		return true;
+	/* With the console turned down as well, only the taint tells of an overwritten warning. */
+	if (result->end != VM_EXITED || !klog_is_flood(result->log->str) ||
+	    klog_count_reports(vm_console(guest), SPLAT_ANY) || klog_count_reports(log, SPLAT_ANY))
+		return false;
+	if (!vm_shell(guest, TAINTED_BY_WARNING, NULL, NULL))
+		return false;
+	splats_print_lost(stderr);
+	return true;
+}
+
 static int run_in(struct vm *guest, const struct options *options, char **args, GError **error)
 {
 	g_auto(vm_result) result = {};
@@ -41,10 +78,13 @@ static int run_in(struct vm *guest, const struct options *options, char **args, 
 		.cwd = STAGE_DIR,
 		.timeout_s = options_timeout(options, USUAL_TIMEOUT_S),
 		.forward_stdin = true,
+		.collect_log = true,
 		.on_output = pass_output,
 		.on_request = plug_request,
 		.data = &output,
 	};
+	gint64 start_us = g_get_monotonic_time(), usable_start_us = vm_time_us(guest);
+	bool was_starved, has_fault;
 
 	if (vm_exec(guest, &command, &result)) {
 		errno = output.write_errno;
@@ -57,6 +97,12 @@ static int run_in(struct vm *guest, const struct options *options, char **args, 
 	} else {
 		vm_fail(guest, &result, error);
 	}
+	was_starved = 2 * (vm_time_us(guest) - usable_start_us) < g_get_monotonic_time() - start_us;
+	has_fault =
+		show_reports(guest, options, &result, was_starved, *error ? (*error)->message : "");
+	if (has_fault && !result.status && !*error)
+		fail(error, STATUS_FAILED,
+		     "the command succeeded, but the kernel reported a fault");
 	return result.status;
 }
 

@@ -69,6 +69,26 @@ static struct site *find_site(unsigned long address, unsigned long api, unsigned
 	return site;
 }
 
+static struct site *get_site(unsigned long address, unsigned long api, unsigned long caller)
+{
+	unsigned long flags;
+	struct site *site;
+
+	raw_spin_lock_irqsave(&ledger_lock, flags);
+	site = find_site(address, api, caller);
+	raw_spin_unlock_irqrestore(&ledger_lock, flags);
+	if (!site)
+		watch_note("full\n");
+	return site;
+}
+
+struct site *ledger_direct_site(unsigned long caller, unsigned long api)
+{
+	if (!is_watched((void *)caller) || watch.exited)
+		return NULL;
+	return get_site(caller - 1, api, caller);
+}
+
 static bool is_init_caller(unsigned long frame)
 {
 	return in_task() && current == watch.in_init && frame >= init_caller[0] &&
@@ -86,7 +106,7 @@ struct site *ledger_site(unsigned long caller)
 	/* What an interrupt does is not the doing of the code that it interrupted. */
 	count = filter_irq_stacks(frames, stack_trace_save(frames, MAX_FRAMES, 1));
 	for (unsigned int i = 1; i < count; i++) {
-		unsigned long address, flags;
+		unsigned long address;
 
 		/* A return address less one lies in the call. */
 		if (is_watched((void *)frames[i]))
@@ -97,11 +117,7 @@ struct site *ledger_site(unsigned long caller)
 		else
 			continue;
 
-		raw_spin_lock_irqsave(&ledger_lock, flags);
-		site = find_site(address, frames[i - 1], caller);
-		raw_spin_unlock_irqrestore(&ledger_lock, flags);
-		if (!site)
-			watch_note("full\n");
+		site = get_site(address, frames[i - 1], caller);
 		if (!site || !site->is_wrapper)
 			break;
 	}

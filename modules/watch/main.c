@@ -48,7 +48,7 @@ static void arrive(struct module *module)
 	notes_length = 0;
 	notes[0] = '\0';
 	raw_spin_unlock_irq(&notes_lock);
-	hooks_forget_references();
+	events_forget_references();
 	watch.loads++;
 	watch.init_ran = false;
 	watch.exited = false;
@@ -92,29 +92,37 @@ static struct notifier_block module_notifier = {
 	.priority = INT_MIN,
 };
 
-static bool has_watched_pointer(const void *table, size_t size)
+/* The first method in a table of operations that is the module's, or else the table, or NULL. */
+static const void *find_watched(const void *table, size_t size)
 {
 	for (const void *const *word = table; (const void *)word < table + size; word++)
 		if (is_watched(*word))
-			return true;
-	return is_watched(table);
+			return *word;
+	return is_watched(table) ? table : NULL;
 }
 
 /* Succeeds if using the open file @fd would lead straight into the module. */
 static int check_served(unsigned int fd)
 {
 	struct file *file = fget(fd);
-	bool served;
+	const void *entrance;
 
 	if (!file)
 		return -EBADF;
-	served = has_watched_pointer(file->f_op, sizeof(*file->f_op));
+	entrance = find_watched(file->f_op, sizeof(*file->f_op));
 #ifdef CONFIG_BLOCK
-	if (S_ISBLK(file_inode(file)->i_mode))
-		served = is_watched(I_BDEV(file->f_mapping->host)->bd_disk->fops);
+	if (S_ISBLK(file_inode(file)->i_mode)) {
+		const struct gendisk *disk = I_BDEV(file->f_mapping->host)->bd_disk;
+
+		entrance = is_watched(disk->fops) ? find_watched(disk->fops, sizeof(*disk->fops)) :
+						    NULL;
+	}
 #endif
 	fput(file);
-	return served ? 0 : -ENOENT;
+	if (!entrance)
+		return -ENOENT;
+	watch_note("served\t%pS\n", entrance);
+	return 0;
 }
 
 static int obey(const char *order, const char *argument)
@@ -160,7 +168,9 @@ static ssize_t watch_write(struct file *file, const char __user *from, size_t si
 static int watch_show(struct seq_file *out, void *unused)
 {
 	seq_puts(out, notes);
-	hooks_show_references(out);
+	events_show_missing(out);
+	calls_show_missing(out);
+	events_show_references(out);
 	if (READ_ONCE(parked)) {
 		seq_printf(out, "parked\t%u\n", watch.loads);
 		survey_show(out);
@@ -195,9 +205,15 @@ static const struct proc_ops watch_ops = {
 /* There is no unwinding and no exit: a guest in which this fails is thrown away. */
 static int __init watch_init(void)
 {
+	int err = ledger_init();
+
+	if (err)
+		return err;
 	if (!proc_create("modlab_watch", 0600, NULL, &watch_ops))
 		return -ENOMEM;
-	return ledger_init() ?: hooks_init() ?: register_module_notifier(&module_notifier);
+	events_attach();
+	calls_attach();
+	return register_module_notifier(&module_notifier);
 }
 module_init(watch_init);
 

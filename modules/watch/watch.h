@@ -84,6 +84,9 @@ int ledger_init(void);
 /* The module's innermost frame on the current stack, or NULL. */
 struct site *ledger_site(unsigned long caller);
 
+/* The site of a call to @api that returns to @caller, or NULL unless that is in the module. */
+struct site *ledger_direct_site(unsigned long caller, unsigned long api);
+
 void ledger_add(enum entry_kind kind, const void *address, size_t size, void *function,
 		struct site *site);
 bool ledger_has(enum entry_kind kind, const void *address, const void *function);
@@ -93,11 +96,45 @@ void ledger_remove(enum entry_kind kind, const void *address);
 void ledger_for_each(void (*visit)(const struct entry *entry, void *data), void *data);
 void ledger_for_each_site(void (*visit)(struct site *site, void *data), void *data);
 
-/* hooks.c: the tracepoints and kprobes that fill the ledger. */
+/* A tracepoint or a function of the kernel's that the watcher listens at. */
+struct hook {
+	const char *name;
+	bool fits; /* this kernel's headers give it the type that its handler assumes */
+	bool is_vital; /* without it, findings would be wrong, and not just missed */
+	int error; /* from attaching it */
+};
 
-int hooks_init(void);
-void hooks_forget_references(void);
-void hooks_show_references(struct seq_file *out);
+static inline void hook_show_missing(const struct hook *hook, struct seq_file *out)
+{
+	if (hook->error)
+		seq_printf(out, "unhooked\t%s\t%d\t%d\n", hook->name, -hook->error, hook->is_vital);
+}
+
+/* events.c: tracepoints. */
+
+void events_attach(void);
+void events_show_missing(struct seq_file *out);
+void events_forget_references(void);
+void events_show_references(struct seq_file *out);
+
+/* @site is NULL if the allocation is not the module's doing. */
+void events_allocated(enum entry_kind kind, const void *address, size_t size, struct site *site);
+
+/* The kernel will call @function with @object. That matters if either is the module's. */
+void events_armed(enum entry_kind kind, const void *object, void *function);
+
+/* calls.c: kprobes. */
+
+void calls_attach(void);
+void calls_show_missing(struct seq_file *out);
+
+/* drivers.c */
+
+struct device;
+struct device_driver;
+
+void drivers_note_registered(struct device_driver *driver);
+void drivers_note_probed(struct device_driver *driver, const struct device *device, int error);
 
 /* survey.c: what is left. */
 

@@ -132,17 +132,15 @@ static struct vm *boot(const struct life *life, enum life_guest kind, GError **e
 	return g_steal_pointer(&guest);
 }
 
-/* The strings are the submission's. */
-static GPtrArray *sibling_names(const struct check_task *task)
+static GPtrArray *siblings_of(const struct check_task *task)
 {
 	const GPtrArray *modules = task->submission->modules;
-	GPtrArray *names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+	GPtrArray *siblings = g_ptr_array_new();
 
 	for (guint i = 0; i < modules->len; i++)
 		if (modules->pdata[i] != task->module)
-			g_ptr_array_add(names,
-					(char *)((const struct ko *)modules->pdata[i])->name);
-	return names;
+			g_ptr_array_add(siblings, modules->pdata[i]);
+	return siblings;
 }
 
 static bool check_life(struct check_task *task, GError **error)
@@ -150,12 +148,13 @@ static bool check_life(struct check_task *task, GError **error)
 	const struct batch *batch = task->batch;
 	const struct submission *submission = task->submission;
 	g_autoptr(GPtrArray) files = submission_files(submission);
-	g_autoptr(GPtrArray) siblings = sibling_names(task);
+	g_autoptr(GPtrArray) siblings = siblings_of(task);
 	unsigned int usual_timeout_s = kernel_config(batch->kernel, "KASAN") ? KASAN_TIMEOUT_S :
 									       USUAL_TIMEOUT_S;
 	const struct subject subject = {
 		.kernel = batch->kernel,
 		.ko = task->module,
+		.siblings = siblings,
 		.source_dir = submission->build->entry ? submission->dir : NULL,
 		.params = batch->request->params,
 		.result = task->result,
@@ -166,7 +165,7 @@ static bool check_life(struct check_task *task, GError **error)
 		/* A script is written for a folder as a whole, so its providers do without. */
 		.script = submission_uses(submission, task->module) ? NULL :
 								      batch->request->script_text,
-		.script_modules = (const char *const *)siblings->pdata,
+		.device_ids = guests_device_ids(batch->guests),
 		.append = batch->options->append,
 		.timeout_s = options_timeout(batch->options, usual_timeout_s),
 		.boot = boot,
@@ -174,7 +173,13 @@ static bool check_life(struct check_task *task, GError **error)
 		.data = task,
 	};
 
-	return life_check(&life, error);
+	if (!life_check(&life, error))
+		return false;
+	/* Damaged headers can give a module that builds and does not load. */
+	if (checked_find(task->result, BUG_LOAD_REFUSED) ||
+	    checked_find(task->result, BUG_DEPENDENCY_FAILED))
+		return kernel_verify(batch->kernel, error);
+	return true;
 }
 
 /* The first group of the first match of @pattern in @text, or NULL. */

@@ -11,7 +11,7 @@ struct check_request {
 	const char *const *modules;
 	const char *params;
 	const char *const *devices;
-	const char *script_text; /* for the guest's shell, while the module is loaded */
+	const char *script_text; /* runs in the guest while the module is loaded */
 	bool no_sandbox;
 };
 

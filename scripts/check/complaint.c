@@ -16,25 +16,26 @@ static enum bug bug_of(enum splat_kind kind)
 		return BUG_CORRUPTION;
 	case SPLAT_SLAB_LEAK:
 		return BUG_MEMORY_LEAK;
-	case SPLAT_INIT_POSITIVE:
-		return BUG_INIT_POSITIVE;
 	default:
 		return BUG_NONE;
 	}
 }
 
+struct complaint *complaint_new(const struct splat *splat)
+{
+	struct complaint *complaint = g_new(struct complaint, 1);
+
+	complaint->bug = bug_of(splat->kind);
+	complaint->headline = g_strndup(splat->title, MIN(splat->title_length, MAX_HEADLINE));
+	complaint->lines = klog_brief(splat);
+	return complaint;
+}
+
 struct complaint *complaint_find(const char *log, enum splat_kind kinds)
 {
-	struct complaint *complaint;
 	struct splat splat;
 
-	if (!splat_find(log, kinds, &splat))
-		return NULL;
-	complaint = g_new(struct complaint, 1);
-	complaint->bug = bug_of(splat.kind);
-	complaint->headline = g_strndup(splat.title, MIN(splat.title_length, MAX_HEADLINE));
-	complaint->lines = klog_brief(&splat);
-	return complaint;
+	return splat_find(log, kinds, &splat) ? complaint_new(&splat) : NULL;
 }
 
 void complaint_free(struct complaint *complaint)

@@ -12,7 +12,9 @@ struct complaint {
 	GPtrArray *lines; /* see klog_brief() */
 };
 
-/* The first report of one of the @kinds in a plain @log, or NULL. Later ones tend to follow from it. */
+struct complaint *complaint_new(const struct splat *splat);
+
+/* The first report of one of the @kinds in a plain @log, or NULL. */
 struct complaint *complaint_find(const char *log, enum splat_kind kinds);
 void complaint_free(struct complaint *complaint);
 

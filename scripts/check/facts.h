@@ -4,6 +4,9 @@
  * first is the kind. SITE stands for three fields: a place in the module, the kernel function that
  * is called there, and the function that called the allocator. A place is "name+0x1/0x2 [module]".
  *
+ * From the watcher, always:
+ *   unhooked NAME ERRNO IS_VITAL   it cannot follow this tracepoint or function
+ *
  * From a load or an unload:
  *   result ERRNO           the system call has returned
  *   parked LOAD            it has not: exit has run or init has failed, and the module is still there
@@ -12,12 +15,16 @@
  *   killed                 its process has died
  *   stuck PID NAME PLACE   a frame of the task that hangs
  *   thread PID NAME PLACE  a frame of a task that is inside the parked module
- *   dependency NAME ERRNO  another module did not load
+ *   dependency NAME ERRNO IS_KERNELS   another module did not load
  *   cycle HOW N CALL ERRNO a load or an unload among many failed
  *
  * About the current load:
  *   init RESULT PLACE, request ALIAS, firmware SITE NAME, driver SITE BUS NAME HAS_IDS,
  *   bound BUS NAME, device PATH, unpinned PATH, absent, blocked, waits
+ *   probe PLACE DRIVER DEVICE ERRNO    a probe by one of its drivers has ended
+ *   present BUS PATH MODALIAS DRIVER   a device on the bus of such a driver; the last two may be ""
+ *   lookup FUNCTION FOUND  init has searched for hardware
+ *   served PLACE           a call on an open device would lead there
  *   cdev MAJOR MINOR       where a range of character devices starts
  *   attribute SITE PATH    a file in /sys that the module itself serves
  *   due MS                 one of its timers is to fire

@@ -13,8 +13,10 @@
 /* Red zones and poison show overflows and double frees on a kernel that has no KASAN. */
 #define SLAB_CHECKS "slub_debug=FZPU,kmalloc-*"
 
-/* The devices are found before the snapshot is taken. */
-#define START_USB "modprobe xhci_pci; sleep 2\n"
+/* The snapshot waits until that many devices are configured, or for 30 s if one never attaches. */
+#define START_USB                                                \
+	"modprobe xhci_pci; for i in $(seq 150); do sleep 0.2; " \
+	"[ $(ls /sys/bus/usb/devices | grep -c -e '-[1-9].*:.*\\.0$') -lt %u ] || break; done\n"
 
 static const char *const needed_options[] = {
 	"MODULE_UNLOAD", "KALLSYMS_ALL", "KPROBES", "TRACEPOINTS", "STACKTRACE",
@@ -25,7 +27,8 @@ struct guests {
 	struct options options;
 	struct fileset *files;
 	GPtrArray *qemu_args;
-	bool has_usb;
+	GPtrArray *device_ids;
+	unsigned int usb_devices;
 	char *prepare[2]; /* by enum life_guest */
 };
 
@@ -40,10 +43,15 @@ static bool check_kernel(const struct kernel *kernel, GError **error)
 	return true;
 }
 
-static void add_device(struct guests *guests, char *device)
+static void add_device(struct guests *guests, const struct device_spec *spec)
 {
+	g_autofree char *argument = device_spec_format(spec);
+	const char *own_id = device_spec_get(spec, "id");
+	char *id = own_id ? g_strdup(own_id) : g_strdup_printf("given%u", guests->device_ids->len);
+
+	g_ptr_array_add(guests->device_ids, id);
 	g_ptr_array_add(guests->qemu_args, g_strdup("-device"));
-	g_ptr_array_add(guests->qemu_args, device);
+	g_ptr_array_add(guests->qemu_args, g_strconcat(argument, own_id ? NULL : ",id=", id, NULL));
 }
 
 static bool add_devices(struct guests *guests, const char *const *devices, GError **error)
@@ -53,11 +61,12 @@ static bool add_devices(struct guests *guests, const char *const *devices, GErro
 
 		if (!spec)
 			return false;
-		if (g_str_has_prefix(spec->type, "usb-") && !guests->has_usb) {
-			add_device(guests, g_strdup("qemu-xhci"));
-			guests->has_usb = true;
+		if (g_str_has_prefix(spec->type, "usb-") && !guests->usb_devices++) {
+			g_autoptr(device_spec) controller = device_spec_parse("qemu-xhci", NULL);
+
+			add_device(guests, controller);
 		}
-		add_device(guests, device_spec_format(spec));
+		add_device(guests, spec);
 	}
 	return true;
 }
@@ -74,18 +83,19 @@ struct guests *guests_new(const struct kernel *kernel, const struct options *opt
 			  const char *const *devices, GError **error)
 {
 	g_autoptr(check_guests) guests = g_new0(struct guests, 1);
-	const char *usb;
+	g_autofree char *usb = NULL;
 
 	guests->kernel = kernel;
 	guests->options = *options;
 	guests->options.modules = NULL; /* They come built, from the sandbox. */
 	guests->files = fileset_new();
 	guests->qemu_args = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+	guests->device_ids = g_ptr_array_new_null_terminated(1, g_free, TRUE);
 	if (!check_kernel(kernel, error) || !add_devices(guests, devices, error) ||
 	    !build_watcher(kernel, error) ||
 	    !guest_program_add(kernel->arch, "lifecycle", LIFECYCLE_PROGRAM, guests->files, error))
 		return NULL;
-	usb = guests->has_usb ? START_USB : "";
+	usb = guests->usb_devices ? g_strdup_printf(START_USB, guests->usb_devices) : g_strdup("");
 	guests->prepare[LIFE_WATCHED] = g_strconcat(usb, LIFECYCLE_PROGRAM " start", NULL);
 	guests->prepare[LIFE_RACING] = g_strconcat(usb, "true", NULL);
 	return g_steal_pointer(&guests);
@@ -97,9 +107,15 @@ void guests_free(struct guests *guests)
 		return;
 	fileset_free(guests->files);
 	g_ptr_array_unref(guests->qemu_args);
+	g_ptr_array_unref(guests->device_ids);
 	g_free(guests->prepare[LIFE_WATCHED]);
 	g_free(guests->prepare[LIFE_RACING]);
 	g_free(guests);
+}
+
+const char *const *guests_device_ids(const struct guests *guests)
+{
+	return (const char *const *)guests->device_ids->pdata;
 }
 
 struct lab *guests_lab(const struct guests *guests, enum life_guest kind, const char *const *files,
@@ -118,7 +134,7 @@ struct lab *guests_lab(const struct guests *guests, enum life_guest kind, const 
 		},
 		.without_demo = true,
 		.sets = sets,
-		.kernel_modules = guests->has_usb ? usb_modules : NULL,
+		.kernel_modules = guests->usb_devices ? usb_modules : NULL,
 		.user_files = files,
 	};
 

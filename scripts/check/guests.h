@@ -21,4 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(check_guests, guests_free)
 [[nodiscard]] struct lab *guests_lab(const struct guests *guests, enum life_guest kind,
 				     const char *const *files, GError **error);
 
+/* QEMU's IDs of the devices that the user has given, NULL-terminated. */
+const char *const *guests_device_ids(const struct guests *guests);
+
 #endif

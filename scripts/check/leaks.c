@@ -15,6 +15,7 @@
 #define CACHES                                                                                          \
 	"^_*(d_alloc|\\w*alloc_inode|security_inode_alloc|lsm_inode_alloc|xas_\\w+|radix_tree_\\w+|"    \
 	"alloc_vmap_area|mas_\\w+|mt_alloc\\w*|ida_alloc\\w*|alloc_slab_obj_exts|memcg_\\w+|fill_pool|" \
+	"\\w*sheaf\\w*|"                                                                                \
 	"ima_\\w+|alloc_object|create_object|mem_pool_alloc|pcpu_(mem_zalloc|alloc_chunk|create_chunk))"
 
 /* Their nodes are such a cache, except in a container that the module fills itself. */

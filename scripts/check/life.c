@@ -7,20 +7,17 @@
  */
 #include "scripts/check/life.h"
 
-#include <errno.h>
-
 #include "scripts/base/text.h"
+#include "scripts/check/devices.h"
 #include "scripts/check/leftovers.h"
 #include "scripts/check/refusal.h"
 #include "scripts/check/run.h"
+#include "scripts/check/script.h"
 #include "scripts/check/tags.h"
 #include "scripts/klog/errnos.h"
 
 #define MAX_RESTARTS 4
 #define SOON_MS 1000
-
-/* A check in which a busy host has caused a time-out is made again, with longer limits. */
-#define MAX_ATTEMPTS 3
 
 /* kmemleak ignores what is under five seconds old, and what has changed since its last scan. */
 #define KMEMLEAK_SCRIPT                                                                     \
@@ -43,47 +40,38 @@ static bool await_timers(struct run *run)
 	return session_step(&run->session, STAGE_IDLE, "idle", argument);
 }
 
-static bool run_script(struct run *run)
-{
-	struct session *session = &run->session;
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_autoptr(fileset) files = fileset_new();
-	g_auto(GStrv) others = NULL;
-
-	g_strv_builder_add_many(builder, LIFECYCLE_PROGRAM, "others", NULL);
-	if (run->life->script_modules)
-		g_strv_builder_addv(builder, (const char **)run->life->script_modules);
-	others = g_strv_builder_end(builder);
-	fileset_add_data(files, SCRIPT_FILE, 0755, run->life->script, -1);
-	if ((others[2] && !session_run(session, STAGE_DEPENDENCIES, (const char *const *)others)) ||
-	    !vm_send(session->vm, files, &session->error) ||
-	    !session_run(session, STAGE_SCRIPT, ARGV("sh", "-c", "sh " SCRIPT_FILE " 2>&1")))
-		return false;
-	if (session->result.status)
-		finding_add_evidence(checked_add(run->subject->result, BUG_SCRIPT_FAILS,
-						 "the script fails with status %d",
-						 session->result.status),
-				     "%s", text_last_lines(session->result.out->str, 30));
-	return true;
-}
-
 static bool shut_down(struct run *run)
 {
 	return session_step(&run->session, STAGE_SHUTDOWN, "shutdown");
 }
 
-static void judge_failed_init(struct run *run)
+static void judge_init_error(struct run *run)
 {
 	g_autofree char *reason = klog_errno_text(run_init_errno(run));
+	const char *lookup = devices_failed_lookup(run->session.facts);
 
-	if (run_stage_requested(run))
-		return;
-	if (run_means_no_hardware(run, run_init_errno(run)))
+	if (*run->slots && !g_strcmp0(lookup, "pci_get_device"))
+		run_report_failed_init(
+			run, BUG_NO_MATCH,
+			"pci_get_device() does not find the device that was given, and init");
+	else if (run_means_no_hardware(run, run_init_errno(run)))
 		run_not_exercised(run,
 				  g_strdup_printf("its init finds no hardware, and fails with %s",
 						  reason));
+	else if (lookup && !run->life->script)
+		run_not_exercised(
+			run,
+			g_strdup_printf("its init finds no hardware with %s(), and fails with %s",
+					lookup, reason));
 	else
 		run_report_failed_init(run, BUG_INIT_FAILS, "init");
+}
+
+static void judge_failed_init(struct run *run)
+{
+	if (run_stage_requested(run))
+		return;
+	judge_init_error(run);
 	tags_judge(run->subject, run->session.facts);
 	if (run_survey(run, true) && run_release(run))
 		shut_down(run);
@@ -135,6 +123,19 @@ static bool blink(struct run *run)
 	return false;
 }
 
+static void report_unpinned(struct run *run, const char *path)
+{
+	const struct fact *served = facts_first(run->session.facts, "served");
+	struct finding *finding = checked_add(run->subject->result, BUG_UNLOADS_OPEN,
+					      "it can be unloaded while %s is open", path);
+
+	finding_add_evidence(
+		finding,
+		"its reference count stayed 0; the next call on the open file would jump into freed memory");
+	if (served)
+		subject_blame(run->subject, finding, served->place);
+}
+
 /* Returns whether the guest is still sound, with the module unloaded. */
 static bool unload_while_open(struct run *run)
 {
@@ -145,26 +146,45 @@ static bool unload_while_open(struct run *run)
 		return false;
 	node = facts_first(session->facts, "unpinned");
 	if (node)
-		finding_add_evidence(
-			checked_add(run->subject->result, BUG_UNLOADS_OPEN,
-				    "it can be unloaded while %s is open", node->fields[0]),
-			"its reference count stayed 0; the next call on the open file would jump into freed memory");
+		report_unpinned(run, node->fields[0]);
 	return !node && !facts_first(session->facts, "waits") && run_unload(run) &&
 	       run_release(run);
+}
+
+static bool start_watching(struct run *run)
+{
+	if (!run_start(run, LIFE_WATCHED) || (run->life->script && !script_can_run(run)))
+		return false;
+	g_strfreev(run->slots);
+	run->slots =
+		devices_find_slots(run->session.vm, run->life->device_ids, &run->session.error);
+	return run->slots;
+}
+
+/* A probe may have failed for want of a module that was not staged. */
+static bool must_probe_again(struct run *run)
+{
+	facts_for_each(probe, run->session.facts, "probe")
+		if (fact_number(probe->fields[3]))
+			return run_stage_requested(run);
+	return false;
 }
 
 /* Returns whether the module got through, though it may have findings. */
 static bool watch_life(struct run *run)
 {
-	enum load outcome = run_start(run, LIFE_WATCHED) ? run_load(run, STAGE_INIT, 0) : LOAD_LOST;
+	enum load outcome = start_watching(run) ? run_load(run, STAGE_INIT, 0) : LOAD_LOST;
 
 	if (outcome == LOAD_FAILED)
 		judge_failed_init(run);
-	if (outcome != LOAD_DONE || (run->life->script && !run_script(run)) || !run_use(run))
+	if (outcome != LOAD_DONE || must_probe_again(run))
+		return false;
+	if ((run->life->script && !script_run(run)) || !run_use(run))
 		return false;
 	run->has_devices = facts_first(run->session.facts, "device");
 	tags_judge(run->subject, run->session.facts);
-	run_not_exercised(run, tags_missing_hardware(run->session.facts));
+	run_not_exercised(run,
+			  devices_judge(run->subject, run->session.facts, ARGV_OF(run->slots)));
 
 	return await_timers(run) && run_unload(run) && run_survey(run, false) && run_release(run) &&
 	       run_load_again(run) && run_use(run) && run_unload(run) && run_survey(run, false) &&
@@ -209,13 +229,13 @@ static void live(struct run *run)
 	if (sound && race(run))
 		run_fail_allocations(run);
 	session_end(&run->session);
+	g_strfreev(run->slots);
 }
 
 bool life_check(const struct life *life, GError **error)
 {
-	unsigned int slowdown = 1;
-
-	for (unsigned int attempt = 1;; attempt++) {
+	/* A check in which a busy host has caused a time-out is made again, with longer limits. */
+	for (unsigned int slowdown = 1;;) {
 		struct run run = {
 			.life = life,
 			.subject = life->subject,
@@ -230,13 +250,14 @@ bool life_check(const struct life *life, GError **error)
 			g_propagate_error(error, run.session.error);
 			return false;
 		}
-		slowdown = run.session.needed_slowdown;
-		if (!slowdown)
+		if (!run.session.needed_slowdown)
 			return true;
-		if (attempt == MAX_ATTEMPTS)
-			break;
+		if (slowdown == MAX_SLOWDOWN)
+			return fail(
+				error, STATUS_UNTESTABLE,
+				"the host is too busy to tell whether %s hangs\nTry again later, or with a smaller -j.",
+				life->subject->ko->name);
+		slowdown = run.session.needed_slowdown;
 		checked_reset(life->subject->result);
 	}
-	checked_note(life->subject->result, "the host was too busy to tell slowness from a hang");
-	return true;
 }

@@ -15,8 +15,8 @@ struct life {
 	const struct subject *subject;
 	GPtrArray
 		*files; /* the module and those it may need; grows by what it asks the kernel for */
-	const char *script; /* the text of a shell script, or NULL */
-	const char *const *script_modules; /* names of others to load for that; may be NULL */
+	const char *script; /* the text of a script, or NULL */
+	const char *const *device_ids; /* QEMU's, of the devices that the user has given */
 	const char *append; /* the user's kernel options, which may explain a refusal */
 	unsigned int timeout_s;
 

@@ -74,8 +74,13 @@ void refusal_of_unload(const struct subject *subject, gint64 number, const struc
 	g_autofree char *reason = klog_errno_text(number);
 
 	if (number == EBUSY && !ko_symbol(subject->ko, "cleanup_module")) {
-		checked_add(result, BUG_NO_EXIT,
-			    "it has no exit function, so it can never be unloaded");
+		g_autofree char *init =
+			g_strdup_printf("init_module+0x0/0x0 [%s]", subject->ko->name);
+
+		subject_blame(subject,
+			      checked_add(result, BUG_NO_EXIT,
+					  "it has no exit function, so it can never be unloaded"),
+			      init);
 		return;
 	}
 	facts_for_each(holder, facts, "holder")

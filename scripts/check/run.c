@@ -2,8 +2,10 @@
 #include "scripts/check/run.h"
 
 #include "scripts/base/text.h"
+#include "scripts/check/devices.h"
 #include "scripts/check/leftovers.h"
 #include "scripts/check/refusal.h"
+#include "scripts/kernel/differences.h"
 #include "scripts/kernel/module.h"
 #include "scripts/klog/errnos.h"
 
@@ -23,7 +25,7 @@ void run_not_exercised(struct run *run, char *why)
 
 bool run_means_no_hardware(const struct run *run, gint64 number)
 {
-	return !run->life->script && (number == ENODEV || number == ENXIO || number == EOPNOTSUPP);
+	return !run->life->script && devices_errno_means_absent(number);
 }
 
 bool run_stage_requested(struct run *run)
@@ -45,6 +47,23 @@ bool run_stage_requested(struct run *run)
 	return run->must_restart;
 }
 
+/* One of the kernel's own modules does not load, which cannot be the fault of what needs it. */
+static void excuse_dependency(struct run *run, const char *name, gint64 number)
+{
+	g_autofree char *reason = klog_errno_text(number);
+
+	if (run->life->script || number == ENOEXEC || number == EBADMSG || number == EKEYREJECTED ||
+	    number == ENOMEM)
+		fail(&run->session.error, STATUS_UNTESTABLE,
+		     "the kernel's own module %s, which %s needs, fails to load with %s:\n%s", name,
+		     run->subject->ko->name, reason, text_last_lines(run->session.log, 5));
+	else
+		run_not_exercised(
+			run,
+			g_strdup_printf("it needs the kernel's module %s, which fails here with %s",
+					name, reason));
+}
+
 static bool dependencies_loaded(struct run *run)
 {
 	const struct fact *failure = facts_first(run->session.facts, "dependency");
@@ -58,12 +77,37 @@ static bool dependencies_loaded(struct run *run)
 	if (run_means_no_hardware(run, number))
 		run_not_exercised(run, g_strdup_printf("it needs %s, which finds no hardware: %s",
 						       failure->fields[0], reason));
+	else if (fact_number(failure->fields[2]))
+		excuse_dependency(run, failure->fields[0], number);
 	else
 		finding_add_evidence(checked_add(run->subject->result, BUG_DEPENDENCY_FAILED,
 						 "it needs %s, which fails to load with %s",
 						 failure->fields[0], reason),
 				     "%s", text_last_lines(run->session.log, 15));
 	return false;
+}
+
+/* Returns whether the watcher sees enough for its findings to be true. */
+static bool judge_hooks(struct run *run)
+{
+	facts_for_each(hook, run->session.facts, "unhooked") {
+		gint64 number = fact_number(hook->fields[1]);
+		g_autofree char *reason = number == EPROTOTYPE ?
+						  g_strdup("its arguments have changed") :
+					  number == ENOENT ? g_strdup("it is not there") :
+							     klog_errno_text(number);
+		g_autofree char *trouble =
+			g_strdup_printf("check cannot follow %s() in Linux %s: %s", hook->fields[0],
+					run->subject->kernel->release, reason);
+
+		if (fact_number(hook->fields[2]))
+			return fail(
+				&run->session.error, STATUS_UNTESTABLE,
+				"%s\nIts findings would be wrong. Use another kernel, or a newer modlab.",
+				trouble);
+		checked_note(run->subject->result, trouble);
+	}
+	return true;
 }
 
 bool run_start(struct run *run, enum life_guest guest)
@@ -75,8 +119,24 @@ bool run_start(struct run *run, enum life_guest guest)
 	vm = run->life->boot(run->life, guest, &session->error);
 	if (!vm)
 		return false;
-	session_begin(session, vm);
-	return session_step(session, STAGE_DEPENDENCIES, "prepare") && dependencies_loaded(run);
+	session->vm = vm;
+	if (!session_step(session, STAGE_DEPENDENCIES, "prepare") || !judge_hooks(run))
+		return false;
+	return dependencies_loaded(run);
+}
+
+/* The kernel loads such a module, and newer ones do not even log where it has gone wrong. */
+static void judge_positive_init(struct run *run)
+{
+	const struct fact *init = facts_first(run->session.facts, "init");
+	struct checked *result = run->subject->result;
+
+	if (run_init_errno(run) < 0 && !checked_find(result, BUG_INIT_POSITIVE))
+		subject_blame(run->subject,
+			      checked_add(result, BUG_INIT_POSITIVE,
+					  "init returns %s, which the kernel takes for success",
+					  init->fields[0]),
+			      init->fields[1]);
 }
 
 enum load run_load(struct run *run, enum stage stage, unsigned int fail_nth)
@@ -92,8 +152,10 @@ enum load run_load(struct run *run, enum stage stage, unsigned int fail_nth)
 		return LOAD_FAILED;
 	result = facts_first(session->facts, "result");
 	number = result ? fact_number(result->fields[0]) : EINTR;
-	if (!number)
+	if (!number) {
+		judge_positive_init(run);
 		return LOAD_DONE;
+	}
 	refusal_of_load(run->life, number, session->log);
 	return LOAD_LOST;
 }
@@ -112,6 +174,11 @@ void run_report_failed_init(struct run *run, enum bug bug, const char *which)
 	struct finding *finding =
 		checked_add(run->subject->result, bug, "%s fails with %s", which, reason);
 
+	if (run_init_errno(run) == EEXIST &&
+	    kernel_has(run->subject->kernel, DIFFERENCE_INIT_EEXIST_IS_EBUSY))
+		finding_add_evidence(
+			finding,
+			"this kernel passes that on as EBUSY, so insmod says \"Device or resource busy\"");
 	finding_add_evidence(finding, "%s", text_last_lines(run->session.log, 15));
 	if (init)
 		subject_blame(run->subject, finding, init->fields[1]);

@@ -13,6 +13,7 @@ struct run {
 	const struct life *life;
 	const struct subject *subject;
 	struct session session;
+	GStrv slots; /* of the user's devices; see devices.h */
 	bool reads_block; /* a read of one of its files could not be interrupted */
 	bool must_restart;
 	bool has_devices;

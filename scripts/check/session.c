@@ -5,7 +5,6 @@
 
 #include "scripts/base/text.h"
 #include "scripts/check/complaint.h"
-#include "scripts/check/delay.h"
 #include "scripts/kernel/stage.h"
 #include "scripts/klog/log.h"
 
@@ -18,7 +17,11 @@
 /* The stress step is several loads and unloads in one. */
 #define CYCLES_FACTOR 6
 
-#define MAX_SLOWDOWN 32
+/* The watcher tells what init has returned, on every kernel. */
+#define JUDGED_REPORTS ((SPLAT_COMPLAINT & ~SPLAT_INIT_POSITIVE) | SPLAT_CRASH)
+
+/* The headline of a crash at an address in user space, above those that follow from NULL. */
+#define USER_ACCESS "(for|at virtual) address:? 0000(?!0{8})[0-9a-f]{12}|user.memory"
 
 static const struct {
 	const char *when;
@@ -59,15 +62,8 @@ static void forget_step(struct session *session)
 	g_clear_pointer(&session->log, g_free);
 }
 
-void session_begin(struct session *session, struct vm *vm)
-{
-	session->vm = vm;
-	session->processors = delay_threads(vm);
-}
-
 void session_end(struct session *session)
 {
-	g_clear_pointer(&session->processors, g_array_unref);
 	forget_step(session);
 	vm_result_clear(&session->result);
 	g_clear_pointer(&session->vm, vm_stop);
@@ -101,7 +97,8 @@ static bool exit_kept_lock(const struct subject *subject, const struct complaint
 }
 
 /* The kernel complains, but need not have stopped. */
-static void judge_complaint(struct session *session, enum stage stage, const struct complaint *report)
+static void judge_complaint(struct session *session, enum stage stage,
+			    const struct complaint *report)
 {
 	const struct subject *subject = session->subject;
 	bool kept_lock = stage == STAGE_EXIT && report->bug == BUG_SLEEPS_ATOMIC &&
@@ -137,6 +134,10 @@ static void judge_loss(struct session *session, enum stage stage, const struct c
 		finding = checked_add(subject->result, stages[stage].crash,
 				      "the kernel crashes %s: %s", when,
 				      report ? report->headline : vm_end_text(end));
+		if (report && g_regex_match_simple(USER_ACCESS, report->headline, G_REGEX_RAW, 0))
+			finding_set_fix(
+				finding,
+				"That address is in user space. Reach it only through copy_to_user(), copy_from_user(), put_user() or get_user(), never with memcpy() or *.");
 	}
 	if (report)
 		add_report(subject, finding, report);
@@ -156,7 +157,8 @@ static void judge_hang(struct session *session, enum stage stage)
 }
 
 /* The kernel's own error paths warn when they are made to run, which is not the module's doing. */
-static bool is_expected(const struct session *session, enum stage stage, const struct complaint *report)
+static bool is_expected(const struct session *session, enum stage stage,
+			const struct complaint *report)
 {
 	if (!session->injecting || stage != STAGE_INIT || report->bug != BUG_WARNING)
 		return false;
@@ -166,20 +168,45 @@ static bool is_expected(const struct session *session, enum stage stage, const s
 	return true;
 }
 
+/* The host's clock stands still while the guest is kept waiting, but the guest's own does not. */
 static unsigned int time_limit(const struct session *session, enum stage stage)
 {
+	unsigned int steps = stage == STAGE_CYCLES ? CYCLES_FACTOR : 1;
+
 	if (stage == STAGE_SCRIPT || !session->timeout_s)
 		return SCRIPT_FACTOR * session->timeout_s;
-	return (stage == STAGE_CYCLES ? CYCLES_FACTOR : 1) * session->timeout_s + GRACE_SECONDS;
+	return session->slowdown * steps * session->timeout_s + GRACE_SECONDS;
 }
 
-/* A step that has run out of time must have had most of that time to run in. */
-static void weigh_time_out(struct session *session, gint64 elapsed, gint64 delay)
+static bool ran_out_of_time(const struct facts *facts)
 {
-	gint64 usable = MAX(elapsed - delay, elapsed / MAX_SLOWDOWN) + 1;
+	return facts_first(facts, "hung") || facts_first(facts, "blocked") ||
+	       facts_first(facts, "overdue");
+}
 
-	if (4 * usable * session->slowdown < 3 * elapsed)
-		session->needed_slowdown = MIN(2 * elapsed / usable + 1, MAX_SLOWDOWN);
+/* A step that has run out of time in the guest must have had most of that time to run in. */
+static void account_time(struct session *session, gint64 real_us, gint64 usable_us)
+{
+	session->real_us += real_us;
+	session->usable_us += usable_us;
+	if (ran_out_of_time(session->facts) && 4 * usable_us * session->slowdown < 3 * real_us)
+		session->needed_slowdown = MIN(2 * real_us / (usable_us + 1) + 1, MAX_SLOWDOWN);
+}
+
+/* The time that the steps have taken, in percent of what an idle host would have needed. */
+static gint64 pace_so_far(const struct session *session)
+{
+	return CLAMP(100 * session->real_us / (session->usable_us + 1), 100, 100 * MAX_SLOWDOWN);
+}
+
+/* The console can lag, and then has the reports of an earlier step, so it is the last resort. */
+static char *log_of_step(const struct vm_result *result)
+{
+	if (result->end != VM_EXITED)
+		return klog_plain(result->console->str);
+	if (klog_is_flood(result->log->str))
+		return klog_fullest(result->log->str, result->console->str);
+	return klog_plain(result->log->str);
 }
 
 static void execute(struct session *session, enum stage stage, const char *const *argv)
@@ -192,29 +219,44 @@ static void execute(struct session *session, enum stage stage, const char *const
 	g_autofree char *timeout =
 		g_strdup_printf("MODULE_TIMEOUT=%u", session->slowdown * session->timeout_s);
 	g_autofree char *slowdown = g_strdup_printf("MODULE_SLOWDOWN=%u", session->slowdown);
+	g_autofree char *pace = g_strdup_printf("MODULE_PACE=%d", (int)pace_so_far(session));
 	struct vm_command command = {
 		.argv = argv,
-		.env = ARGV(name, file, params, timeout, slowdown),
+		.env = ARGV(name, file, params, timeout, slowdown, pace),
 		.cwd = STAGE_DIR,
-		.timeout_s = session->slowdown * time_limit(session, stage),
+		.timeout_s = time_limit(session, stage),
 		.collect_log = true,
 		.on_request = session->on_request,
 	};
 	const struct vm_result *result = &session->result;
-	gint64 delay = delay_so_far(session->processors);
+	gint64 usable_start = vm_time_us(session->vm);
 	gint64 start = g_get_monotonic_time();
 
 	forget_step(session);
 	vm_exec(session->vm, &command, &session->result);
 	session->facts = facts_parse(stage == STAGE_SCRIPT ? "" : result->out->str);
-	if (result->end == VM_TIMEOUT || facts_first(session->facts, "hung") ||
-	    facts_first(session->facts, "blocked") || facts_first(session->facts, "overdue"))
-		weigh_time_out(session, g_get_monotonic_time() - start,
-			       delay_so_far(session->processors) - delay);
-	session->log =
-		klog_plain(result->end == VM_EXITED ? result->log->str : result->console->str);
+	account_time(session, g_get_monotonic_time() - start,
+		     vm_time_us(session->vm) - usable_start);
+	session->log = log_of_step(result);
 	g_debug("%s %s: %s\n%s%s", subject->ko->name, argv[1], vm_end_text(result->end),
 		result->out->str, session->log);
+}
+
+/* Returns false after anything worse than a warning: what else goes wrong tends to follow from it. */
+static bool judge_complaints(struct session *session, enum stage stage)
+{
+	splat_for_each(splat, session->log, JUDGED_REPORTS) {
+		g_autoptr(complaint) report = complaint_new(&splat);
+
+		if (!report->bug)
+			break;
+		if (stage == STAGE_DEPENDENCIES || is_expected(session, stage, report))
+			continue;
+		judge_complaint(session, stage, report);
+		if (report->bug != BUG_WARNING)
+			return false;
+	}
+	return true;
 }
 
 bool session_run(struct session *session, enum stage stage, const char *const *argv)
@@ -223,17 +265,11 @@ bool session_run(struct session *session, enum stage stage, const char *const *a
 	g_autoptr(complaint) report = NULL;
 
 	execute(session, stage, argv);
-	report = complaint_find(session->log, SPLAT_COMPLAINT | SPLAT_CRASH);
-	if (report && report->bug) {
-		if (stage != STAGE_DEPENDENCIES && !is_expected(session, stage, report)) {
-			judge_complaint(session, stage, report);
-			/* After anything worse, what else goes wrong is likely to follow from it. */
-			if (report->bug != BUG_WARNING && report->bug != BUG_INIT_POSITIVE)
-				return false;
-		}
-		complaint_free(report);
-		report = complaint_find(session->log, SPLAT_CRASH);
-	}
+	if (result->end == VM_KILLED)
+		return vm_fail(session->vm, result, &session->error);
+	if (!judge_complaints(session, stage))
+		return false;
+	report = complaint_find(session->log, SPLAT_CRASH);
 	if (result->end == VM_POWEROFF && stage == STAGE_SHUTDOWN && !report)
 		return true;
 	if (result->end != VM_EXITED || report) {

@@ -9,6 +9,8 @@
 #include "scripts/check/facts.h"
 #include "scripts/check/subject.h"
 
+constexpr unsigned int MAX_SLOWDOWN = 32;
+
 enum stage {
 	STAGE_DEPENDENCIES,
 	STAGE_INIT,
@@ -24,11 +26,13 @@ enum stage {
 
 struct session {
 	const struct subject *subject;
-	struct vm *vm;
-	GArray *processors; /* see delay.h */
+	struct vm *vm; /* its own */
 	unsigned int timeout_s; /* of a step; 0 for none */
-	unsigned int slowdown; /* every time limit is this many times as long; at least 1 */
+	unsigned int
+		slowdown; /* every time limit in the guest is this many times as long; at least 1 */
 	unsigned int needed_slowdown; /* set if a step ran out of time because the host was busy */
+	gint64 real_us; /* that all steps have taken */
+	gint64 usable_us; /* the part of that in which the host let the guest run */
 	bool injecting; /* an allocation is made to fail, of which the kernel may well warn */
 	int (*on_request)(struct vm *vm, char **words, GString *reply, void *data);
 
@@ -39,9 +43,6 @@ struct session {
 
 	GError *error; /* trouble that is no fault of the module's */
 };
-
-/* Takes over @vm. */
-void session_begin(struct session *session, struct vm *vm);
 
 /* Stops the guest, and leaves the session ready for another. Keeps any error. */
 void session_end(struct session *session);

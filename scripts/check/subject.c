@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/check/subject.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "scripts/base/process.h"
+#include "scripts/kernel/module.h"
 #include "scripts/kernel/toolchain.h"
 
 #define ADDR2LINE_SECONDS 20
@@ -58,18 +58,13 @@ static char *run_addr2line(const struct subject *subject, const char *section, g
 	return lines;
 }
 
-/* modlab compiles with names relative to the source, which addr2line puts under the kernel's. */
 static char *users_path(const struct subject *subject, const char *path)
 {
-	const char *build_dir = subject->kernel->build_dir;
-	g_autofree char *real = build_dir ? realpath(build_dir, NULL) : NULL;
+	const char *name = subject->source_dir ? module_debug_name(subject->kernel, path) : NULL;
 
-	if (!subject->source_dir || !real || !g_str_has_prefix(path, real))
-		return g_strdup(path);
-	path += strlen(real) + 1;
-	if (g_str_equal(subject->source_dir, "."))
-		return g_strdup(path);
-	return g_build_filename(subject->source_dir, path, NULL);
+	if (!name || g_str_equal(subject->source_dir, "."))
+		return g_strdup(name ?: path);
+	return g_build_filename(subject->source_dir, name, NULL);
 }
 
 char *subject_locate(const struct subject *subject, const char *text, bool is_return)

@@ -10,6 +10,7 @@
 struct subject {
 	const struct kernel *kernel;
 	const struct ko *ko;
+	const GPtrArray *siblings; /* of struct ko: the other modules of its folder */
 	const char *source_dir; /* as the user would write it; NULL for a prebuilt module */
 	const char *params;
 	struct checked *result;

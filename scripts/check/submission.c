@@ -114,8 +114,9 @@ struct submission *submission_open(const struct kernel *kernel, const char *argu
 	for (guint i = 0; i < opened->build->providers->len; i++) {
 		const struct module_build *provider = opened->build->providers->pdata[i];
 
-		if (!submission_add(opened, provider->files->pdata[0], error))
-			return NULL;
+		for (guint j = 0; j < provider->files->len; j++)
+			if (!submission_add(opened, provider->files->pdata[j], error))
+				return NULL;
 	}
 	for (guint i = 0; i < files->len; i++)
 		if (!add_dependencies(opened, kernel, opened->modules->pdata[i], error))

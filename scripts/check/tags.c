@@ -109,13 +109,3 @@ void tags_judge(const struct subject *subject, const struct facts *facts)
 	judge_aliases(subject, facts);
 	judge_firmware(subject, facts);
 }
-
-char *tags_missing_hardware(const struct facts *facts)
-{
-	const struct fact *driver = facts_first(facts, "driver");
-
-	if (!driver || facts_first(facts, "bound"))
-		return NULL;
-	return g_strdup_printf("its %s driver \"%s\" has no device here; --device adds one",
-			       driver->rest[0], driver->rest[1]);
-}

@@ -9,7 +9,4 @@
 /* Finds missing aliases and firmware tags, given the facts about one load. */
 void tags_judge(const struct subject *subject, const struct facts *facts);
 
-/* Why the code of a loaded module has not been reached for want of a device; otherwise NULL. */
-char *tags_missing_hardware(const struct facts *facts);
-
 #endif

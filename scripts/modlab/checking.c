@@ -3,15 +3,9 @@
 
 #include "scripts/modlab/view/findings.h"
 
-int check_command(const struct options *options, const struct check_request *request,
-		  GError **error)
+int check_report(const struct options *options, const struct kernel *kernel,
+		 const GPtrArray *results)
 {
-	g_autoptr(kernel) kernel = kernel_open(&options->kernel, error);
-	g_autoptr(GPtrArray) results = kernel ? check_modules(kernel, options, request, error) :
-						NULL;
-
-	if (!results)
-		return STATUS_UNTESTABLE;
 	if (options->format == FORMAT_JSON)
 		findings_print_json(stdout, kernel->release, results);
 	else if (options->format == FORMAT_JUNIT)
@@ -25,4 +19,16 @@ int check_command(const struct options *options, const struct check_request *req
 		if (checked_status(results->pdata[i]) == CHECKED_FAULTY)
 			return STATUS_FAILED;
 	return STATUS_OK;
+}
+
+int check_command(const struct options *options, const struct check_request *request,
+		  GError **error)
+{
+	g_autoptr(kernel) kernel = kernel_open(&options->kernel, error);
+	g_autoptr(GPtrArray) results = kernel ? check_modules(kernel, options, request, error) :
+						NULL;
+
+	if (!results)
+		return STATUS_UNTESTABLE;
+	return check_report(options, kernel, results);
 }

@@ -12,9 +12,16 @@ static char *read_script(GError **error)
 {
 	g_autofree char *content = NULL;
 	GString *script;
+	gsize size;
 
-	if (!g_file_get_contents(script_file, &content, NULL, error)) {
+	if (!g_file_get_contents(script_file, &content, &size, error)) {
 		fail_as(error, STATUS_USAGE);
+		return NULL;
+	}
+	if (strlen(content) != size) {
+		fail(error, STATUS_USAGE,
+		     "%s is no script: it is a program, or text in UTF-16\nGive a shell script that is saved as UTF-8.",
+		     script_file);
 		return NULL;
 	}
 	script = g_string_new(content + (g_str_has_prefix(content, "\xef\xbb\xbf") ? 3 : 0));

@@ -2,6 +2,8 @@
 /* Judging kernel logs and the guest's facts, without a guest. */
 #include "scripts/check/leftovers.h"
 #include "scripts/check/complaint.h"
+#include "scripts/check/devices.h"
+#include "scripts/check/script.h"
 #include "scripts/check/tags.h"
 #include "selftests/host/lib/testing.h"
 
@@ -167,11 +169,72 @@ static void test_every_kind_is_documented(void)
 	}
 }
 
+static void test_interpreters(void)
+{
+	static const char *const scripts[][2] = {
+		{ "echo\n#!/bin/awk\n", "sh" },
+		{ "#!\n", "sh" },
+		{ "#!/bin/sh -e\nfalse\n", "sh|-e" },
+		{ "\n #! /usr/bin/sh\t-e -u \r\n", "sh|-e|-u" },
+		{ "#!/usr/bin/env bash\n", "bash" },
+		{ "#!/usr/bin/env -S awk -f\n", "awk|-f" },
+		{ "#!/usr/bin/env -S A=1 sh\n", "env|A=1|sh" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++) {
+		g_auto(GStrv) words = script_interpreter(scripts[i][0]);
+		g_autofree char *joined = g_strjoinv("|", words);
+
+		g_assert_cmpstr(joined, ==, scripts[i][1]);
+	}
+}
+
+#define DRIVER "driver\t" SITE "api\tcaller\tpci\tm\t1\n"
+#define GIVEN "present\tpci\t/sys/devices/pci0000:00/0000:00:05.0\tpci:v1\t\n"
+#define CHIPSET "present\tpci\t/sys/devices/pci0000:00/0000:00:00.0\tpci:v2\t\n"
+#define PROBE(slot, number) "probe\tf\tm\t0000:00:" slot "\t" #number "\n"
+
+static void test_drivers(void)
+{
+	static const struct {
+		const char *facts;
+		enum bug bug;
+		const char *unexercised;
+	} rounds[] = {
+		{ DRIVER CHIPSET, .unexercised = "has no device" },
+		{ DRIVER CHIPSET GIVEN, .bug = BUG_NO_MATCH },
+		{ DRIVER GIVEN "unhooked\treally_probe\t2\t0\n", .unexercised = "bound to no" },
+		{ DRIVER GIVEN PROBE("05.0", 19), .bug = BUG_PROBE_FAILS },
+		{ DRIVER GIVEN PROBE("05.0", 517), .unexercised = "EPROBE_DEFER" },
+		{ DRIVER CHIPSET PROBE("00.0", 19), .unexercised = "ENODEV" },
+		{ DRIVER CHIPSET PROBE("00.0", 12), .bug = BUG_PROBE_FAILS },
+		{ DRIVER GIVEN PROBE("05.0", 12) PROBE("05.0", 0) "bound\tpci\tm\n",
+		  .bug = BUG_NONE },
+	};
+	g_autoptr(GArray) tags = g_array_new(FALSE, FALSE, sizeof(struct ko_tag));
+	const struct ko ko = { .name = "m", .tags = tags };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(rounds); i++) {
+		const struct subject subject = { .ko = &ko,
+						 .result = checked_new("", NULL),
+						 .is_trial = true };
+		g_autoptr(fact_list) facts = facts_parse(rounds[i].facts);
+		g_autofree char *why = devices_judge(&subject, facts, ARGV("0000:00:05.0"));
+
+		g_assert_cmpuint(subject.result->findings->len, ==, rounds[i].bug != BUG_NONE);
+		g_assert_true(!rounds[i].bug || checked_find(subject.result, rounds[i].bug));
+		assert_contains(why ?: "exercised", rounds[i].unexercised ?: "exercised");
+		checked_free(subject.result);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/check/logs", test_logs);
 	g_test_add_func("/check/surveys", test_surveys);
+	g_test_add_func("/check/interpreters", test_interpreters);
+	g_test_add_func("/check/drivers", test_drivers);
 	g_test_add_func("/check/mangled", test_mangled);
 	g_test_add_func("/check/every-kind-is-documented", test_every_kind_is_documented);
 	return g_test_run();

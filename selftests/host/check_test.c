@@ -7,6 +7,7 @@
 #define FAULTY "$TOP/modules/faulty/faulty_"
 #define DATA "$TOP/selftests/host/data/check/"
 #define DEBUG "--kernel lab --profile debug "
+#define LATEST "--kernel distro:latest "
 #define DEMO "$TOP/modules/demo/"
 
 /* Runs check with @arguments, which are shell words, and returns its "modules". */
@@ -17,6 +18,7 @@ static json_t *check(const char *arguments, int status)
 	g_autoptr(json_t) document = json_loads(result->out->str, 0, NULL);
 
 	assert_status(result, status);
+	assert_lacks(result->out->str, "cannot follow");
 	g_assert_cmpuint(json_array_size(json_object_get(document, "modules")), >, 0);
 	return json_incref(json_object_get(document, "modules"));
 }
@@ -85,6 +87,20 @@ static void test_faulty(const void *arguments)
 
 	json_array_foreach(modules, i, module)
 		only_finding(module, id_in_name(text_of(module, "name")));
+}
+
+static void test_faulty_with_locations(const void *arguments)
+{
+	g_autoptr(json_t) modules = check(arguments, STATUS_FAILED);
+	json_t *module;
+	size_t i;
+
+	json_array_foreach(modules, i, module) {
+		const char *name = text_of(module, "name");
+		g_autofree char *file = g_strdup_printf("/modules/faulty/%s.c:", name);
+
+		assert_contains(text_of(only_finding(module, id_in_name(name)), "location"), file);
+	}
 }
 
 static void test_demo_modules(const void *arguments)
@@ -197,6 +213,55 @@ static void test_script_may_reload(void)
 	assert_verdict("--script test.sh " DEMO "hello.c", "clean");
 }
 
+static void test_script_interpreter(void)
+{
+	const struct process_result *result;
+
+	scratch_file("strict.sh", "#!/usr/bin/sh -e\r\necho first\r\nfalse\r\necho last\r\n");
+	assert_finds("--script strict.sh " DEMO "hello.c", "script-fails", "first");
+	scratch_file("test.py", "#!/usr/bin/env python3\nprint(1)\n");
+	result = shell_run("$MODLAB check --script test.py " DEMO "hello.c");
+	assert_status(result, STATUS_USAGE);
+	assert_contains(result->err->str, "python3");
+	assert_status(shell_run("$MODLAB check --script /bin/true " DEMO "hello.c"), STATUS_USAGE);
+}
+
+static void test_absent_hardware(void)
+{
+	g_autoptr(json_t) modules = check(DATA "absent.c", STATUS_OK);
+
+	assert_contains(text_of(json_array_get(modules, 0), "not_exercised"), "EPROBE_DEFER");
+	assert_verdict("--params search=1 " DATA "absent.c", "not-exercised");
+	assert_finds("--device edu --params search=1 " DATA "absent.c", "no-match",
+		     "pci_get_device");
+}
+
+static void test_user_pointer(void)
+{
+	g_autoptr(json_t) modules = check(FAULTY "crashes_in_use_memcpy.c", STATUS_FAILED);
+	json_t *finding = only_finding(json_array_get(modules, 0), "crashes-in-use");
+
+	assert_contains(text_of(finding, "fix"), "never with memcpy()");
+}
+
+static void test_newest_kernel(void)
+{
+	g_autoptr(json_t) modules = NULL;
+
+	assert_status(shell_run("mkdir lab && cp " FAULTY "init_returns_positive.c lab/m.c"), 0);
+	modules = check(LATEST "lab/m.c", STATUS_FAILED);
+	g_assert_true(g_str_has_prefix(text_of(only_finding(json_array_get(modules, 0),
+							    "init-returns-positive"),
+					       "location"),
+				       "lab/m.c:"));
+}
+
+static void test_newest_kernel_in_depth(void)
+{
+	assert_finds(LATEST DATA "nolock.c", "memory-leak", "77 bytes from kmalloc_nolock()");
+	assert_finds(LATEST DATA "exists.c", "init-fails", "EBUSY");
+}
+
 static void test_refused_load(void)
 {
 	assert_finds("--params count=many " DEMO "demo_params.c", "load-refused", "count");
@@ -273,6 +338,9 @@ static void add_slow_tests(void)
 	g_test_add_data_func("/check/faulty/all", "--timeout 5 $TOP/modules/faulty", test_faulty);
 	g_test_add_data_func("/check/faulty/6.1",
 			     "--kernel distro:6.1 --timeout 5 $TOP/modules/faulty", test_faulty);
+	g_test_add_data_func("/check/faulty/latest", LATEST "--timeout 5 $TOP/modules/faulty",
+			     test_faulty_with_locations);
+	g_test_add_func("/check/latest/in-depth", test_newest_kernel_in_depth);
 	g_test_add_data_func("/check/faulty/cfi", "--profile cfi " FAULTY "left_timer.c",
 			     test_faulty);
 	g_test_add_data_func("/check/faulty/subtle", DATA "subtle", test_faulty);
@@ -294,9 +362,10 @@ int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_data_func("/check/faulty/some",
-			     FAULTY "{memory_leak,left_timer,left_thread,no_exit}.c", test_faulty);
+			     FAULTY "{memory_leak,left_timer,left_thread,no_exit}.c",
+			     test_faulty_with_locations);
 	g_test_add_data_func("/check/unload/while-open", FAULTY "unloads_while_open.c",
-			     test_faulty);
+			     test_faulty_with_locations);
 	g_test_add_func("/check/unload/held-by-open-file", test_held_by_open_file);
 	g_test_add_func("/check/unload/held-by-module", test_held_by_module);
 	g_test_add_func("/check/unload/held-by-leaked-reference", test_held_by_leaked_reference);
@@ -306,6 +375,12 @@ int main(int argc, char **argv)
 	g_test_add_func("/check/formats", test_formats);
 	g_test_add_func("/check/failing-each-step", test_failing_each_step);
 	g_test_add_func("/check/script-may-reload", test_script_may_reload);
+	g_test_add_func("/check/script-interpreter", test_script_interpreter);
+	g_test_add_func("/check/hardware/absent", test_absent_hardware);
+	g_test_add_data_func("/check/hardware/given",
+			     "--device edu " DATA "faulty_{probe_fails,no_match}.c", test_faulty);
+	g_test_add_func("/check/user-pointer", test_user_pointer);
+	g_test_add_func("/check/latest/location", test_newest_kernel);
 	g_test_add_func("/check/refused-load", test_refused_load);
 	g_test_add_func("/check/bad-usage", test_bad_usage);
 	if (g_test_slow())

@@ -6,7 +6,7 @@
 #ifndef MODLAB_LIFECYCLE_H
 #define MODLAB_LIFECYCLE_H
 
-#include <stdbool.h>
+#include <glob.h>
 #include <stddef.h>
 #include <sys/types.h>
 
@@ -23,6 +23,7 @@ struct subject {
 	bool has_script;
 	int timeout_ms; /* negative for none */
 	int slowdown; /* the host is busy, so other limits are this many times as long too */
+	int pace; /* work takes this many percent of the time that it would on an idle host */
 };
 
 extern struct subject subject;
@@ -35,11 +36,17 @@ _Noreturn void die(const char *what);
 char *format(const char *template, ...) PRINTF(1);
 char *read_file(const char *path); /* "" if it cannot be read */
 
+const char *base_name(const char *path);
+glob_t find(const char *pattern);
+
 bool write_file(const char *path, const char *text);
 long now_ms(void);
 
 /* Whether a wait since @start has outlasted @usual_ms. If so, the host is told. */
 bool is_overdue(long start, int usual_ms);
+
+/* Sleeps until the processor has been idle for @ms, however slowly a busy host lets it work. */
+void rest(int ms);
 
 /* These return 0 or an errno, from a single system call. */
 int insert_module(const char *path, const char *params);
@@ -56,9 +63,15 @@ bool reap(pid_t pid, int timeout_ms);
 /* setup.c */
 
 void start_watcher(void);
+bool is_kernels_own(const char *name);
 
 /* Also makes sure that the module itself is at /modules/NAME.ko. */
 void load_dependencies(const char *name);
+
+/* drivers.c */
+
+/* Prints what is on the buses of the drivers in the watcher's @notes, which it takes apart. */
+void show_drivers(char *notes);
 
 /* listing.c */
 

@@ -39,6 +39,7 @@ int main(int argc, char **argv)
 	subject.has_script = !access(SCRIPT_FILE, F_OK);
 	subject.timeout_ms = 1000 * number(setting("MODULE_TIMEOUT")) ?: -1;
 	subject.slowdown = number(setting("MODULE_SLOWDOWN")) ?: 1;
+	subject.pace = number(setting("MODULE_PACE")) ?: 100;
 
 	if (!strcmp(step, "start")) {
 		start_watcher();
@@ -46,6 +47,7 @@ int main(int argc, char **argv)
 		load_dependencies(subject.name);
 		listing_save();
 		write_file(WATCH_FILE, format("watch %s", subject.name));
+		fputs(read_file(WATCH_FILE), stdout);
 	} else if (!strcmp(step, "others")) {
 		load_others(argv + 2);
 	} else if (!strcmp(step, "load")) {

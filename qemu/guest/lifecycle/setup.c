@@ -73,6 +73,11 @@ static char *module_name(const char *path)
 	return name;
 }
 
+bool is_kernels_own(const char *name)
+{
+	return access(format("/modules/%s.ko", name), F_OK);
+}
+
 /* A line of modules.dep lists what is needed, directly or not, in the reverse order of loading. */
 static void load_listed(const char *dir, char *list)
 {
@@ -88,8 +93,7 @@ static void load_listed(const char *dir, char *list)
 			is_loaded(name) ? 0 : insert_module(format("%s/%s", dir, paths[count]), "");
 
 		if (result) {
-			printf("dependency\t%s\t%d\n", name, result);
-			fputs(read_file(WATCH_FILE), stdout);
+			printf("dependency\t%s\t%d\t%d\n", name, result, is_kernels_own(name));
 			return;
 		}
 	}

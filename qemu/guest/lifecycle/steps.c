@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <glob.h>
 #include <poll.h>
 #include <sched.h>
 #include <stdio.h>
@@ -17,19 +16,6 @@
 
 /* A reference may be on its way out, as when a file is closed by a worker. */
 #define BUSY_PATIENCE_MS 700
-
-static glob_t find(const char *pattern)
-{
-	glob_t found = {};
-
-	glob(pattern, 0, NULL, &found);
-	return found;
-}
-
-static const char *base_name(const char *path)
-{
-	return strrchr(path, '/') + 1;
-}
 
 static pid_t pid_in(const char *proc_path)
 {
@@ -109,7 +95,7 @@ static void remove_kernel_holders(const char *name)
 	for (size_t i = 0; i < holders.gl_pathc; i++) {
 		const char *holder = base_name(holders.gl_pathv[i]);
 
-		if (access(format("/modules/%s.ko", holder), F_OK)) {
+		if (is_kernels_own(holder)) {
 			remove_kernel_holders(holder);
 			remove_module(holder);
 		}
@@ -185,7 +171,7 @@ void step_blink(void)
 static void settle(int wait_ms)
 {
 	write_file("/proc/sys/vm/drop_caches", "2");
-	usleep(wait_ms * 1000);
+	rest(wait_ms);
 	write_file(WATCH_FILE, "settle");
 	write_file(WATCH_FILE, "settle");
 }

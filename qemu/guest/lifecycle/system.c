@@ -13,6 +13,9 @@
 
 #include "lifecycle.h"
 
+constexpr long IDLE_PRECISION_MS = 20;
+constexpr int REST_PATIENCE = 4;
+
 _Noreturn void die(const char *what)
 {
 	fprintf(stderr, "lifecycle: %s: %s\n", what, strerror(errno));
@@ -44,6 +47,21 @@ char *read_file(const char *path)
 	return text;
 }
 
+const char *base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+glob_t find(const char *pattern)
+{
+	glob_t found = {};
+
+	glob(pattern, 0, NULL, &found);
+	return found;
+}
+
 bool write_file(const char *path, const char *text)
 {
 	int fd = open(path, O_WRONLY | O_CLOEXEC);
@@ -68,6 +86,26 @@ bool is_overdue(long start, int usual_ms)
 		return false;
 	puts("overdue");
 	return true;
+}
+
+/* The file holds the seconds since the boot, and then those that were spent idle. */
+static long idle_ms(void)
+{
+	char *idle;
+
+	strtod(read_file("/proc/uptime"), &idle);
+	return (long)(1000 * strtod(idle, NULL));
+}
+
+void rest(int ms)
+{
+	long start = now_ms(), goal = idle_ms() + ms, left = ms;
+
+	/* A thread that the module has left may never let the processor be idle. */
+	do {
+		usleep(1000 * left);
+		left = goal - idle_ms();
+	} while (left > IDLE_PRECISION_MS && !is_overdue(start, REST_PATIENCE * ms));
 }
 
 int insert_module(const char *path, const char *params)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Using a loaded module as any program might, with no knowledge of what it is for. */
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -89,43 +88,11 @@ static void read_attributes(void)
 	}
 }
 
-/* In a driver's folder, each link but "module" is a device. */
-static bool has_bound_device(const char *bus, const char *driver)
-{
-	DIR *stream = opendir(format("/sys/bus/%s/drivers/%s", bus, driver));
-	const struct dirent *entry;
-	bool bound = false;
-
-	while (stream && (entry = readdir(stream)))
-		bound |= entry->d_type == DT_LNK && strcmp(entry->d_name, "module");
-	if (stream)
-		closedir(stream);
-	return bound;
-}
-
-static void show_notes(void)
-{
-	char *notes = read_file(WATCH_FILE);
-	char bus[64], driver[128];
-	const char *line;
-
-	fputs(notes, stdout);
-	while ((line = strsep(&notes, "\n"))) {
-		if (strncmp(line, "driver\t", 7))
-			continue;
-		/* Past the kind and the site's three fields. */
-		for (int i = 0; line && i < 4; i++)
-			line = strchr(line + 1, '\t');
-		if (line && sscanf(line, "\t%63[^\t]\t%127[^\t]", bus, driver) == 2 &&
-		    has_bound_device(bus, driver))
-			printf("bound\t%s\t%s\n", bus, driver);
-	}
-}
-
 void step_use(bool read_too)
 {
 	struct listing news = listing_news();
 	struct listing devices = listing_devices(&news);
+	char *notes;
 	pid_t pid;
 
 	if (!is_loaded(subject.name)) {
@@ -140,13 +107,16 @@ void step_use(bool read_too)
 		_exit(0);
 	}
 	if (!reap(pid, subject.slowdown * USE_PATIENCE_MS)) {
+		puts("overdue");
 		kill(pid, SIGKILL);
 		if (!reap(pid, subject.slowdown * KILL_PATIENCE_MS))
 			puts("blocked");
 	}
 	for (size_t i = 0; i < devices.count; i++)
 		printf("device\t%s\n", devices.lines[i]);
-	show_notes();
+	notes = read_file(WATCH_FILE);
+	fputs(notes, stdout);
+	show_drivers(notes);
 }
 
 /* The file is never closed, which would call into the module: the guest is spoilt. */
@@ -187,6 +157,7 @@ void step_hold(void)
 	for (size_t i = 0; i < devices.count && i < MAX_FILES; i++) {
 		if (unloads_while_open(devices.lines[i])) {
 			printf("unpinned\t%s\n", devices.lines[i]);
+			fputs(read_file(WATCH_FILE), stdout);
 			return;
 		}
 	}
@@ -218,10 +189,12 @@ static bool cycle(const char *how, unsigned int number)
 	return !result;
 }
 
-/* A few rounds even on a busy host, but only one of a module that takes seconds to load. */
+/* As many rounds on a busy host as on an idle one, but only one of a module that is slow to load. */
 static bool has_time(long start, unsigned int rounds, long usual_ms)
 {
-	return !rounds || now_ms() - start < (rounds < MIN_REPEATS ? SLOW_MS : usual_ms);
+	long budget_ms = rounds < MIN_REPEATS ? SLOW_MS : usual_ms;
+
+	return !rounds || now_ms() - start < budget_ms * subject.pace / 100;
 }
 
 static pid_t start_loader(void)

@@ -206,6 +206,7 @@ static struct diagnosis *diagnose_probe(const struct evidence *evidence,
 					const struct device *device)
 {
 	g_autofree char *name = trace_errno_name(device->probe_errno);
+	struct diagnosis *diagnosis;
 
 	if (device->probing)
 		return diagnosis_fix(diagnosis_new("stuck", "%s is still in its probe of %s",
@@ -217,9 +218,14 @@ static struct diagnosis *diagnose_probe(const struct evidence *evidence,
 		return diagnose_deferral(evidence, device);
 	if (device->missing_firmware)
 		return diagnose_firmware(evidence, device);
+	diagnosis = diagnosis_new("probe-failed", "%s matched %s, but its probe returned %s",
+				  device->prober ?: "a driver", device->name, name);
+	if (device->probe_errno < 0)
+		return diagnosis_fix(
+			diagnosis,
+			"Return 0 for success, or a negative error number. The driver core takes a positive number for a failure.");
 	return diagnosis_fix(
-		diagnosis_new("probe-failed", "%s matched %s, but its probe returned %s",
-			      device->prober ?: "a driver", device->name, name),
+		diagnosis,
 		"Find where probe returns that. If something that it needs comes later, return -EPROBE_DEFER: only then is it tried again.");
 }
 

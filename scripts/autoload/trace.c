@@ -32,9 +32,9 @@ const char *step_kind_name(enum step_kind kind)
 
 char *trace_errno_name(int number)
 {
-	const char *name = number == EPROBE_DEFER ? "EPROBE_DEFER" : strerrorname_np(number);
+	const char *name = number > 0 ? klog_errno_name(number) : NULL;
 
-	return number && name ? g_strconcat("-", name, NULL) : g_strdup_printf("%d", -number);
+	return name ? g_strconcat("-", name, NULL) : g_strdup_printf("%d", -number);
 }
 
 static void free_step(void *data)

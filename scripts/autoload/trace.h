@@ -7,8 +7,7 @@
 #define MODLAB_AUTOLOAD_TRACE_H
 
 #include "scripts/autoload/index.h"
-
-#define EPROBE_DEFER 517
+#include "scripts/klog/errnos.h"
 
 enum step_kind {
 	STEP_PLUG,
@@ -63,7 +62,7 @@ struct device {
 	const char *prober; /* the driver of the last probe */
 	bool probing;
 	bool probed;
-	int probe_errno;
+	int probe_errno; /* negative if the probe returned a positive number */
 	const char *missing_firmware;
 	GPtrArray *firmware_paths; /* where that was sought */
 };
@@ -91,6 +90,7 @@ struct trace {
 	struct device *handled;
 	struct step *untimed;
 	const char *loading;
+	bool probe_was_positive;
 	bool removing;
 	gint64 start_us;
 	gint64 now_us;
@@ -119,7 +119,7 @@ const struct module_state *trace_module(const struct trace *trace, const char *n
 /* The modalias, or "", of each device that @log has an add event for, by path. */
 GHashTable *trace_census(const char *log);
 
-/* "-EINVAL", for @number 22. */
+/* What a function returned: "-EINVAL" for the @number 22, and "22" for -22. */
 char *trace_errno_name(int number);
 
 #endif

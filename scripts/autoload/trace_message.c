@@ -7,6 +7,9 @@
 
 #include "scripts/autoload/table.h"
 
+/* udev 252 and 257 log "RUN 'kmod load'", and udev 262 repeats the key as the rule has it. */
+#define UDEV_RUNS_KMOD "^RUN( '|\\{builtin\\}\\W?=\")kmod"
+
 /* Names are unique only on a bus. Of two alike, the one in a probe is meant, or else the later. */
 static struct device *find_device(const struct trace *trace, const char *name)
 {
@@ -61,8 +64,9 @@ static void on_udev_rule(struct trace *trace, char **words)
 {
 	const struct device *device = find_device(trace, words[1]);
 	bool is_users = g_str_has_prefix(words[2], "/etc/");
+	bool loads_module = g_regex_match_simple(UDEV_RUNS_KMOD, words[3], G_REGEX_RAW, 0);
 
-	if (device && (is_users || (device->in_chain && g_str_has_prefix(words[3], "RUN 'kmod"))))
+	if (device && (is_users || (device->in_chain && loads_module)))
 		trace_step(trace, STEP_HANDLER, "udev applies %s to %s: %s", basename(words[2]),
 			   device->name, words[3]);
 }
@@ -110,30 +114,32 @@ static void on_init(struct trace *trace, char **words)
 	trace_step(trace, STEP_INIT, "%s() of %s", words[1], words[2]);
 }
 
-/* The kernel logs a negative errno for init, and either sign for a probe. */
-static int logged_errno(const char *text)
+static int logged_number(const char *text)
 {
-	return (int)labs(CLAMP(strtol(text, NULL, 10), -G_MAXINT, G_MAXINT));
+	return (int)CLAMP(strtol(text, NULL, 10), -G_MAXINT, G_MAXINT);
 }
 
-static void add_return(struct trace *trace, enum step_kind kind, const char *what, int number)
+static struct step *add_return(struct trace *trace, enum step_kind kind, const char *what,
+			       int number)
 {
 	g_autofree char *name = trace_errno_name(number);
 	struct step *step = trace_step(trace, kind, "%s returns %s", what, name);
 
 	step->is_return = true;
-	step->failed = number;
+	return step;
 }
 
 static void on_init_return(struct trace *trace, char **words)
 {
 	struct module_state *state = trace_module_state(trace, words[2]);
 	g_autofree char *what = g_strconcat(words[1], "()", NULL);
+	int number = -logged_number(words[3]);
 
 	state->initialising = false;
-	state->init_errno = *words[3] == '-' ? logged_errno(words[3]) : 0;
+	/* The loader takes a positive result for success. */
+	state->init_errno = MAX(number, 0);
 	trace->loading = NULL;
-	add_return(trace, STEP_INIT, what, state->init_errno);
+	add_return(trace, STEP_INIT, what, number)->failed = state->init_errno;
 }
 
 static void start_probe(struct trace *trace, const char *bus, const char *driver, const char *name)
@@ -161,17 +167,32 @@ static void on_probe_named_last(struct trace *trace, char **words)
 	start_probe(trace, words[1], words[2], words[3]);
 }
 
+static void on_positive_probe(struct trace *trace, char **words)
+{
+	trace->probe_was_positive = true;
+}
+
+/*
+ * The driver core logs its own errors as negative numbers, and what the probe returned with the
+ * sign turned round. So only the line before tells a probe's 16 from the core's -EBUSY.
+ */
 static void on_probe_return(struct trace *trace, char **words)
 {
 	struct device *device = find_device(trace, words[1]);
 	g_autofree char *what = g_strconcat("the probe of ", words[1], NULL);
+	int number = logged_number(words[3]);
 
+	if (!trace->probe_was_positive)
+		number = abs(number);
+	trace->probe_was_positive = false;
 	if (!device)
 		return;
+	if (*words[2])
+		device->prober = trace_keep(trace, words[2]);
 	device->probing = false;
 	device->probed = true;
-	device->probe_errno = logged_errno(words[2]);
-	add_return(trace, STEP_PROBE, what, device->probe_errno);
+	device->probe_errno = number;
+	add_return(trace, STEP_PROBE, what, number)->failed = number;
 }
 
 static void on_firmware_path(struct trace *trace, char **words)
@@ -204,7 +225,7 @@ static void on_firmware_absent(struct trace *trace, char **words)
 
 static void on_firmware_missing(struct trace *trace, char **words)
 {
-	g_autofree char *name = trace_errno_name(logged_errno(words[3]));
+	g_autofree char *name = trace_errno_name(-logged_number(words[3]));
 
 	on_firmware_absent(trace, words);
 	trace_step(trace, STEP_FIRMWARE, "%s for %s: %s", words[2], words[1], name)->failed = true;
@@ -212,6 +233,7 @@ static void on_firmware_missing(struct trace *trace, char **words)
 
 #define FUNCTION_IN_MODULE "([^+ ]+)\\S* \\[([^] ]+)[^]]*\\]"
 #define DEVICE_PREFIX "^.*?(\\S+): "
+#define PROBE_FAILED ": probe (?:with driver|of) .* failed with error "
 
 /* The first row that fits wins. One without a reader is a message that the trace has no use for. */
 static const struct {
@@ -235,8 +257,9 @@ static const struct {
 	{ true, "^initcall " FUNCTION_IN_MODULE " returned (-?\\d+)", on_init_return },
 	{ true, "^bus: '(.*)': \\w+: probing driver (.*) with device (.+)", on_probe_named_last },
 	{ true, DEVICE_PREFIX "bus: '(.*)': \\w+: probing driver (.*) with device$", on_probe },
-	{ true, "^probe of (.+) returned (-?\\d+) after", on_probe_return },
-	{ true, ": probe (with driver .*|of .*) failed with error -\\d+$", NULL },
+	{ true, "^probe of (.+?)(?: with driver (.+))? returned (-?\\d+) after", on_probe_return },
+	{ true, PROBE_FAILED "-\\d+$", NULL },
+	{ true, PROBE_FAILED "\\d+$", on_positive_probe },
 	{ true, DEVICE_PREFIX "loading (/.*) failed (for|with)", on_firmware_path },
 	{ true, DEVICE_PREFIX "Loading firmware from (.*)", on_firmware_read },
 	{ true, DEVICE_PREFIX "firmware: direct-loading firmware (.*)", on_firmware_read },

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The formats are those of the kernel's scripts/mod/file2alias.c and linux/mod_devicetable.h. */
+/* The formats are those of the kernel's scripts/mod/file2alias.c and its ID structs. */
 #include "scripts/autoload/modalias.h"
 
 #include <fnmatch.h>
@@ -75,14 +75,21 @@ static const struct field_format dmi_fields[] = {
 };
 
 static const struct field_format of_fields[] = {
-	{ .key = "N", .label = "node name" },
-	{ .key = "T", .label = "device type" },
-	{ .key = "", .label = "compatible", .offset = 64 },
+	{ .key = "N", .label = "node name", .offset = 0, .is_string = true },
+	{ .key = "T", .label = "device type", .offset = 32, .is_string = true },
+	{ .key = "", .label = "compatible", .offset = 64, .is_string = true },
 	{},
 };
 
-static const struct field_format acpi_fields[] = { { .key = "", .label = "ID" }, {} };
-static const struct field_format name_fields[] = { { .key = "", .label = "name" }, {} };
+static const struct field_format acpi_fields[] = {
+	{ .key = "", .label = "ID", .is_string = true },
+	{},
+};
+
+static const struct field_format name_fields[] = {
+	{ .key = "", .label = "name", .is_string = true },
+	{},
+};
 
 static void add_field(struct modalias *modalias, const char *key, size_t key_length,
 		      const char *value, size_t length)
@@ -158,18 +165,18 @@ static void split_of(struct modalias *modalias, const char *text)
 }
 
 static const struct bus_format buses[] = {
-	{ .name = "pci", .split = split_numbers, .fields = pci_fields, .entry_size = 40 },
-	{ .name = "usb", .split = split_numbers, .fields = usb_fields, .entry_size = 32 },
-	{ .name = "virtio", .split = split_numbers, .fields = virtio_fields, .entry_size = 8 },
-	{ .name = "hid", .split = split_numbers, .fields = hid_fields, .entry_size = 24 },
-	{ .name = "sdio", .split = split_numbers, .fields = sdio_fields, .entry_size = 16 },
-	{ .name = "acpi", .split = split_acpi, .fields = acpi_fields, .entry_size = 32 },
+	{ .name = "pci", .split = split_numbers, .fields = pci_fields, .has_layout = true },
+	{ .name = "usb", .split = split_numbers, .fields = usb_fields, .has_layout = true },
+	{ .name = "virtio", .split = split_numbers, .fields = virtio_fields, .has_layout = true },
+	{ .name = "hid", .split = split_numbers, .fields = hid_fields, .has_layout = true },
+	{ .name = "sdio", .split = split_numbers, .fields = sdio_fields, .has_layout = true },
+	{ .name = "acpi", .split = split_acpi, .fields = acpi_fields, .has_layout = true },
 	{ .name = "dmi", .split = split_dmi, .fields = dmi_fields },
-	{ .name = "of", .split = split_of, .fields = of_fields, .entry_size = 200 },
-	{ .name = "platform", .split = split_name, .fields = name_fields, .entry_size = 32 },
-	{ .name = "i2c", .split = split_name, .fields = name_fields, .entry_size = 32 },
-	{ .name = "spi", .split = split_name, .fields = name_fields, .entry_size = 40 },
-	{ .name = "auxiliary", .split = split_name, .fields = name_fields, .entry_size = 40 },
+	{ .name = "of", .split = split_of, .fields = of_fields, .has_layout = true },
+	{ .name = "platform", .split = split_name, .fields = name_fields, .has_layout = true },
+	{ .name = "i2c", .split = split_name, .fields = name_fields, .has_layout = true },
+	{ .name = "spi", .split = split_name, .fields = name_fields, .has_layout = true },
+	{ .name = "auxiliary", .split = split_name, .fields = name_fields, .has_layout = true },
 };
 
 static const struct bus_format other_bus = { .split = split_name, .fields = name_fields };

@@ -9,7 +9,8 @@ struct field_format {
 	const char *key; /* the letters before its value; "" for a name */
 	const char *label;
 	unsigned int offset; /* in an entry of the bus's device table */
-	unsigned int width; /* of a number there, in bytes; 0 for a string */
+	unsigned int width; /* of a number there, in bytes */
+	bool is_string; /* there; a field that is neither has no place in an entry */
 };
 
 struct modalias;
@@ -18,7 +19,7 @@ struct bus_format {
 	const char *name;
 	void (*split)(struct modalias *modalias, const char *text);
 	const struct field_format *fields; /* ends with an empty row */
-	unsigned int entry_size; /* of struct NAME_device_id on a 64-bit kernel; 0 if not known */
+	bool has_layout; /* the fields tell where their values are in a device table */
 };
 
 struct modalias_field {

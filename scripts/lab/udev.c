@@ -26,6 +26,9 @@ static const char *const kept[] = {
 	NULL,
 };
 
+/* Newer versions of udev and kmod load these on demand, so their packages do not depend on them. */
+#define OPTIONAL_LIBRARIES "libacl1", "libblkid1", "liblzma5", "libzstd1"
+
 static const char *const kmod_tools[] = { "depmod",  "insmod",	 "lsmod",
 					  "modinfo", "modprobe", "rmmod" };
 
@@ -62,8 +65,8 @@ static bool copy_needed(const char *dir, void *root, GError **error)
 
 static struct cache_entry *get_udev(const struct arch *arch, GError **error)
 {
-	g_autoptr(cache_entry)
-		root = package_programs(arch, ARGV("udev", "kmod", "busybox"), error);
+	const char *const *packages = ARGV("udev", "kmod", "busybox", OPTIONAL_LIBRARIES);
+	g_autoptr(cache_entry) root = package_programs(arch, packages, error);
 	g_autoptr(GChecksum) key = key_new();
 	g_autofree char *name = NULL;
 
@@ -90,5 +93,8 @@ bool udev_add_files(const struct arch *arch, struct fileset *files, GError **err
 
 		fileset_add_link(files, path, "/bin/kmod");
 	}
+	/* udevd drops a rule's GROUP key unless /etc/group has that name. */
+	if (!userspace_add_data("qemu/guest/udev", "/etc", 0644, files, error))
+		return false;
 	return fileset_add_tree(files, "/", tree, error);
 }

@@ -189,7 +189,7 @@ static const char *const of_keys[] = { "compatible", "bus", NULL };
 
 static const struct lab_device lab_devices[] = {
 	{ .type = "lab-platform", .keys = name_key, .name_limit = 63 },
-	{ .type = "lab-auxiliary", .option = "AUXILIARY_BUS", .keys = name_key, .name_limit = 31 },
+	{ .type = "lab-auxiliary", .option = "AUXILIARY_BUS", .keys = name_key, .name_limit = 39 },
 	{ .type = "lab-i2c", .option = "I2C", .keys = name_key, .name_limit = 19 },
 	{ .type = "lab-spi", .option = "SPI_MASTER", .keys = name_key, .name_limit = 31 },
 	{ .type = "lab-acpi", .option = "ACPI", .keys = acpi_keys, .fit = fit_acpi },

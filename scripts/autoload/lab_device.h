@@ -19,7 +19,7 @@ struct lab_device {
 	const char *option; /* that the kernel needs, or NULL */
 	const char *const *keys;
 
-	/* For a device on the lab board, the longest name that its bus takes. */
+	/* For a device on the lab board, the longest name that its bus takes in any kernel. */
 	size_t name_limit;
 
 	/* For any other. @plain is a guest without the device. */

@@ -121,12 +121,16 @@ bool round_boot(struct round *round, GError **error)
 	fileset_add_all(round->files, lab_files(round->lab, true));
 	round->index = module_index_new();
 	module_index_add_guest(round->index, round->files);
-	if (session->result->userspace->full_modprobe)
-		module_index_add_cmdline(round->index, request->options->append);
+	module_index_add_cmdline(round->index, request->options->append);
 	round->trace = trace_new(round->index);
 	round->trace->listening = guest.listener != LISTENER_OFF;
 	round->vm = lab_boot(round->lab, error);
 	return round->vm;
+}
+
+unsigned int round_timeout(const struct round *round)
+{
+	return options_timeout(round->session->request->options, USUAL_TIMEOUT_S);
 }
 
 /* The guest only says when; what is plugged is the user's choice, and it happens once. */
@@ -138,7 +142,7 @@ static int serve_request(struct vm *vm, char **words, GString *reply, void *data
 	if (round->refusal || round->is_fixed || is_plug == !!round->id)
 		return STATUS_USAGE;
 	if (!is_plug)
-		return !unplug_device(vm, round->id, &round->refusal);
+		return !unplug_device(vm, round->id, round_timeout(round), &round->refusal);
 	round->id = plug_device(vm, round->session->request->device, lab_device_types(),
 				&round->refusal);
 	round->is_fixed = !round->id && !round->refusal;
@@ -147,7 +151,7 @@ static int serve_request(struct vm *vm, char **words, GString *reply, void *data
 
 bool round_settle(struct round *round, const char *const *argv)
 {
-	unsigned int timeout_s = options_timeout(round->session->request->options, USUAL_TIMEOUT_S);
+	unsigned int timeout_s = round_timeout(round);
 	g_autofree char *limit = g_strdup_printf("-lt%u", timeout_s);
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	g_auto(GStrv) whole = NULL;
@@ -174,6 +178,7 @@ bool round_observe(struct round *round, const char *const *argv)
 
 	if (was_alive)
 		trace_read(round->trace, round->last.log->str);
+	round->timed_out |= is_alive && round->last.status == STATUS_TIMEOUT;
 	return is_alive;
 }
 

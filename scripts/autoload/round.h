@@ -27,6 +27,7 @@ struct round {
 	GPtrArray *expected;
 	struct trace *trace;
 	struct vm_result last;
+	bool timed_out; /* the guest was still busy when a command's time was up */
 	char *deferred;
 
 	/* What the host's side of a plug or unplug came to. */
@@ -53,6 +54,7 @@ bool round_observe(struct round *round, const char *const *argv);
 
 [[nodiscard]] bool round_check_alive(struct round *round, GError **error);
 [[nodiscard]] bool round_stop_listener(struct round *round, GError **error);
+unsigned int round_timeout(const struct round *round);
 struct evidence round_evidence(const struct round *round);
 
 bool device_is_usb(const struct device_spec *device);

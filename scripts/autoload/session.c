@@ -127,6 +127,11 @@ static bool plug(struct round *round, GError **error)
 		g_propagate_error(error, g_steal_pointer(&round->refusal));
 		return false;
 	}
+	if (round->session->lab_device && round->last.end == VM_EXITED && !round->timed_out &&
+	    round->last.status && !round->trace->devices->len)
+		return fail(error, STATUS_USAGE,
+			    "kernel %s refused to make the device %s\nTry a shorter name.",
+			    request->kernel->name, text);
 	for (guint i = 0; i < round->trace->devices->len; i++) {
 		const struct device *device = round->trace->devices->pdata[i];
 
@@ -233,6 +238,19 @@ static void note_loss(struct round *round)
 	diagnosis_fix(result->diagnosis, "`modlab check` finds the line of source.");
 }
 
+/* A chain that was only cut short has no broken link, unless a driver is what it waited for. */
+static bool check_finished(const struct round *round, GError **error)
+{
+	const struct diagnosis *diagnosis = round->session->result->diagnosis;
+
+	if (!round->timed_out || !diagnosis || g_str_equal(diagnosis->id, "stuck"))
+		return true;
+	return fail(
+		error, STATUS_TIMEOUT,
+		"the guest was still busy after %u s, though not in a driver's init or probe\nRaise --timeout, or look for a rule or an install line whose command does not end.",
+		round_timeout(round));
+}
+
 /* Leaves the result without a trace if another round is needed. */
 static bool run_round(struct session *session, bool is_last, GError **error)
 {
@@ -252,6 +270,8 @@ static bool run_round(struct session *session, bool is_last, GError **error)
 	if (!is_last && !round.last.end && supply_update(&session->supply, &evidence))
 		return true;
 	judge(&round);
+	if (!check_finished(&round, error))
+		return false;
 	unplug(&round);
 	note_loss(&round);
 	session->result->trace = g_steal_pointer(&round.trace);

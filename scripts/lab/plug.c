@@ -12,7 +12,7 @@
 #define MAX_PLUGGED 16
 #define PORT_COUNT 4
 #define PORT_ID "port.%d"
-#define UNPLUG_TIMEOUT_S 30
+#define UNPLUG_TIMEOUT_S 60 /* for the guest's `unplug`, whose settle waits as long */
 #define UNPLUG_POLL_MS 4
 #define BLANK_DISK_SIZE (64 << 20)
 
@@ -246,19 +246,18 @@ static bool is_present(struct vm *vm, const char *full_id)
  * DEVICE_DELETED is no use here: QEMU sends it only as it frees the device, tens of milliseconds
  * after the guest has let go, and a guest can eject a device by itself.
  */
-bool unplug_device(struct vm *vm, const char *id, GError **error)
+bool unplug_device(struct vm *vm, const char *id, unsigned int timeout_s, GError **error)
 {
-	gint64 deadline = g_get_monotonic_time() + (gint64)UNPLUG_TIMEOUT_S * G_USEC_PER_SEC;
+	gint64 deadline = g_get_monotonic_time() + (gint64)timeout_s * G_USEC_PER_SEC;
 	g_autofree char *full_id = g_strconcat(ID_PREFIX, id, NULL);
 
 	if (is_present(vm, full_id) &&
 	    !qmp_do(vm, "device_del", json_pack("{ss}", "id", full_id), error))
 		return false;
 	while (is_present(vm, full_id)) {
-		if (g_get_monotonic_time() > deadline)
+		if (timeout_s && g_get_monotonic_time() > deadline)
 			return fail(error, STATUS_FAILED,
-				    "the guest did not let go of %s within %d s", id,
-				    UNPLUG_TIMEOUT_S);
+				    "the guest did not let go of %s within %u s", id, timeout_s);
 		vm_pause(vm, UNPLUG_POLL_MS);
 	}
 	return true;
@@ -325,7 +324,7 @@ static bool serve_unplug(struct vm *vm, const char *text, const GPtrArray *plugg
 	if (!g_strv_contains((const char *const *)plugged->pdata, id))
 		return fail(error, STATUS_USAGE, "%s is not plugged\nPlugged now: %s", id,
 			    *all ? all : "nothing");
-	if (!unplug_device(vm, id, error))
+	if (!unplug_device(vm, id, UNPLUG_TIMEOUT_S, error))
 		return false;
 	g_string_append_printf(reply, "unplugged %s\n", id);
 	return true;

@@ -23,7 +23,8 @@ char **plug_qemu_args(const struct arch *arch, const char *const *more);
 [[nodiscard]] char *plug_device(struct vm *vm, const struct device_spec *spec,
 				const char *const *more_types, GError **error);
 
-/* Returns when the device is gone, which takes the guest's consent for PCI. */
-[[nodiscard]] bool unplug_device(struct vm *vm, const char *id, GError **error);
+/* Returns when the device is gone, which takes the guest's consent for PCI. 0 means no timeout. */
+[[nodiscard]] bool unplug_device(struct vm *vm, const char *id, unsigned int timeout_s,
+				 GError **error);
 
 #endif

@@ -46,6 +46,11 @@ static const struct scenario scenarios[] = {
 	  .module = "demo_edu",
 	  .pieces = { "demo_edu probes" },
 	  .kernel.spec = "distro:6.1" },
+	{ .name = "bus/auxiliary-on-latest",
+	  .arguments = "--device lab-auxiliary",
+	  .module = "demo_auxiliary",
+	  .pieces = { "_ids[0]", "the probe of lab_board.port" },
+	  .kernel.spec = "distro:latest" },
 	{ .name = "bus/pci-of-the-kernel", .arguments = "--device i6300esb", .module = "i6300esb" },
 	{ .name = "bus/virtio",
 	  .arguments = "--device virtio-rng-pci,disable-legacy=on",
@@ -149,6 +154,25 @@ static const struct scenario scenarios[] = {
 	  .arguments = WITH_OPTIONS,
 	  .diagnosis = "probe-failed",
 	  .pieces = { "-EINVAL" } },
+	{ .name = "broken/probe-with-internal-error",
+	  .setup = OPTIONS("supplier=clock error=524"),
+	  .arguments = WITH_OPTIONS,
+	  .diagnosis = "probe-failed",
+	  .pieces = { "-ENOTSUPP" } },
+	{ .name = "broken/probe-returns-positive",
+	  .setup = OPTIONS("supplier=clock error=-19"),
+	  .arguments = WITH_OPTIONS,
+	  .diagnosis = "probe-failed",
+	  .pieces = { "returned 19", "a positive number" } },
+	{ .name = "broken/blacklisted-at-boot",
+	  .arguments = PROBE "--append modprobe.blacklist=miswired-probe",
+	  .diagnosis = "blacklisted",
+	  .kernel.slow = true },
+	{ .name = "broken/deferred-on-latest",
+	  .setup = OPTIONS("supplier=clock"),
+	  .arguments = WITH_OPTIONS,
+	  .diagnosis = "probe-deferred",
+	  .kernel.spec = "distro:latest" },
 	{ .name = "broken/deferred",
 	  .setup = OPTIONS("supplier=clock"),
 	  .arguments = WITH_OPTIONS,
@@ -172,7 +196,7 @@ static const struct scenario scenarios[] = {
 	  .pieces = { "miswired_probe" } },
 	{ .name = "broken/stuck",
 	  .setup = OPTIONS("sleep_ms=600000"),
-	  .arguments = WITH_OPTIONS "--timeout 3",
+	  .arguments = WITH_OPTIONS "--timeout 15",
 	  .diagnosis = "stuck",
 	  .kernel.slow = true },
 	{ .name = "broken/dot",
@@ -255,10 +279,9 @@ static void add_module_variables(const struct kernel *target, const char *set, G
 	}
 }
 
-static void test_scenario(const void *data)
+static void play(const struct scenario *scenario, const struct test_kernel *which)
 {
-	const struct scenario *scenario = data;
-	g_autoptr(kernel) target = test_kernel_open(&scenario->kernel);
+	g_autoptr(kernel) target = test_kernel_open(which);
 	g_autoptr(GString) script = g_string_new(NULL);
 	const struct process_result *result;
 	json_auto_t *report = NULL;
@@ -268,7 +291,7 @@ static void test_scenario(const void *data)
 	add_module_variables(target, "miswired", script);
 	g_string_append_printf(script,
 			       "%s\n\"$MODLAB\" autoload --format json --kernel %s --arch %s %s",
-			       scenario->setup ?: "", scenario->kernel.spec ?: "distro",
+			       scenario->setup ?: "", which->spec ?: "distro",
 			       target->arch->name, scenario->arguments);
 	result = shell_run(script->str);
 	assert_status(result, !!scenario->diagnosis);
@@ -283,6 +306,30 @@ static void test_scenario(const void *data)
 		assert_contains(rest, *piece);
 		rest = strstr(rest, *piece);
 	}
+}
+
+static void test_scenario(const void *data)
+{
+	const struct scenario *scenario = data;
+
+	play(scenario, &scenario->kernel);
+}
+
+static void test_scenario_on_oldest(const void *data)
+{
+	play(data, &(struct test_kernel){ .spec = "distro:6.1" });
+}
+
+static void test_scenario_on_latest(const void *data)
+{
+	play(data, &(struct test_kernel){ .spec = "distro:latest" });
+}
+
+static void add_scenario(const char *area, const struct scenario *scenario, GTestDataFunc test)
+{
+	g_autofree char *path = g_strconcat(area, scenario->name, NULL);
+
+	g_test_add_data_func(path, scenario, test);
 }
 
 static void test_text_and_html(void)
@@ -314,6 +361,8 @@ static void test_mistakes(void)
 		{ "--device edu,dma_mask=lots", "cannot plug edu" },
 		{ "--device lab-spi,nmae=x", "The nearest is name." },
 		{ "--device lab-i2c,name=longer-than-the-bus-allows", "1 to 19 characters" },
+		{ "--device lab-auxiliary,name=longer_than_older_kernels.allow_it --kernel distro:6.1",
+		  "Try a shorter name." },
 		{ "--device lab-of", "no device tree" },
 		{ "--device ,", "is no device" },
 		{ "--device edu --with udevd", "The nearest is udev." },
@@ -358,13 +407,23 @@ static void test_guest_plugs_only_what_is_offered(void)
 static void test_run_with_udev(void)
 {
 	const struct process_result *result = shell_run(
-		"echo 'KERNEL==\"demo_misc\", SYMLINK+=\"mine\", MODE=\"0604\"' >my.rules && "
+		"echo 'KERNEL==\"demo_misc\", SYMLINK+=\"mine\", MODE=\"0604\", GROUP=\"dialout\"' >my.rules && "
 		"\"$MODLAB\" run --with udev --udev-rules my.rules -- "
-		"sh -c 'modprobe --version && settle modprobe demo_misc && stat -Lc %a /dev/mine'");
+		"sh -c 'modprobe --version && settle modprobe demo_misc && stat -Lc %a:%G /dev/mine'");
 
 	assert_status(result, 0);
 	assert_contains(result->out->str, "kmod version");
-	assert_contains(result->out->str, "604\n");
+	assert_contains(result->out->str, "604:dialout\n");
+}
+
+static void test_timeout_is_no_diagnosis(void)
+{
+	const struct process_result *result = shell_run(
+		"echo 'SUBSYSTEM==\"pci\", PROGRAM==\"/bin/sleep 100\"' >10-slow.rules && "
+		"\"$MODLAB\" autoload --device edu --udev-rules 10-slow.rules --timeout 2");
+
+	assert_status(result, 124);
+	assert_contains(result->err->str, "Raise --timeout");
 }
 
 static void test_tracing_spares_the_console(void)
@@ -381,16 +440,21 @@ int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	for (size_t i = 0; i < G_N_ELEMENTS(scenarios); i++) {
-		g_autofree char *path = g_strconcat("/autoload/", scenarios[i].name, NULL);
+		const struct scenario *scenario = &scenarios[i];
 
-		if (g_test_slow() || !scenarios[i].kernel.slow)
-			g_test_add_data_func(path, &scenarios[i], test_scenario);
+		if (g_test_slow() || !scenario->kernel.slow)
+			add_scenario("/autoload/", scenario, test_scenario);
+		if (g_test_slow() && !scenario->kernel.spec && !scenario->kernel.arch) {
+			add_scenario("/autoload/oldest/", scenario, test_scenario_on_oldest);
+			add_scenario("/autoload/latest/", scenario, test_scenario_on_latest);
+		}
 	}
 	g_test_add_func("/autoload/text-and-html", test_text_and_html);
 	g_test_add_func("/autoload/mistakes", test_mistakes);
 	g_test_add_func("/autoload/guest-plugs-only-what-is-offered",
 			test_guest_plugs_only_what_is_offered);
 	g_test_add_func("/autoload/tracing-spares-the-console", test_tracing_spares_the_console);
+	g_test_add_func("/autoload/timeout-is-no-diagnosis", test_timeout_is_no_diagnosis);
 	g_test_add_func("/autoload/run-with-udev", test_run_with_udev);
 	return g_test_run();
 }

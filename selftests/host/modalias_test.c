@@ -12,6 +12,12 @@
 #define BATCH 1000
 #define SEPARATOR "end_of_answer"
 
+static const struct test_kernel kernels[] = {
+	{ .label = "distro", .spec = "distro" },
+	{ .label = "latest", .spec = "distro:latest" },
+	{},
+};
+
 static struct kernel *open_distro(void)
 {
 	return test_kernel_open(&(struct test_kernel){ .spec = "distro" });
@@ -111,12 +117,11 @@ static void test_agrees_with_modprobe(void)
 		       g_hash_table_size(index->modules));
 }
 
-static void test_entry_is_found_by_content(void)
+static void test_entry_is_found_by_content(const struct kernel *target, const void *data)
 {
 	static const char *const modules[] = { "e1000", "usb_storage", "wacom", "virtio_net",
-					       "at24" };
+					       "at24",	"irdma" };
 	g_autoptr(module_index) index = module_index_new();
-	g_autoptr(kernel) target = open_distro();
 
 	module_index_add_dir(index, target->modules_dir);
 	for (size_t i = 0; i < G_N_ELEMENTS(modules); i++) {
@@ -354,6 +359,36 @@ static void test_trace_of_a_log(void)
 	g_assert_true(trace_module(trace, "m")->live);
 }
 
+static void test_wording_of_each_version(void)
+{
+	static const struct {
+		const char *record;
+		const char *step;
+	} wordings[] = {
+		{ "7,1,1,-;probe of a returned 524 after 1 usecs", "of a returns -ENOTSUPP" },
+		{ "7,1,1,-;probe of a with driver my driver returned 517 after 1 usecs",
+		  "of a returns -EPROBE_DEFER" },
+		{ "7,1,1,-;probe of a with driver d returned -16 after 1 usecs", "returns -EBUSY" },
+		{ "3,1,1,-;d a: probe with driver d failed with error 16\n"
+		  "7,1,1,-;probe of a with driver d returned -16 after 1 usecs",
+		  "returns 16" },
+		{ "15,1,1,-;a: /lib/udev/rules.d/80-drivers.rules:5 RUN 'kmod load'",
+		  "udev applies 80-drivers.rules:5" },
+		{ "15,1,1,-;a: /usr/lib/udev/rules.d/80-drivers.rules:5 RUN{builtin}+=\"kmod load\": Set command: kmod load",
+		  "udev applies 80-drivers.rules:5" },
+	};
+	g_autoptr(module_index) index = module_index_new();
+
+	for (size_t i = 0; i < G_N_ELEMENTS(wordings); i++) {
+		g_autoptr(device_trace) trace = trace_new(index);
+
+		trace_read(trace, log_lines[0]);
+		trace_read(trace, wordings[i].record);
+		g_assert_cmpuint(trace->steps->len, ==, 2);
+		assert_contains(((struct step *)trace->steps->pdata[1])->text, wordings[i].step);
+	}
+}
+
 /* A guest can write anything to its log. */
 static void test_trace_of_any_log(void)
 {
@@ -382,7 +417,8 @@ int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/modalias/agrees-with-modprobe", test_agrees_with_modprobe);
-	g_test_add_func("/modalias/entry-is-found-by-content", test_entry_is_found_by_content);
+	kernel_test_add("/modalias", kernels, "entry-is-found-by-content",
+			test_entry_is_found_by_content, NULL);
 	g_test_add_func("/modalias/command", test_command);
 	g_test_add_func("/modalias/whole-uevent-file", test_whole_uevent_file);
 	g_test_add_func("/modalias/root-of-a-board", test_root_of_a_board);
@@ -392,6 +428,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/modalias/any-text-can-be-compared", test_any_text_can_be_compared);
 	g_test_add_func("/modalias/device-survives-formatting", test_device_survives_formatting);
 	g_test_add_func("/modalias/trace-of-a-log", test_trace_of_a_log);
+	g_test_add_func("/modalias/wording-of-each-version", test_wording_of_each_version);
 	g_test_add_func("/modalias/trace-of-any-log", test_trace_of_any_log);
 	return g_test_run();
 }

@@ -11,7 +11,6 @@
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,7 +28,6 @@
 	"  -u  first wait for a uevent with this field"
 
 #define STATUS_TIMEOUT 124
-#define AWAIT_MS 15000
 #define POLL_MS 4
 #define KERNEL_UEVENT_GROUP 1
 #define SOCKET_BUFFER (8 << 20)
@@ -37,13 +35,20 @@
 #define STACK_TEXT_SIZE 4096
 #define LOG_RECORD_SIZE 960
 
+/*
+ * The waits that end in a verdict are counted in polls. The guest's clock goes on while a busy host
+ * does not run the guest, but polls do not.
+ */
+#define POLLS_IN(seconds) ((seconds) * 1000 / POLL_MS)
+#define AWAIT_POLLS POLLS_IN(15)
+
 /* Work that goes on this long after the last uevent, with no loader at it, is not ours. */
-#define BYSTANDER_MS 5000
+#define BYSTANDER_POLLS POLLS_IN(5)
 
 enum activity {
 	ACTIVITY_NONE,
 	ACTIVITY_ANY, /* a task is running, or in uninterruptible sleep */
-	ACTIVITY_LOADER, /* modprobe, udevd or a probe has work in hand */
+	ACTIVITY_LOADER, /* modprobe, the device manager or a bus has work in hand */
 };
 
 struct watch {
@@ -51,7 +56,7 @@ struct watch {
 	int log; /* or -1 */
 	bool alone; /* there is one processor */
 	const char *awaited; /* NULL once seen */
-	long long last_event_ms;
+	unsigned int quiet_polls; /* since the last uevent */
 	long long deadline_ms;
 };
 
@@ -144,7 +149,7 @@ static bool read_uevents(struct watch *watch)
 			watch->awaited = NULL;
 		if (watch->log >= 0)
 			log_uevent(watch->log, fields, end);
-		watch->last_event_ms = now_ms();
+		watch->quiet_polls = 0;
 		any = true;
 	}
 	return any;
@@ -171,19 +176,26 @@ static bool others_runnable(void)
 	return !read_text(AT_FDCWD, "/proc/loadavg", text, sizeof(text)) || !strstr(text, " 1/");
 }
 
-/* A probe in a kernel worker shows only on that worker's stack. */
+/* A kernel thread that probes a device, or looks for one on a bus, shows that only on its stack. */
 static bool is_probing(int proc, const char *pid)
 {
+	static const char *const functions[] = { "_probe_device", "hub_event", "pciehp_ist",
+						 "acpi_hotplug_work_fn" };
 	char path[NAME_MAX + sizeof("/stack")], text[STACK_TEXT_SIZE];
 
 	snprintf(path, sizeof(path), "%s/stack", pid);
-	return read_text(proc, path, text, sizeof(text)) && strstr(text, "_probe_device");
+	if (!read_text(proc, path, text, sizeof(text)))
+		return false;
+	for (size_t i = 0; i < sizeof(functions) / sizeof(*functions); i++)
+		if (strstr(text, functions[i]))
+			return true;
+	return false;
 }
 
 /* A task's stat file starts "PID (NAME) STATE". */
 static enum activity task_activity(int proc, const char *pid)
 {
-	char path[NAME_MAX + sizeof("/stat")], text[64];
+	char path[NAME_MAX + sizeof("/stat")], text[128];
 	const char *name_end;
 
 	snprintf(path, sizeof(path), "%s/stat", pid);
@@ -197,9 +209,12 @@ static enum activity task_activity(int proc, const char *pid)
 		return ACTIVITY_NONE;
 	if (strstr(text, " (modprobe) "))
 		return ACTIVITY_LOADER;
+	/* An idle worker is in state I, so one in state S sleeps in the middle of its work. */
+	if (name_end[2] == 'S' && strstr(text, " (kworker/"))
+		return is_probing(proc, pid) ? ACTIVITY_LOADER : ACTIVITY_NONE;
 	if (name_end[2] != 'R' && name_end[2] != 'D')
 		return ACTIVITY_NONE;
-	return is_probing(proc, pid) ? ACTIVITY_LOADER : ACTIVITY_ANY;
+	return strstr(text, " (mdev) ") || is_probing(proc, pid) ? ACTIVITY_LOADER : ACTIVITY_ANY;
 }
 
 static enum activity survey(void)
@@ -231,11 +246,11 @@ static enum activity survey(void)
  */
 static bool at_rest(const struct watch *watch)
 {
-	if (watch->awaited && now_ms() - watch->last_event_ms > AWAIT_MS)
+	if (watch->awaited && watch->quiet_polls > AWAIT_POLLS)
 		errx(1, "the kernel sent no uevent with %s", watch->awaited);
 	if (watch->awaited)
 		return false;
-	if (now_ms() - watch->last_event_ms > BYSTANDER_MS)
+	if (watch->quiet_polls > BYSTANDER_POLLS)
 		return survey() != ACTIVITY_LOADER;
 	return !others_runnable() && survey() == ACTIVITY_NONE &&
 	       (watch->alone || !others_runnable());
@@ -311,8 +326,9 @@ int main(int argc, char **argv)
 	status = optind < argc ? run(&watch, argv + optind) : 0;
 	if (status)
 		return status;
-	watch.last_event_ms = now_ms();
-	while (read_uevents(&watch) || !at_rest(&watch) || read_uevents(&watch))
+	while (read_uevents(&watch) || !at_rest(&watch) || read_uevents(&watch)) {
 		pause_for(&watch, POLL_MS, NULL);
+		watch.quiet_polls++;
+	}
 	return 0;
 }

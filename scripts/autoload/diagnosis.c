@@ -43,3 +43,20 @@ struct diagnosis *diagnosis_fix(struct diagnosis *diagnosis, const char *format,
 	va_end(args);
 	return diagnosis;
 }
+
+GPtrArray *diagnose_config(const struct fileset *files, const char *cmdline,
+			   enum modprobe_kind kind)
+{
+	g_autoptr(GPtrArray) faults = config_find_faults(files, cmdline, kind);
+	GPtrArray *diagnoses = g_ptr_array_new_with_free_func((GDestroyNotify)diagnosis_free);
+
+	for (guint i = 0; i < faults->len; i++) {
+		const struct config_fault *fault = faults->pdata[i];
+		struct diagnosis *diagnosis = diagnosis_new("config-ignored", "%s", fault->problem);
+
+		diagnosis_detail(diagnosis, "%s%s%s", fault->where, fault->text ? ": " : "",
+				 fault->text ?: "");
+		g_ptr_array_add(diagnoses, diagnosis_fix(diagnosis, "%s", fault->fix));
+	}
+	return diagnoses;
+}

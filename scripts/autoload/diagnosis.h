@@ -6,6 +6,9 @@
 #include "scripts/autoload/index.h"
 #include "scripts/autoload/modalias.h"
 
+/* The id for a device of which too little is known to say. */
+#define DIAGNOSIS_UNDECIDED "undecided"
+
 struct diagnosis {
 	const char *id;
 	char *message;
@@ -21,6 +24,10 @@ void diagnosis_detail(struct diagnosis *diagnosis, const char *format, ...) G_GN
 /* Sets the cure, and returns @diagnosis. */
 struct diagnosis *diagnosis_fix(struct diagnosis *diagnosis, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
+
+/* A struct diagnosis for each file or line among @files that does not do what it seems to say. */
+GPtrArray *diagnose_config(const struct fileset *files, const char *cmdline,
+			   enum modprobe_kind kind);
 
 /* A device in search of a module. */
 struct lookup {

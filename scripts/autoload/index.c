@@ -5,11 +5,14 @@
  */
 #include "scripts/autoload/index.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "scripts/autoload/modalias.h"
+#include "scripts/base/process.h"
 
 #define BLANKS " \t\r"
+#define SOFTDEP_INDEX "modules.softdep"
 
 struct module_index *module_index_new(void)
 {
@@ -19,6 +22,8 @@ struct module_index *module_index_new(void)
 	index->directives = g_ptr_array_new_with_free_func(g_free);
 	index->modules = g_hash_table_new(g_str_hash, g_str_equal);
 	index->by_start = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	index->builtin = g_hash_table_new(g_str_hash, g_str_equal);
+	index->replaced = g_hash_table_new(g_str_hash, g_str_equal);
 	index->strings = g_string_chunk_new(1 << 16);
 	index->owned = g_ptr_array_new_with_free_func(g_free);
 	return index;
@@ -32,6 +37,9 @@ void module_index_free(struct module_index *index)
 	g_ptr_array_unref(index->directives);
 	g_hash_table_unref(index->modules);
 	g_hash_table_unref(index->by_start);
+	g_hash_table_unref(index->builtin);
+	g_hash_table_unref(index->replaced);
+	g_free(index->unread_symbols);
 	g_string_chunk_free(index->strings);
 	g_ptr_array_unref(index->owned);
 	g_free(index);
@@ -56,16 +64,17 @@ static const char *keep_name(struct module_index *index, const char *name)
 static void add_alias(struct module_index *index, struct alias wish)
 {
 	struct alias *alias = own(index, g_memdup2(&wish, sizeof(wish)));
-	char *start = modalias_normalize(wish.pattern);
+	char *start = g_strdup(wish.pattern);
 	size_t length = strcspn(start, "*?[\\");
 
+	modprobe_normalize(start);
 	start[length] = '\0';
 	alias->pattern = keep(index, wish.pattern);
 	alias->module = keep_name(index, wish.module);
 	alias->next = g_hash_table_lookup(index->by_start, start);
 	g_hash_table_insert(index->by_start, start, alias);
 	index->longest_start = MAX(index->longest_start, length);
-	if (!alias_is_name(alias))
+	if (!alias_is_name(alias) && alias->source != ALIAS_SYMBOL)
 		g_ptr_array_add(index->aliases, alias);
 }
 
@@ -87,46 +96,77 @@ static struct indexed_module *add_module(struct module_index *index, const char 
 static void add_directive(struct module_index *index, struct directive wish)
 {
 	wish.verb = keep(index, wish.verb);
-	wish.module = keep_name(index, wish.module);
+	wish.module = keep(index, wish.module);
+	wish.arguments = keep(index, wish.arguments ?: "");
 	wish.text = keep(index, wish.text);
 	g_ptr_array_add(index->directives, g_memdup2(&wish, sizeof(wish)));
 }
 
-/* modules.alias has the syntax of modprobe.d. Changes @text. */
-static void read_config(struct module_index *index, enum alias_source source, const char *file,
-			char *text)
+/* Each line is "alias PATTERN MODULE", and the pattern may have spaces. Changes @text. */
+static void read_aliases(struct module_index *index, enum alias_source source, const char *file,
+			 char *text)
 {
-	unsigned int number = 0, continued = 0;
+	static const char start[] = "alias ";
+	struct alias alias = { .source = source, .file = file };
 
-	for (char *line = text, *end; line; line = end ? end + 1 : NULL, continued = 0) {
-		g_autofree char *whole = NULL;
-		char *verb, *subject, *rest;
+	for (char *line; (line = strsep(&text, "\n"));) {
+		char *space = strrchr(g_strchomp(line), ' ');
 
-		number++;
-		while ((end = strchr(line, '\n')) && end > line && end[-1] == '\\') {
-			end[-1] = end[0] = ' ';
-			continued++;
-		}
-		if (end)
-			*end = '\0';
-		whole = source == ALIAS_CONFIG ? g_strstrip(g_strdup(line)) : NULL;
-		verb = strtok_r(line, BLANKS, &rest);
-		subject = verb && *verb != '#' ? strtok_r(NULL, BLANKS, &rest) : NULL;
-		if (subject && g_str_equal(verb, "alias")) {
-			const char *module = strtok_r(NULL, BLANKS, &rest);
-
-			if (module)
-				add_alias(index, (struct alias){ .source = source,
-								 .pattern = subject,
-								 .module = module,
-								 .file = file,
-								 .line = number });
-		} else if (subject && whole) {
-			add_directive(index,
-				      (struct directive){ verb, subject, whole, file, number });
-		}
-		number += continued;
+		alias.line++;
+		if (!g_str_has_prefix(line, start) || space < line + strlen(start))
+			continue;
+		*space = '\0';
+		alias.pattern = line + strlen(start);
+		alias.module = space + 1;
+		if (!g_hash_table_contains(index->replaced, alias.module))
+			add_alias(index, alias);
 	}
+}
+
+static void add_config_line(struct module_index *index, const char *file,
+			    const struct modprobe_line *line)
+{
+	struct alias alias = {
+		.pattern = line->subject,
+		.text = keep(index, line->text),
+		.file = file,
+		.line = line->number,
+	};
+
+	if (g_str_equal(line->verb, "alias")) {
+		alias.source = ALIAS_CONFIG;
+		alias.module = line->rest;
+		add_alias(index, alias);
+		return;
+	}
+	if (g_strv_contains(ARGV("install", "remove"), line->verb)) {
+		alias.source = ALIAS_COMMAND;
+		alias.module = line->subject;
+		add_alias(index, alias);
+	}
+	add_directive(index, (struct directive){ .verb = line->verb,
+						 .module = line->subject,
+						 .arguments = line->rest,
+						 .text = line->text,
+						 .file = file,
+						 .line = line->number });
+}
+
+static void read_config(struct module_index *index, const char *file, GBytes *content,
+			enum modprobe_kind kind)
+{
+	g_autoptr(GPtrArray) lines = modprobe_conf_parse(content, kind);
+
+	for (guint i = 0; i < lines->len; i++)
+		if (((struct modprobe_line *)lines->pdata[i])->verb)
+			add_config_line(index, file, lines->pdata[i]);
+}
+
+static void read_softdeps(struct module_index *index, const char *text)
+{
+	g_autoptr(GBytes) content = g_bytes_new_static(text, strlen(text));
+
+	read_config(index, SOFTDEP_INDEX, content, MODPROBE_KMOD);
 }
 
 /* Each line is "PATH: NEED...", with the need to be loaded first at the end. */
@@ -160,6 +200,7 @@ static void read_builtin_names(struct module_index *index, char *text)
 	     path = strtok_r(NULL, "\r\n", &rest)) {
 		g_autofree char *name = ko_name_from_path(path);
 
+		g_hash_table_add(index->builtin, (char *)keep(index, name));
 		add_alias(index, (struct alias){ .source = ALIAS_BUILTIN_NAME,
 						 .pattern = name,
 						 .module = name,
@@ -193,7 +234,11 @@ static void add_index_file(struct module_index *index, const char *dir, const ch
 	if (!g_file_get_contents(path, &text, &size, NULL))
 		return;
 	if (g_str_equal(name, "modules.alias"))
-		read_config(index, ALIAS_MODULE, "modules.alias", text);
+		read_aliases(index, ALIAS_MODULE, "modules.alias", text);
+	else if (g_str_equal(name, "modules.symbols"))
+		read_aliases(index, ALIAS_SYMBOL, "modules.symbols", text);
+	else if (g_str_equal(name, SOFTDEP_INDEX))
+		read_softdeps(index, text);
 	else if (g_str_equal(name, "modules.dep"))
 		read_dependencies(index, dir, text);
 	else if (g_str_equal(name, "modules.builtin"))
@@ -203,7 +248,7 @@ static void add_index_file(struct module_index *index, const char *dir, const ch
 }
 
 static const char *const index_names[] = { "modules.alias", "modules.dep", "modules.builtin",
-					   "modules.builtin.modinfo", NULL };
+					   "modules.builtin.modinfo", SOFTDEP_INDEX, NULL };
 
 void module_index_add_dir(struct module_index *index, const char *dir)
 {
@@ -212,20 +257,43 @@ void module_index_add_dir(struct module_index *index, const char *dir)
 
 		add_index_file(index, dir, *name, path);
 	}
+	g_free(index->unread_symbols);
+	index->unread_symbols = dir ? g_build_filename(dir, "modules.symbols", NULL) : NULL;
 }
 
-static void add_config_file(struct module_index *index, const struct fileset_file *file)
+void module_index_prepare(struct module_index *index, const char *modalias)
 {
-	g_autoptr(GBytes) content = fileset_content(file, NULL);
-	g_autofree char *text = NULL;
-
-	if (!content || !g_bytes_get_size(content))
+	if (!index->unread_symbols || !g_str_has_prefix(modalias, SYMBOL_PREFIX))
 		return;
-	text = g_strndup(g_bytes_get_data(content, NULL), g_bytes_get_size(content));
-	read_config(index, ALIAS_CONFIG, keep(index, file->path), text);
+	add_index_file(index, NULL, "modules.symbols", index->unread_symbols);
+	g_clear_pointer(&index->unread_symbols, g_free);
 }
 
-void module_index_add_guest(struct module_index *index, const struct fileset *files)
+static void add_settings(struct module_index *index, const struct fileset *files,
+			 const char *cmdline, enum modprobe_kind kind)
+{
+	g_autoptr(GPtrArray) configs = config_modprobe_files(files);
+	g_auto(GStrv) blacklist = modprobe_cmdline_blacklist(cmdline, kind);
+
+	for (guint i = 0; i < configs->len; i++) {
+		const struct fileset_file *file = configs->pdata[i];
+		g_autoptr(GBytes) content = fileset_content(file, NULL);
+
+		if (content)
+			read_config(index, keep(index, file->path), content, kind);
+	}
+	for (char **name = blacklist; *name; name++) {
+		g_autofree char *text = g_strconcat("modprobe.blacklist=", *name, NULL);
+
+		add_directive(index, (struct directive){ .verb = "blacklist",
+							 .module = *name,
+							 .text = text,
+							 .file = "the kernel's command line" });
+	}
+}
+
+void module_index_add_guest(struct module_index *index, const struct fileset *files,
+			    const char *cmdline, enum modprobe_kind kind)
 {
 	g_autoptr(GHashTable) newest = g_hash_table_new(g_str_hash, g_str_equal);
 	struct indexed_module *module;
@@ -241,14 +309,15 @@ void module_index_add_guest(struct module_index *index, const struct fileset *fi
 		g_autofree char *dir = g_path_get_dirname(file->path);
 		const char *name = basename(file->path);
 
-		if (!S_ISREG(file->mode) || g_hash_table_lookup(newest, file->path) != file)
+		if (!file->source || g_hash_table_lookup(newest, file->path) != file ||
+		    !g_str_has_prefix(dir, "/lib/modules/"))
 			continue;
-		if (g_str_has_suffix(dir, "/modprobe.d") && g_str_has_suffix(name, ".conf"))
-			add_config_file(index, file);
-		else if (g_str_has_prefix(dir, "/lib/modules/") &&
-			 g_strv_contains(index_names, name))
+		if (g_str_equal(name, SOFTDEP_INDEX) && kind == MODPROBE_BUSYBOX)
+			continue;
+		if (g_strv_contains(index_names, name) || g_str_equal(name, "modules.symbols"))
 			add_index_file(index, dir, name, file->source);
 	}
+	add_settings(index, files, cmdline, kind);
 	g_hash_table_iter_init(&modules, index->modules);
 	while (g_hash_table_iter_next(&modules, NULL, (void **)&module)) {
 		const struct fileset_file *file = g_hash_table_lookup(newest, module->path);
@@ -258,49 +327,47 @@ void module_index_add_guest(struct module_index *index, const struct fileset *fi
 	}
 }
 
-void module_index_add_module(struct module_index *index, const struct ko *ko)
+static void shadow_aliases(struct module_index *index, const char *module)
 {
-	g_autoptr(GPtrArray) patterns = ko_modinfo_all(ko, "alias");
-	g_auto(GStrv) names = g_strsplit(ko_modinfo(ko, "depends") ?: "", ",", -1);
-	const char **needs = own(index, g_new0(const char *, g_strv_length(names) + 1));
-	const char *path = keep(index, ko->path);
-
+	g_hash_table_add(index->replaced, (char *)keep(index, module));
 	for (guint i = index->aliases->len; i--;) {
 		struct alias *alias = index->aliases->pdata[i];
 
-		if (alias->source == ALIAS_MODULE && g_str_equal(alias->module, ko->name)) {
+		if (alias->source == ALIAS_MODULE && g_str_equal(alias->module, module)) {
 			alias->source = ALIAS_SHADOWED;
 			g_ptr_array_remove_index(index->aliases, i);
 		}
 	}
-	for (char **pattern = (char **)patterns->pdata; pattern && *pattern; pattern++)
-		add_alias(index, (struct alias){ .source = ALIAS_MODULE,
-						 .pattern = *pattern,
-						 .module = ko->name,
-						 .file = basename(path) });
+}
+
+void module_index_add_module(struct module_index *index, const struct ko *ko)
+{
+	g_auto(GStrv) names = g_strsplit(ko_modinfo(ko, "depends") ?: "", ",", -1);
+	const char **needs = own(index, g_new0(const char *, g_strv_length(names) + 1));
+	const char *path = keep(index, ko->path);
+	struct alias alias = { .module = ko->name, .file = basename(path) };
+	const struct ko_export *export;
+	const struct ko_tag *tag;
+
+	shadow_aliases(index, ko->name);
+	ko_for_each(tag, ko->tags) {
+		if (g_str_equal(tag->key, "alias")) {
+			alias.source = ALIAS_MODULE;
+			alias.pattern = tag->value;
+			add_alias(index, alias);
+		} else if (g_str_equal(tag->key, "softdep")) {
+			read_softdeps(index,
+				      own(index, g_strjoin(" ", tag->key, ko->name, tag->value, NULL)));
+		}
+	}
+	ko_for_each(export, ko->exports) {
+		alias.source = ALIAS_SYMBOL;
+		alias.pattern = own(index, g_strconcat(SYMBOL_PREFIX, export->name, NULL));
+		add_alias(index, alias);
+	}
 	for (guint i = 0; names[i]; i++)
 		needs[i] = keep_name(index, names[i]);
 	add_module(index, ko->name, path, needs)->out_of_tree = true;
-}
-
-void module_index_add_cmdline(struct module_index *index, const char *cmdline)
-{
-	static const char option[] = "modprobe.blacklist=";
-	g_auto(GStrv) words = g_strsplit(cmdline ?: "", " ", -1);
-
-	for (char **word = words; *word; word++) {
-		g_auto(GStrv) names = NULL;
-
-		if (!g_str_has_prefix(*word, option))
-			continue;
-		names = g_strsplit(*word + strlen(option), ",", -1);
-		for (char **name = names; *name; name++)
-			add_directive(index,
-				      (struct directive){ .verb = "blacklist",
-							  .module = *name,
-							  .text = *word,
-							  .file = "the kernel's command line" });
-	}
 }
 
 static int compare_aliases(const void *a, const void *b)
@@ -317,18 +384,29 @@ static gboolean same_module(const void *a, const void *b)
 	return g_str_equal(((const struct alias *)a)->module, ((const struct alias *)b)->module);
 }
 
+/* @name is normalized. */
+static bool answers_to(const struct alias *alias, const char *name)
+{
+	if (alias->source == ALIAS_COMMAND)
+		return g_str_equal(alias->pattern, name);
+	return alias->source != ALIAS_SHADOWED && modalias_matches(alias->pattern, name);
+}
+
 GPtrArray *module_index_lookup(const struct module_index *index, const char *modalias)
 {
-	g_autofree char *start = modalias_normalize(modalias);
+	g_autofree char *name = g_strdup(modalias);
 	g_autoptr(GPtrArray) all = g_ptr_array_new();
 	GPtrArray *chosen = g_ptr_array_new();
+	g_autofree char *start = NULL;
 
+	if (!modprobe_normalize(name))
+		return chosen;
+	start = g_strdup(name);
 	for (size_t length = MIN(strlen(start), index->longest_start) + 1; length--;) {
 		start[length] = '\0';
 		for (struct alias *alias = g_hash_table_lookup(index->by_start, start); alias;
 		     alias = alias->next)
-			if (alias->source != ALIAS_SHADOWED &&
-			    modalias_matches(alias->pattern, modalias))
+			if (answers_to(alias, name))
 				g_ptr_array_add(all, alias);
 	}
 	g_ptr_array_sort(all, compare_aliases);
@@ -342,16 +420,34 @@ GPtrArray *module_index_lookup(const struct module_index *index, const char *mod
 	return chosen;
 }
 
+bool module_index_is_builtin(const struct module_index *index, const struct alias *alias)
+{
+	return alias->source == ALIAS_BUILTIN ||
+	       g_hash_table_contains(index->builtin, alias->module);
+}
+
+static bool is_about(const struct directive *directive, const char *module)
+{
+	bool takes_pattern = g_strv_contains(ARGV("install", "softdep"), directive->verb);
+
+	return g_str_equal(directive->module, module) ||
+	       (takes_pattern && !fnmatch(directive->module, module, 0));
+}
+
+/* modprobe reads its files in the order of their names, with modules.softdep among them. */
 const struct directive *module_index_directive(const struct module_index *index, const char *verb,
 					       const char *module)
 {
+	const struct directive *first = NULL;
+
 	for (guint i = 0; i < index->directives->len; i++) {
 		const struct directive *directive = index->directives->pdata[i];
 
-		if (g_str_equal(directive->verb, verb) && g_str_equal(directive->module, module))
-			return directive;
+		if (g_str_equal(directive->verb, verb) && is_about(directive, module) &&
+		    (!first || strcmp(basename(directive->file), basename(first->file)) < 0))
+			first = directive;
 	}
-	return NULL;
+	return first;
 }
 
 static char *at_line(const char *file, unsigned int line, const char *text)
@@ -366,7 +462,7 @@ char *alias_describe(const struct alias *alias)
 		alias_is_name(alias) ? g_strdup(alias->module) :
 				       g_strjoin(" ", "alias", alias->pattern, alias->module, NULL);
 
-	return at_line(alias->file, alias->line, text);
+	return at_line(alias->file, alias->line, alias->text ?: text);
 }
 
 char *directive_describe(const struct directive *directive)

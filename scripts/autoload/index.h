@@ -3,13 +3,18 @@
 #ifndef MODLAB_AUTOLOAD_INDEX_H
 #define MODLAB_AUTOLOAD_INDEX_H
 
-#include "scripts/base/fileset.h"
 #include "scripts/ko/ko.h"
+#include "scripts/lab/config_files.h"
+
+/* With this, the kernel asks for the module that exports a symbol. */
+#define SYMBOL_PREFIX "symbol:"
 
 /* In the order in which modprobe tries them. It stops at the first that has a match. */
 enum alias_source {
 	ALIAS_CONFIG,
 	ALIAS_NAME, /* the module's own */
+	ALIAS_SYMBOL,
+	ALIAS_COMMAND, /* the subject of an install or remove line */
 	ALIAS_MODULE,
 	ALIAS_BUILTIN_NAME,
 	ALIAS_BUILTIN,
@@ -20,6 +25,7 @@ struct alias {
 	enum alias_source source;
 	const char *pattern;
 	const char *module;
+	const char *text; /* the line as it is written, if that is in modprobe.d */
 	const char *file;
 	unsigned int line; /* 0 if the file has none */
 	struct alias *next; /* with the same fixed start */
@@ -27,18 +33,15 @@ struct alias {
 
 static inline bool alias_is_name(const struct alias *alias)
 {
-	return alias->source == ALIAS_NAME || alias->source == ALIAS_BUILTIN_NAME;
-}
-
-static inline bool alias_is_builtin(const struct alias *alias)
-{
-	return alias->source == ALIAS_BUILTIN || alias->source == ALIAS_BUILTIN_NAME;
+	return alias->source == ALIAS_NAME || alias->source == ALIAS_COMMAND ||
+	       alias->source == ALIAS_BUILTIN_NAME;
 }
 
 /* A line of modprobe.d, other than an alias. */
 struct directive {
 	const char *verb; /* "blacklist", "options", "install", "softdep" and so on */
-	const char *module;
+	const char *module; /* a pattern, in an install or softdep line */
+	const char *arguments;
 	const char *text; /* all of it */
 	const char *file;
 	unsigned int line;
@@ -51,12 +54,15 @@ struct indexed_module {
 };
 
 struct module_index {
-	GPtrArray *aliases; /* of struct alias, without the modules' own names */
+	GPtrArray *aliases; /* of struct alias, without the modules' own names and symbols */
 	GPtrArray *directives;
 	GHashTable *modules; /* struct indexed_module by name */
 
 	GHashTable *by_start; /* aliases by what comes before their first wildcard */
 	size_t longest_start;
+	GHashTable *builtin; /* names */
+	GHashTable *replaced; /* the names of the modules that were added one by one */
+	char *unread_symbols; /* the path of a modules.symbols */
 	GStringChunk *strings;
 	GPtrArray *owned;
 };
@@ -70,17 +76,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(module_index, module_index_free)
 /* Adds the indexes in a folder such as /lib/modules/RELEASE. One that is missing is empty. */
 void module_index_add_dir(struct module_index *index, const char *dir);
 
-/* Adds the indexes and the modprobe.d of a guest that has @files. */
-void module_index_add_guest(struct module_index *index, const struct fileset *files);
+/* The exports of that folder are many and seldom wanted. This adds them if @modalias names one. */
+void module_index_prepare(struct module_index *index, const char *modalias);
+
+/* Adds the indexes of a guest that has @files, and what its modprobe reads of its settings. */
+void module_index_add_guest(struct module_index *index, const struct fileset *files,
+			    const char *cmdline, enum modprobe_kind kind);
 
 /* Adds a module as depmod would, in place of any of its name. */
 void module_index_add_module(struct module_index *index, const struct ko *ko);
 
-/* Adds the "modprobe.blacklist=" options of a kernel command line, which kmod reads. */
-void module_index_add_cmdline(struct module_index *index, const char *cmdline);
-
 /* What `modprobe -R` gives: a struct alias for each module, which belongs to @index. */
 GPtrArray *module_index_lookup(const struct module_index *index, const char *modalias);
+
+bool module_index_is_builtin(const struct module_index *index, const struct alias *alias);
 
 /* The first line with @verb for @module, or NULL. */
 const struct directive *module_index_directive(const struct module_index *index, const char *verb,

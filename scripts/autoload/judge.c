@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "scripts/autoload/obstacle.h"
 #include "scripts/explain/explain.h"
 
 static const struct {
@@ -295,27 +296,16 @@ static struct diagnosis *diagnose_load(const struct evidence *evidence, const st
 				       const char *name)
 {
 	const struct indexed_module *module = g_hash_table_lookup(evidence->index->modules, name);
-	const struct directive *install = module_index_directive(evidence->index, "install", name);
 	struct diagnosis *diagnosis = NULL;
 
-	if (install && evidence->userspace->full_modprobe) {
-		g_autofree char *where = directive_describe(install);
-
-		diagnosis = diagnosis_new("install-line",
-					  "modprobe ran a command instead of loading %s", name);
-		diagnosis_detail(diagnosis, "%s", where);
-		return diagnosis_fix(
-			diagnosis,
-			"Remove that line, or end its command with `modprobe --ignore-install %s`.",
-			name);
-	}
 	for (const char *const *need = module ? module->needs : NULL; !diagnosis && need && *need;
 	     need++)
 		diagnosis = diagnose_one_load(evidence, *need);
 	diagnosis = diagnosis ?: diagnose_one_load(evidence, name);
+	diagnosis = diagnosis ?: diagnose_install_line(evidence->index, name);
 	if (diagnosis)
 		return diagnosis;
-	if (!evidence->userspace->full_modprobe && strchr(device->modalias, '.'))
+	if (evidence->userspace->modprobe_kind == MODPROBE_BUSYBOX && strchr(device->modalias, '.'))
 		return diagnosis_fix(
 			diagnosis_new(
 				"dot-in-modalias",
@@ -327,31 +317,21 @@ static struct diagnosis *diagnose_load(const struct evidence *evidence, const st
 			     "See its messages above, and the files in modprobe.d.");
 }
 
-static struct diagnosis *diagnose_match(const struct device *device, const char *name)
+/* @how is "was loaded" or "is built in". */
+static struct diagnosis *diagnose_match(const struct device *device, const char *name,
+					const char *how)
 {
 	if (device->driver)
 		return diagnosis_fix(
-			diagnosis_new("other-driver", "%s was loaded, but the driver %s has %s",
-				      name, device->driver, device->name),
+			diagnosis_new("other-driver", "%s %s, but the driver %s has %s",
+				      name, how, device->driver, device->name),
 			"Keep that driver away: blacklist its module or, if it is built in, unbind it in sysfs.");
 	return diagnosis_fix(
 		diagnosis_new("not-matched",
-			      "%s was loaded for %s, but none of its drivers matched it", name,
+			      "%s %s, but none of its drivers matched %s", name, how,
 			      device->name),
 		"An alias only loads the module. See that init registers a %s driver, and that its ID table or name has this device.",
 		device->subsystem);
-}
-
-/* The first that modprobe would try. */
-static const char *first_allowed(const struct evidence *evidence, const GPtrArray *matches)
-{
-	for (guint i = 0; i < matches->len; i++) {
-		const struct alias *alias = matches->pdata[i];
-
-		if (!module_index_directive(evidence->index, "blacklist", alias->module))
-			return alias->module;
-	}
-	return ((struct alias *)matches->pdata[0])->module;
 }
 
 struct diagnosis *judge_diagnose(const struct evidence *evidence)
@@ -359,6 +339,7 @@ struct diagnosis *judge_diagnose(const struct evidence *evidence)
 	const struct device *device = choose_subject(evidence);
 	g_autoptr(GPtrArray) matches = NULL;
 	struct diagnosis *diagnosis = NULL;
+	const struct alias *chosen;
 	struct lookup lookup;
 	const char *module;
 
@@ -375,17 +356,22 @@ struct diagnosis *judge_diagnose(const struct evidence *evidence)
 	if (module || !evidence->expected->len || device->probing)
 		diagnosis = diagnose_probe(evidence, device);
 	diagnosis = diagnosis ?: diagnose_listener(evidence, device);
-	if (!matches->len)
-		lookup.index = evidence->whole_index ?: evidence->index;
-	diagnosis = diagnosis ?: diagnose_lookup(&lookup);
 	if (diagnosis)
 		return diagnosis;
 	if (module)
-		return diagnose_match(device, module);
+		return diagnose_match(device, module, "was loaded");
 	if (!matches->len)
+		lookup.index = evidence->whole_index ?: evidence->index;
+	diagnosis = diagnose_lookup(&lookup);
+	if (diagnosis)
+		return diagnosis;
+	chosen = obstacle_first_clear(evidence->index, matches);
+	if (!chosen)
 		return diagnosis_fix(diagnosis_new("not-loaded",
 						   "the module for %s is not in the guest",
 						   device->name),
 				     "Give it with -m.");
-	return diagnose_load(evidence, device, first_allowed(evidence, matches));
+	if (module_index_is_builtin(evidence->index, chosen))
+		return diagnose_match(device, chosen->module, "is built in");
+	return diagnose_load(evidence, device, chosen->module);
 }

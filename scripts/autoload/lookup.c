@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "scripts/autoload/obstacle.h"
 #include "scripts/autoload/table.h"
 
 #define NEIGHBOURS_SHOWN 3
@@ -113,28 +114,6 @@ struct modalias_gap lookup_gap(const struct lookup *lookup)
 	gap.has = NULL;
 	gap.wants = NULL;
 	return gap;
-}
-
-static struct diagnosis *diagnose_blacklist(const struct lookup *lookup, const GPtrArray *matches)
-{
-	const struct directive *line = NULL;
-	struct diagnosis *diagnosis;
-	g_autofree char *where = NULL;
-
-	for (guint i = matches->len; i--;) {
-		const struct alias *alias = matches->pdata[i];
-
-		line = module_index_directive(lookup->index, "blacklist", alias->module);
-		if (!line || alias->source != ALIAS_MODULE)
-			return NULL;
-	}
-	where = directive_describe(line);
-	diagnosis = diagnosis_new("blacklisted", "%s matches, but is blacklisted", line->module);
-	diagnosis_detail(diagnosis, "%s", where);
-	return diagnosis_fix(
-		diagnosis,
-		"Remove that. It only stops loading by alias, so `modprobe %s` still works.",
-		line->module);
 }
 
 struct diagnosis *diagnose_stale_index(const struct ko *ko, const char *modalias)
@@ -277,6 +256,10 @@ static struct diagnosis *diagnose_no_driver(const struct lookup *lookup, const G
 						    lookup->modalias);
 	g_autoptr(GHashTable) shown = g_hash_table_new(g_str_hash, g_str_equal);
 
+	if (g_str_has_prefix(lookup->modalias, SYMBOL_PREFIX))
+		return diagnosis_fix(
+			diagnosis,
+			"Build the module that exports it. A symbol that the kernel itself exports needs no module.");
 	for (guint i = 0; i < misses->len && diagnosis->details->len < NEIGHBOURS_SHOWN; i++) {
 		const struct miss *miss = &g_array_index(misses, struct miss, i);
 		const struct modalias_gap *gap = &miss->gap;
@@ -327,9 +310,11 @@ struct diagnosis *diagnose_lookup(const struct lookup *lookup)
 	const struct alias *first = all->len ? all->pdata[0] : NULL;
 	struct diagnosis *diagnosis = NULL;
 
+	if (obstacle_first_clear(lookup->index, matches))
+		return NULL;
 	if (matches->len)
-		return diagnose_blacklist(lookup, matches);
-	if (first && first->source == ALIAS_CONFIG) {
+		return diagnose_obstacle(lookup->index, matches->pdata[0]);
+	if (first && (first->source == ALIAS_CONFIG || first->source == ALIAS_COMMAND)) {
 		g_autofree char *where = alias_describe(first);
 
 		diagnosis = diagnosis_new("overridden", "modprobe.d sends this modalias to %s",

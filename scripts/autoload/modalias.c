@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "scripts/base/text.h"
+#include "scripts/lab/modprobe_conf.h"
 
 static const struct field_format pci_fields[] = {
 	{ .key = "v", .label = "vendor", .offset = 0, .width = 4 },
@@ -165,11 +166,11 @@ static void split_of(struct modalias *modalias, const char *text)
 }
 
 static const struct bus_format buses[] = {
-	{ .name = "pci", .split = split_numbers, .fields = pci_fields, .has_layout = true },
-	{ .name = "usb", .split = split_numbers, .fields = usb_fields, .has_layout = true },
-	{ .name = "virtio", .split = split_numbers, .fields = virtio_fields, .has_layout = true },
-	{ .name = "hid", .split = split_numbers, .fields = hid_fields, .has_layout = true },
-	{ .name = "sdio", .split = split_numbers, .fields = sdio_fields, .has_layout = true },
+	{ .name = "pci", .split = split_numbers, .fields = pci_fields, .has_layout = true, .form = "pci:v????????d????????sv????????sd????????bc??sc??i??" },
+	{ .name = "usb", .split = split_numbers, .fields = usb_fields, .has_layout = true, .form = "usb:v????p????d????dc??dsc??dp??ic??isc??ip??in??" },
+	{ .name = "virtio", .split = split_numbers, .fields = virtio_fields, .has_layout = true, .form = "virtio:d????????v????????" },
+	{ .name = "hid", .split = split_numbers, .fields = hid_fields, .has_layout = true, .form = "hid:b????g????v????????p????????" },
+	{ .name = "sdio", .split = split_numbers, .fields = sdio_fields, .has_layout = true, .form = "sdio:c??v????d????" },
 	{ .name = "acpi", .split = split_acpi, .fields = acpi_fields, .has_layout = true },
 	{ .name = "dmi", .split = split_dmi, .fields = dmi_fields },
 	{ .name = "of", .split = split_of, .fields = of_fields, .has_layout = true },
@@ -219,26 +220,44 @@ const char *modalias_label(const struct modalias_field *field)
 	return field->format ? field->format->label : field->key;
 }
 
-char *modalias_normalize(const char *text)
-{
-	char *normal = g_strdup(text);
-	bool in_brackets = false;
-
-	for (char *c = normal; *c; c++) {
-		if (*c == '[' || *c == ']')
-			in_brackets = *c == '[';
-		else if (*c == '-' && !in_brackets)
-			*c = '_';
-	}
-	return normal;
-}
-
 bool modalias_matches(const char *pattern, const char *text)
 {
-	g_autofree char *normal_pattern = modalias_normalize(pattern);
-	g_autofree char *normal_text = modalias_normalize(text);
+	g_autofree char *normal_pattern = g_strdup(pattern);
+	g_autofree char *normal_text = g_strdup(text);
 
+	if (!modprobe_normalize(normal_pattern) || !modprobe_normalize(normal_text))
+		return false;
 	return !fnmatch(normal_pattern, normal_text, 0);
+}
+
+/* How much of the start of @text follows @form. */
+static size_t length_in_form(const char *text, const char *form)
+{
+	size_t i = 0;
+
+	while (form[i] && text[i] &&
+	       (text[i] == form[i] || (form[i] == '?' && strchr(G_CSET_DIGITS "ABCDEF", text[i]))))
+		i++;
+	return i;
+}
+
+bool modalias_has_form(const char *text, const char *form)
+{
+	return strlen(text) == strlen(form) && length_in_form(text, form) == strlen(form);
+}
+
+char *modalias_complete(const char *text)
+{
+	size_t length = strlen(text);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(buses); i++) {
+		const char *form = buses[i].form;
+
+		if (form && length && length_in_form(text, form) == length &&
+		    form[length - 1] == '?' && g_ascii_islower(form[length]))
+			return g_strconcat(text, form + length, NULL);
+	}
+	return NULL;
 }
 
 const char *modalias_bare_name(const char *name)
@@ -278,6 +297,8 @@ static void compare_field(const struct modalias *device, const struct modalias_f
 
 		if (!g_str_equal(has->key, wants->key))
 			continue;
+		if (device->format->form && modalias_is_unknown(has))
+			return;
 		if (modalias_matches(wants->value, has->value)) {
 			gap->agreeing++;
 			return;
@@ -305,7 +326,7 @@ struct modalias_gap modalias_compare(const struct modalias *device, const struct
 	for (guint i = 0; gap.same_bus && i < pattern->fields->len; i++) {
 		const struct modalias_field *wants = modalias_field(pattern, i);
 
-		if (wants->value[strspn(wants->value, "*")])
+		if (!modalias_is_any(wants))
 			compare_field(device, wants, &gap);
 	}
 	return gap;

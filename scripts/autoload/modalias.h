@@ -3,7 +3,12 @@
 #ifndef MODLAB_AUTOLOAD_MODALIAS_H
 #define MODLAB_AUTOLOAD_MODALIAS_H
 
+#include <string.h>
+
 #include "scripts/base/error.h"
+
+/* It stands for a digit that is not known, as when lsusb does not show it. */
+#define MODALIAS_UNKNOWN "?"
 
 struct field_format {
 	const char *key; /* the letters before its value; "" for a name */
@@ -19,6 +24,7 @@ struct bus_format {
 	const char *name;
 	void (*split)(struct modalias *modalias, const char *text);
 	const struct field_format *fields; /* ends with an empty row */
+	const char *form; /* of a modalias of numbers, with every digit unknown; else NULL */
 	bool has_layout; /* the fields tell where their values are in a device table */
 };
 
@@ -46,15 +52,29 @@ static inline const struct modalias_field *modalias_field(const struct modalias 
 	return &g_array_index(modalias->fields, struct modalias_field, i);
 }
 
+/* Whether a pattern leaves this field open. */
+static inline bool modalias_is_any(const struct modalias_field *field)
+{
+	return !field->value[strspn(field->value, "*")];
+}
+
+static inline bool modalias_is_unknown(const struct modalias_field *field)
+{
+	return strpbrk(field->value, MODALIAS_UNKNOWN);
+}
+
 const char *modalias_label(const struct modalias_field *field);
 
 /* "flash" for "acme,flash". */
 const char *modalias_bare_name(const char *name);
 
-/* With dashes as underscores outside brackets, which is how modprobe compares. */
-char *modalias_normalize(const char *text);
-
+/* As kmod compares them. */
 bool modalias_matches(const char *pattern, const char *text);
+
+bool modalias_has_form(const char *text, const char *form);
+
+/* For a modalias of numbers that lacks its last fields: the whole, with those unknown. Else NULL. */
+char *modalias_complete(const char *text);
 
 /* How far a pattern is from matching a device. */
 struct modalias_gap {

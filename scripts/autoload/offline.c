@@ -3,21 +3,17 @@
 
 #include <string.h>
 
+#include "scripts/autoload/obstacle.h"
 #include "scripts/base/fs.h"
 #include "scripts/base/progress.h"
 #include "scripts/kernel/module.h"
-#include "scripts/lab/userspace.h"
-
-/* Of two files of one name, modprobe reads only the first. */
-static const char *const config_dirs[] = { "/etc/modprobe.d", "/run/modprobe.d",
-					   "/usr/local/lib/modprobe.d", "/lib/modprobe.d",
-					   "/usr/lib/modprobe.d" };
 
 struct offline {
 	const struct kernel *kernel;
 	struct module_index *index;
 	GPtrArray *builds;
 	GPtrArray *expected;
+	GPtrArray *config_faults;
 	GPtrArray *unindexed; /* of struct ko; NULL until a lookup has failed */
 };
 
@@ -34,18 +30,18 @@ static char *root_of(const char *modules_dir)
 
 static void add_root_config(const char *root, struct fileset *files)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-
-	for (size_t i = 0; root && i < G_N_ELEMENTS(config_dirs); i++) {
-		g_autofree char *dir = g_strconcat(root, config_dirs[i], NULL);
+	for (const char *const *place = config_modprobe_dirs; root && *place; place++) {
+		g_autofree char *dir = g_strconcat(root, *place, NULL);
 		g_autoptr(GPtrArray) names = fs_list_dir(dir, NULL);
 
-		for (guint j = 0; names && j < names->len; j++) {
-			g_autofree char *path = g_build_filename(dir, names->pdata[j], NULL);
+		for (guint i = 0; names && i < names->len; i++) {
+			g_autofree char *path = g_build_filename(dir, names->pdata[i], NULL);
 
-			if (g_hash_table_add(seen, g_strdup(names->pdata[j])) &&
-			    g_file_test(path, G_FILE_TEST_IS_REGULAR))
+			/* A link to /dev/null hides a file of the same name. */
+			if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
 				fileset_add_file(files, path, 0644, path);
+			else if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+				fileset_add_data(files, path, 0644, "", 0);
 		}
 	}
 }
@@ -53,13 +49,15 @@ static void add_root_config(const char *root, struct fileset *files)
 static bool add_config(struct offline *offline, const struct options *options, GError **error)
 {
 	g_autofree char *root = root_of(offline->kernel->modules_dir);
+	g_autoptr(fileset) users = fileset_new();
 	g_autoptr(fileset) files = fileset_new();
 
-	add_root_config(root, files);
-	if (!userspace_add_user_files(userspace_find("udev", NULL), options, files, error))
+	if (!config_add_user_files(options, users, error))
 		return false;
-	module_index_add_guest(offline->index, files);
-	module_index_add_cmdline(offline->index, options->append);
+	add_root_config(root, files);
+	fileset_add_all(files, users);
+	module_index_add_guest(offline->index, files, options->append, MODPROBE_KMOD);
+	offline->config_faults = diagnose_config(files, options->append, MODPROBE_KMOD);
 	return true;
 }
 
@@ -103,6 +101,7 @@ void offline_free(struct offline *offline)
 		return;
 	module_index_free(offline->index);
 	g_ptr_array_unref(offline->expected);
+	g_clear_pointer(&offline->config_faults, g_ptr_array_unref);
 	g_clear_pointer(&offline->builds, g_ptr_array_unref);
 	g_clear_pointer(&offline->unindexed, g_ptr_array_unref);
 	g_free(offline);
@@ -111,6 +110,11 @@ void offline_free(struct offline *offline)
 const struct module_index *offline_index(const struct offline *offline)
 {
 	return offline->index;
+}
+
+const GPtrArray *offline_config_faults(const struct offline *offline)
+{
+	return offline->config_faults;
 }
 
 static gint64 modified_at(const char *path)
@@ -150,27 +154,75 @@ static GPtrArray *find_unindexed(const struct offline *offline)
 	return found;
 }
 
-struct answer *offline_answer(struct offline *offline, const char *modalias)
+static struct diagnosis *diagnose_unindexed(struct offline *offline, const char *modalias)
 {
-	const struct lookup lookup = { modalias, NULL, offline->index, offline->expected };
-	struct answer *answer = g_new0(struct answer, 1);
+	struct diagnosis *diagnosis = NULL;
 
-	answer->modalias = g_strdup(modalias);
-	answer->matches = module_index_lookup(offline->index, modalias);
-	if (!answer->matches->len && !offline->expected->len) {
-		offline->unindexed = offline->unindexed ?: find_unindexed(offline);
-		for (guint i = 0; !answer->diagnosis && i < offline->unindexed->len; i++)
-			answer->diagnosis =
-				diagnose_stale_index(offline->unindexed->pdata[i], modalias);
+	offline->unindexed = offline->unindexed ?: find_unindexed(offline);
+	for (guint i = 0; !diagnosis && i < offline->unindexed->len; i++)
+		diagnosis = diagnose_stale_index(offline->unindexed->pdata[i], modalias);
+	return diagnosis;
+}
+
+static void sort_matches(const struct offline *offline, const GPtrArray *matches,
+			 struct answer *answer)
+{
+	for (guint i = 0; i < matches->len; i++) {
+		struct diagnosis *obstacle = diagnose_obstacle(offline->index, matches->pdata[i]);
+
+		if (obstacle)
+			g_ptr_array_add(answer->obstacles, obstacle);
+		else
+			g_ptr_array_add(answer->modules, matches->pdata[i]);
 	}
-	answer->diagnosis = answer->diagnosis ?: diagnose_lookup(&lookup);
+}
+
+static struct diagnosis *diagnose_answer(struct offline *offline, const struct lookup *lookup,
+					 const struct answer *answer)
+{
+	g_autoptr(GPtrArray) wanted = lookup_matches(lookup);
+	struct diagnosis *diagnosis = NULL;
+
+	if (!wanted->len && !offline->expected->len)
+		diagnosis = diagnose_unindexed(offline, lookup->modalias);
+	if (!diagnosis && !wanted->len && answer->partial)
+		diagnosis = diagnose_partial(answer->partial, lookup->modalias);
+	return diagnosis ?: diagnose_lookup(lookup);
+}
+
+struct answer *offline_answer(struct offline *offline, const struct query *query, GError **error)
+{
+	const struct lookup lookup = { query->modalias, NULL, offline->index, offline->expected };
+	g_autoptr(GPtrArray) matches = NULL;
+	struct answer *answer;
+
+	module_index_prepare(offline->index, query->modalias);
+	matches = module_index_lookup(offline->index, query->modalias);
+	if (!matches->len && !query_check_form(query, offline->index->aliases, error))
+		return NULL;
+	answer = g_new(struct answer, 1);
+	*answer = (struct answer){
+		.query = query,
+		.modules = g_ptr_array_new(),
+		.obstacles = g_ptr_array_new_with_free_func((GDestroyNotify)diagnosis_free),
+		.partial = partial_find(&lookup),
+	};
+	sort_matches(offline, matches, answer);
+	answer->diagnosis = diagnose_answer(offline, &lookup, answer);
+
+	/* An obstacle that became the diagnosis is not told twice. */
+	for (guint i = answer->diagnosis ? answer->obstacles->len : 0; i--;)
+		if (g_str_equal(((struct diagnosis *)answer->obstacles->pdata[i])->message,
+				answer->diagnosis->message))
+			g_ptr_array_remove_index(answer->obstacles, i);
 	return answer;
 }
 
 void answer_free(struct answer *answer)
 {
-	g_free(answer->modalias);
-	g_ptr_array_unref(answer->matches);
+	g_ptr_array_unref(answer->modules);
+	g_ptr_array_unref(answer->obstacles);
+	partial_free(answer->partial);
 	diagnosis_free(answer->diagnosis);
 	g_free(answer);
 }

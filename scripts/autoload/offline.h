@@ -3,8 +3,8 @@
 #ifndef MODLAB_AUTOLOAD_OFFLINE_H
 #define MODLAB_AUTOLOAD_OFFLINE_H
 
-#include "scripts/autoload/diagnosis.h"
-#include "scripts/lab/options.h"
+#include "scripts/autoload/partial.h"
+#include "scripts/autoload/query.h"
 
 struct offline;
 
@@ -17,15 +17,21 @@ typedef struct offline offline_lookup;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(offline_lookup, offline_free)
 
 struct answer {
-	char *modalias;
-	GPtrArray *matches; /* of struct alias: what `modprobe -R` gives */
+	const struct query *query;
+	GPtrArray *modules; /* the struct alias of each that modprobe would load, or is built in */
+	GPtrArray *obstacles; /* a struct diagnosis for each further module that matches */
+	struct partial *partial; /* NULL if the whole modalias is known */
 	struct diagnosis *diagnosis; /* NULL if modprobe would load a module, or the user's */
 };
 
-/* The answer is valid as long as @offline. */
-struct answer *offline_answer(struct offline *offline, const char *modalias);
+/* Fails if @query is no modalias. The answer is valid as long as @offline and @query. */
+[[nodiscard]] struct answer *offline_answer(struct offline *offline, const struct query *query,
+					    GError **error);
 void answer_free(struct answer *answer);
 
 const struct module_index *offline_index(const struct offline *offline);
+
+/* A struct diagnosis for each file or line of modprobe.d that does not do what it seems to say. */
+const GPtrArray *offline_config_faults(const struct offline *offline);
 
 #endif

@@ -81,6 +81,14 @@ static char *cmdline(const struct session *session)
 			 is_usual ? NULL : request->kernel->arch->quick_irq_routing, NULL);
 }
 
+void round_index_guest(const struct round *round, struct module_index *index)
+{
+	const struct session *session = round->session;
+
+	module_index_add_guest(index, round->files, session->request->options->append,
+			       session->result->userspace->modprobe_kind);
+}
+
 bool round_boot(struct round *round, GError **error)
 {
 	struct session *session = round->session;
@@ -120,8 +128,7 @@ bool round_boot(struct round *round, GError **error)
 	fileset_add_all(round->files, lab_files(round->lab, false));
 	fileset_add_all(round->files, lab_files(round->lab, true));
 	round->index = module_index_new();
-	module_index_add_guest(round->index, round->files);
-	module_index_add_cmdline(round->index, request->options->append);
+	round_index_guest(round, round->index);
 	round->trace = trace_new(round->index);
 	round->trace->listening = guest.listener != LISTENER_OFF;
 	round->vm = lab_boot(round->lab, error);

@@ -54,6 +54,9 @@ bool round_observe(struct round *round, const char *const *argv);
 
 [[nodiscard]] bool round_check_alive(struct round *round, GError **error);
 [[nodiscard]] bool round_stop_listener(struct round *round, GError **error);
+/* Adds the guest's indexes and settings to @index. */
+void round_index_guest(const struct round *round, struct module_index *index);
+
 unsigned int round_timeout(const struct round *round);
 struct evidence round_evidence(const struct round *round);
 

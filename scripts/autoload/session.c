@@ -215,7 +215,7 @@ static void judge(struct round *round)
 	evidence.deferred = round->deferred;
 	if (!round->expected->len) {
 		evidence.whole_index = supply_index(&round->session->supply);
-		module_index_add_guest(round->session->supply.index, round->files);
+		round_index_guest(round, round->session->supply.index);
 	}
 	result->diagnosis = judge_diagnose(&evidence);
 	if (round->expected->len == 1 && g_strv_contains(alias_faults, result->diagnosis->id))
@@ -274,6 +274,9 @@ static bool run_round(struct session *session, bool is_last, GError **error)
 		return false;
 	unplug(&round);
 	note_loss(&round);
+	session->result->config_faults = diagnose_config(round.files,
+							 session->request->options->append,
+							 session->result->userspace->modprobe_kind);
 	session->result->trace = g_steal_pointer(&round.trace);
 	return true;
 }
@@ -337,6 +340,7 @@ void autoload_result_free(struct autoload_result *result)
 	trace_free(result->trace);
 	g_ptr_array_unref(result->supplied);
 	diagnosis_free(result->diagnosis);
+	g_clear_pointer(&result->config_faults, g_ptr_array_unref);
 	g_free(result->device);
 	g_free(result->driver);
 	g_free(result->module);

@@ -27,6 +27,7 @@ struct autoload_result {
 	struct trace *trace;
 	GPtrArray *supplied; /* names of the kernel's modules that were added; NULL-terminated */
 	struct diagnosis *diagnosis; /* NULL if it bound, and then left in good order */
+	GPtrArray *config_faults; /* of struct diagnosis */
 
 	/* If it bound; a DMI device has no driver, and a built-in driver may have no module. */
 	char *device;

@@ -92,7 +92,13 @@ static void add_matches(struct supply *supply, const struct evidence *evidence,
 
 	if (is_taken(evidence, modalias))
 		return;
-	matches = module_index_lookup(supply_index(supply), modalias);
+	module_index_prepare(supply_index(supply), modalias);
+	matches = module_index_lookup(evidence->index, modalias);
+	/* An alias in the guest's modprobe.d comes before those of the kernel's modules. */
+	if (!matches->len || ((struct alias *)matches->pdata[0])->source != ALIAS_CONFIG) {
+		g_ptr_array_unref(matches);
+		matches = module_index_lookup(supply->index, modalias);
+	}
 	for (guint i = 0; i < matches->len; i++) {
 		const char *name = ((struct alias *)matches->pdata[i])->module;
 		const struct indexed_module *module =

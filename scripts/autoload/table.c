@@ -158,7 +158,7 @@ void alias_add_details(const struct module_index *index, const struct alias *ali
 	g_autoptr(ko_file) ko = module ? ko_open(module->path, NULL) : NULL;
 	g_autofree char *needs = module ? g_strjoinv(", ", (char **)module->needs) : NULL;
 
-	if (alias_is_builtin(alias))
+	if (module_index_is_builtin(index, alias))
 		g_ptr_array_add(lines, g_strdup("built in, so there is nothing to load"));
 	if (ko && alias->source == ALIAS_MODULE) {
 		g_autofree char *origin = table_origin(ko, alias->pattern);

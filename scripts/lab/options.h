@@ -27,6 +27,7 @@ struct options {
 	const char *const *udev_rules;
 	const char *const *modprobe_confs;
 	const char *const *firmware;
+	bool reports_config_faults; /* the command does, so they need no note */
 };
 
 /* --timeout, where 0 means none, or else @usual. */

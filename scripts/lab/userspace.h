@@ -3,12 +3,12 @@
 #ifndef MODLAB_LAB_USERSPACE_H
 #define MODLAB_LAB_USERSPACE_H
 
-#include "scripts/lab/options.h"
+#include "scripts/lab/config_files.h"
 
 struct userspace {
 	const char *name; /* for --with */
 	const char *modprobe; /* whose it is */
-	bool full_modprobe; /* it obeys softdep, install and remove lines */
+	enum modprobe_kind modprobe_kind;
 	bool reads_once; /* it must be told when rules or indexes have changed */
 	bool (*add_files)(const struct arch *arch, struct fileset *files, GError **error);
 };

@@ -6,9 +6,6 @@
 #include "scripts/modlab/command.h"
 #include "scripts/modlab/view/autoload.h"
 
-/* A whole uevent has no more. */
-#define MODALIAS_LIMIT 2048
-
 static struct {
 	char *device;
 	char **modaliases;
@@ -24,7 +21,7 @@ static const GOptionEntry entries[] = {
 	{ "skip", 0, 0, G_OPTION_ARG_FILENAME, &typed.skip,
 	  "Leave out a step, to see the chain break", "listener|replay|depmod" },
 	{ "modalias", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed.modaliases,
-	  "Only look this up, with no guest; - reads them from standard input", "STRING" },
+	  "Only look up this, or a line of lsusb or lspci -nn; - reads standard input", "STRING" },
 	{},
 };
 
@@ -60,6 +57,7 @@ static int trace_device(const struct options *given, GError **error)
 	if (!device || !parse_skip(given, &request.omit, error))
 		return STATUS_USAGE;
 	options.with = options.with ?: options.udev_rules ? "udev" : "mdev";
+	options.reports_config_faults = true;
 	request.options = &options;
 	target = kernel_open(&options.kernel, error);
 	request.kernel = target;
@@ -75,76 +73,69 @@ static int trace_device(const struct options *given, GError **error)
 	return result->diagnosis ? STATUS_FAILED : STATUS_OK;
 }
 
-/* Takes a modalias as sysfs, a uevent file or `udevadm info` has it. */
-static bool add_modalias(GPtrArray *modaliases, const char *line, GError **error)
+static bool read_input(GPtrArray *queries, GError **error)
 {
-	const char *variable = strstr(line, "MODALIAS=");
-	g_autofree char *text = g_strdup(variable ? variable + strlen("MODALIAS=") : line);
+	char line[2 * QUERY_LIMIT];
 
-	if (strlen(g_strstrip(text)) > MODALIAS_LIMIT)
-		return fail(error, STATUS_USAGE,
-			    "'%.40s...' is no modalias, which has at most %d characters", text,
-			    MODALIAS_LIMIT);
-	if (*text)
-		g_ptr_array_add(modaliases, g_steal_pointer(&text));
+	while (fgets(line, sizeof(line), stdin))
+		if (!query_read(queries, line, error))
+			return false;
 	return true;
 }
 
-static bool read_modaliases(GPtrArray *modaliases, GError **error)
+static GPtrArray *list_queries(GError **error)
 {
-	g_autoptr(GRegex) other_property =
-		g_regex_new("^(?!.*MODALIAS=)([A-Z]: |[A-Z0-9_]+=)", G_REGEX_RAW, 0, NULL);
-	char text[2 * MODALIAS_LIMIT];
-
-	while (fgets(text, sizeof(text), stdin)) {
-		g_auto(GStrv) lines = g_strsplit(text, "\r", -1);
-
-		for (char **line = lines; *line; line++)
-			if (!g_regex_match(other_property, *line, 0, NULL) &&
-			    !add_modalias(modaliases, *line, error))
-				return false;
-	}
-	return true;
-}
-
-static GPtrArray *list_modaliases(GError **error)
-{
-	g_autoptr(GPtrArray) modaliases = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) queries = query_list_new();
 
 	for (char **text = typed.modaliases; *text; text++)
-		if (g_str_equal(*text, "-") ? !read_modaliases(modaliases, error) :
-					      !add_modalias(modaliases, *text, error))
+		if (g_str_equal(*text, "-") ? !read_input(queries, error) :
+					      !query_read(queries, *text, error))
 			return NULL;
-	if (!modaliases->len) {
+	if (!queries->len) {
 		fail(error, STATUS_USAGE,
 		     "the modalias is empty\nA device has its own in /sys/bus/BUS/devices/NAME/uevent.");
 		return NULL;
 	}
-	return g_steal_pointer(&modaliases);
+	return g_steal_pointer(&queries);
+}
+
+/* A device that is known to lack a module outweighs one of which too little was given. */
+static enum status status_of(const GPtrArray *answers)
+{
+	enum status status = STATUS_OK;
+
+	for (guint i = 0; i < answers->len; i++) {
+		const struct diagnosis *diagnosis = ((struct answer *)answers->pdata[i])->diagnosis;
+
+		if (diagnosis && !g_str_equal(diagnosis->id, DIAGNOSIS_UNDECIDED))
+			return STATUS_FAILED;
+		if (diagnosis)
+			status = STATUS_USAGE;
+	}
+	return status;
 }
 
 static int look_up(const struct options *options, GError **error)
 {
-	g_autoptr(GPtrArray) modaliases = list_modaliases(error);
-	g_autoptr(kernel) target = modaliases ? kernel_open(&options->kernel, error) : NULL;
+	g_autoptr(GPtrArray) queries = list_queries(error);
+	g_autoptr(kernel) target = queries ? kernel_open(&options->kernel, error) : NULL;
 	g_autoptr(offline_lookup) offline = target ? offline_new(target, options, error) : NULL;
 	g_autoptr(GPtrArray) answers = g_ptr_array_new_with_free_func((GDestroyNotify)answer_free);
-	int status = STATUS_OK;
 
 	if (!offline)
 		return STATUS_UNTESTABLE;
-	for (guint i = 0; i < modaliases->len; i++) {
-		struct answer *answer = offline_answer(offline, modaliases->pdata[i]);
+	for (guint i = 0; i < queries->len; i++) {
+		struct answer *answer = offline_answer(offline, queries->pdata[i], error);
 
+		if (!answer)
+			return STATUS_USAGE;
 		g_ptr_array_add(answers, answer);
-		if (answer->diagnosis)
-			status = STATUS_FAILED;
 	}
 	if (options->format == FORMAT_JSON)
-		answers_print_json(target, answers);
+		answers_print_json(target, offline, answers);
 	else
-		answers_print_text(offline, answers);
-	return status;
+		answers_print_text(target, offline, answers);
+	return status_of(answers);
 }
 
 static int run(const struct options *options, char **args, GError **error)

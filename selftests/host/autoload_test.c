@@ -19,7 +19,7 @@ struct scenario {
 	const char *arguments;
 	const char *module; /* that is to bind */
 	const char *diagnosis; /* or what is to go wrong */
-	const char *pieces[4]; /* that the output has, in this order */
+	const char *pieces[7]; /* that the output has, in this order */
 	struct test_kernel kernel;
 };
 
@@ -115,14 +115,22 @@ static const struct scenario scenarios[] = {
 	  .arguments = PROBE "--skip depmod",
 	  .diagnosis = "stale-index" },
 	{ .name = "broken/blacklisted",
-	  .setup = "printf '\\xef\\xbb\\xbf\\r\\nblacklist  miswired-probe\\r\\n' >b",
-	  .arguments = PROBE "--with udev --modprobe-conf b",
+	  .setup = "printf '\\nblacklist  miswired-probe' >b.conf",
+	  .arguments = PROBE "--with udev --modprobe-conf b.conf",
 	  .diagnosis = "blacklisted",
 	  .pieces = { "b.conf:2" } },
 	{ .name = "broken/install-line",
 	  .setup = "echo install miswired_probe /bin/false >o.conf",
 	  .arguments = WITH_OPTIONS "--with udev",
 	  .diagnosis = "install-line" },
+	{ .name = "broken/alias-to-nothing",
+	  .setup = "echo alias platform:demo-gadget absent >o.conf",
+	  .arguments = "--device lab-platform,name=demo-gadget --modprobe-conf o.conf --with udev",
+	  .diagnosis = "missing-module" },
+	{ .name = "broken/alias-to-a-module-of-the-kernel",
+	  .arguments = "--device lab-platform,name=x --modprobe-conf <(echo alias platform:x dummy)",
+	  .diagnosis = "not-matched",
+	  .pieces = { "dummy was loaded" } },
 	{ .name = "broken/no-listener",
 	  .arguments = PROBE "--skip listener",
 	  .diagnosis = "no-listener" },
@@ -167,6 +175,11 @@ static const struct scenario scenarios[] = {
 	{ .name = "broken/blacklisted-at-boot",
 	  .arguments = PROBE "--append modprobe.blacklist=miswired-probe",
 	  .diagnosis = "blacklisted",
+	  .kernel.slow = true },
+	{ .name = "whole/dash-at-boot-under-kmod",
+	  .arguments = PROBE "--append modprobe.blacklist=miswired-probe --with udev",
+	  .module = "miswired_probe",
+	  .pieces = { "with underscores" },
 	  .kernel.slow = true },
 	{ .name = "broken/deferred-on-latest",
 	  .setup = OPTIONS("supplier=clock"),
@@ -213,6 +226,18 @@ static const struct scenario scenarios[] = {
 	  .setup = OPTIONS("sleep_ms=300"),
 	  .arguments = WITH_OPTIONS,
 	  .module = "miswired_probe" },
+	{ .name = "whole/ignored-files",
+	  .setup = "printf '\\xef\\xbb\\xbfblacklist miswired_probe\\n' >bom.conf\n"
+		   "printf 'blacklist miswired_probe\\r\\n' >crlf.conf\n"
+		   "echo blacklist miswired_probe >plain\n"
+		   "printf '\\xef\\xbb\\xbfENV{MODALIAS}=\"\"\\n' >10-bom.rules\n"
+		   "printf 'ENV{MODALIAS}=\"\" \\\\\\n' >10-cut.rules\n"
+		   "echo 'ENV{MODALIAS}=\"\"' >10-plain",
+	  .arguments = PROBE "$(printf -- '--udev-rules %s ' 10-*) "
+			     "$(printf -- '--modprobe-conf %s ' *.conf plain)",
+	  .module = "miswired_probe",
+	  .pieces = { "10-bom.rules:1", "10-cut.rules", "10-plain.rules", "plain.conf", "bom.conf:1",
+		      "crlf.conf:1" } },
 	{ .name = "whole/users-rule",
 	  .setup =
 		  "printf 'SUBSYSTEM==\"platform\", \\\\\\r\\n RUN+=\"/bin/true mine\"\\r\\n' >my.rules",

@@ -120,7 +120,7 @@ static void test_agrees_with_modprobe(void)
 static void test_entry_is_found_by_content(const struct kernel *target, const void *data)
 {
 	static const char *const modules[] = { "e1000", "usb_storage", "wacom", "virtio_net",
-					       "at24",	"irdma" };
+					       "at24",	"mlx5_ib" };
 	g_autoptr(module_index) index = module_index_new();
 
 	module_index_add_dir(index, target->modules_dir);
@@ -170,7 +170,7 @@ static void test_whole_uevent_file(void)
 {
 	const struct process_result *result = shell_run(
 		"printf 'P: /devices/a\\rE: SUBSYSTEM=virtio\\rDRIVER=none\\nMODALIAS=fs-mine\\r' >uevent\n"
-		"printf '# Each line ends in a CR.\\ralias fs-mine dummy\\r' >my.conf\n"
+		"printf '# A comment.\\nalias fs-mine dummy' >my.conf\n"
 		"\"$MODLAB\" autoload --modprobe-conf my.conf --modalias - <uevent");
 
 	assert_status(result, 0);
@@ -181,7 +181,8 @@ static void test_whole_uevent_file(void)
 static const char *diagnose(const struct kernel *board, const char *modalias)
 {
 	g_autoptr(offline_lookup) offline = offline_new(board, &(struct options){}, NULL);
-	struct answer *answer = offline_answer(offline, modalias);
+	const struct query query = { .modalias = (char *)modalias, .is_announced = true };
+	struct answer *answer = offline_answer(offline, &query, NULL);
 	const char *id = answer->diagnosis ? answer->diagnosis->id : "";
 
 	answer_free(answer);
@@ -201,6 +202,8 @@ static void test_root_of_a_board(void)
 	scratch_file("etc/modprobe.d/x.conf", "# blacklist chip_a\nblacklist \\\n\tchip-b\n");
 	scratch_file("lib/modprobe.d/x.conf", "blacklist chip_a\n");
 	board.modules_dir = (char *)scratch_path("lib/modules/1");
+	g_assert_cmpstr(diagnose(&board, "i2c:a"), ==, "stale-index");
+	scratch_file("lib/modules/1/kernel/chip-a.ko", "");
 	g_assert_cmpstr(diagnose(&board, "i2c:a"), ==, "");
 	g_assert_cmpstr(diagnose(&board, "i2c:b"), ==, "blacklisted");
 	g_assert_cmpstr(diagnose(&board, "virtio:d00000004v0"), ==, "no-driver");
@@ -295,7 +298,7 @@ static void test_any_text_can_be_compared(void)
 		struct modalias_gap gap = modalias_compare(device, pattern);
 
 		g_assert_cmpint(!!gap.differing, ==, !!gap.wants);
-		if (!strpbrk(first, "[\\"))
+		if (!strpbrk(first, "[]\\"))
 			g_assert_cmpuint(modalias_compare(device, device).differing, ==, 0);
 	}
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "scripts/autoload/table.h"
+#include "scripts/kernel/differences.h"
 #include "scripts/report/json.h"
 #include "scripts/report/terminal.h"
 
@@ -84,6 +85,14 @@ static void print_diagnosis(const struct diagnosis *diagnosis)
 	terminal_print(stdout, STYLE_PLAIN, "fix: %s\n", diagnosis->fix);
 }
 
+static void print_config_faults(const GPtrArray *faults)
+{
+	for (guint i = 0; i < faults->len; i++) {
+		putchar('\n');
+		print_diagnosis(faults->pdata[i]);
+	}
+}
+
 void autoload_print_text(const struct autoload_request *request,
 			 const struct autoload_result *result)
 {
@@ -104,28 +113,65 @@ void autoload_print_text(const struct autoload_request *request,
 	}
 	if (result->diagnosis)
 		print_diagnosis(result->diagnosis);
+	print_config_faults(result->config_faults);
 }
 
-void answers_print_text(const struct offline *offline, const GPtrArray *answers)
+static void print_module(const struct offline *offline, const struct alias *alias)
 {
-	for (guint i = 0; i < answers->len; i++) {
-		const struct answer *answer = answers->pdata[i];
+	g_autoptr(GPtrArray) details = g_ptr_array_new_with_free_func(g_free);
 
-		terminal_print(stdout, STYLE_BOLD, "%s%s\n", i ? "\n" : "", answer->modalias);
-		print_fields(answer->modalias, 2);
-		for (guint j = 0; j < answer->matches->len; j++) {
-			const struct alias *alias = answer->matches->pdata[j];
-			g_autoptr(GPtrArray) details = g_ptr_array_new_with_free_func(g_free);
+	g_ptr_array_add(details, alias_describe(alias));
+	alias_add_details(offline_index(offline), alias, details);
+	terminal_print(stdout, STYLE_GOOD, "module: ");
+	terminal_print(stdout, STYLE_BOLD, "%s\n", alias->module);
+	print_lines(details, 2);
+}
 
-			g_ptr_array_add(details, alias_describe(alias));
-			alias_add_details(offline_index(offline), alias, details);
-			terminal_print(stdout, STYLE_GOOD, "module: ");
-			terminal_print(stdout, STYLE_BOLD, "%s\n", alias->module);
-			print_lines(details, 2);
-		}
-		if (answer->diagnosis)
-			print_diagnosis(answer->diagnosis);
+static void print_partial(const struct partial *partial)
+{
+	for (guint i = 0; i < partial->candidates->len; i++) {
+		const struct candidate *candidate = partial->candidates->pdata[i];
+
+		terminal_print(stdout, STYLE_PLAIN, "maybe: %s, if %s\n", candidate->alias->module,
+			       candidate->condition);
 	}
+	terminal_print(stdout, STYLE_PLAIN, "not known from this line: %s%s\n", partial->unknown,
+		       partial->blind->len ? "; other modules may match by those" : "");
+}
+
+static void print_answer(const struct offline *offline, const struct answer *answer)
+{
+	if (answer->query->line)
+		terminal_print(stdout, STYLE_BOLD, "%s\n", answer->query->line);
+	terminal_print(stdout, STYLE_BOLD, "%s\n", answer->query->modalias);
+	print_fields(answer->query->modalias, 2);
+	for (guint i = 0; i < answer->modules->len; i++)
+		print_module(offline, answer->modules->pdata[i]);
+	for (guint i = 0; i < answer->obstacles->len; i++) {
+		const struct diagnosis *obstacle = answer->obstacles->pdata[i];
+
+		terminal_print(stdout, STYLE_PLAIN, "passed over: %s\n", obstacle->message);
+		print_lines(obstacle->details, 2);
+	}
+	if (answer->partial)
+		print_partial(answer->partial);
+	if (answer->diagnosis)
+		print_diagnosis(answer->diagnosis);
+}
+
+void answers_print_text(const struct kernel *kernel, const struct offline *offline,
+			const GPtrArray *answers)
+{
+	g_autofree char *note = kernel_newer_than_known_note(kernel);
+
+	for (guint i = 0; i < answers->len; i++) {
+		if (i)
+			putchar('\n');
+		print_answer(offline, answers->pdata[i]);
+	}
+	print_config_faults(offline_config_faults(offline));
+	if (note)
+		terminal_print(stdout, STYLE_PLAIN, "\nnote: %s\n", note);
 }
 
 static json_t *lines_json(const GPtrArray *lines)
@@ -157,6 +203,15 @@ static json_t *diagnosis_json(const struct diagnosis *diagnosis)
 			 "fix", json_text(diagnosis->fix));
 }
 
+static json_t *diagnoses_json(const GPtrArray *diagnoses)
+{
+	json_t *array = json_array();
+
+	for (guint i = 0; i < diagnoses->len; i++)
+		json_array_append_new(array, diagnosis_json(diagnoses->pdata[i]));
+	return array;
+}
+
 static json_t *step_json(const struct step *step)
 {
 	json_t *object = json_pack("{sfsssosbso}", "ms", step->ms, "kind",
@@ -186,33 +241,69 @@ void autoload_print_json(const struct autoload_request *request,
 	json_object_set_new(object, "module", json_text(result->module));
 	json_object_set_new(object, "supplied", lines_json(result->supplied));
 	json_object_set_new(object, "diagnosis", diagnosis_json(result->diagnosis));
+	json_object_set_new(object, "config_faults", diagnoses_json(result->config_faults));
 	json_object_set_new(object, "steps", steps);
 	json_print(stdout, object);
 }
 
-static json_t *answer_json(const struct answer *answer)
+static json_t *modules_json(const struct offline *offline, const GPtrArray *aliases)
 {
 	json_t *modules = json_array();
 
-	for (guint i = 0; i < answer->matches->len; i++) {
-		const struct alias *alias = answer->matches->pdata[i];
+	for (guint i = 0; i < aliases->len; i++) {
+		const struct alias *alias = aliases->pdata[i];
+		bool is_builtin = module_index_is_builtin(offline_index(offline), alias);
 
 		json_array_append_new(modules,
 				      json_pack("{sososb}", "name", json_text(alias->module),
 						"alias", json_text(alias->pattern), "builtin",
-						alias_is_builtin(alias)));
+						is_builtin));
 	}
-	return json_pack("{sosososo}", "modalias", json_text(answer->modalias), "fields",
-			 fields_json(answer->modalias), "modules", modules, "diagnosis",
-			 diagnosis_json(answer->diagnosis));
+	return modules;
 }
 
-void answers_print_json(const struct kernel *kernel, const GPtrArray *answers)
+static json_t *candidates_json(const struct partial *partial)
 {
-	json_t *lookups = json_array();
+	json_t *candidates = json_array();
+
+	for (guint i = 0; partial && i < partial->candidates->len; i++) {
+		const struct candidate *candidate = partial->candidates->pdata[i];
+
+		json_array_append_new(candidates,
+				      json_pack("{sososo}", "name",
+						json_text(candidate->alias->module), "alias",
+						json_text(candidate->alias->pattern), "condition",
+						json_text(candidate->condition)));
+	}
+	return candidates;
+}
+
+static json_t *answer_json(const struct offline *offline, const struct answer *answer)
+{
+	json_t *object = json_object();
+
+	json_object_set_new(object, "modalias", json_text(answer->query->modalias));
+	json_object_set_new(object, "line", json_text(answer->query->line));
+	json_object_set_new(object, "fields", fields_json(answer->query->modalias));
+	json_object_set_new(object, "modules", modules_json(offline, answer->modules));
+	json_object_set_new(object, "maybe", candidates_json(answer->partial));
+	json_object_set_new(object, "passed_over", diagnoses_json(answer->obstacles));
+	json_object_set_new(object, "diagnosis", diagnosis_json(answer->diagnosis));
+	return object;
+}
+
+void answers_print_json(const struct kernel *kernel, const struct offline *offline,
+			const GPtrArray *answers)
+{
+	g_autofree char *note = kernel_newer_than_known_note(kernel);
+	json_t *object = json_object(), *lookups = json_array();
 
 	for (guint i = 0; i < answers->len; i++)
-		json_array_append_new(lookups, answer_json(answers->pdata[i]));
-	json_print(stdout,
-		   json_pack("{soso}", "kernel", json_text(kernel->release), "lookups", lookups));
+		json_array_append_new(lookups, answer_json(offline, answers->pdata[i]));
+	json_object_set_new(object, "kernel", json_text(kernel->release));
+	if (note)
+		json_object_set_new(object, "newer_than_known", json_text(note));
+	json_object_set_new(object, "lookups", lookups);
+	json_object_set_new(object, "config_faults", diagnoses_json(offline_config_faults(offline)));
+	json_print(stdout, object);
 }

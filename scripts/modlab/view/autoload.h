@@ -20,7 +20,9 @@ void autoload_print_html(const struct autoload_request *request,
 			 const struct autoload_result *result);
 
 /* @answers holds struct answer. */
-void answers_print_text(const struct offline *offline, const GPtrArray *answers);
-void answers_print_json(const struct kernel *kernel, const GPtrArray *answers);
+void answers_print_text(const struct kernel *kernel, const struct offline *offline,
+			const GPtrArray *answers);
+void answers_print_json(const struct kernel *kernel, const struct offline *offline,
+			const GPtrArray *answers);
 
 #endif

@@ -72,22 +72,27 @@ static const char css[] =
 	".arrow.left::after { right: auto; left: 0; transform: scaleX(-1); }\n"
 	".good .arrow, .bad .arrow { color: inherit; }\n";
 
-static void print_verdict(const struct autoload_result *result)
+static void print_diagnosis(const struct diagnosis *diagnosis)
 {
-	const struct diagnosis *diagnosis = result->diagnosis;
-	g_autofree char *success = autoload_success(result);
-	g_autofree char *details = NULL;
+	g_autofree char *details = g_strjoinv("\n", (char **)diagnosis->details->pdata);
 
-	if (success)
-		markup_print(stdout, "<p class=\"verdict\">%s</p>\n", success);
-	if (!diagnosis)
-		return;
 	markup_print(stdout, "<div class=\"verdict broken\"><p><b>%s</b>: %s</p>\n", diagnosis->id,
 		     diagnosis->message);
-	details = g_strjoinv("\n", (char **)diagnosis->details->pdata);
 	if (*details)
 		markup_print(stdout, "<pre>%s</pre>\n", details);
 	markup_print(stdout, "<p><b>Fix</b>: %s</p></div>\n", diagnosis->fix);
+}
+
+static void print_verdict(const struct autoload_result *result)
+{
+	g_autofree char *success = autoload_success(result);
+
+	if (success)
+		markup_print(stdout, "<p class=\"verdict\">%s</p>\n", success);
+	if (result->diagnosis)
+		print_diagnosis(result->diagnosis);
+	for (guint i = 0; i < result->config_faults->len; i++)
+		print_diagnosis(result->config_faults->pdata[i]);
 }
 
 static void print_actors(const struct autoload_result *result)

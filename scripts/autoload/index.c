@@ -247,8 +247,9 @@ static void add_index_file(struct module_index *index, const char *dir, const ch
 		read_builtin(index, text, size);
 }
 
-static const char *const index_names[] = { "modules.alias", "modules.dep", "modules.builtin",
-					   "modules.builtin.modinfo", SOFTDEP_INDEX, NULL };
+static const char *const index_names[] = { "modules.alias",   "modules.dep",
+					   "modules.builtin", "modules.builtin.modinfo",
+					   SOFTDEP_INDEX,     NULL };
 
 void module_index_add_dir(struct module_index *index, const char *dir)
 {
@@ -356,8 +357,8 @@ void module_index_add_module(struct module_index *index, const struct ko *ko)
 			alias.pattern = tag->value;
 			add_alias(index, alias);
 		} else if (g_str_equal(tag->key, "softdep")) {
-			read_softdeps(index,
-				      own(index, g_strjoin(" ", tag->key, ko->name, tag->value, NULL)));
+			read_softdeps(index, own(index, g_strjoin(" ", tag->key, ko->name,
+								  tag->value, NULL)));
 		}
 	}
 	ko_for_each(export, ko->exports) {

@@ -323,12 +323,11 @@ static struct diagnosis *diagnose_match(const struct device *device, const char 
 {
 	if (device->driver)
 		return diagnosis_fix(
-			diagnosis_new("other-driver", "%s %s, but the driver %s has %s",
-				      name, how, device->driver, device->name),
+			diagnosis_new("other-driver", "%s %s, but the driver %s has %s", name, how,
+				      device->driver, device->name),
 			"Keep that driver away: blacklist its module or, if it is built in, unbind it in sysfs.");
 	return diagnosis_fix(
-		diagnosis_new("not-matched",
-			      "%s %s, but none of its drivers matched %s", name, how,
+		diagnosis_new("not-matched", "%s %s, but none of its drivers matched %s", name, how,
 			      device->name),
 		"An alias only loads the module. See that init registers a %s driver, and that its ID table or name has this device.",
 		device->subsystem);

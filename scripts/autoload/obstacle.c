@@ -74,9 +74,9 @@ static bool command_loads(const char *command, const char *module)
 static struct diagnosis *blame_install_line(const struct directive *line, const char *module,
 					    const char *dependent)
 {
-	struct diagnosis *diagnosis =
-		diagnosis_new("install-line", "modprobe runs a command instead of loading %s",
-			      module);
+	struct diagnosis *diagnosis = diagnosis_new("install-line",
+						    "modprobe runs a command instead of loading %s",
+						    module);
 
 	add_line(diagnosis, line);
 	if (dependent)
@@ -106,7 +106,8 @@ static struct diagnosis *diagnose_insertion(const struct module_index *index, co
 		return blame_install_line(line, name, dependent);
 	if (!module || g_file_test(module->path, G_FILE_TEST_EXISTS))
 		return NULL;
-	diagnosis = diagnosis_new("stale-index", "modules.dep lists %s, but its file is gone", name);
+	diagnosis =
+		diagnosis_new("stale-index", "modules.dep lists %s, but its file is gone", name);
 	diagnosis_detail(diagnosis, "%s", module->path);
 	return diagnosis_fix(diagnosis, "Install the module again, or run depmod.");
 }
@@ -122,9 +123,10 @@ static struct diagnosis *diagnose_absence(const struct module_index *index,
 		diagnosis = diagnosis_new("overridden", "modprobe.d turns this modalias off");
 		diagnosis_fix(diagnosis, "Remove that line: it comes before modules.alias.");
 	} else if (alias->source == ALIAS_CONFIG || alias->source == ALIAS_COMMAND) {
-		diagnosis = diagnosis_new("missing-module",
-					  "modprobe.d sends this to %s, but no module has that name",
-					  alias->module);
+		diagnosis =
+			diagnosis_new("missing-module",
+				      "modprobe.d sends this to %s, but no module has that name",
+				      alias->module);
 		diagnosis_fix(
 			diagnosis, "%s",
 			further->len && alias->source == ALIAS_CONFIG ?

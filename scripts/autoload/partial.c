@@ -62,7 +62,8 @@ static bool starts_alike(const char *pattern, const char *modalias)
 {
 	size_t known = strcspn(modalias, MODALIAS_UNKNOWN);
 
-	return strchr(pattern, ':') && !strncmp(pattern, modalias, MIN(strcspn(pattern, "*?["), known));
+	return strchr(pattern, ':') &&
+	       !strncmp(pattern, modalias, MIN(strcspn(pattern, "*?["), known));
 }
 
 static bool would_load(const struct lookup *lookup, const struct alias *alias)
@@ -142,6 +143,7 @@ struct diagnosis *diagnose_partial(const struct partial *partial, const char *mo
 		diagnosis_detail(diagnosis, "modules that go by the other fields alone: %s%s",
 				 examples->str,
 				 partial->blind->len > BLIND_SHOWN ? " and more" : "");
-	return diagnosis_fix(diagnosis, "On that machine, run `cat /sys/bus/%.*s/devices/*/modalias`.",
+	return diagnosis_fix(diagnosis,
+			     "On that machine, run `cat /sys/bus/%.*s/devices/*/modalias`.",
 			     (int)strcspn(modalias, ":"), modalias);
 }

@@ -74,11 +74,10 @@ static char *cmdline(const struct session *session)
 {
 	const struct autoload_request *request = session->request;
 	bool is_usual = request->options->cold || session->fitting.qemu_args ||
-			device_spec_get(request->device, "addr") ||
-			!kernel_config(request->kernel, "X86_IO_APIC");
+			device_spec_get(request->device, "addr");
 
 	return g_strjoin(" ", "initcall_debug",
-			 is_usual ? NULL : request->kernel->arch->quick_irq_routing, NULL);
+			 is_usual ? NULL : lab_quick_irq_routing(request->kernel, 1), NULL);
 }
 
 void round_index_guest(const struct round *round, struct module_index *index)
@@ -146,6 +145,8 @@ static int serve_request(struct vm *vm, char **words, GString *reply, void *data
 	struct round *round = data;
 	bool is_plug = !g_strcmp0(words[0], "plug");
 
+	if (!g_strcmp0(words[0], "time-left"))
+		return vm_time_us(vm) < round->deadline_us ? STATUS_OK : STATUS_TIMEOUT;
 	if (round->refusal || round->is_fixed || is_plug == !!round->id)
 		return STATUS_USAGE;
 	if (!is_plug)
@@ -159,7 +160,7 @@ static int serve_request(struct vm *vm, char **words, GString *reply, void *data
 bool round_settle(struct round *round, const char *const *argv)
 {
 	unsigned int timeout_s = round_timeout(round);
-	g_autofree char *limit = g_strdup_printf("-lt%u", timeout_s);
+	g_autofree char *limit = g_strdup_printf("-alt%u", timeout_s);
 	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	g_auto(GStrv) whole = NULL;
 	struct vm_command command = {
@@ -171,6 +172,7 @@ bool round_settle(struct round *round, const char *const *argv)
 
 	if (round->last.end != VM_EXITED)
 		return false;
+	round->deadline_us = vm_time_us(round->vm) + (gint64)timeout_s * G_USEC_PER_SEC;
 	g_strv_builder_add_many(builder, "settle", limit, NULL);
 	g_strv_builder_addv(builder, (const char **)argv);
 	whole = g_strv_builder_end(builder);

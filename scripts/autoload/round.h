@@ -27,6 +27,7 @@ struct round {
 	GPtrArray *expected;
 	struct trace *trace;
 	struct vm_result last;
+	gint64 deadline_us; /* of the running command, by vm_time_us() */
 	bool timed_out; /* the guest was still busy when a command's time was up */
 	char *deferred;
 

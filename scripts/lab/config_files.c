@@ -75,8 +75,9 @@ static bool add_configs(const char *const *sources, const char *dir, const char 
 			struct fileset *files, GError **error)
 {
 	for (; sources && *sources; sources++) {
-		bool is_stream = !g_file_test(*sources, G_FILE_TEST_IS_REGULAR) ||
-				 g_regex_match_simple("^/dev/(stdin$|fd/)", *sources, G_REGEX_RAW, 0);
+		bool is_stream =
+			!g_file_test(*sources, G_FILE_TEST_IS_REGULAR) ||
+			g_regex_match_simple("^/dev/(stdin$|fd/)", *sources, G_REGEX_RAW, 0);
 		g_autofree char *name = g_path_get_basename(*sources);
 		g_autofree char *path = g_strconcat(dir, "/", name, is_stream ? suffix : "", NULL);
 		g_autoptr(GBytes) content = is_stream ? read_config_once(*sources, error) :
@@ -232,9 +233,10 @@ static void check_cmdline(const char *cmdline, enum modprobe_kind kind, GPtrArra
 
 	for (char **name = names; *name; name++)
 		if (strchr(*name, '-'))
-			add_fault(faults, "the kernel's command line", 0,
-				  "in modprobe.blacklist=, kmod does not take a dash for an underscore",
-				  "Write the module's name with underscores.")
+			add_fault(
+				faults, "the kernel's command line", 0,
+				"in modprobe.blacklist=, kmod does not take a dash for an underscore",
+				"Write the module's name with underscores.")
 				->text = g_strdup(*name);
 }
 

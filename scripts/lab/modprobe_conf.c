@@ -81,7 +81,8 @@ static char *read_joined_line(struct reader *reader)
 			reader->next++;
 			reader->lines_read++;
 		} else {
-			g_string_append_c(line, reader->kind == MODPROBE_KMOD ? *reader->next++ : c);
+			g_string_append_c(line,
+					  reader->kind == MODPROBE_KMOD ? *reader->next++ : c);
 		}
 	}
 	reader->lines_read++;
@@ -138,7 +139,8 @@ static void blame_first_word(struct modprobe_line *line, const char *word)
 		      "modprobe ignores this line, because its first word has a character that is not ASCII");
 	} else if (!is_comment_or_blank(line->text)) {
 		fix = g_strdup_printf("The nearest is %s.", text_nearest(shown, verbs));
-		blame(line, fix, "modprobe ignores this line, because '%s' is not a command", shown);
+		blame(line, fix, "modprobe ignores this line, because '%s' is not a command",
+		      shown);
 	}
 }
 

@@ -248,14 +248,14 @@ static bool is_present(struct vm *vm, const char *full_id)
  */
 bool unplug_device(struct vm *vm, const char *id, unsigned int timeout_s, GError **error)
 {
-	gint64 deadline = g_get_monotonic_time() + (gint64)timeout_s * G_USEC_PER_SEC;
+	gint64 deadline = vm_time_us(vm) + (gint64)timeout_s * G_USEC_PER_SEC;
 	g_autofree char *full_id = g_strconcat(ID_PREFIX, id, NULL);
 
 	if (is_present(vm, full_id) &&
 	    !qmp_do(vm, "device_del", json_pack("{ss}", "id", full_id), error))
 		return false;
 	while (is_present(vm, full_id)) {
-		if (timeout_s && g_get_monotonic_time() > deadline)
+		if (timeout_s && vm_time_us(vm) > deadline)
 			return fail(error, STATUS_FAILED,
 				    "the guest did not let go of %s within %u s", id, timeout_s);
 		vm_pause(vm, UNPLUG_POLL_MS);

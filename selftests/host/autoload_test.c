@@ -128,7 +128,8 @@ static const struct scenario scenarios[] = {
 	  .arguments = "--device lab-platform,name=demo-gadget --modprobe-conf o.conf --with udev",
 	  .diagnosis = "missing-module" },
 	{ .name = "broken/alias-to-a-module-of-the-kernel",
-	  .arguments = "--device lab-platform,name=x --modprobe-conf <(echo alias platform:x dummy)",
+	  .arguments =
+		  "--device lab-platform,name=x --modprobe-conf <(echo alias platform:x dummy)",
 	  .diagnosis = "not-matched",
 	  .pieces = { "dummy was loaded" } },
 	{ .name = "broken/no-listener",
@@ -209,7 +210,7 @@ static const struct scenario scenarios[] = {
 	  .pieces = { "miswired_probe" } },
 	{ .name = "broken/stuck",
 	  .setup = OPTIONS("sleep_ms=600000"),
-	  .arguments = WITH_OPTIONS "--timeout 15",
+	  .arguments = WITH_OPTIONS "--timeout 5",
 	  .diagnosis = "stuck",
 	  .kernel.slow = true },
 	{ .name = "broken/dot",
@@ -236,8 +237,8 @@ static const struct scenario scenarios[] = {
 	  .arguments = PROBE "$(printf -- '--udev-rules %s ' 10-*) "
 			     "$(printf -- '--modprobe-conf %s ' *.conf plain)",
 	  .module = "miswired_probe",
-	  .pieces = { "10-bom.rules:1", "10-cut.rules", "10-plain.rules", "plain.conf", "bom.conf:1",
-		      "crlf.conf:1" } },
+	  .pieces = { "10-bom.rules:1", "10-cut.rules", "10-plain.rules", "plain.conf",
+		      "bom.conf:1", "crlf.conf:1" } },
 	{ .name = "whole/users-rule",
 	  .setup =
 		  "printf 'SUBSYSTEM==\"platform\", \\\\\\r\\n RUN+=\"/bin/true mine\"\\r\\n' >my.rules",
@@ -316,8 +317,8 @@ static void play(const struct scenario *scenario, const struct test_kernel *whic
 	add_module_variables(target, "miswired", script);
 	g_string_append_printf(script,
 			       "%s\n\"$MODLAB\" autoload --format json --kernel %s --arch %s %s",
-			       scenario->setup ?: "", which->spec ?: "distro",
-			       target->arch->name, scenario->arguments);
+			       scenario->setup ?: "", which->spec ?: "distro", target->arch->name,
+			       scenario->arguments);
 	result = shell_run(script->str);
 	assert_status(result, !!scenario->diagnosis);
 	report = json_loads(result->out->str, 0, NULL);

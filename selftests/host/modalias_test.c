@@ -119,8 +119,8 @@ static void test_agrees_with_modprobe(void)
 
 static void test_entry_is_found_by_content(const struct kernel *target, const void *data)
 {
-	static const char *const modules[] = { "e1000", "usb_storage", "wacom", "virtio_net",
-					       "at24",	"mlx5_ib" };
+	static const char *const modules[] = { "e1000",	     "usb_storage", "wacom",
+					       "virtio_net", "at24",	    "mlx5_ib" };
 	g_autoptr(module_index) index = module_index_new();
 
 	module_index_add_dir(index, target->modules_dir);

@@ -17,18 +17,20 @@
 static const char *const modules[] = { "virtio_rng", "wacom", "hid_generic", "dummy", NULL };
 
 static const char *const questions[] = {
-	RNG,	 TABLET, "virtio-rng", "rtnl-link-dummy", "symbol:hid_open_report", "symbol:none",
-	"fs-no", "unix", "net-pf-1",   "nickname",	  "platform:[x",	    NULL,
+	RNG,	       TABLET,	"virtio-rng", "rtnl-link-dummy", "symbol:hid_open_report",
+	"symbol:none", "fs-no", "unix",	      "net-pf-1",	 "nickname",
+	"platform:[x", NULL,
 };
 
 static const char *const names[] = {
-	"virtio_rng", "virtio-rng", "wacom",	"hid",	    "hid-generic", "dummy", "dummy.ko", "off",
-	"absent",     "unix",	    "nickname", "virtio*", "[a-h]id",	  "hid]",  "du\\mmy",  NULL,
+	"virtio_rng", "virtio-rng", "wacom",   "hid",  "hid-generic", "dummy",
+	"dummy.ko",   "off",	    "absent",  "unix", "nickname",    "virtio*",
+	"[a-h]id",    "hid]",	    "du\\mmy", NULL,
 };
 
 static const char *const patterns[] = {
-	RNG, "virtio:*", "hid:b0003*", "nickname", "fs_no", "symbol:hid*", "virtio-rng", "fs-[m-o]o",
-	"[", NULL,
+	RNG,	       "virtio:*",   "hid:b0003*", "nickname", "fs_no",
+	"symbol:hid*", "virtio-rng", "fs-[m-o]o",  "[",	       NULL,
 };
 
 static const char *pick(GRand *random, const char *const *choices)
@@ -54,7 +56,8 @@ static void add_random_line(GRand *random, GString *text)
 	for (int i = 1; i < (g_rand_int_range(random, 0, 8) ? 3 : 2); i++) {
 		size_t whole = strlen(words[i]), part = g_rand_int_range(random, 0, 8) ? whole : 1;
 
-		g_string_append(text, pick(random, ARGV(" ", " ", " ", " ", "\t ", " \\\n", "\\\n")));
+		g_string_append(text,
+				pick(random, ARGV(" ", " ", " ", " ", "\t ", " \\\n", "\\\n")));
 		g_string_append_printf(text, "%.*s%s%s", (int)part, words[i],
 				       part < whole ? "\\\n" : "", words[i] + part);
 	}
@@ -193,7 +196,8 @@ static char *ask_modlab(struct offline *offline, const char *question, GHashTabl
 	g_autoptr(GPtrArray) loaded = g_ptr_array_new();
 
 	for (guint i = 0; i < answer->modules->len; i++)
-		g_ptr_array_add(loaded, (char *)((struct alias *)answer->modules->pdata[i])->module);
+		g_ptr_array_add(loaded,
+				(char *)((struct alias *)answer->modules->pdata[i])->module);
 	g_assert_cmpint(!answer->diagnosis, ==, !!loaded->len);
 	g_hash_table_add(outcomes, (char *)(answer->diagnosis ? answer->diagnosis->id : ""));
 	answer_free(answer);
@@ -222,8 +226,8 @@ static void test_agrees_with_kmod(void)
 			g_autofree char *ours = ask_modlab(offline, *question, outcomes);
 
 			if (!g_str_equal(ours, theirs))
-				g_error("for %s, kmod loads '%s' and we say '%s', with %s", *question,
-					theirs, ours, files);
+				g_error("for %s, kmod loads '%s' and we say '%s', with %s",
+					*question, theirs, ours, files);
 		}
 	}
 	for (const char *const *id = ARGV("", "blacklisted", "install-line", "overridden",
@@ -243,10 +247,11 @@ static void test_any_line_can_be_read(void)
 		g_autoptr(GString) text = g_string_new(NULL);
 
 		for (int n = g_rand_int_range(random, 0, 8); n; n--)
-			g_string_append(text, pick(random, ARGV("00:1f.6 ", "[0200]: ", "0200: ", "ID ",
-								"0bda:8153", "[8086:15bc]", "\n",
-								"\tSubsystem: ", "(prog-if 30",
-								"usb:v0BDA", "p8153", "\xff")));
+			g_string_append(text,
+					pick(random, ARGV("00:1f.6 ", "[0200]: ", "0200: ", "ID ",
+							  "0bda:8153", "[8086:15bc]", "\n",
+							  "\tSubsystem: ", "(prog-if 30",
+							  "usb:v0BDA", "p8153", "\xff")));
 		g_assert_true(query_read(queries, text->str, NULL));
 		for (guint j = 0; j < queries->len; j++) {
 			const struct query *query = queries->pdata[j];

@@ -6,11 +6,13 @@
  */
 #include <dirent.h>
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/netlink.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,14 +23,20 @@
 #include <unistd.h>
 
 #define USAGE                                                                           \
-	"usage: settle [-l] [-t SECONDS] [-u KEY=VALUE] [COMMAND...]\n"                 \
+	"usage: settle [-al] [-t SECONDS] [-u KEY=VALUE] [COMMAND...]\n"                \
 	"Run COMMAND, then wait until devices, modules and probes have come to rest.\n" \
+	"  -a  when the time is up, go on as long as `ask-host time-left` succeeds\n"   \
 	"  -l  copy each uevent to the kernel log\n"                                    \
 	"  -t  give up after this long, with status 124 (default 60; 0 for never)\n"    \
 	"  -u  first wait for a uevent with this field"
 
 #define STATUS_TIMEOUT 124
+#define USUAL_TIMEOUT_S 60
+#define EXTENSION_MS 1000
 #define POLL_MS 4
+
+/* A settle that another has started finds this set, and leaves the time limit to that one. */
+#define NESTED_VARIABLE "SETTLE_NESTED"
 #define KERNEL_UEVENT_GROUP 1
 #define SOCKET_BUFFER (8 << 20)
 #define UEVENT_SIZE 4096
@@ -54,6 +62,7 @@ enum activity {
 struct watch {
 	int uevents;
 	int log; /* or -1 */
+	bool asks_host; /* which knows how much of the time the guest was able to run */
 	bool alone; /* there is one processor */
 	const char *awaited; /* NULL once seen */
 	unsigned int quiet_polls; /* since the last uevent */
@@ -256,6 +265,17 @@ static bool at_rest(const struct watch *watch)
 	       (watch->alone || !others_runnable());
 }
 
+static bool host_grants_time(void)
+{
+	char *const argv[] = { "ask-host", "time-left", NULL };
+	int status;
+	pid_t pid;
+
+	if (posix_spawnp(&pid, argv[0], NULL, NULL, argv, environ))
+		return false;
+	return TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) == pid && !status;
+}
+
 /* Returns after a uevent, a signal outside @blocked, or @ms. Exits at the deadline. */
 static void pause_for(struct watch *watch, long ms, const sigset_t *blocked)
 {
@@ -263,8 +283,11 @@ static void pause_for(struct watch *watch, long ms, const sigset_t *blocked)
 	struct pollfd uevents = { .fd = watch->uevents, .events = POLLIN };
 
 	ppoll(&uevents, 1, &limit, blocked);
-	if (watch->deadline_ms && now_ms() >= watch->deadline_ms)
+	if (!watch->deadline_ms || now_ms() < watch->deadline_ms)
+		return;
+	if (!watch->asks_host || !host_grants_time())
 		errx(STATUS_TIMEOUT, "a module is still loading or probing");
+	watch->deadline_ms = now_ms() + EXTENSION_MS;
 }
 
 static void interrupt(int signal_number)
@@ -304,11 +327,13 @@ int main(int argc, char **argv)
 		.log = -1,
 		.alone = get_nprocs() == 1,
 	};
-	long timeout_s = 60;
+	long timeout_s = getenv(NESTED_VARIABLE) ? 0 : USUAL_TIMEOUT_S;
 	int option, status;
 
-	while ((option = getopt(argc, argv, "+lt:u:")) != -1) {
-		if (option == 'l')
+	while ((option = getopt(argc, argv, "+alt:u:")) != -1) {
+		if (option == 'a')
+			watch.asks_host = true;
+		else if (option == 'l')
 			watch.log = open("/dev/kmsg", O_WRONLY | O_CLOEXEC);
 		else if (option == 't')
 			timeout_s = strtol(optarg, NULL, 10);
@@ -317,6 +342,7 @@ int main(int argc, char **argv)
 		else
 			errx(2, USAGE);
 	}
+	setenv(NESTED_VARIABLE, "1", true);
 	watch.deadline_ms = timeout_s ? now_ms() + timeout_s * 1000 : 0;
 	if (watch.log >= 0)
 		write_record(watch.log, (char[]){ "<7>settle: listening" });

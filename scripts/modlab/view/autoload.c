@@ -304,6 +304,7 @@ void answers_print_json(const struct kernel *kernel, const struct offline *offli
 	if (note)
 		json_object_set_new(object, "newer_than_known", json_text(note));
 	json_object_set_new(object, "lookups", lookups);
-	json_object_set_new(object, "config_faults", diagnoses_json(offline_config_faults(offline)));
+	json_object_set_new(object, "config_faults",
+			    diagnoses_json(offline_config_faults(offline)));
 	json_print(stdout, object);
 }

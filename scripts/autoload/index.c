@@ -318,6 +318,7 @@ void module_index_add_guest(struct module_index *index, const struct fileset *fi
 		if (g_strv_contains(index_names, name) || g_str_equal(name, "modules.symbols"))
 			add_index_file(index, dir, name, file->source);
 	}
+	index->kind = kind;
 	add_settings(index, files, cmdline, kind);
 	g_hash_table_iter_init(&modules, index->modules);
 	while (g_hash_table_iter_next(&modules, NULL, (void **)&module)) {
@@ -393,6 +394,26 @@ static bool answers_to(const struct alias *alias, const char *name)
 	return alias->source != ALIAS_SHADOWED && modalias_matches(alias->pattern, name);
 }
 
+static void choose_from(const GPtrArray *all, enum alias_source source, GPtrArray *chosen)
+{
+	for (guint i = 0; i < all->len; i++) {
+		struct alias *alias = all->pdata[i];
+
+		if (alias->source == source &&
+		    !g_ptr_array_find_with_equal_func(chosen, alias, same_module, NULL))
+			g_ptr_array_add(chosen, alias);
+	}
+}
+
+bool module_index_has_all(const struct module_index *index, const GPtrArray *aliases)
+{
+	for (guint i = 0; i < aliases->len; i++)
+		if (!g_hash_table_contains(index->modules,
+					   ((struct alias *)aliases->pdata[i])->module))
+			return false;
+	return true;
+}
+
 GPtrArray *module_index_lookup(const struct module_index *index, const char *modalias)
 {
 	g_autofree char *name = g_strdup(modalias);
@@ -411,13 +432,11 @@ GPtrArray *module_index_lookup(const struct module_index *index, const char *mod
 				g_ptr_array_add(all, alias);
 	}
 	g_ptr_array_sort(all, compare_aliases);
-	for (guint i = 0; i < all->len; i++) {
-		struct alias *alias = all->pdata[i];
-
-		if (alias->source == ((struct alias *)all->pdata[0])->source &&
-		    !g_ptr_array_find_with_equal_func(chosen, alias, same_module, NULL))
-			g_ptr_array_add(chosen, alias);
-	}
+	if (all->len)
+		choose_from(all, ((struct alias *)all->pdata[0])->source, chosen);
+	/* busybox goes on to modules.alias if a module is missing, so it ignores "alias X off". */
+	if (index->kind == MODPROBE_BUSYBOX && !module_index_has_all(index, chosen))
+		choose_from(all, ALIAS_MODULE, chosen);
 	return chosen;
 }
 

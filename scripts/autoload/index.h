@@ -60,6 +60,7 @@ struct module_index {
 
 	GHashTable *by_start; /* aliases by what comes before their first wildcard */
 	size_t longest_start;
+	enum modprobe_kind kind; /* whose rules a lookup follows */
 	GHashTable *builtin; /* names */
 	GHashTable *replaced; /* the names of the modules that were added one by one */
 	char *unread_symbols; /* the path of a modules.symbols */
@@ -88,6 +89,9 @@ void module_index_add_module(struct module_index *index, const struct ko *ko);
 
 /* What `modprobe -R` gives: a struct alias for each module, which belongs to @index. */
 GPtrArray *module_index_lookup(const struct module_index *index, const char *modalias);
+
+/* Whether modules.dep lists the module of each struct alias in @aliases. */
+bool module_index_has_all(const struct module_index *index, const GPtrArray *aliases);
 
 bool module_index_is_builtin(const struct module_index *index, const struct alias *alias);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/autoload/offline.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "scripts/autoload/obstacle.h"
@@ -30,10 +31,16 @@ static char *root_of(const char *modules_dir)
 
 static void add_root_config(const char *root, struct fileset *files)
 {
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+
 	for (const char *const *place = config_modprobe_dirs; root && *place; place++) {
 		g_autofree char *dir = g_strconcat(root, *place, NULL);
 		g_autoptr(GPtrArray) names = fs_list_dir(dir, NULL);
+		char *real_dir = realpath(dir, NULL);
 
+		/* /lib is often a link to /usr/lib. */
+		if (!real_dir || !g_hash_table_add(seen, real_dir))
+			continue;
 		for (guint i = 0; names && i < names->len; i++) {
 			g_autofree char *path = g_build_filename(dir, names->pdata[i], NULL);
 

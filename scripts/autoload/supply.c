@@ -84,21 +84,11 @@ static bool is_taken(const struct evidence *evidence, const char *modalias)
 	return false;
 }
 
-static void add_matches(struct supply *supply, const struct evidence *evidence,
-			const char *modalias, const char *const *only, GPtrArray *files)
+static void add_modules(const struct supply *supply, const struct evidence *evidence,
+			const GPtrArray *matches, const char *const *only, GPtrArray *files)
 {
 	const struct lookup lookup = { .expected = evidence->expected };
-	g_autoptr(GPtrArray) matches = NULL;
 
-	if (is_taken(evidence, modalias))
-		return;
-	module_index_prepare(supply_index(supply), modalias);
-	matches = module_index_lookup(evidence->index, modalias);
-	/* An alias in the guest's modprobe.d comes before those of the kernel's modules. */
-	if (!matches->len || ((struct alias *)matches->pdata[0])->source != ALIAS_CONFIG) {
-		g_ptr_array_unref(matches);
-		matches = module_index_lookup(supply->index, modalias);
-	}
 	for (guint i = 0; i < matches->len; i++) {
 		const char *name = ((struct alias *)matches->pdata[i])->module;
 		const struct indexed_module *module =
@@ -109,6 +99,27 @@ static void add_matches(struct supply *supply, const struct evidence *evidence,
 		    !g_ptr_array_find_with_equal_func(files, module->path, g_str_equal, NULL))
 			g_ptr_array_add(files, g_strdup(module->path));
 	}
+}
+
+static void add_matches(struct supply *supply, const struct evidence *evidence,
+			const char *modalias, const char *const *only, GPtrArray *files)
+{
+	g_autoptr(GPtrArray) in_guest = NULL;
+	g_autoptr(GPtrArray) in_kernel = NULL;
+
+	if (is_taken(evidence, modalias))
+		return;
+	module_index_prepare(supply_index(supply), modalias);
+	in_guest = module_index_lookup(evidence->index, modalias);
+	/* An alias in the guest's modprobe.d comes before those of the kernel's modules. */
+	if (in_guest->len && ((struct alias *)in_guest->pdata[0])->source == ALIAS_CONFIG) {
+		add_modules(supply, evidence, in_guest, only, files);
+		if (evidence->index->kind == MODPROBE_KMOD ||
+		    module_index_has_all(supply->index, in_guest))
+			return;
+	}
+	in_kernel = module_index_lookup(supply->index, modalias);
+	add_modules(supply, evidence, in_kernel, only, files);
 }
 
 bool supply_update(struct supply *supply, const struct evidence *evidence)

@@ -32,6 +32,22 @@ BOTH(alias_line_loads_for_a_device)
 	tidy();
 }
 
+BOTH(alias_to_off_is_for_kmod_alone)
+{
+	configure("alias " PROBE_MODALIAS " off\n");
+	ASSERT_EQ(0, RUN("plug", PROBE_DEVICE));
+	EXPECT_EQ(manager == MDEV, module_loaded("miswired_probe"));
+	tidy();
+}
+
+BOTH(carriage_return_is_part_of_the_name)
+{
+	configure("blacklist miswired_probe\r\n");
+	ASSERT_EQ(0, RUN("plug", PROBE_DEVICE));
+	EXPECT_TRUE(module_loaded("miswired_probe"));
+	tidy();
+}
+
 BOTH(dependencies_come_along)
 {
 	configure("alias platform:stranger demo_consumer\n");

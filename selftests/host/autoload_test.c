@@ -227,6 +227,14 @@ static const struct scenario scenarios[] = {
 	  .setup = OPTIONS("sleep_ms=300"),
 	  .arguments = WITH_OPTIONS,
 	  .module = "miswired_probe" },
+	{ .name = "whole/slow-probe-in-a-worker",
+	  .setup = OPTIONS("async_probe=1 sleep_ms=1000"),
+	  .arguments = WITH_OPTIONS,
+	  .module = "miswired_probe" },
+	{ .name = "whole/busybox-ignores-off",
+	  .setup = "echo 'alias pci:v00008086d000025AB* off' >o.conf",
+	  .arguments = "--device i6300esb --modprobe-conf o.conf",
+	  .module = "i6300esb" },
 	{ .name = "whole/ignored-files",
 	  .setup = "printf '\\xef\\xbb\\xbfblacklist miswired_probe\\n' >bom.conf\n"
 		   "printf 'blacklist miswired_probe\\r\\n' >crlf.conf\n"

@@ -273,6 +273,9 @@ static bool run_round(struct session *session, bool is_last, GError **error)
 	if (!check_finished(&round, error))
 		return false;
 	unplug(&round);
+	/* If the host has ended QEMU, that says nothing of the driver. */
+	if (round.last.end == VM_KILLED)
+		return round_check_alive(&round, error);
 	note_loss(&round);
 	session->result->config_faults = diagnose_config(round.files,
 							 session->request->options->append,

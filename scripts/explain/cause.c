@@ -12,6 +12,7 @@
 	"Rebuild it with this kernel's exact .config. A frequent slip: configuring the headers without pahole drops CONFIG_DEBUG_INFO_BTF_MODULES."
 #define LINK_WITH_KBUILD \
 	"Link it with Kbuild, after make modules_prepare, so that scripts/module.lds is used."
+#define DO_NOT_LOAD "Do not load it; build it again for this kernel."
 #define SIGN \
 	"Sign it with a key that the kernel trusts: scripts/sign-file sha256 KEY CERT FILE.ko. Under Secure Boot, enrol your own with mokutil --import."
 
@@ -175,7 +176,7 @@ const struct cause_type cause_types[CAUSE_COUNT] = {
 	[CAUSE_UNCHECKED] = {
 		.id = "unchecked",
 		.stage = STAGE_SECTIONS,
-		.fix = "Do not load it; build it again for this kernel.",
+		.fix = DO_NOT_LOAD,
 	},
 	/* Kernels without EARLY_CHECKS first come to harm when they copy it. */
 	[CAUSE_MODULE_SIZE_UNCHECKED] = {
@@ -201,6 +202,12 @@ const struct cause_type cause_types[CAUSE_COUNT] = {
 		.stage = STAGE_PERCPU,
 		.errno_value = ENOMEM,
 		.fix = "Allocate large per-CPU data with alloc_percpu() instead of DEFINE_PER_CPU().",
+	},
+	[CAUSE_CONSTRUCTORS] = {
+		.id = "constructors",
+		.stage = STAGE_CONSTRUCTORS,
+		.errno_value = EINVAL,
+		.fix = "Build all of its objects with one compiler and one linker.",
 	},
 	[CAUSE_EXPORTS_WITHOUT_FLAGS] = {
 		.id = "exports-without-flags",
@@ -314,6 +321,11 @@ const struct cause_type cause_types[CAUSE_COUNT] = {
 		.id = "code-patching",
 		.stage = STAGE_FINALIZE,
 		.fix = "Rebuild it from clean, with the compiler and flags that built the kernel.",
+	},
+	[CAUSE_UNCHECKED_LATE] = {
+		.id = "unchecked",
+		.stage = STAGE_FINALIZE,
+		.fix = DO_NOT_LOAD,
 	},
 	[CAUSE_DUPLICATE_EXPORT] = {
 		.id = "duplicate-export",

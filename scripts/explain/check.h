@@ -35,9 +35,16 @@ bool check_elf(const struct subject *subject);
 void check_signature(const struct subject *subject);
 void check_identity(const struct subject *subject);
 void check_sections(const struct subject *subject);
+void check_tables(const struct subject *subject);
 void check_btf(const struct subject *subject);
 void check_params(const struct subject *subject);
 void check_firmware(const struct subject *subject);
+
+/* The end of a message about damage that the loader takes on trust. */
+#define MAY_CRASH "; the kernel does not check that, and may crash"
+
+/* Whether the loader follows the pointers in the section @name. */
+bool check_is_trusted_table(const char *name);
 
 /* Which of a module's tables of CRCs the loader goes by. */
 enum crc_table {

@@ -5,6 +5,7 @@
  */
 #include "scripts/explain/check.h"
 
+#include "scripts/explain/lookup.h"
 #include "scripts/ko/btf.h"
 
 #define IDENTIFIER_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_."
@@ -12,19 +13,21 @@
 /* From best to worst. */
 enum fit {
 	FIT_GOOD,
-	FIT_SHIFTED, /* a name starts in the middle of a string, which the kernel may not notice */
+	FIT_DOUBTFUL, /* as when a name starts in the middle of a string: the kernel may not notice */
 	FIT_INVALID,
 };
 
 struct strings {
 	struct ko_section base;
 	const struct ko_section *own;
+	bool distilled; /* the base is the module's own .BTF.base */
 };
 
 static enum fit judge_name(const struct strings *strings, guint32 offset, bool identifier)
 {
 	const struct ko_section *table = offset < strings->base.size ? &strings->base :
 								       strings->own;
+	bool starts_string;
 	const char *name;
 
 	if (!offset)
@@ -34,12 +37,14 @@ static enum fit judge_name(const struct strings *strings, guint32 offset, bool i
 	name = ko_string(table, offset);
 	if (!name)
 		return FIT_INVALID;
-	if (*name && (!offset || !name[-1]))
+	starts_string = *name && (!offset || !name[-1]);
+	/* The kernel has checked its own names, and they are most of a module's. */
+	if (starts_string && table != strings->own && !strings->distilled)
 		return FIT_GOOD;
 	if (identifier &&
 	    (!*name || g_ascii_isdigit(*name) || name[strspn(name, IDENTIFIER_CHARACTERS)]))
 		return FIT_INVALID;
-	return FIT_SHIFTED;
+	return starts_string ? FIT_GOOD : FIT_DOUBTFUL;
 }
 
 static enum fit judge_type(const struct ko_btf *btf, const struct strings *strings,
@@ -52,66 +57,125 @@ static enum fit judge_type(const struct ko_btf *btf, const struct strings *strin
 
 	/* The names of a prototype's arguments are not checked for a module. */
 	for (size_t i = 0; type->kind != BTF_KIND_FUNC_PROTO && i < type->named_members; i++) {
-		enum fit fit = judge_name(strings, ko_btf_member_name(btf, type, i), true);
+		guint32 name = ko_btf_member_name(btf, type, i);
+		bool is_field = type->kind == BTF_KIND_STRUCT || type->kind == BTF_KIND_UNION;
+		enum fit fit = name || is_field ? judge_name(strings, name, true) : FIT_INVALID;
 
 		worst = MAX(worst, fit);
 	}
 	return worst;
 }
 
-/* Returns what is wrong, or NULL. */
-static const char *find_fault(const struct subject *subject, const struct ko_section *section,
-			      enum fit *worst)
+/* The worst that was found, and the first finding of that weight. */
+struct judgement {
+	enum fit fit;
+	const char *fault;
+};
+
+static void note(struct judgement *judgement, enum fit fit, const char *fault)
 {
-	const struct ko_section *distilled = ko_section(subject->ko, ".BTF.base");
-	GMappedFile *kernels = subject->target->index.btf_strings;
-	struct ko_btf btf, base;
-	struct strings strings = {
-		.base.data = (const guint8 *)g_mapped_file_get_contents(kernels),
-		.base.size = g_mapped_file_get_length(kernels),
-		.own = &btf.strings,
-	};
-	const char *fault = ko_btf_open(&btf, subject->ko, section);
+	if (fit > judgement->fit)
+		*judgement = (struct judgement){ .fit = fit, .fault = fault };
+}
+
+static bool open_btf(const struct subject *subject, const struct ko_section *section,
+		     struct ko_btf *btf, struct judgement *judgement)
+{
+	const char *fault = ko_btf_open(btf, subject->ko, section);
+
+	if (fault)
+		note(judgement, FIT_INVALID, fault);
+	else if (btf->unsupported ||
+		 (btf->has_layout && !target_has(subject->target, DIFFERENCE_BTF_LAYOUT)))
+		note(judgement, FIT_DOUBTFUL, "it is in a format that this kernel does not know");
+	return !fault;
+}
+
+/* The types are numbered on from the @base_count that they build on. */
+static void judge_types(const struct ko_btf *btf, const struct strings *strings, guint32 base_count,
+			struct judgement *judgement)
+{
+	guint32 id = base_count, last_id = base_count + ko_btf_count(btf);
 	struct ko_btf_type type;
 	size_t offset = 0;
 
+	while (judgement->fit != FIT_INVALID && ko_btf_next(btf, &offset, &type)) {
+		note(judgement, judge_type(btf, strings, &type),
+		     "it is damaged, or was made against another build of vmlinux, whose names lie elsewhere");
+		if (!ko_btf_type_is_sound(btf, &type, ++id, last_id))
+			note(judgement, FIT_DOUBTFUL, "one of its types breaks the format's rules");
+	}
+	if (offset < btf->types.size)
+		note(judgement, FIT_INVALID, "one of its types is malformed");
+}
+
+/* The kernel looks for each type of the base among its own, by name and mostly by size too. */
+static void judge_base(const struct index *index, const struct ko_btf *base,
+		       struct judgement *judgement)
+{
+	const struct strings strings = { .own = &base->strings };
+	struct ko_btf_type type;
+
+	judge_types(base, &strings, 0, judgement);
+	for (size_t offset = 0; index->btf_type_count && ko_btf_next(base, &offset, &type);) {
+		const char *name = ko_string(&base->strings, type.name) ?: "";
+		g_autofree char *key = index_btf_type_key(name, type.kind, type.size);
+
+		if (!lookup_find(index->btf_types, name))
+			note(judgement, FIT_INVALID, "it builds on a type that the kernel lacks");
+		else if (type.kind != BTF_KIND_FWD && !lookup_find(index->btf_types, key))
+			note(judgement, FIT_DOUBTFUL,
+			     "it builds on a type that has another size in the kernel");
+	}
+}
+
+static struct judgement judge(const struct subject *subject, const struct ko_section *section)
+{
+	const struct ko_section *distilled = ko_section(subject->ko, ".BTF.base");
+	const struct index *index = &subject->target->index;
+	struct judgement judgement = {};
+	struct ko_btf btf, base;
+	struct strings strings = {
+		.base.data = (const guint8 *)g_mapped_file_get_contents(index->btf_strings),
+		.base.size = g_mapped_file_get_length(index->btf_strings),
+		.own = &btf.strings,
+		.distilled = distilled,
+	};
+
+	if (!open_btf(subject, section, &btf, &judgement))
+		return judgement;
 	/* Newer external modules carry the part of the kernel's BTF that they build on. */
-	if (!fault && distilled) {
-		fault = ko_btf_open(&base, subject->ko, distilled);
+	if (distilled) {
+		if (!open_btf(subject, distilled, &base, &judgement))
+			return judgement;
+		judge_base(index, &base, &judgement);
 		strings.base = base.strings;
 	}
-	*worst = fault ? FIT_INVALID : FIT_GOOD;
-	if (fault || !strings.base.size)
-		return fault;
-	while (*worst != FIT_INVALID && ko_btf_next(&btf, &offset, &type)) {
-		enum fit fit = judge_type(&btf, &strings, &type);
-
-		*worst = MAX(*worst, fit);
-	}
-	if (*worst != FIT_GOOD)
-		return "it was made against another build of vmlinux, whose names lie elsewhere";
-	*worst = offset < btf.types.size ? FIT_INVALID : FIT_GOOD;
-	return *worst == FIT_INVALID ? "one of its types is malformed" : NULL;
+	if (strings.base.size)
+		judge_types(&btf, &strings, distilled ? ko_btf_count(&base) : index->btf_type_count,
+			    &judgement);
+	return judgement;
 }
 
 void check_btf(const struct subject *subject)
 {
 	const struct ko_section *section = ko_section(subject->ko, ".BTF");
-	const char *fault;
-	enum fit fit;
+	struct judgement judgement;
 
-	if (!section || !section->size || !target_config(subject->target, "DEBUG_INFO_BTF_MODULES"))
+	if (!section || !section->header.sh_size ||
+	    !target_config(subject->target, "DEBUG_INFO_BTF_MODULES"))
 		return;
-	fault = find_fault(subject, section, &fit);
-	if (!fault)
+	judgement = judge(subject, section);
+	if (judgement.fit == FIT_GOOD)
 		return;
 	if (target_config(subject->target, "MODULE_ALLOW_BTF_MISMATCH"))
 		verdict_warn(
 			subject->verdict, CAUSE_BTF,
 			"its BTF is of no use to BPF tools: %s; CONFIG_MODULE_ALLOW_BTF_MISMATCH lets that pass",
-			fault);
+			judgement.fault);
 	else
 		verdict_add(subject->verdict,
-			    fit == FIT_INVALID ? SEVERITY_REFUSED : SEVERITY_UNKNOWN, CAUSE_BTF,
-			    NULL, "its BTF does not fit this kernel: %s", fault);
+			    judgement.fit == FIT_INVALID ? SEVERITY_REFUSED : SEVERITY_UNKNOWN,
+			    CAUSE_BTF, NULL, "its BTF does not fit this kernel: %s",
+			    judgement.fault);
 }

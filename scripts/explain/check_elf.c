@@ -242,7 +242,11 @@ static void check_symbol_sections(const struct subject *subject)
 	const struct ko_symbol *symbol;
 
 	ko_for_each(symbol, subject->ko->symbols) {
-		if (symbol->section == SHN_COMMON) {
+		/* The loader's own loop starts after ELF's null symbol, but that of kallsyms does not. */
+		if ((const char *)symbol == subject->ko->symbols->data) {
+			if (symbol->section != SHN_UNDEF)
+				unchecked(subject, "its symbol 0 is not empty");
+		} else if (symbol->section == SHN_COMMON) {
 			if (!g_str_has_prefix(symbol->name, "__gnu_lto"))
 				verdict_refuse(subject->verdict, CAUSE_BAD_SYMBOL,
 					       "%s is a common symbol", symbol->name);
@@ -260,6 +264,7 @@ static void check_symbol_sections(const struct subject *subject)
 bool check_elf(const struct subject *subject)
 {
 	const struct ko_section *tags = ko_section(subject->ko, ".modinfo");
+	const struct ko_section *versions = subject_section(subject, "__versions");
 	bool has_module, has_symbols;
 
 	if (!check_header(subject) || !check_bounds(subject) || !check_section_names(subject))
@@ -271,6 +276,8 @@ bool check_elf(const struct subject *subject)
 		check_symbol_sections(subject);
 	if (target_has(subject->target, DIFFERENCE_EXTENDED_VERSIONS))
 		check_extended_versions(subject);
+	if (versions && versions->header.sh_size && !versions->data)
+		return unchecked(subject, "its __versions section has no content");
 	if (tags && !tags->data)
 		return unchecked(subject, "its .modinfo section has no content");
 	/* Of a stripped file there is still more to say; of one with garbled symbols, only nonsense. */

@@ -12,6 +12,12 @@
 #define PERCPU_UNIT 4
 #define PERCPU_PAGE 4096
 
+/* Beyond this, the answer depends on how much memory is free. */
+#define SURELY_FREE (256ULL << 20)
+
+/* The kernel's own flag for data that turns read-only after init. */
+#define SHF_RO_AFTER_INIT 0x00200000
+
 /* No two places in a kernel and its modules are further apart. */
 #define FARTHEST (1LL << 31)
 
@@ -20,16 +26,28 @@ static bool is_percpu(const struct subject *subject, const struct ko_section *se
 	return g_str_equal(section->name, PERCPU_SECTION) && target_config(subject->target, "SMP");
 }
 
+/* Whether kallsyms has it loaded, whatever its flags say. */
+static bool is_for_kallsyms(const struct subject *subject, const struct ko_section *section)
+{
+	const struct ko_section *symbols;
+
+	if (section->header.sh_type != SHT_SYMTAB && section->header.sh_type != SHT_STRTAB)
+		return false;
+	symbols = ko_section_of_type(subject->ko, SHT_SYMTAB);
+	return symbols && (section == symbols || section->index == symbols->header.sh_link) &&
+	       target_config(subject->target, "KALLSYMS");
+}
+
 /* Whether it gets a place in the module's memory. */
 static bool is_loaded(const struct subject *subject, const struct ko_section *section)
 {
-	return section->header.sh_flags & SHF_ALLOC && !is_percpu(subject, section) &&
-	       !ko_is_read_once(section->name);
+	return (ko_section_is_kept(section) && !is_percpu(subject, section)) ||
+	       is_for_kallsyms(subject, section);
 }
 
 static bool is_relocated(const struct subject *subject, const struct ko_section *section)
 {
-	if (section->header.sh_flags & SHF_ALLOC && is_percpu(subject, section))
+	if (ko_section_is_kept(section) && is_percpu(subject, section))
 		return target_has(subject->target, DIFFERENCE_PERCPU_RELOCATED);
 	return is_loaded(subject, section);
 }
@@ -52,11 +70,38 @@ static void check_percpu(const struct subject *subject, const Elf64_Shdr *header
 			header->sh_size, reserve);
 }
 
+/* Returns what the loader would trip over as it places and copies @section, or NULL. */
+static const char *find_hazard(const struct subject *subject, const struct ko_section *section)
+{
+	const Elf64_Shdr *header = &section->header;
+	bool copied = header->sh_type != SHT_NOBITS || is_percpu(subject, section);
+
+	if (header->sh_addralign & (header->sh_addralign - 1))
+		return "has an alignment that is not a power of two";
+	if (copied && header->sh_size &&
+	    !elf_fits(header->sh_offset, header->sh_size, subject->ko->size))
+		return "is copied from beyond the end of the file";
+	if (header->sh_type == SHT_NULL && header->sh_size)
+		return "is marked as unused, but is loaded";
+	if (header->sh_flags & SHF_RO_AFTER_INIT && g_str_has_prefix(section->name, ".init"))
+		return "is both freed and made read-only after init";
+	if (!(header->sh_flags & SHF_WRITE) && header->sh_size &&
+	    (g_str_equal(section->name, ".data") || g_str_equal(section->name, ".bss")))
+		return "is read-only";
+	return NULL;
+}
+
 static void check_section(const struct subject *subject, const struct ko_section *section)
 {
 	const struct explain_target *target = subject->target;
 	const Elf64_Shdr *header = &section->header;
+	const char *hazard = ko_section_is_kept(section) || is_for_kallsyms(subject, section) ?
+				     find_hazard(subject, section) :
+				     NULL;
 
+	if (hazard)
+		verdict_doubt(subject->verdict, CAUSE_UNCHECKED, "its section %s %s" MAY_CRASH,
+			      section->name, hazard);
 	if (header->sh_flags & SHF_WRITE && header->sh_flags & SHF_EXECINSTR &&
 	    target_config(target, "STRICT_MODULE_RWX"))
 		verdict_refuse(
@@ -67,19 +112,36 @@ static void check_section(const struct subject *subject, const struct ko_section
 		check_percpu(subject, header);
 }
 
+static guint64 saturating_add(guint64 a, guint64 b)
+{
+	guint64 sum;
+
+	return ckd_add(&sum, a, b) ? G_MAXUINT64 : sum;
+}
+
 static void check_total_size(const struct subject *subject)
 {
-	guint64 space = subject->target->machine->module_space, total = 0;
+	guint64 space = subject->target->machine->module_space, total = 0, padded = 0;
 	const struct ko_section *section, *largest = NULL;
 
 	ko_for_each(section, subject->ko->sections) {
 		if (!is_loaded(subject, section))
 			continue;
-		total += MIN(section->header.sh_size, space + 1);
+		total = saturating_add(total, section->header.sh_size);
+		padded = saturating_add(padded, section->header.sh_addralign);
 		if (!largest || section->header.sh_size > largest->header.sh_size)
 			largest = section;
 	}
-	if (largest && total > space)
+	padded = saturating_add(padded, total);
+	if (padded > G_MAXUINT32)
+		verdict_doubt(
+			subject->verdict, CAUSE_UNCHECKED,
+			"its sections' sizes and alignments overflow the 32 bits that they are summed in" MAY_CRASH);
+	else if (padded > SURELY_FREE && total <= space)
+		verdict_doubt(subject->verdict, CAUSE_TOO_MUCH_MEMORY,
+			      "it takes up to %" G_GUINT64_FORMAT " MiB, which may not be free",
+			      padded >> 20);
+	else if (largest && total > space)
 		verdict_refuse(subject->verdict, CAUSE_TOO_MUCH_MEMORY,
 			       "it takes more than the %" G_GUINT64_FORMAT
 			       " MiB that all modules share; its section %s has %" G_GUINT64_FORMAT
@@ -182,6 +244,16 @@ static bool patch(struct patching *patching, const struct ko_relocation *relocat
 	return zero;
 }
 
+/* Whether the symbol has no place in the module's memory, although its section says that it has. */
+static bool is_astray(const struct patching *patching, const struct ko_relocation *relocation)
+{
+	const struct ko_symbol *symbol = symbol_of(patching, relocation);
+	const struct ko_section *home = ko_section_at(patching->subject->ko, symbol->section);
+
+	return home &&
+	       (!(home->header.sh_flags & SHF_ALLOC) || symbol->value > home->header.sh_size);
+}
+
 static void check_relocation(struct patching *patching, const struct ko_relocation *relocation)
 {
 	const struct subject *subject = patching->subject;
@@ -198,12 +270,11 @@ static void check_relocation(struct patching *patching, const struct ko_relocati
 	if (!rule)
 		REPORT(SEVERITY_REFUSED, CAUSE_RELOCATION_TYPE,
 		       "is of a kind that the loader lacks");
-	else if (!rule->width)
+	else if (!rule->width && relocation->symbol < symbols->len)
 		return;
 	else if (relocation->symbol >= symbols->len ||
 		 !elf_fits(relocation->offset, rule->width, section->header.sh_size))
-		REPORT(SEVERITY_UNKNOWN, CAUSE_UNCHECKED,
-		       "is out of bounds; the kernel does not check that, and may crash");
+		REPORT(SEVERITY_UNKNOWN, CAUSE_UNCHECKED, "is out of bounds" MAY_CRASH);
 	else if (overflows(patching, rule, relocation))
 		REPORT(SEVERITY_REFUSED, CAUSE_RELOCATION_OVERFLOW,
 		       "has a value that does not fit its field");
@@ -211,6 +282,9 @@ static void check_relocation(struct patching *patching, const struct ko_relocati
 		 !patch(patching, relocation, rule->width))
 		REPORT(SEVERITY_REFUSED, CAUSE_RELOCATION_TARGET,
 		       "patches bytes that are not zero");
+	else if (is_astray(patching, relocation))
+		REPORT(SEVERITY_UNKNOWN, CAUSE_UNCHECKED_LATE,
+		       "names a symbol that lies outside the module's memory" MAY_CRASH);
 #undef REPORT
 }
 
@@ -248,6 +322,23 @@ static void check_relocations(const struct subject *subject, const struct ko_sec
 	g_free(patching.written);
 }
 
+/* Code and the kernel's tables need their relocations, which a damaged header can cut off. */
+static void check_relocations_apply(const struct subject *subject, const struct ko_section *table)
+{
+	const struct ko_section *patched = ko_section_at(subject->ko, table->header.sh_info);
+	const char *name = table->name + strlen(".rela");
+	bool applied = table->header.sh_type == SHT_RELA &&
+		       !(table->header.sh_flags & SHF_RELA_LIVEPATCH);
+	const struct ko_section *owner;
+
+	if (applied && patched && g_str_equal(patched->name, name))
+		return;
+	owner = subject_section(subject, name);
+	if (owner && (owner->header.sh_flags & SHF_EXECINSTR || check_is_trusted_table(name)))
+		verdict_doubt(subject->verdict, CAUSE_UNCHECKED_LATE,
+			      "%s will not be applied to %s" MAY_CRASH, table->name, name);
+}
+
 static void require_section(const struct subject *subject, enum cause_id cause, const char *name)
 {
 	if (name && !ko_section(subject->ko, name))
@@ -276,10 +367,17 @@ void check_sections(const struct subject *subject)
 	check_required_sections(subject);
 	ko_for_each(section, subject->ko->sections) {
 		check_section(subject, section);
-		if (subject->ko->symbols->len &&
-		    (section->header.sh_type == SHT_RELA || section->header.sh_type == SHT_REL))
+		if (g_str_has_prefix(section->name, ".rela"))
+			check_relocations_apply(subject, section);
+		if (subject->ko->symbols->len && section->index &&
+		    (section->header.sh_type == SHT_RELA || section->header.sh_type == SHT_REL ||
+		     section->header.sh_flags & SHF_RELA_LIVEPATCH))
 			check_relocations(subject, section);
 	}
+	if (subject_section(subject, ".ctors") && subject_section(subject, ".init_array") &&
+	    target_config(subject->target, "CONSTRUCTORS"))
+		verdict_refuse(subject->verdict, CAUSE_CONSTRUCTORS,
+			       "it has both a .ctors and an .init_array section");
 	check_total_size(subject);
 	check_duplicate_names(subject);
 }

@@ -76,6 +76,7 @@ struct candidate *candidate_new(const struct explain_target *target,
 		return candidate;
 	check_identity(&subject);
 	check_sections(&subject);
+	check_tables(&subject);
 	check_btf(&subject);
 	check_params(&subject);
 	check_firmware(&subject);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/explain/index.h"
 
+#include <linux/btf.h>
 #include <stdlib.h>
 
 #include "scripts/base/key.h"
@@ -8,7 +9,7 @@
 #include "scripts/explain/lookup.h"
 
 /* Goes up when what is written, or how it is worked out, changes. */
-#define INDEX_VERSION 4
+#define INDEX_VERSION 5
 
 char *index_symvers(const struct kernel *kernel)
 {
@@ -50,6 +51,7 @@ bool index_open(struct index *index, const struct kernel *kernel, GError **error
 		{ "functions", &index->functions },
 		{ "keys", &index->keys },
 		{ "btf-strings", &index->btf_strings },
+		{ "btf-types", &index->btf_types },
 	};
 	g_autofree char *name = index_name(kernel);
 
@@ -63,6 +65,9 @@ bool index_open(struct index *index, const struct kernel *kernel, GError **error
 	}
 	index->vermagic = lookup_find(index->facts, "vermagic");
 	index->module_size = number_fact(index, "module-size");
+	index->init_offset = number_fact(index, "init-offset");
+	index->exit_offset = number_fact(index, "exit-offset");
+	index->btf_type_count = number_fact(index, "btf-type-count");
 	index->has_image = number_fact(index, "has-image");
 	index->has_exports = number_fact(index, "has-exports");
 	index->stale_symvers = number_fact(index, "stale-symvers");
@@ -78,6 +83,7 @@ void index_close(struct index *index)
 	g_clear_pointer(&index->functions, g_mapped_file_unref);
 	g_clear_pointer(&index->keys, g_mapped_file_unref);
 	g_clear_pointer(&index->btf_strings, g_mapped_file_unref);
+	g_clear_pointer(&index->btf_types, g_mapped_file_unref);
 	g_clear_pointer(&index->entry, cache_release);
 }
 
@@ -119,6 +125,12 @@ enum presence index_find_built_in(const struct index *index, const char *name)
 	if (!presence)
 		return PRESENCE_NO;
 	return g_str_equal(presence, "yes") ? PRESENCE_YES : PRESENCE_MAYBE;
+}
+
+char *index_btf_type_key(const char *name, unsigned int kind, guint32 size)
+{
+	return g_strdup_printf("%s:%u:%u", name, kind == BTF_KIND_ENUM64 ? BTF_KIND_ENUM : kind,
+			       size);
 }
 
 bool license_is_free(const char *license)

@@ -9,6 +9,9 @@ struct index {
 	struct cache_entry *entry;
 	const char *vermagic; /* NULL if it is not known */
 	size_t module_size; /* 0 likewise */
+	size_t init_offset; /* of that member of struct module; 0 likewise */
+	size_t exit_offset;
+	guint32 btf_type_count;
 	bool has_image;
 	bool has_exports;
 	bool stale_symvers; /* it is not the image's */
@@ -20,6 +23,7 @@ struct index {
 	GMappedFile *functions; /* all of the image's, exported or not */
 	GMappedFile *keys; /* for ko_keyring_find() */
 	GMappedFile *btf_strings; /* empty if the image has no BTF */
+	GMappedFile *btf_types; /* by name, and by index_btf_type_key() */
 };
 
 [[nodiscard]] bool index_open(struct index *index, const struct kernel *kernel, GError **error);
@@ -53,6 +57,9 @@ enum presence {
 };
 
 enum presence index_find_built_in(const struct index *index, const char *name);
+
+/* The key of a struct, union, enum or number type, for a module's BTF to be matched against. */
+char *index_btf_type_key(const char *name, unsigned int kind, guint32 size);
 
 /* The rest is shared by the files that fill an index. */
 

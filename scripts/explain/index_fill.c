@@ -18,16 +18,28 @@
 /* A bisection makes a new one at each step. */
 #define INDEXES_KEPT 32
 
+/* Of the kernel's modules that are read to learn where struct module has its two functions. */
+#define REFERENCE_LIMIT 8
+
+#define REFERENCE_SOURCE                                               \
+	"#include <linux/module.h>\n"                                  \
+	"static int start(void) { return 0; }\n"                       \
+	"static void stop(void) {}\n"                                  \
+	"module_init(start);\n"                                        \
+	"module_exit(stop);\n"                                         \
+	"MODULE_DESCRIPTION(\"Shows the layout of struct module\");\n" \
+	"MODULE_LICENSE(\"GPL\");\n"
+
 struct filler {
 	const struct kernel *kernel;
 	const char *dir;
 	struct ko *image; /* NULL if it cannot be read */
 	struct ko_linked linked;
 	struct ko_btf btf;
-	GTree *facts, *exports, *modules, *built_in, *functions;
-	GHashTable *in_tree; /* the names of the installed modules that were built with it */
+	GTree *facts, *exports, *modules, *built_in, *functions, *btf_types;
 	bool trust_symvers;
-	char *first_module;
+	GHashTable *in_tree; /* the names of the installed modules that were built with it */
+	GPtrArray *references; /* the paths of the first few that were */
 };
 
 static void add_number(struct filler *filler, const char *name, guint64 value)
@@ -111,6 +123,38 @@ static void read_vermagic(struct filler *filler)
 	}
 }
 
+static void read_struct_module(struct filler *filler, const struct ko_btf_type *type)
+{
+	add_number(filler, "module-size", type->size);
+	for (size_t i = 0; i < type->count; i++) {
+		const struct ko_btf *btf = &filler->btf;
+		const char *name = ko_string(&btf->strings, ko_btf_member_name(btf, type, i));
+		const guint8 *member = type->members + i * type->member_size;
+		guint64 bits =
+			ko_integer(filler->image, member + offsetof(struct btf_member, offset), 4);
+
+		if (!g_strcmp0(name, "init"))
+			add_number(filler, "init-offset", bits / 8);
+		else if (!g_strcmp0(name, "exit"))
+			add_number(filler, "exit-offset", bits / 8);
+	}
+}
+
+/* These are the kinds that a module's .BTF.base may name. */
+static void add_type(struct filler *filler, const char *name, const struct ko_btf_type *type)
+{
+	const unsigned int kinds = 1 << BTF_KIND_INT | 1 << BTF_KIND_FLOAT | 1 << BTF_KIND_ENUM |
+				   1 << BTF_KIND_ENUM64 | 1 << BTF_KIND_STRUCT |
+				   1 << BTF_KIND_UNION | 1 << BTF_KIND_FWD;
+	g_autofree char *key = NULL;
+
+	if (!*name || !(kinds & 1U << type->kind))
+		return;
+	key = index_btf_type_key(name, type->kind, type->size);
+	lookup_add(filler->btf_types, name, ARGV(""));
+	lookup_add(filler->btf_types, key, ARGV(""));
+}
+
 static void read_types(struct filler *filler)
 {
 	const struct ko_section *section = ko_section(filler->image, ".BTF");
@@ -125,8 +169,10 @@ static void read_types(struct filler *filler)
 		if (type.kind == BTF_KIND_FUNC)
 			lookup_add(filler->functions, name, ARGV(""));
 		else if (type.kind == BTF_KIND_STRUCT && g_str_equal(name, "module"))
-			add_number(filler, "module-size", type.size);
+			read_struct_module(filler, &type);
+		add_type(filler, name, &type);
 	}
+	add_number(filler, "btf-type-count", ko_btf_count(&filler->btf));
 }
 
 static void read_symbols(struct filler *filler)
@@ -274,8 +320,8 @@ static void read_module(struct filler *filler, const char *line)
 		g_hash_table_add(filler->in_tree, g_strdup(name));
 	if (!in_tree || !filler->trust_symvers)
 		proprietary = read_module_file(filler, name, file);
-	if (in_tree && !filler->first_module)
-		filler->first_module = g_strdup(file);
+	if (in_tree && filler->references->len < REFERENCE_LIMIT)
+		g_ptr_array_add(filler->references, g_strdup(file));
 	lookup_add(filler->modules, name, ARGV(paths[0], needs->str, proprietary ? "P" : ""));
 }
 
@@ -303,28 +349,52 @@ static struct ko *build_reference(const struct filler *filler)
 	g_autofree char *path = g_build_filename(filler->dir, "reference.c", NULL);
 	g_autoptr(built_modules) build = NULL;
 
-	if (!filler->kernel->build_dir ||
-	    !g_file_set_contents(path, "#include <linux/module.h>\nMODULE_LICENSE(\"GPL\");\n", -1,
-				 NULL))
+	if (!filler->kernel->build_dir || !g_file_set_contents(path, REFERENCE_SOURCE, -1, NULL))
 		return NULL;
 	build = module_build(filler->kernel, path, NULL, NULL);
 	return build && build->files->len ? ko_open(build->files->pdata[0], NULL) : NULL;
 }
 
+/* Takes over @reference, which may be NULL. */
+static void learn_from(struct filler *filler, struct ko *reference)
+{
+	g_autoptr(ko_file) module = reference;
+	g_autoptr(GArray) relocations = NULL;
+	const struct ko_relocation *relocation;
+	const struct ko_section *section;
+
+	if (!module || !ko_check_module(module, NULL))
+		return;
+	section = ko_section(module, KO_THIS_MODULE);
+	add_number(filler, "module-size", section->size);
+	if (ko_modinfo(module, "vermagic"))
+		lookup_add(filler->facts, "vermagic", ARGV(ko_modinfo(module, "vermagic")));
+	relocations = ko_relocations_of(module, section);
+	ko_for_each(relocation, relocations) {
+		const struct ko_symbol *function =
+			ko_follow(module, section, relocations, relocation->offset).symbol;
+
+		if (function && g_str_equal(function->name, "init_module"))
+			add_number(filler, "init-offset", relocation->offset);
+		else if (function && g_str_equal(function->name, "cleanup_module"))
+			add_number(filler, "exit-offset", relocation->offset);
+	}
+}
+
+static bool knows_struct_module(const struct filler *filler)
+{
+	return g_tree_lookup(filler->facts, "vermagic") &&
+	       g_tree_lookup(filler->facts, "init-offset") &&
+	       g_tree_lookup(filler->facts, "exit-offset");
+}
+
 /* What the image did not tell, a module that is known to fit does. */
 static void read_reference(struct filler *filler)
 {
-	g_autoptr(ko_file) module = NULL;
-
-	if (g_tree_lookup(filler->facts, "vermagic") && g_tree_lookup(filler->facts, "module-size"))
-		return;
-	module = filler->first_module ? ko_open(filler->first_module, NULL) :
-					build_reference(filler);
-	if (!module || !ko_check_module(module, NULL))
-		return;
-	add_number(filler, "module-size", ko_section(module, KO_THIS_MODULE)->size);
-	if (ko_modinfo(module, "vermagic"))
-		lookup_add(filler->facts, "vermagic", ARGV(ko_modinfo(module, "vermagic")));
+	for (unsigned int i = 0; i < filler->references->len && !knows_struct_module(filler); i++)
+		learn_from(filler, ko_open(filler->references->pdata[i], NULL));
+	if (!filler->references->len && !knows_struct_module(filler))
+		learn_from(filler, build_reference(filler));
 }
 
 static bool write_data(const char *dir, const char *name, const void *data, size_t size,
@@ -350,6 +420,7 @@ static bool write_index(const struct filler *filler, GError **error)
 	       lookup_write(filler->modules, dir, "modules", error) &&
 	       lookup_write(filler->built_in, dir, "built-in", error) &&
 	       lookup_write(filler->functions, dir, "functions", error) &&
+	       lookup_write(filler->btf_types, dir, "btf-types", error) &&
 	       write_data(dir, "keys", g_bytes_get_data(keys, NULL), g_bytes_get_size(keys),
 			  error) &&
 	       write_data(dir, "btf-strings", strings->data, strings->size, error);
@@ -358,9 +429,12 @@ static bool write_index(const struct filler *filler, GError **error)
 bool index_fill(const char *dir, void *kernel, GError **error)
 {
 	g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct filler filler = { .kernel = kernel, .dir = dir, .in_tree = names };
-	GTree **tables[] = { &filler.facts, &filler.exports, &filler.modules, &filler.built_in,
-			     &filler.functions };
+	g_autoptr(GPtrArray) references = g_ptr_array_new_with_free_func(g_free);
+	struct filler filler = {
+		.kernel = kernel, .dir = dir, .in_tree = names, .references = references
+	};
+	GTree **tables[] = { &filler.facts,    &filler.exports,	  &filler.modules,
+			     &filler.built_in, &filler.functions, &filler.btf_types };
 	bool ok;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
@@ -376,7 +450,6 @@ bool index_fill(const char *dir, void *kernel, GError **error)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
 		g_tree_unref(*tables[i]);
-	g_free(filler.first_module);
 	ko_close(filler.image);
 	cache_keep_newest("explain", INDEXES_KEPT);
 	return ok;

@@ -325,6 +325,12 @@ const struct log_pattern log_patterns[] = {
 			"its \\g<size> bytes of per-CPU data do not fit what is left of the reserve",
 	},
 	{
+		.clue = "has both .ctors",
+		.regex = FROM "has both .ctors and .init_array",
+		.cause = CAUSE_CONSTRUCTORS,
+		.message = "it has both a .ctors and an .init_array section",
+	},
+	{
 		.clue = "-fno-common",
 		.regex = FROM "please compile with",
 		.cause = CAUSE_BAD_SYMBOL,

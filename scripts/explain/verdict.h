@@ -41,7 +41,7 @@ struct trial {
 	int errno_value;
 	bool reached_init; /* so the loader had accepted it */
 	char *lost; /* why there is no answer, or NULL */
-	bool untried; /* because a provider did not load */
+	bool untried; /* because a provider did not load, or the guest has its name in use */
 	char *log;
 };
 

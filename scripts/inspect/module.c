@@ -232,7 +232,7 @@ static json_t *params_json(const struct ko *ko)
 
 static const char *section_fate(const struct ko_section *section)
 {
-	if (!(section->header.sh_flags & SHF_ALLOC) || ko_is_read_once(section->name))
+	if (!ko_section_is_kept(section))
 		return "not loaded";
 	return g_str_has_prefix(section->name, ".init") ? "freed after init" : "resident";
 }

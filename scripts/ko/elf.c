@@ -200,12 +200,12 @@ const struct ko_section *ko_allocated_section(const struct ko *ko, const char *n
 	return NULL;
 }
 
-bool ko_is_read_once(const char *name)
+bool ko_section_is_kept(const struct ko_section *section)
 {
-	static const char *const names[] = { ".modinfo", "__versions", KO_EXTENDED_CRCS,
-					     KO_EXTENDED_NAMES, NULL };
+	static const char *const dropped[] = { ".modinfo", "__versions", KO_EXTENDED_CRCS,
+					       KO_EXTENDED_NAMES, NULL };
 
-	return g_strv_contains(names, name);
+	return section->header.sh_flags & SHF_ALLOC && !g_strv_contains(dropped, section->name);
 }
 
 void elf_read_export_terms(const struct ko *ko, const struct ko_section *crcs,

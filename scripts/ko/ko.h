@@ -135,8 +135,8 @@ const char *ko_modinfo(const struct ko *ko, const char *key);
 /* The loader looks most sections up among the allocated ones only. */
 const struct ko_section *ko_allocated_section(const struct ko *ko, const char *name);
 
-/* Whether the loader reads the section @name from the file, and then drops it. */
-bool ko_is_read_once(const char *name);
+/* Whether it gets memory. The loader drops a few allocated sections once it has read them. */
+bool ko_section_is_kept(const struct ko_section *section);
 
 /* All values of a tag. The array is NULL-terminated and the caller's; the strings are not. */
 GPtrArray *ko_modinfo_all(const struct ko *ko, const char *key);

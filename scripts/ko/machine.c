@@ -9,11 +9,11 @@
 #define R_AARCH64_NONE_OLD 256
 
 static const struct ko_relocation_rule x86_64_rules[] = {
-	{ .first = R_X86_64_PLT32, .width = 4 },
-	{ .first = R_X86_64_PC32, .width = 4 },
+	{ .first = R_X86_64_PLT32, .width = 4, .relative = true },
+	{ .first = R_X86_64_PC32, .width = 4, .relative = true },
 	{ .first = R_X86_64_32S, .width = 4, .fits = SIGNED(32) },
 	{ .first = R_X86_64_64, .width = 8 },
-	{ .first = R_X86_64_PC64, .width = 8 },
+	{ .first = R_X86_64_PC64, .width = 8, .relative = true },
 	{ .first = R_X86_64_32, .width = 4, .fits = UNSIGNED(32) },
 	{ .first = R_X86_64_NONE },
 };
@@ -25,7 +25,7 @@ static const struct ko_relocation_rule arm64_rules[] = {
 	{ .first = R_AARCH64_ABS64, .width = 8 },
 	{ .first = R_AARCH64_ABS32, .width = 4, .fits = UNSIGNED(32) },
 	{ .first = R_AARCH64_ABS16, .width = 2, .fits = UNSIGNED(16) },
-	{ .first = R_AARCH64_PREL64, .width = 8 },
+	{ .first = R_AARCH64_PREL64, .width = 8, .relative = true },
 	{ .first = R_AARCH64_PREL32, .width = 4, .relative = true, .fits = SIGNED(32) },
 	{ .first = R_AARCH64_PREL16, .width = 2, .relative = true, .fits = SIGNED(16) },
 	{ .first = R_AARCH64_MOVW_UABS_G0, .width = 4, .fits = UNSIGNED(16) },

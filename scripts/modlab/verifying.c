@@ -17,6 +17,9 @@
 /* With initcall_debug, the kernel logs this before it calls a module's init. */
 #define INIT_CALLED ";calling  "
 
+/* A crash takes the log with it, but its backtrace has the function that calls init. */
+#define INIT_ON_STACK " do_one_initcall+"
+
 struct verifier {
 	const struct lab *lab;
 	const struct fileset *program;
@@ -59,7 +62,8 @@ static void load_module(const struct verifier *verifier, struct vm *guest, bool 
 	else
 		trial->errno_value = (int)g_ascii_strtoull(result.out->str, NULL, 10);
 	trial->log = g_strdup(trial->lost ? result.console->str : result.log->str);
-	trial->reached_init = strstr(result.log->str, INIT_CALLED);
+	trial->reached_init = strstr(result.log->str, INIT_CALLED) ||
+			      (trial->lost && strstr(result.console->str, INIT_ON_STACK));
 }
 
 /* A provider that is there already is one through which the guest talks to the host. */
@@ -86,6 +90,26 @@ static bool load_needs(const struct verifier *verifier, struct vm *guest, struct
 	return true;
 }
 
+/* A kernel may need modules to reach the host. The guest's answer about one of those says nothing. */
+static void excuse_guests_own(const struct verifier *verifier, struct vm *guest,
+			      struct verdict *verdict)
+{
+	g_autofree char *state = g_strdup_printf("/sys/module/%s/initstate", verdict->name);
+	const struct vm_command command = { .argv = ARGV("test", "-e", state),
+					    .timeout_s = verifier->timeout_s };
+	struct trial *trial = verdict->trial;
+	g_auto(vm_result) result = {};
+
+	if (trial->errno_value != EEXIST || verdict_agrees(verdict))
+		return;
+	if (!vm_exec(guest, &command, &result) || result.status)
+		return;
+	trial->errno_value = 0;
+	trial->untried = true;
+	trial->lost = g_strdup_printf("the guest needs the kernel's own %s to reach the host",
+				      verdict->name);
+}
+
 static bool try_module(const struct verifier *verifier, struct verdict *verdict, GError **error)
 {
 	g_autoptr(vm) guest = lab_boot(verifier->lab, error);
@@ -99,6 +123,7 @@ static bool try_module(const struct verifier *verifier, struct verdict *verdict,
 	if (!send_module(guest, verdict->file, verdict->kernel_unpacks, error))
 		return false;
 	load_module(verifier, guest, verdict->kernel_unpacks, verifier->params, verdict->trial);
+	excuse_guests_own(verifier, guest, verdict);
 	return true;
 }
 

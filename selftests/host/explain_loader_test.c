@@ -98,8 +98,8 @@ static void verify(const struct bench *bench, GPtrArray *verdicts)
 	unsigned int wrong = 0, refused = 0;
 
 	g_assert_cmpuint(verdicts->len, >, 0);
-	verify_verdicts(bench->kernel, &bench->options, NULL, verdicts, &error);
-	g_assert_no_error(error);
+	if (!verify_verdicts(bench->kernel, &bench->options, NULL, verdicts, &error))
+		g_error("%s", error->message);
 	for (unsigned int i = 0; i < verdicts->len; i++) {
 		const struct verdict *verdict = verdicts->pdata[i];
 		bool exact = verdict->loads == LOADS_YES || verdict->errno_value;

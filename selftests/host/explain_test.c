@@ -5,7 +5,9 @@
 #include "scripts/explain/target.h"
 #include "scripts/kernel/module.h"
 #include "scripts/kernel/private.h"
+#include "scripts/ko/btf.h"
 #include "scripts/ko/edit.h"
+#include "scripts/ko/elf.h"
 #include "scripts/ko/pack.h"
 #include "scripts/ko/sign.h"
 #include "scripts/modlab/verifying.h"
@@ -142,8 +144,8 @@ static const char *confirm_with(const char *params)
 	g_autoptr(GError) error = NULL;
 
 	g_ptr_array_set_size(now.verdicts, 1);
-	verify_verdicts(now.kernel, &now.options, params, now.verdicts, &error);
-	g_assert_no_error(error);
+	if (!verify_verdicts(now.kernel, &now.options, params, now.verdicts, &error))
+		g_error("%s", error->message);
 	g_assert_cmpint(first()->loads, !=, LOADS_UNKNOWN);
 	g_assert_null(first()->trial->lost);
 	g_assert_cmpint(first()->trial->errno_value, ==, first()->errno_value);
@@ -358,6 +360,97 @@ static void test_btf_of_another_build(void)
 	expect(EINVAL, "btf", "another build of vmlinux", "Rebuild");
 	JUDGE(.files = ARGV(own_module("drivers/net/veth.ko.xz")));
 	g_assert_cmpuint(first()->causes->len, ==, 0);
+}
+
+/* BTF with at most one type: a struct that has no members. */
+static void add_btf(struct ko_edit *edit, const char *section, const char *name, guint32 size)
+{
+	const struct btf_type type = { .name_off = 1, .info = BTF_KIND_STRUCT << 24, .size = size };
+	const struct btf_header header = {
+		.magic = BTF_MAGIC,
+		.version = BTF_VERSION,
+		.hdr_len = sizeof(header),
+		.type_len = name ? sizeof(type) : 0,
+		.str_off = name ? sizeof(type) : 0,
+		.str_len = name ? strlen(name) + 2 : 0,
+	};
+	GByteArray *data = ko_edit_add_section(edit, section, SHT_PROGBITS, 0)->data;
+
+	g_byte_array_append(data, (const guint8 *)&header, sizeof(header));
+	if (!name)
+		return;
+	g_byte_array_append(data, (const guint8 *)&type, sizeof(type));
+	g_byte_array_append(data, (const guint8 *)"", 1);
+	g_byte_array_append(data, (const guint8 *)name, strlen(name) + 1);
+}
+
+static void judge_with_btf_base(const char *name, guint32 size)
+{
+	struct ko_edit *edit = demo("hello");
+
+	if (ko_edit_has_section(edit, ".BTF"))
+		ko_edit_rename_section(edit, ".BTF", ".old");
+	if (ko_edit_has_section(edit, ".BTF.base"))
+		ko_edit_rename_section(edit, ".BTF.base", ".old.base");
+	add_btf(edit, ".BTF", NULL, 0);
+	add_btf(edit, ".BTF.base", name, size);
+	JUDGE(.files = ARGV(save("a.ko", edit)));
+}
+
+static void test_btf_with_its_own_base(void)
+{
+	use_kernel("distro:latest");
+	if (kernel_config(now.kernel, "MODULE_ALLOW_BTF_MISMATCH")) {
+		g_test_skip("needs CONFIG_MODULE_ALLOW_BTF_MISMATCH unset");
+		return;
+	}
+	judge_with_btf_base("list_head", 16);
+	g_assert_cmpint(first()->loads, ==, LOADS_YES);
+	confirm();
+	judge_with_btf_base("no_such_struct", 16);
+	expect(EINVAL, "btf", "a type that the kernel lacks", "Rebuild");
+	confirm();
+	judge_with_btf_base("list_head", 24);
+	expect(0, "btf", "another size", "Rebuild");
+}
+
+static void expect_unchecked(struct ko_edit *edit, const char *message)
+{
+	JUDGE(.files = ARGV(save("a.ko", edit)));
+	expect(0, "unchecked", message, "Do not load it");
+	g_assert_cmpint(first()->loads, ==, LOADS_UNKNOWN);
+}
+
+static void test_what_the_loader_trusts(void)
+{
+	struct ko_edit *edit;
+	size_t count;
+
+	use_kernel("distro:latest");
+	edit = demo("hello");
+	ko_edit_section(edit, KO_THIS_MODULE)->data->data[200] = 1;
+	expect_unchecked(edit, "+0xc8 is not zero");
+	edit = demo("hello");
+	ko_edit_relocations(edit, KO_THIS_MODULE, &count)->r_offset += 8;
+	expect_unchecked(edit, "neither init nor exit");
+	edit = demo("hello");
+	ko_edit_section(edit, KO_THIS_MODULE)->header.sh_flags &= ~SHF_WRITE;
+	expect_unchecked(edit, "is read-only");
+	edit = demo("hello");
+	ko_edit_section(edit, ".init.text")->header.sh_addralign = 1ULL << 40;
+	expect_unchecked(edit, "32 bits");
+	edit = demo("demo_params");
+	ko_edit_relocations(edit, "__param", &count)->r_addend = 1 << 20;
+	expect_unchecked(edit, "__param+0x0 points to the wrong place");
+}
+
+static void test_guests_own_module(void)
+{
+	use_kernel("distro:6.1");
+	JUDGE(.files = ARGV(own_module("drivers/virtio/virtio.ko")));
+	g_assert_true(verify_verdicts(now.kernel, &now.options, NULL, now.verdicts, NULL));
+	g_assert_true(verdict_agrees(first()));
+	assert_contains(first()->trial->lost, "to reach the host");
 }
 
 static void test_compression(void)
@@ -737,6 +830,9 @@ int main(int argc, char **argv)
 	g_test_add_func("/explain/signatures", test_signatures);
 	g_test_add_func("/explain/signature-not-detached", test_signature_not_detached);
 	g_test_add_func("/explain/btf-of-another-build", test_btf_of_another_build);
+	g_test_add_func("/explain/btf-with-its-own-base", test_btf_with_its_own_base);
+	g_test_add_func("/explain/what-the-loader-trusts", test_what_the_loader_trusts);
+	g_test_add_func("/explain/guests-own-module", test_guests_own_module);
 	g_test_add_func("/explain/compression", test_compression);
 	g_test_add_func("/explain/bytes-after-the-stream", test_bytes_after_the_stream);
 	g_test_add_func("/explain/gzip-cut-short", test_gzip_cut_short);

@@ -18,6 +18,8 @@ DIFFERENCE(SYMBOL_SECTION_CHECKED, "6.1.168 6.12.80 7.0",
 	   .message = "has an invalid section index")
 DIFFERENCE(STRING_TABLE_TYPES_CHECKED, "6.1.193 6.12.117 7.3",
 	   .message = "Invalid ELF section name table type")
+DIFFERENCE(BTF_LAYOUT, "7.1", /* BTF may have a part that describes its kinds */
+	   .file = "include/uapi/linux/btf.h", .code = "layout_off", .message = "layout_off: %u")
 DIFFERENCE(MLDSA_SIGNATURES, "7.0", /* they are parsed, even without CONFIG_CRYPTO_MLDSA */
 	   .file = "crypto/asymmetric_keys/pkcs7_parser.c", .code = "OID_id_ml_dsa_44",
 	   .message = "mldsa44")

@@ -9,7 +9,7 @@
 #include "scripts/explain/lookup.h"
 
 /* Goes up when what is written, or how it is worked out, changes. */
-#define INDEX_VERSION 5
+#define INDEX_VERSION 6
 
 char *index_symvers(const struct kernel *kernel)
 {
@@ -63,6 +63,9 @@ bool index_open(struct index *index, const struct kernel *kernel, GError **error
 		if (!*parts[i].file)
 			return false;
 	}
+	/* The cause may be a passing one, such as a full disk, so the next run tries again. */
+	if (number_fact(index, "reference-failed"))
+		cache_discard(index->entry);
 	index->vermagic = lookup_find(index->facts, "vermagic");
 	index->module_size = number_fact(index, "module-size");
 	index->init_offset = number_fact(index, "init-offset");

@@ -349,7 +349,7 @@ static struct ko *build_reference(const struct filler *filler)
 	g_autofree char *path = g_build_filename(filler->dir, "reference.c", NULL);
 	g_autoptr(built_modules) build = NULL;
 
-	if (!filler->kernel->build_dir || !g_file_set_contents(path, REFERENCE_SOURCE, -1, NULL))
+	if (!g_file_set_contents(path, REFERENCE_SOURCE, -1, NULL))
 		return NULL;
 	build = module_build(filler->kernel, path, NULL, NULL);
 	return build && build->files->len ? ko_open(build->files->pdata[0], NULL) : NULL;
@@ -393,8 +393,10 @@ static void read_reference(struct filler *filler)
 {
 	for (unsigned int i = 0; i < filler->references->len && !knows_struct_module(filler); i++)
 		learn_from(filler, ko_open(filler->references->pdata[i], NULL));
-	if (!filler->references->len && !knows_struct_module(filler))
-		learn_from(filler, build_reference(filler));
+	if (filler->references->len || knows_struct_module(filler) || !filler->kernel->build_dir)
+		return;
+	learn_from(filler, build_reference(filler));
+	add_number(filler, "reference-failed", !g_tree_lookup(filler->facts, "module-size"));
 }
 
 static bool write_data(const char *dir, const char *name, const void *data, size_t size,

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "scripts/base/cache.h"
+#include "scripts/base/fs.h"
 #include "scripts/base/key.h"
 #include "scripts/base/process.h"
 #include "scripts/expand/flags.h"
@@ -17,7 +18,7 @@
 #include "scripts/report/json.h"
 
 /* Part of each key. Raise it when the same sample would now give another result. */
-#define RECIPE_VERSION 3
+#define RECIPE_VERSION 4
 
 #define COMPILER_TIMEOUT_S 120
 
@@ -25,13 +26,18 @@ const char *const form_names[] = { [FORM_MODULE] = "obj-m", [FORM_BUILTIN] = "ob
 
 /* The options that change what the module macros turn into. */
 static const char *const shaping_options[] = {
-	"HAVE_ARCH_PREL32_RELOCATIONS", "MODVERSIONS", "LTO_CLANG", "CFI_CLANG", "CFI",
+	"HAVE_ARCH_PREL32_RELOCATIONS",
+	"MODVERSIONS",
+	"GENDWARFKSYMS",
+	"LTO_CLANG",
+	"CFI_CLANG",
+	"CFI",
 };
 
 struct job {
 	const struct kernel *kernel;
 	const struct subject *subject;
-	const GPtrArray *flags;
+	const struct flags *flags;
 	enum form form;
 	json_t *result;
 	GError *error;
@@ -42,12 +48,12 @@ static bool run_compiler(const struct job *job, const char *const *more,
 {
 	g_autoptr(GPtrArray) argv = g_ptr_array_new_null_terminated(0, NULL, TRUE);
 	struct process compiler = {
-		.cwd = job->kernel->build_dir,
+		.cwd = job->flags->dir,
 		.env = ARGV("LC_ALL=C"),
 		.timeout_s = COMPILER_TIMEOUT_S,
 	};
 
-	g_ptr_array_extend(argv, (GPtrArray *)job->flags, NULL, NULL);
+	g_ptr_array_extend(argv, job->flags->forms[job->form], NULL, NULL);
 	for (; *more; more++)
 		g_ptr_array_add(argv, (char *)*more);
 	compiler.argv = (const char *const *)argv->pdata;
@@ -96,6 +102,11 @@ static json_t *unfold(const struct job *job, const char *dir, GError **error)
 	g_autoptr(json_t) unfolding = json_object();
 	g_auto(process_result) result = {};
 	g_auto(preprocessed) output = {};
+	const struct layer_places places = {
+		.build_dir = job->kernel->build_dir,
+		.compiler_dir = job->flags->dir,
+		.work_dir = dir,
+	};
 	json_t *layers;
 
 	if (!g_file_set_contents(source, job->subject->text, -1, error) ||
@@ -107,7 +118,7 @@ static json_t *unfold(const struct job *job, const char *dir, GError **error)
 		return NULL;
 	}
 	preprocessed_read(&output, result.out->str);
-	layers = layers_find(&output, job->subject, job->kernel->build_dir, dir, error);
+	layers = layers_find(&output, job->subject, &places, error);
 	if (!layers)
 		return NULL;
 	json_object_set_new(unfolding, "form", json_string(form_names[job->form]));
@@ -168,7 +179,7 @@ static json_t *unfold_forms(const struct kernel *kernel, const struct subject *s
 		jobs[form] = (struct job){
 			.kernel = kernel,
 			.subject = subject,
-			.flags = flags->forms[form],
+			.flags = flags,
 			.form = form,
 		};
 		if (forms & 1U << form)
@@ -213,14 +224,19 @@ static bool check_any_macro(const struct kernel *kernel, const struct subject *s
 		kernel->name, name, nearest);
 }
 
+/* kernel_config() would answer to both names of a renamed option, and the headers use only one. */
 static json_t *list_shaping_options(const struct kernel *kernel)
 {
 	json_t *options = json_array();
+	g_autofree char *config = fs_read_text(kernel->config_path, NULL);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(shaping_options); i++)
-		if (kernel_config(kernel, shaping_options[i]))
+	for (size_t i = 0; config && i < G_N_ELEMENTS(shaping_options); i++) {
+		g_autofree char *line = g_strdup_printf("\nCONFIG_%s=y", shaping_options[i]);
+
+		if (strstr(config, line))
 			json_array_append_new(options,
 					      json_sprintf("CONFIG_%s", shaping_options[i]));
+	}
 	return options;
 }
 
@@ -244,12 +260,11 @@ json_t *expand(const struct kernel *kernel, const char *what, unsigned int forms
 	if (!subject || !flags_find(kernel, subject, &flags, error))
 		return NULL;
 	unfoldings = unfold_forms(kernel, subject, &flags, forms, error);
-	/* Such as pr_info() or THIS_MODULE, which have a meaning only in a function. */
 	if (unfoldings && subject->guessed && !expansion_compiles(unfoldings)) {
-		g_autoptr(expand_subject) statement = subject_new(what, true, NULL);
-
+		subject_free(subject);
+		subject = subject_new(what, true, NULL);
 		json_decref(unfoldings);
-		unfoldings = unfold_forms(kernel, statement, &flags, forms, error);
+		unfoldings = unfold_forms(kernel, subject, &flags, forms, error);
 	}
 	if (!unfoldings || !check_any_macro(kernel, subject, unfoldings, error))
 		return NULL;

@@ -37,8 +37,12 @@ static char *from_copy(const char *option, const char *dir)
 			       copy + strlen("/" MODULE_SOURCE_DIR));
 }
 
-/* The options that @build compiled @stem.c with, or NULL. */
-static GPtrArray *read_command(const struct module_build *build, const char *stem)
+/*
+ * The options that @build compiled @stem.c with, or NULL. Since Linux 6.13, Kbuild runs the compiler
+ * in the module's folder and not in the kernel's; @flags is then told so.
+ */
+static GPtrArray *read_command(const struct module_build *build, const char *stem,
+			       struct flags *flags)
 {
 	g_autofree char *path = g_strdup_printf("%s/.%s.o.cmd", build->entry->path, stem);
 	g_autoptr(GRegex) unwanted = g_regex_new(UNWANTED, G_REGEX_RAW, 0, NULL);
@@ -58,6 +62,10 @@ static GPtrArray *read_command(const struct module_build *build, const char *ste
 	if (!g_shell_parse_argv(command + strlen(" := "), NULL, &words, NULL))
 		return NULL;
 
+	if (!g_path_is_absolute(end + strlen(" -c -o "))) {
+		g_free(flags->dir);
+		flags->dir = g_strdup(build->source_dir);
+	}
 	options = g_ptr_array_new_with_free_func(g_free);
 	for (char **word = words; *word; word++)
 		if (!g_regex_match(unwanted, *word, 0, NULL))
@@ -75,7 +83,7 @@ static bool find_plain(const struct kernel *kernel, const char *name, struct fla
 	if (!probe)
 		return fail_as(error, STATUS_UNTESTABLE);
 	for (int form = 0; form < FORM_COUNT; form++) {
-		GPtrArray *options = read_command(probe, probe_stems[form]);
+		GPtrArray *options = read_command(probe, probe_stems[form], flags);
 
 		if (!options)
 			return fail(error, STATUS_UNTESTABLE,
@@ -120,14 +128,15 @@ static char *find_module_folder(const struct subject *subject)
 }
 
 /* What the module's own Kbuild file makes of the subject; NULL if there is none to ask. */
-static GPtrArray *find_own(const struct kernel *kernel, const struct subject *subject)
+static GPtrArray *find_own(const struct kernel *kernel, const struct subject *subject,
+			   struct flags *flags)
 {
 	g_autofree char *dir = subject->path ? find_module_folder(subject) : NULL;
 	g_autoptr(built_modules) build = dir ? module_build(kernel, dir, NULL, NULL) : NULL;
 
 	if (dir && !build)
 		progress_note("%s does not build, so the flags that it sets are left out", dir);
-	return build ? read_command(build, subject->stem) : NULL;
+	return build ? read_command(build, subject->stem, flags) : NULL;
 }
 
 static bool contains(GPtrArray *options, const char *option)
@@ -147,7 +156,8 @@ static void adopt(struct flags *flags, GPtrArray *own)
 	for (guint i = 0; i < builtin->len; i++)
 		if (!contains(module, builtin->pdata[i]))
 			g_ptr_array_add(own_builtin, g_strdup(builtin->pdata[i]));
-	flags_clear(flags);
+	g_ptr_array_unref(module);
+	g_ptr_array_unref(builtin);
 	flags->forms[FORM_MODULE] = own;
 	flags->forms[FORM_BUILTIN] = own_builtin;
 }
@@ -162,9 +172,10 @@ bool flags_find(const struct kernel *kernel, const struct subject *subject, stru
 	GPtrArray *own;
 
 	g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+	flags->dir = g_strdup(kernel->build_dir);
 	if (!find_plain(kernel, name, flags, error))
 		return false;
-	own = find_own(kernel, subject);
+	own = find_own(kernel, subject, flags);
 	if (own)
 		adopt(flags, own);
 
@@ -183,4 +194,5 @@ void flags_clear(struct flags *flags)
 {
 	for (int form = 0; form < FORM_COUNT; form++)
 		g_clear_pointer(&flags->forms[form], g_ptr_array_unref);
+	g_clear_pointer(&flags->dir, g_free);
 }

@@ -9,9 +9,10 @@
 /* For each form, the compiler and its options without any input or output. */
 struct flags {
 	GPtrArray *forms[FORM_COUNT];
+	char *dir; /* where they are to be run, as the paths in them may be relative */
 };
 
-/* They are to be run in the kernel's build folder. @flags must be zeroed. */
+/* @flags must be zeroed. */
 [[nodiscard]] bool flags_find(const struct kernel *kernel, const struct subject *subject,
 			      struct flags *flags, GError **error);
 void flags_clear(struct flags *flags);

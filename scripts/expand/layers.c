@@ -157,14 +157,27 @@ static json_t *find_conditions(const char *path, unsigned int line)
 	return conditions;
 }
 
-static json_t *describe(const struct preprocessed *output, const struct subject *subject,
-			const char *name, const struct macro *macro, const char *build_dir)
+/* The kernel's headers are named from the top of its source or of its output, and others in full. */
+static char *shorten(const struct preprocessed *output, const struct macro *macro, const char *path,
+		     const char *build_dir)
 {
-	bool in_kernel = output->top && !strncmp(macro->file, output->top, output->top_length);
-	g_autofree char *shown = g_strcompress(macro->file + (in_kernel ? output->top_length : 0));
+	g_autofree char *generated = g_strconcat(build_dir, "/", NULL);
+
+	if (output->top && !strncmp(macro->file, output->top, output->top_length))
+		return g_strcompress(macro->file + output->top_length);
+	return g_strdup(g_str_has_prefix(path, generated) ? path + strlen(generated) : path);
+}
+
+static json_t *describe(const struct preprocessed *output, const struct subject *subject,
+			const char *name, const struct macro *macro,
+			const struct layer_places *places)
+{
 	g_autofree char *file = g_strcompress(macro->file);
+	bool is_subject = !g_strcmp0(file, subject->path);
 	g_autofree char *path =
-		g_canonicalize_filename(file, g_strcmp0(file, subject->path) ? build_dir : NULL);
+		g_canonicalize_filename(file, is_subject ? NULL : places->compiler_dir);
+	g_autofree char *shown = is_subject ? g_strdup(file) :
+					      shorten(output, macro, path, places->build_dir);
 	bool in_file = *file != '<'; /* as opposed to "<command-line>" and "<built-in>" */
 
 	return json_pack("{s:o, s:o, s:o, s:o, s:o}", "name", json_text(name), "definition",
@@ -205,10 +218,10 @@ static char *list_used(const struct preprocessed *output, const char *use, const
 }
 
 json_t *layers_find(const struct preprocessed *output, const struct subject *subject,
-		    const char *build_dir, const char *work_dir, GError **error)
+		    const struct layer_places *places, GError **error)
 {
 	g_autofree char *used =
-		list_used(output, output->code ? subject->use : "", work_dir, error);
+		list_used(output, output->code ? subject->use : "", places->work_dir, error);
 	json_t *layers = used ? json_array() : NULL;
 	char *rest = used, *line;
 
@@ -219,7 +232,7 @@ json_t *layers_find(const struct preprocessed *output, const struct subject *sub
 
 		if (macro)
 			json_array_insert_new(layers, 0,
-					      describe(output, subject, name, macro, build_dir));
+					      describe(output, subject, name, macro, places));
 	}
 	return layers;
 }

@@ -25,11 +25,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(preprocessed, preprocessed_clear)
 /* The defined macro whose name is closest to @name. */
 const char *preprocessed_nearest(const struct preprocessed *output, const char *name);
 
-/*
- * The macros that the use goes through, in order. @build_dir is where the compiler ran, and
- * @work_dir is for a temporary file.
- */
+struct layer_places {
+	const char *build_dir; /* the kernel's */
+	const char *compiler_dir; /* where the compiler ran */
+	const char *work_dir; /* for a temporary file */
+};
+
+/* The macros that the use goes through, in order. */
 [[nodiscard]] json_t *layers_find(const struct preprocessed *output, const struct subject *subject,
-				  const char *build_dir, const char *work_dir, GError **error);
+				  const struct layer_places *places, GError **error);
 
 #endif

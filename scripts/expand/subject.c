@@ -23,6 +23,7 @@
 static const struct sample {
 	const char *glob;
 	const char *arguments;
+	const char *other_arguments; /* for a kernel on which those do not compile */
 	const char *context;
 } samples[] = {
 	{ .glob = "module_init", .arguments = "hello_init", .context = INIT_FUNCTION },
@@ -40,7 +41,8 @@ static const struct sample {
 	{ .glob = "MODULE_WEAKDEP", .arguments = "\"crc32\"" },
 	{ .glob = "MODULE_INFO", .arguments = "topic, \"greetings\"" },
 	{ .glob = "__MODULE_INFO", .arguments = "topic, topic, \"greetings\"" },
-	{ .glob = "MODULE_IMPORT_NS", .arguments = "HELLO" },
+	/* The bare word goes first, as the kernels that want it take a string without complaint. */
+	{ .glob = "MODULE_IMPORT_NS", .arguments = "HELLO", .other_arguments = "\"HELLO\"" },
 	{ .glob = "MODULE_PARM_DESC", .arguments = "count, \"How many times\"" },
 	{ .glob = "MODULE_DEVICE_TABLE", .arguments = "pci, hello_ids", .context = PCI_TABLE },
 	{ .glob = "MODULE_ALIAS", .arguments = "\"hi\"" },
@@ -73,6 +75,7 @@ static const struct sample {
 	  .context = "static char @1[16];" },
 	{ .glob = "EXPORT_SYMBOL*_NS*",
 	  .arguments = "hello_add, HELLO",
+	  .other_arguments = "hello_add, \"HELLO\"",
 	  .context = EXPORTED_FUNCTION },
 	{ .glob = "EXPORT_SYMBOL*_FOR_MODULES",
 	  .arguments = "hello_add, \"friend\"",
@@ -216,11 +219,12 @@ static void add_context(GString *source, const char *context, const char *argume
 	}
 }
 
-static bool from_sample(struct subject *subject, const char *what, bool in_function, GError **error)
+static bool from_sample(struct subject *subject, const char *what, bool second_try, GError **error)
 {
 	g_autofree char *name = g_strndup(what, strcspn(what, " ("));
 	const struct sample *sample = find_sample(name);
 	const char *arguments = strchr(what, '(');
+	bool in_function = second_try && !sample;
 	g_autoptr(GString) source = g_string_new("#include <linux/module.h>\n");
 	unsigned int line = 1;
 	size_t start, length;
@@ -236,11 +240,12 @@ static bool from_sample(struct subject *subject, const char *what, bool in_funct
 		line += source->str[start] == '\n';
 	g_string_append(source, what);
 	if (sample && !arguments)
-		g_string_append_printf(source, "(%s)", sample->arguments);
+		g_string_append_printf(source, "(%s)",
+				       second_try ? sample->other_arguments : sample->arguments);
 	if ((sample || arguments) && !g_str_has_suffix(what, ";"))
 		g_string_append_c(source, ';');
 	subject->macro = g_steal_pointer(&name);
-	subject->guessed = !sample;
+	subject->guessed = !sample || (sample->other_arguments && !arguments);
 	length = source->len - start;
 	if (in_function)
 		g_string_append(source, "\n;}");
@@ -248,13 +253,13 @@ static bool from_sample(struct subject *subject, const char *what, bool in_funct
 	return true;
 }
 
-struct subject *subject_new(const char *what, bool in_function, GError **error)
+struct subject *subject_new(const char *what, bool second_try, GError **error)
 {
 	g_autoptr(expand_subject) subject = g_new0(struct subject, 1);
 	bool ok;
 
 	if (g_regex_match_simple("^\\w+( *\\(.*\\);?)?$", what, G_REGEX_RAW, 0))
-		ok = from_sample(subject, what, in_function, error);
+		ok = from_sample(subject, what, second_try, error);
 	else if (g_regex_match_simple("\\.c(:[^:/]*)?$", what, G_REGEX_RAW, 0))
 		ok = from_file(subject, what, error);
 	else

@@ -15,11 +15,14 @@ struct subject {
 	char *use; /* the lines that are unfolded */
 	char *text; /* all of the file, with the two marks */
 	char *macro; /* the name that a sample is for; NULL for the user's file */
-	bool guessed; /* nothing is known of how that macro is used */
+	bool guessed; /* there is a second way to try that macro */
 };
 
-/* @what is as for expand(). With @in_function, a sample is a statement, not a declaration. */
-[[nodiscard]] struct subject *subject_new(const char *what, bool in_function, GError **error);
+/*
+ * @what is as for expand(). @second_try is for a guess that did not compile: a known macro then gets
+ * the arguments that other kernels want, and an unknown one is used inside a function.
+ */
+[[nodiscard]] struct subject *subject_new(const char *what, bool second_try, GError **error);
 void subject_free(struct subject *subject);
 
 typedef struct subject expand_subject;

@@ -6,18 +6,19 @@
 
 static const struct test_kernel kernels[] = {
 	{ .label = "distro", .spec = "distro" },
+	{ .label = "distro-latest", .spec = "distro:latest" },
 	{ .label = "distro-6.1", .spec = "distro:6.1", .slow = true },
 	{ .label = "lab", .spec = "lab", .slow = true },
 	{},
 };
 
-/* What a macro must leave, as globs over the text view of its symbols. */
+/* What a macro must leave, as globs over the text view of its symbols. Kernels differ at a "|". */
 static const struct {
 	const char *macro, *as_module, *built_in;
 } samples[] = {
 	{ "module_init", "*\ninit_module\n*alias of hello_init*", "*4 bytes in .initcall6.init*" },
 	{ "module_exit", "*cleanup_module\n*.exit.text*",
-	  "*.exitcall.exit: points to hello_exit*" },
+	  "*.exitcall.exit: points to hello_exit*|*(none)*" },
 	{ "fs_initcall", "*\ninit_module\n*", "*.initcall5.init: offset to hello_init*" },
 	{ "late_initcall_sync", "*\ninit_module\n*", "*.initcall7s.init*" },
 	{ "pure_initcall", "*(it does not compile)*", "*.initcall0.init*" },
@@ -25,7 +26,8 @@ static const struct {
 	{ "MODULE_VERSION", "*\"version=1.0\"*", "*in __modver*" },
 	{ "MODULE_IMPORT_NS", "*\"import_ns=HELLO\"*", "*\"hello.import_ns=HELLO\"*" },
 	{ "MODULE_ALIAS_FS", "*\"alias=fs-hellofs\"*", "*\"hello.alias=fs-hellofs\"*" },
-	{ "MODULE_DEVICE_TABLE", "*_device_table*alias of hello_ids*", "*(none)*" },
+	{ "MODULE_DEVICE_TABLE", "*_device_table*alias of hello_ids*",
+	  "*(none)*|*_device_table*alias of hello_ids*" },
 	{ "module_param", "*in __param: *param_ops_int*", "*\"hello.count\"*" },
 	{ "module_param(debug, bool, 0)", "*\"parmtype=debug:bool\"*", "*\"hello.debug\"*" },
 	{ "EXPORT_SYMBOL_NS_GPL", "*sym*_hello_add\n*", "*sym*_hello_add\n*" },
@@ -37,6 +39,16 @@ static void assert_glob(const char *text, const char *glob)
 {
 	if (!g_pattern_match_simple(glob, text))
 		g_error("no match for %s in:\n%s", glob, text);
+}
+
+static void assert_any_glob(const char *text, const char *globs)
+{
+	g_auto(GStrv) choices = g_strsplit(globs, "|", -1);
+	char **choice = choices;
+
+	while (choice[1] && !g_pattern_match_simple(*choice, text))
+		choice++;
+	assert_glob(text, *choice);
 }
 
 static void test_samples(const struct kernel *target, const void *unused)
@@ -52,13 +64,14 @@ static void test_samples(const struct kernel *target, const void *unused)
 		assert_status(result, STATUS_OK);
 		forms = g_strsplit(result->out->str, "As obj-y", 2);
 		assert_glob(forms[0], samples[i].as_module);
-		assert_glob(forms[1], samples[i].built_in);
+		assert_any_glob(forms[1], samples[i].built_in);
 	}
 }
 
-static json_t *expand_json(const char *what)
+static json_t *expand_json(const char *what, const char *kernel_spec)
 {
-	const struct process_result *result = MODLAB("expand", what, "--format", "json");
+	const struct process_result *result =
+		MODLAB("expand", what, "--format", "json", "--kernel", kernel_spec);
 
 	assert_status(result, STATUS_OK);
 	return json_loads(result->out->str, 0, NULL);
@@ -77,7 +90,7 @@ static const char *text_of(json_t *object, const char *name)
 /* Each place must be where a header really defines that macro. */
 static void test_layers_are_true(void)
 {
-	g_autoptr(json_t) expansion = expand_json("module_param");
+	g_autoptr(json_t) expansion = expand_json("module_param", "distro");
 	g_autoptr(GString)
 		script = g_string_new("cd $($MODLAB kernel path build)/../*-common || exit\n");
 	g_autoptr(GString) names = g_string_new(NULL);
@@ -102,7 +115,7 @@ static void test_side_by_side(void)
 		"*\ninclude/linux/module.h:* if MODULE * | include/linux/module.h:* if !MODULE\n*");
 }
 
-static void test_own_module(void)
+static void test_own_module(const struct kernel *target, const void *unused)
 {
 	g_autofree char *spanning = g_strconcat(scratch_path("my module/src/a.c"), ":5", NULL);
 	g_autofree char *skipped = g_strconcat(scratch_path("my module/src/a.c"), ":8", NULL);
@@ -116,12 +129,12 @@ static void test_own_module(void)
 					  "#include <tag.h>\r\n/* ( */\r\n\r\n"
 					  "TAG(by, // )\r\n    \")\");\r\n"
 					  "#ifdef MODULE\r\nMODULE_LICENSE(\"GPL\");\r\n#endif");
-	first = expand_json(spanning);
+	first = expand_json(spanning, target->name);
 	assert_contains(text_of(json_array_get(member(first, 0, "layers"), 0), "file"),
 			"my module/inc/tag.h");
 	g_assert_cmpstr(text_of(json_array_get(member(first, 1, "symbols"), 0), "content"), ==,
 			"\"whole.by=)me\"");
-	second = expand_json(skipped);
+	second = expand_json(skipped, target->name);
 	g_assert_cmpuint(json_array_size(member(second, 0, "symbols")), ==, 1);
 	g_assert_true(json_is_null(member(second, 1, "code")));
 	g_assert_cmpstr(shell_run("find 'my module' -type f | wc -l")->out->str, ==, "3\n");
@@ -134,7 +147,7 @@ static void test_comment_that_goes_on(void)
 
 	scratch_file("a.c", "#include <linux/module.h>\nMODULE_AUTHOR(\"me\"); /* and\nyou */\n"
 			    "MODULE_LICENSE(\"GPL\");\n");
-	expansion = expand_json(what);
+	expansion = expand_json(what, "distro");
 	assert_lacks(json_string_value(member(expansion, 0, "code")), "license");
 }
 
@@ -218,6 +231,7 @@ static void test_cfi_and_lto(void)
 						     "--as", "obj-y", "--show", "layers,symbols");
 
 	assert_status(result, STATUS_OK);
+	assert_lacks(result->out->str, "CONFIG_CFI_CLANG, CONFIG_CFI");
 	assert_glob(result->out->str,
 		    "*CONFIG_LTO_CLANG, CONFIG_CFI*if !MODULE, CONFIG_LTO_CLANG\n*");
 	assert_glob(result->out->str, "*.initcall6.init..kmod_hello__*offset to __initstub__*");
@@ -232,9 +246,9 @@ int main(int argc, char **argv)
 	g_test_add_func("/expand/layout-keeps-tokens", test_layout_keeps_tokens);
 	g_test_add_func("/expand/layers-are-true", test_layers_are_true);
 	g_test_add_func("/expand/side-by-side", test_side_by_side);
-	g_test_add_func("/expand/own-module", test_own_module);
 	g_test_add_func("/expand/comment-that-goes-on", test_comment_that_goes_on);
 	g_test_add_func("/expand/bad-input", test_bad_input);
+	kernel_test_add("/expand", kernels, "own-module", test_own_module, NULL);
 	kernel_test_add("/expand", kernels, "samples", test_samples, NULL);
 	if (g_test_slow())
 		g_test_add_func("/expand/cfi-and-lto", test_cfi_and_lto);

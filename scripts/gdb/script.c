@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * gdb must learn where a module's sections are after the loader has placed them and before init
- * runs, so the script stops the kernel in do_init_module(mod). A distribution's kernel has no debug
- * information, and needs none: during init, mod->kallsyms is the module's own symbol table with
- * final addresses, and one symbol in a section tells where that is.
+ * gdb must learn where a module's sections are after the loader has placed them and before any of
+ * its code runs. So the script stops the kernel in parse_args(mod->name), which calls the setters of
+ * parameters, and in do_init_module(mod), which tells that the load got that far. A distribution's
+ * kernel has no debug information, and needs none: until init ends, mod->kallsyms is the module's
+ * own symbol table with final addresses, and one symbol in a section tells where that is.
  */
 #include "scripts/gdb/script.h"
 
@@ -107,18 +108,14 @@ static void add_name_test(GString *script, const struct gdb_module *module)
 				       (unsigned char)ko->name[i]);
 }
 
-static void define_on_load(GString *script, const struct gdb_facts *facts)
+/* Defines modlab-add, which gives gdb the symbols of the module at $modlab_module. */
+static void define_add(GString *script, const GPtrArray *modules)
 {
-	const GPtrArray *modules = facts->modules;
-	const struct gdb_module *any = modules->pdata[0];
-
-	g_string_append_printf(
+	g_string_append(
 		script,
-		"define modlab-on-load\n"
-		"  set $modlab_module = (unsigned long)%s\n"
-		"  set $modlab_name = (unsigned char *)$modlab_module + %zu\n"
-		"  set $modlab_symtab = **(unsigned long **)($modlab_module + $modlab_kallsyms)\n",
-		facts->first_argument, ko_name_offset(any->loaded));
+		"define modlab-add\n"
+		"  set $modlab_name = (unsigned char *)$modlab_module + $modlab_name_offset\n"
+		"  set $modlab_symtab = **(unsigned long **)($modlab_module + $modlab_kallsyms)\n");
 	/* The init memory of a live module, whose state is 0, is free and may be this one's now. */
 	for (guint n = 0; n < modules->len; n++)
 		g_string_append_printf(
@@ -128,7 +125,7 @@ static void define_on_load(GString *script, const struct gdb_facts *facts)
 			"    modlab-add-core-%u\n  end\n",
 			n, n, n, n, n);
 	for (guint n = 0; n < modules->len; n++) {
-		/* QEMU may report one stop twice. */
+		/* It may be known from the first stop, and QEMU may report one stop twice. */
 		g_string_append_printf(script,
 				       "  if $modlab_module && $modlab_module != $modlab_module%u",
 				       n);
@@ -140,16 +137,45 @@ static void define_on_load(GString *script, const struct gdb_facts *facts)
 	g_string_append(script, "end\n");
 }
 
-static void define_on_unload(GString *script, const struct gdb_facts *facts)
+/* Defines modlab-drop, which removes the symbols of the module at its argument. */
+static void define_drop(GString *script, const GPtrArray *modules)
 {
-	g_string_append(script, "define modlab-on-unload\n");
-	for (guint n = 0; n < facts->modules->len; n++)
+	g_string_append(script, "define modlab-drop\n");
+	for (guint n = 0; n < modules->len; n++)
 		g_string_append_printf(script,
-				       "  if $modlab_module%u == (unsigned long)%s\n"
+				       "  if $modlab_module%u && $modlab_module%u == $arg0\n"
 				       "    remove-symbol-file -a $modlab_module%u\n"
 				       "    set $modlab_module%u = 0\n  end\n",
-				       n, facts->first_argument, n, n);
+				       n, n, n, n);
 	g_string_append(script, "end\n");
+}
+
+/*
+ * A load that fails before init never reaches free_module(). So $modlab_unsure is the module whose
+ * init has not begun, and the next load drops it.
+ */
+static void define_hooks(GString *script, const struct gdb_facts *facts)
+{
+	const struct gdb_module *any = facts->modules->pdata[0];
+	const char *argument = facts->first_argument;
+
+	g_string_append_printf(script,
+			       "set $modlab_name_offset = %zu\n"
+			       "set $modlab_unsure = 0\n"
+			       "define modlab-on-parameters\n"
+			       "  modlab-drop $modlab_unsure\n"
+			       "  set $modlab_module = (unsigned long)%s - $modlab_name_offset\n"
+			       "  set $modlab_unsure = $modlab_module\n"
+			       "  modlab-add\nend\n"
+			       "define modlab-on-init\n"
+			       "  set $modlab_module = (unsigned long)%s\n"
+			       "  if $modlab_unsure == $modlab_module\n"
+			       "    set $modlab_unsure = 0\n  end\n"
+			       "  modlab-add\nend\n"
+			       "define modlab-on-unload\n"
+			       "  set $modlab_module = (unsigned long)%s\n"
+			       "  modlab-drop $modlab_module\nend\n",
+			       ko_name_offset(any->loaded), argument, argument, argument);
 }
 
 static void add_hook(GString *script, guint64 address, const char *command)
@@ -186,15 +212,17 @@ char *gdb_script(const struct gdb_facts *facts)
 		add_with_path(script, "directory", facts->source_dirs->pdata[i]);
 	for (guint n = 0; n < facts->modules->len; n++)
 		add_module_commands(script, facts->modules->pdata[n], n);
-	define_on_load(script, facts);
-	define_on_unload(script, facts);
+	define_add(script, facts->modules);
+	define_drop(script, facts->modules);
+	define_hooks(script, facts);
 
 	g_string_append_printf(script, "target remote %s\n", facts->socket);
-	add_hook(script, facts->do_init_module, "modlab-on-load");
+	add_hook(script, facts->parse_args, "modlab-on-parameters");
+	add_hook(script, facts->do_init_module, "modlab-on-init");
 	add_hook(script, facts->free_module, "modlab-on-unload");
 	g_string_append(
 		script,
-		"echo \\nThe guest is stopped. Breakpoints 1 and 2 keep module symbols up to date.\\n\n"
+		"echo \\nThe guest is stopped. Breakpoints 1 to 3 keep module symbols up to date.\\n\n"
 		"echo Set yours, as in `break hello_init`, then `continue` and load the module.\\n\n");
 	return g_string_free(script, FALSE);
 }

@@ -13,7 +13,8 @@ struct gdb_module {
 struct gdb_facts {
 	const char *socket;
 	const char *first_argument; /* the register that holds it */
-	guint64 do_init_module; /* addresses in the running kernel */
+	guint64 parse_args; /* addresses in the running kernel */
+	guint64 do_init_module;
 	guint64 free_module;
 	const char *vmlinux; /* NULL if it has no symbols */
 	guint64 slide; /* how far the running kernel is from where @vmlinux says */

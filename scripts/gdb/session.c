@@ -78,15 +78,17 @@ static bool find_hooks(struct vm *guest, struct gdb_facts *facts, GError **error
 {
 	g_autofree char *lines = NULL;
 
-	if (!vm_shell(guest,
-		      "grep -m 2 -e ' do_init_module$' -e ' free_module$' /proc/kallsyms || true",
-		      &lines, error))
+	if (!vm_shell(
+		    guest,
+		    "grep -m 3 -E ' (parse_args|do_init_module|free_module)$' /proc/kallsyms || true",
+		    &lines, error))
 		return false;
+	facts->parse_args = find_address(lines, "parse_args");
 	facts->do_init_module = find_address(lines, "do_init_module");
 	facts->free_module = find_address(lines, "free_module");
-	return (facts->do_init_module && facts->free_module) ||
+	return (facts->parse_args && facts->do_init_module && facts->free_module) ||
 	       fail(error, STATUS_UNTESTABLE,
-		    "/proc/kallsyms does not tell where do_init_module and free_module are\n--gdb needs a kernel with CONFIG_KALLSYMS and CONFIG_MODULES.");
+		    "/proc/kallsyms does not tell where parse_args, do_init_module and free_module are\n--gdb needs a kernel with CONFIG_KALLSYMS and CONFIG_MODULES.");
 }
 
 static void find_kernel_symbols(const struct kernel *target, struct gdb_facts *facts)

@@ -203,10 +203,15 @@ static void test_build_is_announced(void)
 	finish(&player, STATUS_OK);
 }
 
+/* Newer kernels name a module's source "./mine.c", and older ones "mine.c". */
 static const char *debug(struct terminal *gdb, const char *command)
 {
+	g_autoptr(GString) reply = NULL;
+
 	type(gdb, command);
-	return await(gdb, "(gdb) ");
+	reply = g_string_new(await(gdb, "(gdb) "));
+	g_string_replace(reply, " at ./", " at ", 0);
+	return g_intern_string(reply->str);
 }
 
 /* QEMU may end the step off a breakpoint before it has begun, and gdb then stops there again. */
@@ -225,6 +230,9 @@ static void test_gdb(const void *kernel_spec)
 		"static int level;\nmodule_param(level, int, 0);\n"
 		"static int __init mine_init(void) { pr_info(\"first\\n\"); return 0; }\n"
 		"static void __exit mine_exit(void) { pr_info(\"last\\n\"); }\n"
+		"static int odd_set(const char *text, const struct kernel_param *param)\n"
+		"{ pr_info(\"odd: %s\\n\", text); return -EINVAL; }\n"
+		"module_param_call(odd, odd_set, NULL, NULL, 0);\n"
 		"module_init(mine_init);\nmodule_exit(mine_exit);\nMODULE_LICENSE(\"GPL\");\n");
 	struct terminal shell =
 		start(ARGV(modlab_path(), "shell", "--gdb", "-m", source, "--kernel", kernel_spec));
@@ -245,8 +253,11 @@ static void test_gdb(const void *kernel_spec)
 	debug(&gdb, "break mine_init\n");
 	debug(&gdb, "break mine_exit\n");
 	debug(&gdb, "break hello_init\n");
-	type(&shell,
-	     "insmod mine.ko level=42; insmod hello.ko; rmmod mine; insmod mine.ko; exit\n");
+	debug(&gdb, "tbreak odd_set\n");
+	type(&shell, "insmod mine.ko odd=2; insmod demo_info.ko; insmod mine.ko level=42; "
+		     "insmod hello.ko; rmmod mine; insmod mine.ko; exit\n");
+	/* A setter runs before init, and this load ends there. */
+	assert_contains(debug(&gdb, "continue\n"), "\"2\"");
 	assert_contains(debug(&gdb, "continue\n"),
 			"mine_init () at mine.c:4\r\n4\tstatic int __init");
 	assert_contains(debug(&gdb, "print level\n"), "= 42");
@@ -274,6 +285,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/shell/lesson-pages", test_lesson_pages);
 	g_test_add_func("/shell/build-is-announced", test_build_is_announced);
 	g_test_add_data_func("/shell/gdb/distro", "distro", test_gdb);
+	g_test_add_data_func("/shell/gdb/distro-latest", "distro:latest", test_gdb);
 	if (g_test_slow()) {
 		g_test_add_data_func("/shell/gdb/distro-6.1", "distro:6.1", test_gdb);
 		g_test_add_data_func("/shell/gdb/lab", "lab", test_gdb);

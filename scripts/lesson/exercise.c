@@ -4,10 +4,6 @@
 #include <string.h>
 
 #include "scripts/base/fs.h"
-#include "scripts/kernel/stage.h"
-
-/* What each test can count on. */
-#define SCRIPT_PROLOGUE "cd " STAGE_DIR "\nfail() { echo \"$*\"; exit 1; }\n"
 
 bool exercise_check(const struct lesson *lesson, GError **error)
 {
@@ -55,7 +51,9 @@ static char *describe_task(const struct lesson *lesson)
 	return g_strdup_printf(
 		"# %s\n\n%s\n## Grading\n\n"
 		"The module is built, loaded and searched for common bugs. Meanwhile this script\n"
-		"runs in the guest, and must not reach a `fail`:\n\n~~~sh\n%s~~~\n",
+		"runs in the guest, and must not reach a `fail`. Its inputs differ each time.\n"
+		"`reload NAME` removes the module and loads it again, and `logged NAME` prints\n"
+		"the messages that have started with `NAME: ` since then.\n\n~~~sh\n%s~~~\n",
 		lesson->title, lesson->exercise.task, lesson->exercise.test ?: "");
 }
 
@@ -80,9 +78,4 @@ bool exercise_write(const struct lesson *lesson, const char *dir, bool solved, G
 	       write_text(dir, "README.md", task, error) &&
 	       write_files(dir, exercise->skeleton, error) &&
 	       (!solved || write_files(dir, exercise->solution, error));
-}
-
-char *exercise_script(const struct lesson *lesson)
-{
-	return g_strconcat(SCRIPT_PROLOGUE, lesson->exercise.test, NULL);
 }

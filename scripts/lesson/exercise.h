@@ -15,7 +15,4 @@
 [[nodiscard]] bool exercise_write(const struct lesson *lesson, const char *dir, bool solved,
 				  GError **error);
 
-/* The guest script that grades a solution while its modules are loaded. */
-char *exercise_script(const struct lesson *lesson);
-
 #endif

@@ -27,7 +27,9 @@ static const char *const permitted_commands[] = {
 };
 
 static const struct permitted_option permitted_options[] = {
-	{ .name = "--kernel", .value = "(distro|lab)(:[0-9.]+)?", .commands = permitted_commands },
+	{ .name = "--kernel",
+	  .value = "(distro|lab)(:[0-9.]+|:latest)?",
+	  .commands = permitted_commands },
 	{ .name = "--profile", .value = WORD, .commands = permitted_commands },
 	{ .name = "--append", .value = TEXT, .commands = ARGV("shell", "explain", "autoload") },
 	{ .name = "--with", .value = WORD, .commands = ARGV("shell", "autoload") },

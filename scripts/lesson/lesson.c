@@ -24,6 +24,15 @@ static void file_free(void *data)
 	g_free(file);
 }
 
+static void hint_free(void *data)
+{
+	struct lesson_hint *hint = data;
+
+	g_free(hint->symptom);
+	g_free(hint->advice);
+	g_free(hint);
+}
+
 static void item_clear(void *data)
 {
 	struct lesson_item *item = data;
@@ -47,6 +56,7 @@ void lesson_free(struct lesson *lesson)
 	g_ptr_array_unref(lesson->exercise.skeleton);
 	g_ptr_array_unref(lesson->exercise.solution);
 	g_free(lesson->exercise.test);
+	g_ptr_array_unref(lesson->exercise.hints);
 	g_clear_pointer(&lesson->exercise.setting, host_command_free);
 	cmark_node_free(lesson->document);
 	g_free(lesson);
@@ -93,17 +103,33 @@ static struct lesson_step *parse_command(struct parser *parser, char ***lines, G
 	return step->host ? step : NULL;
 }
 
-static bool parse_steps(struct parser *parser, const char *text, GError **error)
+/* What follows the first @count words of @text. */
+static const char *after_words(const char *text, unsigned int count)
+{
+	while (count--) {
+		text += strcspn(text, " \t");
+		text += strspn(text, " \t");
+	}
+	return text;
+}
+
+static bool parse_steps(struct parser *parser, const char *condition, const char *text,
+			GError **error)
 {
 	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
 	struct lesson_step *step = NULL;
 
+	if (condition && !*condition)
+		return fail(
+			error, STATUS_USAGE,
+			"'if' needs a guest command\nFor example: console if test -e /proc/keys");
 	for (char **line = lines; *line; line++) {
 		parser->line++;
 		if (has_prompt(g_strchomp(*line))) {
 			step = parse_command(parser, &line, error);
 			if (!step)
 				return false;
+			step->condition = condition;
 		} else if (step) {
 			expectation_add(&step->expected, *line);
 		} else if (**line) {
@@ -146,7 +172,8 @@ static bool parse_file(struct parser *parser, const char *name, const char *role
 static bool is_steps(cmark_node *node)
 {
 	return cmark_node_get_type(node) == CMARK_NODE_CODE_BLOCK &&
-	       (g_str_equal(cmark_node_get_fence_info(node), "console") ||
+	       (g_regex_match_simple("^console($|\\s+if\\b)", cmark_node_get_fence_info(node),
+				     G_REGEX_RAW, 0) ||
 		has_prompt(cmark_node_get_literal(node)));
 }
 
@@ -202,21 +229,44 @@ static bool parse_test(struct lesson_exercise *exercise, char **options, const c
 	return exercise->setting;
 }
 
-/* After the fence comes "LANGUAGE", "LANGUAGE FILE [ROLE]" or "sh test [OPTION]...". */
+static bool parse_hint(struct lesson_exercise *exercise, const char *symptom, const char *text,
+		       GError **error)
+{
+	struct lesson_hint *hint;
+
+	if (!*symptom)
+		return fail(
+			error, STATUS_USAGE,
+			"'hint' needs some text of the finding that it is for\nFor example: text hint init-crashes");
+	hint = g_new(struct lesson_hint, 1);
+	hint->symptom = g_strdup(symptom);
+	hint->advice = g_strstrip(g_strdelimit(g_strdup(text), "\n", ' '));
+	g_ptr_array_add(exercise->hints, hint);
+	return true;
+}
+
+/*
+ * After the fence comes "LANGUAGE", "LANGUAGE FILE [ROLE]", "console if COMMAND",
+ * "sh test [OPTION]..." or "text hint SYMPTOM".
+ */
 static bool parse_block(struct parser *parser, cmark_node *node, GError **error)
 {
-	g_auto(GStrv)
-		info = g_regex_split_simple("\\s+", cmark_node_get_fence_info(node) ?: "", 0, 0);
+	const char *fence = cmark_node_get_fence_info(node) ?: "";
+	g_auto(GStrv) info = g_regex_split_simple("[ \t]+", fence, 0, 0);
+	const char *kind = info[0] ? info[1] : NULL;
+	const char *rest = after_words(fence, 2);
 	const char *text = cmark_node_get_literal(node);
 
 	parser->line = cmark_node_get_start_line(node);
 	if (is_steps(node))
-		return parse_steps(parser, text, error);
-	if (g_strv_length(info) < 2)
+		return parse_steps(parser, g_strcmp0(kind, "if") ? NULL : rest, text, error);
+	if (!kind)
 		return parse_prose(parser, node, error);
-	if (!g_str_equal(info[1], "test"))
-		return parse_file(parser, info[1], info[2], text, error);
-	return parse_test(&parser->lesson->exercise, info + 2, text, error);
+	if (g_str_equal(kind, "test"))
+		return parse_test(&parser->lesson->exercise, info + 2, text, error);
+	if (g_str_equal(kind, "hint"))
+		return parse_hint(&parser->lesson->exercise, rest, text, error);
+	return parse_file(parser, kind, info[2], text, error);
 }
 
 static bool check_whole(const struct lesson *lesson, GError **error)
@@ -281,6 +331,7 @@ static struct lesson *lesson_new(const char *path, const char *text)
 	g_array_set_clear_func(lesson->items, item_clear);
 	lesson->exercise.skeleton = g_ptr_array_new_with_free_func(file_free);
 	lesson->exercise.solution = g_ptr_array_new_with_free_func(file_free);
+	lesson->exercise.hints = g_ptr_array_new_with_free_func(hint_free);
 	lesson->document = cmark_parse_document(text, strlen(text), CMARK_OPT_DEFAULT);
 	return lesson;
 }

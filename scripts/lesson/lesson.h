@@ -21,6 +21,13 @@ struct lesson_step {
 	char *command; /* as written after the prompt */
 	struct host_command *host; /* NULL if it runs in the guest */
 	struct expectation expected;
+	const char *condition; /* a guest command, shared by the steps of a block; or NULL */
+};
+
+/* Advice for an answer that has a finding in which @symptom occurs. */
+struct lesson_hint {
+	char *symptom;
+	char *advice; /* one line */
 };
 
 /* What a reader meets, in order. Exactly one member is set. */
@@ -35,6 +42,7 @@ struct lesson_exercise {
 	GPtrArray *skeleton; /* of struct lesson_file; empty if there is no exercise */
 	GPtrArray *solution; /* those that differ from the skeleton */
 	char *test; /* a guest script */
+	GPtrArray *hints; /* of struct lesson_hint */
 	struct host_command *setting; /* names the kernel and devices to grade with; or NULL */
 };
 

@@ -6,6 +6,7 @@
 #include "scripts/base/process.h"
 #include "scripts/klog/log.h"
 #include "scripts/kernel/stage.h"
+#include "scripts/kernel/tree.h"
 #include "scripts/lab/lab.h"
 #include "scripts/lab/plug.h"
 #include "scripts/lesson/folder.h"
@@ -29,6 +30,8 @@ struct player {
 	GTree *files; /* text by name */
 	struct setting setting;
 	struct vm *guest;
+	const char *condition; /* the one that was tested last */
+	bool condition_holds;
 };
 
 static const struct guest_request plain_guest;
@@ -84,13 +87,28 @@ static bool names_kernel(const struct host_command *command)
 	return host_command_value(command, "--kernel") || host_command_value(command, "--profile");
 }
 
+/* @kind, which is "distro" or "lab", as near as it comes to the kernel that the user has @chosen. */
+static const char *follow_choice(const char *kind, const char *chosen)
+{
+	g_autofree char *spec = NULL;
+
+	if (!chosen || strchr(kind, ':'))
+		return kind;
+	if (!kernel_spec_is_path(chosen))
+		spec = g_strconcat(kind, strchr(chosen, ':'), NULL);
+	else if (g_str_equal(kind, "lab") && tree_is_kernel_source(chosen))
+		spec = g_canonicalize_filename(chosen, NULL);
+	return spec ? g_intern_string(spec) : kind;
+}
+
 struct kernel_request player_kernel(const struct host_command *command,
 				    const struct options *options)
 {
 	if (!command || !names_kernel(command))
 		return options->kernel;
 	return (struct kernel_request){
-		.spec = host_command_value(command, "--kernel"),
+		.spec = follow_choice(host_command_value(command, "--kernel") ?: "lab",
+				      options->kernel.spec),
 		.profile = host_command_value(command, "--profile"),
 		.arch = options->kernel.arch,
 		.jobs = options->kernel.jobs,
@@ -108,7 +126,7 @@ bool player_needs_build(const struct lesson *lesson, const struct options *optio
 		if (!step || !step->host || !names_kernel(step->host))
 			continue;
 		*request = player_kernel(step->host, options);
-		if (!request->profile && !g_str_has_prefix(request->spec, "lab"))
+		if (!request->profile && g_str_has_prefix(request->spec, "distro"))
 			continue;
 		request->cached_only = true;
 		built = kernel_open(request, NULL);
@@ -227,25 +245,22 @@ static char **make_argv(const struct host_command *command, const struct kernel_
 			char **guest_words)
 {
 	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+	/* The step runs in another folder. */
+	bool is_path = request->spec && kernel_spec_is_path(request->spec);
+	g_autofree char *path = is_path ? g_canonicalize_filename(request->spec, NULL) : NULL;
 
 	g_strv_builder_add(argv, "/proc/self/exe");
 	g_strv_builder_addv(argv, (const char **)command->argv);
 	add_option(argv, "--arch", request->arch->name);
 	if (host_command_takes(command, "--append"))
 		g_strv_builder_addv(argv, (const char **)guest_words);
-	if (!names_kernel(command)) {
-		/* The step runs in another folder. */
-		bool is_path = request->spec && kernel_spec_is_path(request->spec);
-		g_autofree char *path = is_path ? g_canonicalize_filename(request->spec, NULL) :
-						  NULL;
+	/* These come after the step's own, and so replace them. */
+	add_option(argv, "--kernel", path ?: request->spec);
+	add_option(argv, "--profile", request->profile);
+	for_each_fragment(fragment, request->fragments) {
+		g_autofree char *copy = step_fragment_path(request, fragment);
 
-		add_option(argv, "--kernel", path ?: request->spec);
-		add_option(argv, "--profile", request->profile);
-		for_each_fragment(fragment, request->fragments) {
-			g_autofree char *copy = step_fragment_path(request, fragment);
-
-			add_option(argv, "--config", copy);
-		}
+		add_option(argv, "--config", copy);
 	}
 	return g_strv_builder_end(argv);
 }
@@ -301,6 +316,33 @@ static bool run_guest_step(struct player *player, const char *line, struct obser
 	seen->ending = crashed ? ENDING_CRASH : result.status;
 	if (crashed)
 		player_drop_guest(player);
+	return true;
+}
+
+static bool ask_guest(struct player *player, const char *condition, GError **error)
+{
+	g_auto(observation) seen = {};
+
+	if (!run_guest_step(player, condition, &seen, error))
+		return false;
+	/* A misspelt command must not pass for a kernel that lacks something. */
+	if (seen.ending != 0 && seen.ending != 1)
+		return fail(error, STATUS_FAILED,
+			    "the condition '%s' must exit with 0 or 1, and did neither\n%s",
+			    condition, seen.output);
+	player->condition = condition;
+	player->condition_holds = !seen.ending;
+	return true;
+}
+
+bool player_test_condition(struct player *player, const struct lesson_step *step, bool *holds,
+			   GError **error)
+{
+	bool is_new = step->condition && step->condition != player->condition;
+
+	if (is_new && !ask_guest(player, step->condition, error))
+		return false;
+	*holds = !step->condition || player->condition_holds;
 	return true;
 }
 

@@ -22,6 +22,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lesson_player, player_free)
 /* Lets later steps name @file, which must outlive the player. */
 void player_add_file(struct player *player, const struct lesson_file *file);
 
+/* Finds out whether @step is meant for this kernel. A block's condition is tested only once. */
+[[nodiscard]] bool player_test_condition(struct player *player, const struct lesson_step *step,
+					 bool *holds, GError **error);
+
 /* Fails only if the step could not be tried, or its guest was lost other than by a crash. */
 [[nodiscard]] bool player_run(struct player *player, const struct lesson_step *step,
 			      struct observation *seen, GError **error);
@@ -29,7 +33,10 @@ void player_add_file(struct player *player, const struct lesson_file *file);
 /* The guest as the steps have left it. If there is none, or it was lost, a fresh one. */
 [[nodiscard]] struct vm *player_guest(struct player *player, GError **error);
 
-/* The kernel that @command names. If it names none, or is NULL, that of @options. */
+/*
+ * The kernel that @command names, in the series that @options ask for unless it names one itself.
+ * If it names no kernel, or is NULL, that of @options.
+ */
 struct kernel_request player_kernel(const struct host_command *command,
 				    const struct options *options);
 
@@ -38,7 +45,7 @@ void player_drop_guest(struct player *player);
 
 /*
  * Finds a kernel that @lesson asks for by name and that would have to be compiled first. Its
- * strings are the lesson's. Returns false if there is none.
+ * strings last as long as the lesson. Returns false if there is none.
  */
 bool player_needs_build(const struct lesson *lesson, const struct options *options,
 			struct kernel_request *request);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "scripts/lesson/exercise.h"
+#include "scripts/lesson/grade.h"
 #include "scripts/lesson/player.h"
 #include "scripts/modlab/checking.h"
 #include "scripts/modlab/command.h"
@@ -120,7 +121,7 @@ static int grade(const struct lesson *lesson, const struct options *options, cha
 {
 	const struct host_command *setting = lesson->exercise.setting;
 	g_autofree const char **devices = setting ? host_command_values(setting, "--device") : NULL;
-	g_autofree char *script = exercise_script(lesson);
+	g_autofree char *script = grade_script(&lesson->exercise);
 	const struct check_request request = {
 		.modules = (const char *const *)dirs,
 		.devices = devices,
@@ -128,6 +129,8 @@ static int grade(const struct lesson *lesson, const struct options *options, cha
 		.no_sandbox = typed.no_sandbox,
 	};
 	struct options chosen = *options;
+	g_autoptr(GPtrArray) results = NULL;
+	g_autoptr(kernel) kernel = NULL;
 
 	if (!exercise_check(lesson, error))
 		return STATUS_USAGE;
@@ -137,7 +140,13 @@ static int grade(const struct lesson *lesson, const struct options *options, cha
 			return fail(error, STATUS_USAGE,
 				    "there is no %s to grade\n--start writes such a folder.", *dir);
 	chosen.kernel = player_kernel(setting, options);
-	return check_command(&chosen, &request, error);
+	kernel = kernel_open(&chosen.kernel, error);
+	results = kernel ? check_modules(kernel, &chosen, &request, error) : NULL;
+	if (!results)
+		return STATUS_UNTESTABLE;
+	for (guint i = 0; i < results->len; i++)
+		grade_judge(&lesson->exercise, results->pdata[i]);
+	return check_report(&chosen, kernel, results);
 }
 
 static int play(const struct lesson *lesson, const char *word, const struct options *options,

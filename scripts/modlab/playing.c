@@ -25,12 +25,15 @@
 
 struct showing {
 	const struct lesson *lesson;
+	const struct options *options;
 	struct player *player;
 	bool pausing;
 	bool quit;
 	bool explored; /* the reader has been in the guest, and may have changed it */
 	unsigned int unread; /* lines printed since the last pause */
 	unsigned int played;
+	unsigned int unplayed; /* steps that are meant for other kernels */
+	const char *announced; /* the condition of the last block that was said not to be run */
 	unsigned int differences;
 };
 
@@ -76,8 +79,8 @@ static bool pause_for(struct showing *showing, const struct lesson_step *next, G
 {
 	g_autofree char *question =
 		g_strdup_printf("  [%u/%u] Enter %s, s opens a shell in the guest, q quits:",
-				showing->played + !!next, showing->lesson->steps,
-				next ? "runs it" : "goes on");
+				showing->played + showing->unplayed + !!next,
+				showing->lesson->steps, next ? "runs it" : "goes on");
 	char answer;
 
 	showing->unread = 0;
@@ -100,6 +103,11 @@ typedef void (*print_fn)(FILE *stream, const void *what);
 static void print_result(FILE *stream, const void *seen)
 {
 	transcript_print_result(stream, seen);
+}
+
+static void print_unplayed(FILE *stream, const void *step)
+{
+	transcript_print_unplayed(stream, step);
 }
 
 static void print_text_item(FILE *stream, const void *data)
@@ -131,21 +139,57 @@ static unsigned int count_lines(print_fn print, const void *what)
 	return lines;
 }
 
-static bool show_step(struct showing *showing, const struct lesson_step *step, GError **error)
+/* Pauses first if @lines more would scroll away something that could not be read yet. */
+static bool make_room(struct showing *showing, unsigned int lines, GError **error)
+{
+	bool fits = showing->unread + lines + PAUSE_LINES <= terminal_height(stdout);
+
+	return fits || showing->unread <= PAUSE_LINES || pause_for(showing, NULL, error);
+}
+
+static bool show_unplayed(struct showing *showing, const struct lesson_step *step, GError **error)
+{
+	bool starts_block = step->condition != showing->announced;
+	unsigned int lines = starts_block + count_lines(print_unplayed, step);
+
+	if (!make_room(showing, lines, error))
+		return false;
+	if (showing->quit)
+		return true;
+	if (starts_block)
+		terminal_print(stdout, STYLE_WARNING,
+			       "  Not run: this kernel differs. This is what others do.\n");
+	transcript_print_unplayed(stdout, step);
+	showing->announced = step->condition;
+	showing->unread += lines;
+	showing->unplayed++;
+	return true;
+}
+
+/* The lesson says "lab" where the user's choice of a series makes that "lab:6.1". */
+static void note_other_kernel(const struct showing *showing, const struct lesson_step *step)
+{
+	const char *named = step->host ? host_command_value(step->host, "--kernel") : NULL;
+	const char *used = player_kernel(step->host, showing->options).spec;
+
+	if (named && !g_str_equal(named, used))
+		terminal_print(stdout, STYLE_DIM, "  (with --kernel %s)\n", used);
+}
+
+static bool show_played(struct showing *showing, const struct lesson_step *step, GError **error)
 {
 	g_autofree char *difference = NULL;
 	g_auto(observation) seen = {};
 
 	transcript_print_command(stdout, step);
+	note_other_kernel(showing, step);
 	if (!pause_for(showing, step, error))
 		return false;
 	if (showing->quit)
 		return true;
 	fflush(stdout);
-	if (!player_run(showing->player, step, &seen, error)) {
-		g_prefix_error(error, "%s:%d: ", showing->lesson->path, step->line);
+	if (!player_run(showing->player, step, &seen, error))
 		return false;
-	}
 	showing->played++;
 	if (step->host && step->host->starts_guest)
 		showing->explored = false;
@@ -165,6 +209,15 @@ static bool show_step(struct showing *showing, const struct lesson_step *step, G
 	return true;
 }
 
+static bool show_step(struct showing *showing, const struct lesson_step *step, GError **error)
+{
+	bool applies;
+
+	if (!player_test_condition(showing->player, step, &applies, error))
+		return false;
+	return applies ? show_played(showing, step, error) : show_unplayed(showing, step, error);
+}
+
 static bool show_item(struct showing *showing, guint index, GError **error)
 {
 	const GArray *items = showing->lesson->items;
@@ -172,8 +225,10 @@ static bool show_item(struct showing *showing, guint index, GError **error)
 	unsigned int lines, needed;
 
 	if (item->step) {
-		if (!show_step(showing, item->step, error))
+		if (!show_step(showing, item->step, error)) {
+			g_prefix_error(error, "%s:%d: ", showing->lesson->path, item->step->line);
 			return false;
+		}
 		if (index + 1 == items->len || !item[1].step)
 			putchar('\n');
 		return true;
@@ -181,12 +236,9 @@ static bool show_item(struct showing *showing, guint index, GError **error)
 	if (item->file)
 		player_add_file(showing->player, item->file);
 
-	/* Nothing may scroll away before it could be read. */
 	lines = count_lines(print_text_item, item);
-	needed = lines + PAUSE_LINES +
-		 (cmark_node_get_heading_level(item->prose) ? SECTION_LINES : 0);
-	if (lines && showing->unread > PAUSE_LINES &&
-	    showing->unread + needed > terminal_height(stdout) && !pause_for(showing, NULL, error))
+	needed = lines + (cmark_node_get_heading_level(item->prose) ? SECTION_LINES : 0);
+	if (lines && !make_room(showing, needed, error))
 		return false;
 	if (lines && !showing->quit) {
 		print_text_item(stdout, item);
@@ -200,7 +252,12 @@ int play_lesson(const struct lesson *lesson, const struct options *options, bool
 		GError **error)
 {
 	g_autoptr(lesson_player) player = player_new(options, options_guest_words(options));
-	struct showing showing = { .lesson = lesson, .player = player, .pausing = pausing };
+	struct showing showing = {
+		.lesson = lesson,
+		.options = options,
+		.player = player,
+		.pausing = pausing,
+	};
 
 	if (announce_build(lesson, options) && pausing && ask("Enter starts, q quits:") == 'q')
 		return STATUS_OK;
@@ -212,7 +269,14 @@ int play_lesson(const struct lesson *lesson, const struct options *options, bool
 		     showing.differences, showing.played, lesson->path);
 		return STATUS_FAILED;
 	}
-	if (!showing.quit)
+	if (showing.quit)
+		return STATUS_OK;
+	if (showing.unplayed)
+		terminal_print(
+			stdout, STYLE_GOOD,
+			"%u of %u steps were run and checked. The rest are for other kernels.\n",
+			showing.played, lesson->steps);
+	else
 		terminal_print(stdout, STYLE_GOOD,
 			       "All %u steps were run on a real kernel and checked.\n",
 			       showing.played);

@@ -33,6 +33,7 @@ struct outcome {
 	const struct lesson *lesson;
 	enum verdict verdict;
 	char *message;
+	unsigned int unplayed; /* steps that are meant for other kernels */
 	const struct lesson_step *step; /* the one that failed, with what it did */
 	struct observation seen;
 	GAsyncQueue *finished; /* gets the outcome when it is complete */
@@ -41,7 +42,7 @@ struct outcome {
 
 static char *describe_kernel(const struct kernel_request *request)
 {
-	return g_strdup_printf("--kernel %s%s%s", request->spec ?: "lab",
+	return g_strdup_printf("--kernel %s%s%s", request->spec,
 			       request->profile ? " --profile " : "", request->profile ?: "");
 }
 
@@ -80,10 +81,13 @@ static void play_step(struct player *player, const struct lesson_step *step,
 {
 	g_autofree char *difference = NULL;
 	g_autoptr(GError) error = NULL;
+	bool applies = false;
 
 	observation_clear(&outcome->seen);
 	outcome->seen.ending = 0;
-	if (player_run(player, step, &outcome->seen, &error))
+	if (player_test_condition(player, step, &applies, &error) && !applies)
+		outcome->unplayed++;
+	if (applies && player_run(player, step, &outcome->seen, &error))
 		difference = expectation_check(&step->expected, &outcome->seen);
 	if (!difference && !error)
 		return;
@@ -108,6 +112,10 @@ static void play_steps(struct outcome *outcome, const struct options *options)
 		else if (item->step)
 			play_step(player, item->step, outcome);
 	}
+	if (outcome->unplayed == outcome->lesson->steps) {
+		outcome->verdict = VERDICT_SKIP;
+		outcome->message = g_strdup("all of its steps are for other kernels");
+	}
 }
 
 static void play_one(void *data, void *options)
@@ -126,6 +134,10 @@ static void print_text(const struct outcome *outcome)
 	if (outcome->message)
 		terminal_print(stdout, STYLE_PLAIN, "%s: %s\n", outcome->lesson->name,
 			       outcome->message);
+	else if (outcome->unplayed)
+		terminal_print(stdout, STYLE_PLAIN, "%s: %u steps, and %u for other kernels\n",
+			       outcome->lesson->name, outcome->lesson->steps - outcome->unplayed,
+			       outcome->unplayed);
 	else
 		terminal_print(stdout, STYLE_PLAIN, "%s: %u steps\n", outcome->lesson->name,
 			       outcome->lesson->steps);
@@ -141,10 +153,11 @@ static void print_json(const struct outcome *outcomes, guint count)
 	json_t *lessons = json_array();
 
 	for (const struct outcome *outcome = outcomes; outcome < outcomes + count; outcome++)
-		json_array_append_new(lessons, json_pack("{s:o, s:s, s:i, s:o}", "name",
+		json_array_append_new(lessons, json_pack("{s:o, s:s, s:i, s:i, s:o}", "name",
 							 json_text(outcome->lesson->name), "status",
 							 verdicts[outcome->verdict].name, "steps",
-							 outcome->lesson->steps, "message",
+							 outcome->lesson->steps, "not_run",
+							 outcome->unplayed, "message",
 							 json_text(outcome->message)));
 	json_print(stdout, json_pack("{s:o}", "lessons", lessons));
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading lessons, matching what they expect, and what they may do on the host. No guest runs. */
-#include "scripts/lesson/lesson.h"
+#include "scripts/lesson/player.h"
 #include "scripts/report/markdown.h"
 #include "selftests/host/lib/testing.h"
 
@@ -105,6 +105,8 @@ static void test_mistakes(void)
 	assert_refused(ANY_STEP BLOCK("c a.c skelton", ""), "not 'skelton'");
 	assert_refused(ANY_STEP BLOCK("sh test", "true"), "without a skeleton");
 	assert_refused(ANY_STEP BLOCK("sh test", "") BLOCK("sh test", ""), "only one test");
+	assert_refused(ANY_STEP BLOCK("console if", "guest# true"), "'if' needs a guest command");
+	assert_refused(ANY_STEP BLOCK("text hint", "Think."), "'hint' needs some text");
 }
 
 static void test_host_is_closed(void)
@@ -191,11 +193,11 @@ static void print_prose(const struct lesson *loaded)
 static void test_jumbles(void)
 {
 	static const char *const parts[] = {
-		"# T\n",      FENCE,	       "console\n", "\n",      "guest# ",
-		"host$ ",     "modlab shell ", "\\\n",	    "-m ",     "c a.c ",
-		"skeleton\n", "sh test\n",     "> ",	    "1. ",     "**",
-		"'",	      "\033[2J",       "\xff",	    "| a |\n", "kernel: ",
-		"...",	      "[exit 1]\n",    ANY_STEP,
+		"# T\n",      FENCE,	       "console\n", "\n",	   "guest# ",
+		"host$ ",     "modlab shell ", "\\\n",	    "-m ",	   "c a.c ",
+		"skeleton\n", "sh test\n",     "> ",	    "1. ",	   "**",
+		"'",	      "\033[2J",       "\xff",	    "| a |\n",	   "kernel: ",
+		"...",	      "[exit 1]\n",    ANY_STEP,    "console if ", "text hint ",
 	};
 	g_autoptr(GRand) random = g_rand_new_with_seed(2);
 	unsigned int loaded = 0;
@@ -233,6 +235,32 @@ static void test_own_lessons_are_whole(void)
 		g_assert_cmpuint(own->number, ==, i + 1);
 		g_assert_nonnull(own->exercise.test);
 		g_assert_cmpuint(own->exercise.solution->len, >, 0);
+	}
+}
+
+static void test_kernel_follows_series(void)
+{
+	static const struct {
+		const char *step, *chosen, *used;
+	} cases[] = {
+		{ .step = "--kernel lab", .used = "lab" },
+		{ .step = "--kernel lab", .chosen = "distro", .used = "lab" },
+		{ .step = "--kernel lab", .chosen = "distro:7.3", .used = "lab:7.3" },
+		{ .step = "--profile cfi", .chosen = "lab:latest", .used = "lab:latest" },
+		{ .step = "--kernel distro", .chosen = "lab:6.1", .used = "distro:6.1" },
+		{ .step = "--kernel lab:6.1", .chosen = "distro:7.3", .used = "lab:6.1" },
+		{ .step = "--kernel lab", .chosen = "/no/root:1", .used = "lab" },
+		{ .step = "--kernel lab", .chosen = "host", .used = "lab" },
+		{ .step = "", .chosen = "host", .used = "host" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		g_autofree char *line = g_strconcat("modlab shell ", cases[i].step, NULL);
+		struct host_command *command = host_command_parse(line, NULL);
+		const struct options options = { .kernel.spec = cases[i].chosen };
+
+		g_assert_cmpstr(player_kernel(command, &options).spec, ==, cases[i].used);
+		host_command_free(command);
 	}
 }
 
@@ -274,6 +302,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/lesson/as-editors-save-it", test_as_editors_save_it);
 	g_test_add_func("/lesson/jumbles", test_jumbles);
 	g_test_add_func("/lesson/own-lessons-are-whole", test_own_lessons_are_whole);
+	g_test_add_func("/lesson/kernel-follows-series", test_kernel_follows_series);
 	g_test_add_func("/lesson/finding", test_finding);
 	g_test_add_func("/lesson/start-overwrites-nothing", test_start_overwrites_nothing);
 	return g_test_run();

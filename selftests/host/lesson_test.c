@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The lessons, the tour and the exercises, on real kernels. */
-#include "scripts/lesson/lesson.h"
+/* The lessons and the tour, on real kernels. */
 #include "scripts/report/json.h"
 #include "selftests/host/lib/kbuild.h"
-
-/* Those graded by default: the first, and one of two modules. The others take -m slow. */
-static const char *const quick_exercises[] = { "two-forms", "exports", NULL };
 
 static void test_all_play(const void *kernel_spec)
 {
@@ -93,18 +89,6 @@ static void test_unbuilt_profile_is_skipped(void)
 			"skip  cfi: needs `modlab kernel build --kernel lab --profile cfi`");
 }
 
-static void test_exercise(const void *name)
-{
-	const struct process_result *result;
-
-	assert_status(MODLAB("lesson", name, "--start", scratch_path("skeleton")), STATUS_OK);
-	assert_status(MODLAB("lesson", name, "--solution", scratch_path("solution")), STATUS_OK);
-	assert_status(MODLAB("lesson", name, "--grade", scratch_path("skeleton")), STATUS_FAILED);
-	result = MODLAB("lesson", name, "--grade", scratch_path("solution"));
-	assert_status(result, STATUS_OK);
-	assert_contains(result->out->str, "0 with findings, 0 not exercised");
-}
-
 /* check would put this down to missing hardware, and the test would never run. */
 static void test_refusing_to_load_is_no_answer(void)
 {
@@ -143,10 +127,7 @@ static void test_installed_tree(void)
 
 int main(int argc, char **argv)
 {
-	g_autoptr(GPtrArray) lessons = lesson_collect((char *[]){ NULL }, NULL);
-
 	g_test_init(&argc, &argv, NULL);
-	g_assert_nonnull(lessons);
 	g_test_add_func("/course/tour", test_tour);
 	g_test_add_data_func("/course/all-play/distro", "distro", test_all_play);
 	g_test_add_func("/course/wrong-lines-fail", test_wrong_lines_fail);
@@ -156,15 +137,11 @@ int main(int argc, char **argv)
 	g_test_add_func("/course/refusing-to-load-is-no-answer",
 			test_refusing_to_load_is_no_answer);
 	if (g_test_slow()) {
+		g_test_add_data_func("/course/all-play/distro-latest", "distro:latest",
+				     test_all_play);
+		g_test_add_data_func("/course/all-play/lab-latest", "lab:latest", test_all_play);
 		g_test_add_data_func("/course/all-play/distro-6.1", "distro:6.1", test_all_play);
 		g_test_add_func("/course/installed-tree", test_installed_tree);
-	}
-	for (guint i = 0; i < lessons->len; i++) {
-		const struct lesson *own = lessons->pdata[i];
-		g_autofree char *path = g_strconcat("/course/exercise/", own->name, NULL);
-
-		if (g_test_slow() || g_strv_contains(quick_exercises, own->name))
-			g_test_add_data_func(path, own->name, test_exercise);
 	}
 	return g_test_run();
 }

@@ -38,6 +38,16 @@ static char *shorten_crash(const char *log)
 	return g_regex_replace_literal(detail, log, -1, 0, "", 0, NULL);
 }
 
+static void print_ending(FILE *stream, int ending)
+{
+	if (ending == ENDING_CRASH)
+		terminal_print(stream, STYLE_WARNING, MARGIN "[kernel crashes]\n");
+	else if (ending == ENDING_FAILURE)
+		terminal_print(stream, STYLE_WARNING, MARGIN "[fails]\n");
+	else if (ending)
+		terminal_print(stream, STYLE_WARNING, MARGIN "[exit %d]\n", ending);
+}
+
 void transcript_print_result(FILE *stream, const struct observation *seen)
 {
 	bool crashed = seen->ending == ENDING_CRASH;
@@ -45,8 +55,17 @@ void transcript_print_result(FILE *stream, const struct observation *seen)
 
 	print_lines(stream, MARGIN, seen->output);
 	print_lines(stream, MARGIN KERNEL_LOG_PREFIX, brief ?: seen->log);
-	if (crashed)
-		terminal_print(stream, STYLE_WARNING, MARGIN "[kernel crashes]\n");
-	else if (seen->ending)
-		terminal_print(stream, STYLE_WARNING, MARGIN "[exit %d]\n", seen->ending);
+	print_ending(stream, seen->ending);
+}
+
+void transcript_print_unplayed(FILE *stream, const struct lesson_step *step)
+{
+	const struct expectation *expected = &step->expected;
+
+	transcript_print_command(stream, step);
+	for (guint i = 0; i < expected->output->len; i++)
+		print_lines(stream, MARGIN, expected->output->pdata[i]);
+	for (guint i = 0; i < expected->log->len; i++)
+		print_lines(stream, MARGIN KERNEL_LOG_PREFIX, expected->log->pdata[i]);
+	print_ending(stream, expected->ending);
 }

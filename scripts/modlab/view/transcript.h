@@ -12,4 +12,7 @@ void transcript_print_command(FILE *stream, const struct lesson_step *step);
 /* In the notation of a lesson, so that an author can copy it into one. */
 void transcript_print_result(FILE *stream, const struct observation *seen);
 
+/* The command of a step that is not run, and what the lesson says that it does. */
+void transcript_print_unplayed(FILE *stream, const struct lesson_step *step);
+
 #endif

@@ -197,8 +197,12 @@ static void add_failure(struct checked *result, enum bug bug, const char *text)
 	g_autofree char *first_error = find_in_lines(text, ":\\d+: (?:fatal )?error: (.*)");
 	const char *rest = strchrnul(text, '\n');
 	const char *from_error = first_error ? strstr(text, first_error) : NULL;
+	g_autofree char *note = find_in_lines(text, "^note: (the sandbox .*)");
 	struct finding *finding;
 
+	/* It comes last, where long evidence would be cut off. */
+	if (note)
+		checked_note(result, note);
 	finding = checked_add(result, bug, "%.*s%s%s", (int)(rest - text), text,
 			      first_error ? " " : "", first_error ?: "");
 	while (from_error && from_error > text && from_error[-1] != '\n')
@@ -246,11 +250,10 @@ static void plan_checks(const struct batch *batch, const struct build_task *buil
 		g_array_append_val(tasks, task);
 	}
 	for (guint i = 0; submission && i < submission->modules->len; i++) {
-		const char *log = submission->build->log;
-
 		task.module = submission->modules->pdata[i];
 		task.result = checked_new(built->argument, task.module->name);
-		task.result->build_log = !i && log && *log ? g_strdup(log) : NULL;
+		task.result->build_log =
+			module_build_messages(submission->build, task.module->path);
 		g_array_append_val(tasks, task);
 	}
 }

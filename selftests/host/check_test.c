@@ -173,6 +173,23 @@ static void test_class(void)
 			"2 <b>/a.c:1");
 }
 
+static void test_warnings_stay_with_their_module(void)
+{
+	scratch_file("two/Kbuild", "obj-m := quiet.o noisy.o\n");
+	assert_status(shell_run("cp " FAULTY "init_fails.c two/quiet.c; cd two\n"
+				"sed '$a #warning unfinished' quiet.c >noisy.c"),
+		      0);
+	for (int round = 0; round < 2; round++) {
+		g_autoptr(json_t) modules = check("two", STATUS_FAILED);
+		json_t *module;
+		size_t i;
+
+		json_array_foreach(modules, i, module)
+			g_assert_cmpint(!!strstr(text_of(module, "build_log"), "unfinished"), ==,
+					g_str_equal(text_of(module, "name"), "noisy"));
+	}
+}
+
 static void test_formats(void)
 {
 	const struct process_result *result;
@@ -372,6 +389,7 @@ int main(int argc, char **argv)
 	g_test_add_data_func("/check/kernel-modules/one", "loop", test_no_false_alarm);
 	g_test_add_func("/check/source-line", test_source_line);
 	g_test_add_func("/check/class", test_class);
+	g_test_add_func("/check/own-warnings", test_warnings_stay_with_their_module);
 	g_test_add_func("/check/formats", test_formats);
 	g_test_add_func("/check/failing-each-step", test_failing_each_step);
 	g_test_add_func("/check/script-may-reload", test_script_may_reload);

@@ -6,8 +6,7 @@
 ifneq ($(filter %/Makefile.modpost,$(MAKEFILE_LIST)),)
 modlab-ours := $(MODLAB_WORK)/extra.symvers
 modlab-named := $(filter-out $(modlab-ours),$(abspath $(KBUILD_EXTRA_SYMBOLS)))
-modlab-copies := $(MODLAB_WORK)/% $(realpath $(MODLAB_WORK))/%
-modlab-usable := $(wildcard $(filter $(modlab-copies),$(modlab-named)))
+modlab-usable := $(wildcard $(filter $(MODLAB_WORK)/%,$(modlab-named)))
 $(foreach list,$(filter-out $(modlab-usable),$(modlab-named)),$(info modlab: symbol list $(list)))
 override KBUILD_EXTRA_SYMBOLS := $(modlab-usable) $(modlab-ours)
 endif

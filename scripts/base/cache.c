@@ -182,8 +182,11 @@ static bool write_manifest(const char *dir, GError **error)
  */
 static bool was_touched(const struct stat *file, const struct stat *manifest)
 {
-	return S_ISREG(file->st_mode) && manifest->st_ctime - manifest->st_mtime <= 1 &&
-	       file->st_ctime > manifest->st_ctime;
+	if (!S_ISREG(file->st_mode) || manifest->st_ctime - manifest->st_mtime > 1)
+		return false;
+	if (file->st_ctime != manifest->st_ctime)
+		return file->st_ctime > manifest->st_ctime;
+	return file->st_ctim.tv_nsec > manifest->st_ctim.tv_nsec;
 }
 
 /* The name of the first file in @dir that is not as the manifest has it; NULL if all are. */

@@ -83,7 +83,7 @@ static char *compiler_flags(const struct job *job)
 }
 
 /* Of two values for one variable, the later one counts. The scripts in modules/tools read MODLAB_*. */
-static void add_environment(const struct job *job, struct args *argv)
+static void add_environment(const struct job *job, struct args *env)
 {
 	const struct module_make *make = job->make;
 	g_auto(GStrv) all = job->whole_environment ? module_env_all(make->kernel) : NULL;
@@ -91,35 +91,42 @@ static void add_environment(const struct job *job, struct args *argv)
 	g_autofree char *cflags = compiler_flags(job);
 	g_autofree char *flags = make_flags(make);
 
-	args_add(argv, "env", "-i", "LC_ALL=C", flags);
-	args_add_printf(argv, "HOME=%s", job->work);
-	args_add_all(argv, ARGV_OF(all) ?: make->variables);
-	args_add_printf(argv, "PATH=%s/bin:%s", tools, g_getenv("PATH") ?: "/usr/bin:/bin");
-	args_add_printf(argv, "PWD=%s", job->dir);
-	args_add_printf(argv, "KCFLAGS=%s %s", cflags, users_variable(make, "KCFLAGS"));
-	args_add_printf(argv, EXTRA_SYMBOLS "=%s %s/extra.symvers",
+	args_add(env, "LC_ALL=C", flags);
+	args_add_printf(env, "HOME=%s", job->work);
+	args_add_all(env, ARGV_OF(all) ?: make->variables);
+	args_add_printf(env, "PATH=%s/bin:%s", tools, g_getenv("PATH") ?: "/usr/bin:/bin");
+	args_add_printf(env, "PWD=%s", job->dir);
+	args_add_printf(env, "KCFLAGS=%s %s", cflags, users_variable(make, "KCFLAGS"));
+	args_add_printf(env, EXTRA_SYMBOLS "=%s %s/extra.symvers",
 			users_variable(make, EXTRA_SYMBOLS), job->work);
-	args_add_printf(argv, "MODLAB_CFLAGS=%s", cflags);
-	args_add_printf(argv, "MODLAB_COPY=%s", job->dir);
-	args_add_printf(argv, "MODLAB_JOBS=%u", make->options.jobs ?: g_get_num_processors());
-	args_add_printf(argv, "MODLAB_KERNEL_DIR=%s", make->kernel->build_dir);
-	args_add_printf(argv, "MODLAB_MACHINE=%s", make->kernel->arch->uname);
-	args_add_printf(argv, "MODLAB_RELEASE=%s", make->kernel->release);
-	args_add_printf(argv, "MODLAB_SOURCE=%s", make->source->dir);
-	args_add_printf(argv, "MODLAB_TOOLS=%s", tools);
-	args_add_printf(argv, "MODLAB_WORK=%s", job->work);
+	args_add_printf(env, "MODLAB_CFLAGS=%s", cflags);
+	args_add_printf(env, "MODLAB_COPY=%s", job->dir);
+	args_add_printf(env, "MODLAB_JOBS=%u", make->options.jobs ?: g_get_num_processors());
+	args_add_printf(env, "MODLAB_KERNEL_DIR=%s", make->kernel->build_dir);
+	args_add_printf(env, "MODLAB_MACHINE=%s", make->kernel->arch->uname);
+	args_add_printf(env, "MODLAB_RELEASE=%s", make->kernel->release);
+	args_add_printf(env, "MODLAB_SOURCE=%s", make->source->dir);
+	args_add_printf(env, "MODLAB_TOOLS=%s", tools);
+	args_add_printf(env, "MODLAB_WORK=%s", job->work);
 }
 
+/* env(1) looks for @command on the new PATH. */
 static bool run(const struct job *job, const char *const *command, struct process_result *result,
 		GError **error)
 {
 	const struct module_make *make = job->make;
-	struct process process = { .cwd = job->dir, .env = ARGV("LC_ALL=C"), .merge_stderr = true };
+	struct process process = { .cwd = job->dir, .merge_stderr = true };
+	g_auto(GStrv) inherited = g_listenv();
+	g_auto(args) changes = {};
 	g_auto(args) argv = {};
 
-	add_environment(job, &argv);
+	args_add(&argv, "env");
+	args_add_all(&changes, ARGV_OF(inherited));
+	/* A sandbox clears the environment. It gets no secret, which a command line would show. */
+	add_environment(job, make->options.sandbox ? &argv : &changes);
 	args_add_all(&argv, command);
 	process.argv = argv.words;
+	process.env = changes.words;
 	if (!make->options.sandbox)
 		return process_run(&process, result, error);
 	process.timeout_s = BASE_SECONDS + SECONDS_PER_FILE * make->source->c_files;

@@ -10,6 +10,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "scripts/base/fs.h"
@@ -236,6 +237,7 @@ static struct cache_entry *make_result(struct module_make *make, const char *set
 	struct cache_entry *result = NULL;
 	struct job job = { .make = make };
 	g_autofree char *name = NULL;
+	g_autofree char *real_work = NULL;
 	struct cache_entry *work;
 
 	key_add(key, "%d %s %d %s", WORKSPACE_VERSION, kernel_headers_id(make->kernel),
@@ -244,7 +246,9 @@ static struct cache_entry *make_result(struct module_make *make, const char *set
 	work = cache_workspace(WORK_KIND, name, error);
 	if (!work)
 		return NULL;
-	job.work = work->path;
+	/* make and Kbuild resolve links, and their paths must be recognised as the copy's. */
+	real_work = realpath(work->path, NULL);
+	job.work = real_work ?: work->path;
 	if (set)
 		progress_note("building the %s modules for %s", set, make->kernel->release);
 	if (build(&job, error))

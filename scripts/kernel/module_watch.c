@@ -2,6 +2,7 @@
 /* A record is a digest on its first line, and then one path on each line. */
 #include "scripts/kernel/module_watch.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -37,6 +38,7 @@ static void add_path(GHashTable *paths, const char *path, unsigned int depth)
 
 static void add_used_paths(GHashTable *paths, const GRegex *used, const char *command_file)
 {
+	g_autofree char *real_cache = realpath(cache_root(), NULL);
 	g_autoptr(GMatchInfo) match = NULL;
 	g_autofree char *text = NULL;
 
@@ -46,7 +48,8 @@ static void add_used_paths(GHashTable *paths, const GRegex *used, const char *co
 	     g_match_info_next(match, NULL)) {
 		g_autofree char *path = g_match_info_fetch(match, 1);
 
-		if (!module_path_is_within(path, cache_root()))
+		if (!module_path_is_within(path, cache_root()) &&
+		    !module_path_is_within(path, real_cache ?: cache_root()))
 			add_path(paths, path, FOLDER_DEPTH);
 	}
 }

@@ -177,6 +177,48 @@ static void test_broken_compiler(const void *options)
 	assert_contains(error->message, "cannot execute cc1");
 }
 
+/* A compiler that needs a file far below those that are checked at every use. */
+static bool fill_toolchain(const char *dir, void *unused, GError **error)
+{
+	static const char script[] =
+		"mkdir -p z/z; touch {1..200}; echo 'echo sound' >z/z/part\n"
+		"printf '#!/bin/sh\\n. %s/z/z/part' \"$PWD\" >gcc; chmod +x gcc";
+
+	return process_check(&(struct process){ .argv = ARGV("bash", "-c", script), .cwd = dir },
+			     NULL, error);
+}
+
+static void test_damaged_toolchain(const void *damage)
+{
+	g_autofree char *name = g_uuid_string_random();
+	g_autoptr(cache_entry) entry = cache_get("toolchain", name, fill_toolchain, NULL, NULL);
+	g_autofree char *compiler = g_build_filename(entry->path, "gcc", NULL);
+	g_autofree char *script =
+		g_strdup_printf("sleep 0.05; cd '%s/z/z'; %s", entry->path, (const char *)damage);
+	g_autoptr(GError) error = NULL;
+
+	scratch_file("lab/Makefile", "all:\n\t$(CC); false\n");
+	g_assert_null(build_with(compiler, "lab", NULL, &error));
+	g_assert_error(error, MODLAB_ERROR, STATUS_FAILED);
+	g_clear_error(&error);
+
+	assert_status(shell_run(script), 0);
+	g_assert_null(build_with(compiler, "lab", NULL, &error));
+	g_assert_error(error, MODLAB_ERROR, STATUS_UNTESTABLE);
+	assert_contains(error->message, "z/z/part has changed or gone");
+	g_assert_null(cache_get("toolchain", name, NULL, NULL, NULL));
+	g_clear_pointer(&entry, cache_release);
+	g_assert_true(cache_evict("toolchain", name, NULL));
+}
+
+/* What the first build leaves in its workspace would stop every later one. */
+static void test_leftover_in_the_workspace(void)
+{
+	scratch_file("lab/Makefile", "all:\n\tmkdir made\n\ttouch one.ko\n");
+	module_build_free(build("lab", NULL));
+	module_build_free(build("lab", NULL));
+}
+
 /* The wrapper and the real compiler lie in a home folder, of which the rest must stay hidden. */
 static void test_sandbox_shows_compiler(void)
 {
@@ -263,6 +305,8 @@ static void test_module_taken_off_the_list(void)
 {
 	g_autoptr(built_modules) both = NULL;
 
+	if (skip_slow())
+		return;
 	make_unique("lab");
 	scratch_file("lab/one.c", PLAIN);
 	scratch_file("lab/two.c", PLAIN);
@@ -450,6 +494,11 @@ int main(int argc, char **argv)
 	g_test_add_data_func("/module/broken-compiler", NULL, test_broken_compiler);
 	g_test_add_data_func("/sandbox/broken-compiler", &confined, test_broken_compiler);
 	g_test_add_func("/sandbox/shows-compiler", test_sandbox_shows_compiler);
+	g_test_add_data_func("/module/damage/gone", "rm part", test_damaged_toolchain);
+	g_test_add_data_func("/module/damage/same-size-and-date",
+			     "touch -r part date; echo 'echo wrong' >part; touch -r date part",
+			     test_damaged_toolchain);
+	g_test_add_func("/module/damage/workspace", test_leftover_in_the_workspace);
 	g_test_add_func("/module/full-disk", test_full_disk);
 	g_test_add_func("/module/toolchain-is-in-the-key", test_toolchain_is_in_the_key);
 	g_test_add_func("/module/dkms", test_dkms);
@@ -465,7 +514,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/sandbox/hard-links", test_sandbox_hard_links);
 	g_test_add_func("/sandbox/foreign-name", test_sandbox_foreign_name);
 	g_test_add_func("/sandbox/archive-cut-short", test_sandbox_archive_cut_short);
-	if (g_test_slow())
-		g_test_add_func("/module/taken-off-the-list", test_module_taken_off_the_list);
+	g_test_add_func("/module/taken-off-the-list", test_module_taken_off_the_list);
 	return run_building_tests();
 }

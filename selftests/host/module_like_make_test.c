@@ -86,6 +86,8 @@ static void test_header_appears(void)
 
 static void test_header_appears_beside(void)
 {
+	if (skip_slow())
+		return;
 	scratch_file("one.c", "#if __has_include(\"local.inc\")\n#include \"local.inc\"\n#else\n"
 			      "#define WORDS \"without\"\n#endif\n" TAGGED("WORDS"));
 	make_unique(".");
@@ -153,7 +155,7 @@ static void test_variable_in_a_sub_make(void)
 	scratch_file("lab/Makefile", "all:\n\t$(MAKE) -C driver\n");
 	scratch_file("lab/driver/one.c", TAGGED("WORDS"));
 	scratch_file("lab/driver/Kbuild", WORDS_FLAG("$(WORD)"));
-	scratch_file("lab/driver/Makefile", "all:\n\t$(MAKE) -C /no/such/linux M=$(CURDIR) "
+	scratch_file("lab/driver/Makefile", "all:\n\t$(MAKE) -C ../../linux M=$(CURDIR) "
 					    "CROSS_COMPILE=mips- WORD=given modules\n");
 	assert_builds("lab", NULL, "given");
 }
@@ -443,7 +445,6 @@ int main(int argc, char **argv)
 	}
 	g_test_add_func("/plan/looks-outside", test_looks_outside);
 	g_test_add_func("/plan/recipes", test_recipes_property);
-	if (g_test_slow())
-		g_test_add_func("/stale/header-appears-beside", test_header_appears_beside);
+	g_test_add_func("/stale/header-appears-beside", test_header_appears_beside);
 	return run_building_tests();
 }

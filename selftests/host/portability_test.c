@@ -75,7 +75,7 @@ static void test_no_version_tests(void)
 		      1);
 }
 
-/* No packaged kernel has the macros that take a string, so they are put in place of 6.12's. */
+/* A distribution may backport the macros that take a string, so they are put in place of its own. */
 static void test_namespace_strings(const struct kernel *kernel, const void *unused)
 {
 	g_autoptr(ko_file) provider = NULL;
@@ -113,7 +113,7 @@ static void test_namespace_words(const struct kernel *kernel, const void *unused
 	g_assert_cmpstr(ko_modinfo(ko, "import_ns"), ==, "MODLAB_DEMO");
 }
 
-/* GCC 15 defaults to C23, where bool is a keyword. Clang 19 can be told to. */
+/* GCC 15 defaults to C23, where bool is a keyword. Clang can be told to. */
 static void test_c23_by_default(const struct kernel *kernel, const void *unused)
 {
 	copy_modules();
@@ -140,6 +140,7 @@ static void test_moved_headers(const struct kernel *kernel, const void *unused)
 }
 
 static const struct test_kernel packaged[] = {
+	{ .label = "distro-latest", .spec = "distro:latest", .slow = true },
 	{ .label = "distro", .spec = "distro" },
 	{ .label = "distro-6.1", .spec = "distro:6.1" },
 	{},
@@ -151,6 +152,7 @@ static const struct test_kernel newest[] = {
 };
 
 static const struct test_kernel all[] = {
+	{ .label = "distro-latest", .spec = "distro:latest", .slow = true },
 	{ .label = "distro", .spec = "distro", .slow = true },
 	{ .label = "distro-6.1", .spec = "distro:6.1" },
 	{ .label = "arm64", .spec = "distro", .arch = "arm64", .slow = true },

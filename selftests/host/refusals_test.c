@@ -19,6 +19,11 @@ static const char provider_symvers[] =
 	"0x00000004\t" NAME_OF_56 "\tprovider\tEXPORT_SYMBOL\t\n";
 #define WITH_PROVIDER "KBUILD_EXTRA_SYMBOLS=$(M)/provider.symvers"
 
+/* Newer kernels put the module's name first in modpost's messages, and quote a symbol's name. */
+#define MODPOST "modpost: (m.ko: )?"
+#define UNDEFINED MODPOST "(\"provided\" \\[.*m.ko\\]|symbol 'provided') undefined!"
+#define NOT_IMPORTED ".*provided_ns'? from namespace '?PRIVATE'?, but does not import it"
+
 struct refusal {
 	const char *name;
 	const char *source; /* follows #include <linux/module.h> */
@@ -35,18 +40,18 @@ static const struct refusal refusals[] = {
 	{
 		.name = "no-licence",
 		.source = "",
-		.message = "ERROR: modpost: missing MODULE_LICENSE\\(\\)",
+		.message = "ERROR: " MODPOST "missing MODULE_LICENSE\\(\\)",
 	},
 	{
 		.name = "undefined-import",
 		.source = GPL CALLS("provided"),
-		.message = "ERROR: modpost: \"provided\" \\[.*m.ko\\] undefined!",
+		.message = "ERROR: " UNDEFINED,
 	},
 	{
 		.name = "undefined-import-tolerated",
 		.source = GPL CALLS("provided"),
 		.make_args = { "KBUILD_MODPOST_WARN=1" },
-		.message = "WARNING: modpost: \"provided\" \\[.*m.ko\\] undefined!",
+		.message = "WARNING: " UNDEFINED,
 		.builds = true,
 		.slow = true,
 	},
@@ -68,19 +73,19 @@ static const struct refusal refusals[] = {
 		.source = "MODULE_LICENSE(\"Proprietary\");\n" CALLS("provided_gpl"),
 		.make_args = { WITH_PROVIDER, "KBUILD_MODPOST_WARN=1" },
 		.message =
-			"ERROR: .*GPL-incompatible module m.ko uses GPL-only symbol 'provided_gpl'",
+			"ERROR: .*GPL-incompatible module (m.ko )?uses GPL-only symbol 'provided_gpl'",
 	},
 	{
 		.name = "namespace-not-imported",
 		.source = GPL CALLS("provided_ns"),
 		.make_args = { WITH_PROVIDER },
-		.message = "ERROR: .*provided_ns from namespace PRIVATE, but does not import it",
+		.message = "ERROR: " NOT_IMPORTED,
 	},
 	{
 		.name = "namespace-tolerated-for-nsdeps",
 		.source = GPL CALLS("provided_ns"),
 		.make_args = { WITH_PROVIDER, "KBUILD_NSDEPS=1" },
-		.message = "WARNING: .*provided_ns from namespace PRIVATE, but does not import it",
+		.message = "WARNING: " NOT_IMPORTED,
 		.builds = true,
 		.slow = true,
 	},
@@ -128,21 +133,22 @@ static const struct refusal refusals[] = {
 		.source = GPL CALLS(NAME_OF_56),
 		.make_args = { WITH_PROVIDER },
 		.config = "MODVERSIONS",
-		.message = "ERROR: .*too long symbol \"" NAME_OF_56 "\"",
+		.message = "ERROR: .*too long symbol [\"']" NAME_OF_56,
 	},
 	{
 		.name = "unterminated-device-table",
 		.source = GPL "#include <linux/mod_devicetable.h>\n"
 			      "static const struct pci_device_id ids[] = { { .vendor = 1 } };\n"
 			      "MODULE_DEVICE_TABLE(pci, ids);\n",
-		.message = "struct pci_device_id is not terminated with a NULL entry",
+		.message = "(struct pci_device_id|ids\\[\\]) is not terminated with a NULL entry",
 	},
 	{
 		.name = "device-table-of-another-bus",
 		.source = GPL "#include <linux/mod_devicetable.h>\n"
 			      "static const struct virtio_device_id ids[] = { { 1, 1 }, {} };\n"
 			      "MODULE_DEVICE_TABLE(pci, ids);\n",
-		.message = "sizeof\\(struct pci_device_id\\)=\\d+ is not a modulo of the size",
+		.message = "sizeof\\(struct pci_device_id\\)=\\d+ is not a modulo of the size|"
+			   "type mismatch between ids\\[\\] and MODULE_DEVICE_TABLE\\(pci",
 	},
 	{
 		.name = "parameter-of-another-type",
@@ -152,7 +158,8 @@ static const struct refusal refusals[] = {
 	{
 		.name = "world-writable-parameter",
 		.source = GPL "static int value;\nmodule_param(value, int, 0666);\n",
-		.message = "error: .*negative(?s:.*)VERIFY_OCTAL_PERMISSIONS",
+		.message =
+			"error: .*(negative|static assertion failed)(?s:.*)VERIFY_OCTAL_PERMISSIONS",
 	},
 	{
 		/* __inittest() exists only to return the function as an initcall_t. */
@@ -252,11 +259,12 @@ static void test_builtin_only_fixture(const struct kernel *kernel, const void *u
 	make = plain_make(kernel, scratch_dir(), ARGV("modules"));
 	assert_status(make, 2);
 	assert_contains(make->out->str, "uses GPL-only symbol 'modlab_demo_multiply'");
-	assert_contains(make->out->str, "from namespace MODLAB_DEMO, but does not import it");
+	assert_matches(make->out->str, "from namespace '?MODLAB_DEMO'?, but does not import it");
 }
 
 static const struct test_kernel kernels[] = {
 	{ .label = "distro", .spec = "distro" },
+	{ .label = "distro-latest", .spec = "distro:latest", .slow = true },
 	{ .label = "distro-6.1", .spec = "distro:6.1", .slow = true },
 	{},
 };

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "qemu/host/crash.h"
 #include "scripts/base/process.h"
 #include "scripts/base/text.h"
 #include "scripts/lab/plug.h"
@@ -106,29 +105,22 @@ static unsigned int find_culprit(const struct batch *batch, unsigned int answere
 /* "the kernel oopsed: BUG: kernel NULL pointer dereference, address: 0000000000000000" */
 static char *describe_loss(enum vm_end end, const char *console)
 {
-	g_autofree char *excerpt = crash_excerpt(console);
-	const char *line = excerpt + strspn(excerpt, " ");
+	struct splat splat;
 
-	if (end != VM_OOPS && end != VM_PANIC)
+	if ((end != VM_OOPS && end != VM_PANIC) || !splat_find(console, SPLAT_CRASH, &splat))
 		return g_strdup(vm_end_text(end));
-
-	/* Past the time stamp, which would differ from run to run. */
-	if (*line == '[' && strstr(line, "] "))
-		line = strstr(line, "] ") + 2;
-	return g_strdup_printf("%s: %s", vm_end_text(end), line);
+	return g_strdup_printf("%s: %.*s", vm_end_text(end), splat.title_length, splat.title);
 }
 
-/* Whether the kernel died as the case declares, with no other warning on the way. */
-static bool crash_was_foreseen(const struct needs *needs, const char *console)
+/* Returns the title of the first warning that the case has not declared, or NULL. */
+static char *undeclared_warning(const struct needs *needs, const char *console)
 {
-	if (!needs->crashes || !strstr(console, needs->crashes))
-		return false;
 	splat_for_each(splat, console, SPLAT_COMPLAINT) {
 		if (!needs_piece_in(needs->crashes, splat.start, splat.end) &&
 		    !needs_piece_in(needs->warns, splat.start, splat.end))
-			return false;
+			return g_strndup(splat.title, splat.title_length);
 	}
-	return true;
+	return NULL;
 }
 
 static void judge_lost_guest(const struct batch *batch, unsigned int answered,
@@ -139,9 +131,11 @@ static void judge_lost_guest(const struct batch *batch, unsigned int answered,
 	const struct needs *needs = &batch->cases[index]->needs;
 	const char *bug = needs_known_bug(needs, batch->kernel);
 	bool stuck = run->end == VM_TIMEOUT || run->end == VM_HANG;
-	bool foreseen = crash_was_foreseen(needs, console);
+	bool foreseen = needs->crashes && strstr(console, needs->crashes);
+	g_autofree char *warning = foreseen ? undeclared_warning(needs, console) : NULL;
 	enum case_status status = stuck ? CASE_TIMEOUT : CASE_CRASH;
-	g_autofree char *loss = describe_loss(run->end, console);
+	g_autofree char *loss = warning ? g_strconcat("the kernel complained: ", warning, NULL) :
+					  describe_loss(run->end, console);
 	const char *reason = loss;
 	struct case_result *result;
 
@@ -149,7 +143,9 @@ static void judge_lost_guest(const struct batch *batch, unsigned int answered,
 	if (run->end == VM_TIMEOUT && answered && silent_s < case_limit(batch, index))
 		return;
 
-	if (foreseen && bug) {
+	if (warning) {
+		status = CASE_FAIL;
+	} else if (foreseen && bug) {
 		status = CASE_XFAIL;
 		reason = bug;
 	} else if (foreseen && !needs->known_bug) {
@@ -265,7 +261,7 @@ static char **batch_argv(const struct batch *batch)
 	return g_strv_builder_end(argv);
 }
 
-bool batch_run(struct vm *vm, const struct batch *batch)
+bool batch_run(struct vm *vm, const struct batch *batch, GError **error)
 {
 	const struct test_case *first = batch->cases[0];
 	g_autofree char *cwd = g_build_filename(GUEST_SUITE_DIR, first->program->collection, NULL);
@@ -291,7 +287,8 @@ bool batch_run(struct vm *vm, const struct batch *batch)
 	};
 	g_auto(vm_result) run = {};
 
-	vm_exec(vm, &command, &run);
+	if (!vm_exec(vm, &command, &run) && run.end == VM_KILLED)
+		return vm_fail(vm, &run, error);
 	g_string_append_len(run.out, out->str, (gssize)out->len);
 	g_string_append_len(run.err, err->str, (gssize)err->len);
 	return batch_judge(batch, &run,

@@ -20,8 +20,11 @@ struct batch {
 	struct case_result **results;
 };
 
-/* The program must be in the guest. Returns whether that is fit for more cases. */
-bool batch_run(struct vm *vm, const struct batch *batch);
+/*
+ * The program must be in the guest. Returns whether that is fit for more cases. If the host has
+ * killed the guest, that says nothing of any case: then @error is set, and no result.
+ */
+[[nodiscard]] bool batch_run(struct vm *vm, const struct batch *batch, GError **error);
 
 /* The second half of that. @silent_s is for how long the program had said nothing at its end. */
 bool batch_judge(const struct batch *batch, const struct vm_result *run, double silent_s);

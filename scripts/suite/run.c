@@ -69,6 +69,14 @@ static void note_boot_failure(struct run *run, struct setup *setup, const GError
 		run->fatal = g_error_copy(error);
 }
 
+static void abandon_run(struct run *run, const GError *error)
+{
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&run->lock);
+
+	if (!run->fatal)
+		run->fatal = g_error_copy(error);
+}
+
 /* On failure, the setup's boot_failure says why. */
 static struct vm *start_guest(struct run *run, struct setup *setup, const GPtrArray *cases)
 {
@@ -124,11 +132,17 @@ static bool run_next_program(struct run *run, struct vm *vm, GPtrArray *pending)
 		.timeout_s = run->request->options->timeout_s,
 		.results = verdicts,
 	};
+	g_autoptr(GError) error = NULL;
 	bool fit;
 
 	while (batch.count < pending->len && cases[batch.count]->program == cases[0]->program)
 		batch.count++;
-	fit = batch_run(vm, &batch);
+	fit = batch_run(vm, &batch, &error);
+	if (error) {
+		abandon_run(run, error);
+		g_ptr_array_set_size(pending, 0);
+		return false;
+	}
 	for (guint i = batch.count; i--;) {
 		if (!verdicts[i])
 			continue;

@@ -106,7 +106,7 @@ static void test_crashes(void)
 		{ "trial/crash.warns_beyond_what_it_declares", CASE_FAIL, "another matter" },
 		{ "trial/crash.declares_what_is_only_said", CASE_FAIL, "another matter" },
 		{ "trial/crash.warns_beside_a_known_bug", CASE_FAIL, "another matter" },
-		{ "trial/crash.warns_before_its_crash", CASE_CRASH, NULL },
+		{ "trial/crash.warns_before_its_crash", CASE_FAIL, "another matter" },
 		{ "trial/crash.comes_after", CASE_PASS, NULL },
 		{ "trial/crash.warns_as_declared", CASE_PASS, NULL },
 		{ "trial/crash.crashes_as_declared", CASE_PASS, NULL },
@@ -131,6 +131,19 @@ static void test_busy_host(void)
 	g_autoptr(results) saved = saved_run(shell_run(TRIAL "--format json trial/busy"), 0);
 
 	check_cases(saved, expected, G_N_ELEMENTS(expected));
+}
+
+/* This is what a host that is out of memory does to QEMU. */
+static void test_guest_killed_by_the_host(void)
+{
+	const struct process_result *run =
+		shell_run(TRIAL "'*.loads_and_unloads' >/dev/null || exit\n" TRIAL
+				"--timeout 0 trial/bad.hangs & modlab=$!\n"
+				"until qemu=$(pgrep -P $modlab qemu-system); do sleep 0.1; done\n"
+				"sleep 2; kill -KILL $qemu; wait $modlab");
+
+	assert_status(run, 125);
+	assert_lacks(run->out->str, "CRASH");
 }
 
 static void test_failure_tells_all(void)
@@ -387,10 +400,11 @@ static char *run_in_installed_tree(const char *script)
 	g_autoptr(fileset) files = fileset_new();
 	char *out = NULL;
 
-	if (vm && fileset_add_tree(files, "/opt/kselftest", scratch_path("tree"), &error) &&
-	    vm_send(vm, files, &error))
-		vm_shell(vm, script, &out, &error);
 	g_assert_no_error(error);
+	g_assert_true(fileset_add_tree(files, "/opt/kselftest", scratch_path("tree"), NULL));
+	g_assert_true(vm_send(vm, files, NULL));
+	if (!vm_shell(vm, script, &out, &error))
+		g_assert_no_error(error);
 	return out;
 }
 
@@ -488,6 +502,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/runner/stock-runner-on-another-kernel",
 			test_stock_runner_on_another_kernel);
 	if (g_test_slow()) {
+		g_test_add_func("/runner/guest-killed-by-the-host", test_guest_killed_by_the_host);
 		g_test_add_func("/runner/cold-agrees", test_cold_agrees);
 		g_test_add_func("/runner/debug-kernel-races", test_debug_kernel_races);
 		g_test_add_data_func("/runner/older-framework", "lab:6.1", test_other_framework);

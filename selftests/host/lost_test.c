@@ -94,9 +94,9 @@ static void test_timeout(void)
 static void test_no_timeout_while_stopped(void)
 {
 	const struct process_result *result = shell_run(
-		"mkfifo up go; set -m\n"
-		"\"$MODLAB\" run --timeout 3 -- sh -c 'echo up; read x' >up 0<>go &\n"
-		"read -r <up; kill -STOP -$!; sleep 3.5; kill -CONT -$!; sleep 0.3; echo >go\n"
+		"mkfifo up go; exec 3<>go; set -m\n"
+		"\"$MODLAB\" run --timeout 3 -- sh -c 'echo up; read x' >up <&3 &\n"
+		"read -r <up; kill -STOP -$!; sleep 3.5; kill -CONT -$!; sleep 0.3; echo >&3\n"
 		"set +m; wait -f $!");
 
 	assert_status(result, 0);

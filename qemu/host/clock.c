@@ -12,21 +12,21 @@
 
 #define RATE_FILE "tsc_khz"
 
-constexpr double NS_PER_MS = 1e6;
-constexpr double NS_PER_S = 1e9;
+static constexpr double NS_PER_MS = 1e6;
+static constexpr double NS_PER_S = 1e9;
 
 /* The relative error of the host's own measurement. Reaching it takes about a millisecond. */
-constexpr double TSC_PRECISION = 0.0001;
+static constexpr double TSC_PRECISION = 0.0001;
 
 /* Two hosts whose TSC rates are this close can share a snapshot. */
-constexpr double SAME_HOST_TOLERANCE = 0.002;
+static constexpr double SAME_HOST_TOLERANCE = 0.002;
 
 /* How precisely a guest's clock is measured, and how far it may then be from the truth. */
-constexpr double GUEST_TOLERANCE = 0.02;
-constexpr int GUEST_READING_GAP_MS = 10;
+static constexpr double GUEST_TOLERANCE = 0.02;
+static constexpr int GUEST_READING_GAP_MS = 10;
 
 /* QEMU and KVM both give the APIC a bus of 1 GHz, which the kernel divides by 16. */
-constexpr double APIC_TIMER_HZ = 1e9 / 16;
+static constexpr double APIC_TIMER_HZ = 1e9 / 16;
 
 /* What some clock showed, at a moment between two times on the host's. */
 struct reading {

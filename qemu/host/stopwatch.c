@@ -33,8 +33,10 @@ static struct usage read_usage(GPid pid)
 
 		usage.ran_us += g_ascii_strtoll(times_ns, &next, 10) / 1000;
 		usage.waited_us += g_ascii_strtoll(next, NULL, 10) / 1000;
-		usage.is_runnable |= strstr(status, ") R ") != NULL;
-		usage.waits_for_disk |= strstr(status, ") D ") != NULL;
+		if (strstr(status, ") R "))
+			usage.is_runnable = true;
+		if (strstr(status, ") D "))
+			usage.waits_for_disk = true;
 	}
 	return usage;
 }

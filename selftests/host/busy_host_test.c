@@ -14,14 +14,14 @@
 #include "qemu/host/machine.h"
 #include "scripts/lab/lab.h"
 
-constexpr int USUAL_SNAPSHOTS = 200;
-constexpr int LEAST_LOAD = 12;
+static constexpr int USUAL_SNAPSHOTS = 200;
+static constexpr int LEAST_LOAD = 12;
 
 /* The load comes from these: each boots guests while there are any to boot, and then spins. */
-constexpr int WORKERS = 16;
+static constexpr int WORKERS = 16;
 
-constexpr int NAP_S = 10;
-constexpr double TOLERANCE = 0.05;
+static constexpr int NAP_S = 10;
+static constexpr double TOLERANCE = 0.05;
 
 /* The child uses all the processor time that it can get, or none. */
 static GPid start_child(bool spins)

@@ -43,9 +43,6 @@ void check_firmware(const struct subject *subject);
 /* The end of a message about damage that the loader takes on trust. */
 #define MAY_CRASH "; the kernel does not check that, and may crash"
 
-/* Whether the loader follows the pointers in the section @name. */
-bool check_is_trusted_table(const char *name);
-
 /* Which of a module's tables of CRCs the loader goes by. */
 enum crc_table {
 	CRC_TABLE_NONE,

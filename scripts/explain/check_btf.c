@@ -61,7 +61,8 @@ static enum fit judge_type(const struct ko_btf *btf, const struct strings *strin
 		bool is_field = type->kind == BTF_KIND_STRUCT || type->kind == BTF_KIND_UNION;
 		enum fit fit = name || is_field ? judge_name(strings, name, true) : FIT_INVALID;
 
-		worst = MAX(worst, fit);
+		if (fit > worst)
+			worst = fit;
 	}
 	return worst;
 }

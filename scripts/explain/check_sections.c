@@ -322,7 +322,7 @@ static void check_relocations(const struct subject *subject, const struct ko_sec
 	g_free(patching.written);
 }
 
-/* Code and the kernel's tables need their relocations, which a damaged header can cut off. */
+/* Code needs its relocations, which a damaged header can cut off. */
 static void check_relocations_apply(const struct subject *subject, const struct ko_section *table)
 {
 	const struct ko_section *patched = ko_section_at(subject->ko, table->header.sh_info);
@@ -334,7 +334,7 @@ static void check_relocations_apply(const struct subject *subject, const struct 
 	if (applied && patched && g_str_equal(patched->name, name))
 		return;
 	owner = subject_section(subject, name);
-	if (owner && (owner->header.sh_flags & SHF_EXECINSTR || check_is_trusted_table(name)))
+	if (owner && owner->header.sh_flags & SHF_EXECINSTR)
 		verdict_doubt(subject->verdict, CAUSE_UNCHECKED_LATE,
 			      "%s will not be applied to %s" MAY_CRASH, table->name, name);
 }

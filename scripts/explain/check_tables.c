@@ -70,18 +70,21 @@ static const struct table {
 	size_t entry_size; /* 0 if it differs between kernels */
 	struct pointer pointers[3];
 	bool (*entry_is_sound)(const struct walk *walk, size_t offset, size_t size);
+	bool counted; /* the kernel divides by the size of an entry, and so ignores a partial one */
 	bool written; /* the kernel writes to it once its permissions are set */
 	unsigned int alignment; /* the kernel keeps flags in the low bits of a pointer to it */
 } tables[] = {
 	{
 		.name = "__param",
 		.entry_size = 40,
+		.counted = true,
 		.pointers = { ADDRESS(0, AIM_STRING), ADDRESS(8, AIM_THIS_MODULE),
 			      ADDRESS(16, AIM_MEMORY) },
 	},
 	{
 		.name = "__jump_table",
 		.entry_size = 16,
+		.counted = true,
 		.pointers = { DISTANCE(0, AIM_JUMP),
 			      DISTANCE(4, AIM_CODE),
 			      { .aim = AIM_VARIABLE, .offset = 8, .width = 8, .relative = true } },
@@ -91,6 +94,7 @@ static const struct table {
 	{
 		.name = ".static_call_sites",
 		.entry_size = 8,
+		.counted = true,
 		.pointers = { DISTANCE(0, AIM_CALL), DISTANCE(4, AIM_MEMORY) },
 		.written = true,
 	},
@@ -125,11 +129,6 @@ static const struct table *find_table(const char *name)
 		if (g_str_equal(name, tables[i].name))
 			return &tables[i];
 	return NULL;
-}
-
-bool check_is_trusted_table(const char *name)
-{
-	return find_table(name) || g_str_equal(name, KO_THIS_MODULE);
 }
 
 static bool distrust(const struct walk *walk, const char *what, size_t offset)
@@ -236,7 +235,13 @@ static size_t entry_size(const struct walk *walk, const struct table *table)
 static bool check_placement(const struct walk *walk, bool written, unsigned int alignment)
 {
 	const Elf64_Shdr *header = &walk->section->header;
+	const struct ko_section *table;
 
+	ko_for_each(table, walk->subject->ko->sections)
+		if (table->header.sh_flags & SHF_RELA_LIVEPATCH &&
+		    table->header.sh_info == walk->section->index &&
+		    !g_str_has_prefix(table->name, ".klp.rela."))
+			return distrust(walk, "has relocations that will not be applied", 0);
 	if (!walk->section->data)
 		return distrust(walk, "has no content", 0);
 	if (written && !(header->sh_flags & SHF_WRITE))
@@ -263,7 +268,11 @@ static void check_table(const struct subject *subject, const struct table *table
 	}
 	/* The last entry of .parainstructions lacks its padding. */
 	for (size_t offset = 0; offset < section->size; offset += size) {
-		if (table->entry_is_sound && !elf_fits(offset, size, section->size))
+		bool whole = elf_fits(offset, size, section->size);
+
+		if (!whole && table->counted)
+			return;
+		if (!whole && table->entry_is_sound)
 			distrust(&walk, "is not a whole entry", offset);
 		else if (!check_entry(&walk, table, offset, size))
 			return;

@@ -73,7 +73,7 @@ bool modalias_matches(const char *pattern, const char *text);
 
 bool modalias_has_form(const char *text, const char *form);
 
-/* For a modalias of numbers that lacks its last fields: the whole, with those unknown. Else NULL. */
+/* Adds the last fields, as unknown, to a modalias of numbers that lacks them. Else NULL. */
 char *modalias_complete(const char *text);
 
 /* How far a pattern is from matching a device. */

@@ -46,7 +46,7 @@ static bool has_form(const char *pattern, const char *text)
 	return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
-/* The groups of @pattern in upper case, as a modalias has its numbers; NULL if it does not match. */
+/* The groups of @pattern in upper case, as in a modalias; NULL if it does not match. */
 static char **find_numbers(const char *pattern, const char *line)
 {
 	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);

@@ -222,7 +222,7 @@ static const struct scenario scenarios[] = {
 	  .setup = FIRMWARE("xz --check=crc32 fw/acme/fw.bin"),
 	  .arguments = WITH_OPTIONS "--firmware fw",
 	  .module = "miswired_probe",
-	  .pieces = { "\"firmware\"", "fw.bin.xz" } },
+	  .pieces = { "\"firmware\"", "acme/fw.bin" } },
 	{ .name = "whole/slow-probe",
 	  .setup = OPTIONS("sleep_ms=300"),
 	  .arguments = WITH_OPTIONS,

@@ -6,12 +6,13 @@
 #include <glib.h>
 #include <stdbool.h>
 
-enum status {
+enum status : int {
 	STATUS_OK = 0,
 	STATUS_FAILED = 1,
 	STATUS_USAGE = 2,
 	STATUS_TIMEOUT = 124,
 	STATUS_UNTESTABLE = 125,
+	STATUS_STOP_BISECTION = 255,
 };
 
 /* The codes of this domain are the values of enum status. */

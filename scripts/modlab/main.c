@@ -2,6 +2,7 @@
 /* Picks the subcommand, and turns its outcome into a message and an exit status. */
 #include <locale.h>
 
+#include "scripts/base/process.h"
 #include "scripts/base/text.h"
 #include "scripts/modlab/options.h"
 #include "scripts/report/terminal.h"
@@ -82,6 +83,17 @@ static int dispatch(char **argv, GError **error)
 	return args ? command->run(&options, args, error) : STATUS_USAGE;
 }
 
+/* `git bisect run` takes status 2 for a bad commit, but it stops at a status above 127. */
+static int protect_bisection(int status)
+{
+	const struct process ask_git = { .argv = ARGV("git", "bisect", "log") };
+
+	/* git sets this variable for every program that it starts. */
+	if (status != STATUS_USAGE || !g_getenv("GIT_EXEC_PATH"))
+		return status;
+	return process_check(&ask_git, NULL, NULL) ? STATUS_STOP_BISECTION : status;
+}
+
 int main(int argc, char **argv)
 {
 	g_autoptr(GError) error = NULL;
@@ -95,10 +107,10 @@ int main(int argc, char **argv)
 	if ((fflush(stdout) || ferror(stdout)) && !error)
 		fail_errno(&error, STATUS_UNTESTABLE, "cannot write the result");
 	if (!error)
-		return status;
+		return protect_bisection(status);
 
 	progress_done();
 	terminal_print(stderr, STYLE_BAD, "modlab: ");
 	terminal_print(stderr, STYLE_PLAIN, "%s\n", g_strchomp(error->message));
-	return error_status(error);
+	return protect_bisection(error_status(error));
 }

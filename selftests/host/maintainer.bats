@@ -82,6 +82,19 @@ commit() {
 	assert_line --regexp '^# first bad commit: .* accept any flag$'
 }
 
+@test "a mistake in the command stops a bisection, and marks no commit" {
+	git init -q .
+	for subject in one two three; do
+		git -c user.name=test -c user.email=test@localhost commit -q --allow-empty -m $subject
+	done
+	git bisect start HEAD HEAD~2
+	before=$(git bisect log)
+	run ! git bisect run "$MODLAB" test --kernle .
+	assert_shows "no option --kernle"
+	assert_equal "$(git bisect log)" "$before"
+	run -2 modlab test --kernle .
+}
+
 # A new compiler can emit relocations that the loader lacks, and only a real load shows that.
 @test "a tree is built with Clang if LLVM is set" {
 	slow

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Errors that know which exit status they deserve. */
+/* Errors that carry the exit status with which modlab should end. */
 #ifndef MODLAB_BASE_ERROR_H
 #define MODLAB_BASE_ERROR_H
 
@@ -22,10 +22,10 @@ GQuark modlab_error_quark(void);
 /* Sets @error and returns false. A message names the cause, then the cure. */
 bool fail(GError **error, enum status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* The same, with ": " and the text of errno appended. */
+/* Like fail(), with ": " and the text of errno appended. */
 bool fail_errno(GError **error, enum status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Blames an error that a library has set on @status, and returns false. */
+/* Gives @status to an error that a library has set, and returns false. */
 bool fail_as(GError **error, enum status status);
 
 /* Errors of other domains are trouble with the host, so they count as untestable. */

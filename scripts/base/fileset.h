@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Files on their way into a guest. Parent folders are implied; a later file replaces an earlier. */
+/* Files to be put in a guest. Parent folders are implied, and the last file with a path wins. */
 #ifndef MODLAB_BASE_FILESET_H
 #define MODLAB_BASE_FILESET_H
 
@@ -10,8 +10,8 @@
 struct fileset_file {
 	char *path; /* absolute, in the guest */
 	mode_t mode; /* S_IFREG or S_IFLNK, with the permissions */
-	char *source; /* the host file with the content, which is read late; or NULL */
-	GBytes *data; /* otherwise the content, or a link's target */
+	char *source; /* the host file with the content, which is read only when needed; or NULL */
+	GBytes *data; /* the content if there is no source, or a link's target */
 };
 
 struct fileset {

@@ -20,10 +20,10 @@ char *fs_data_path(const char *relative);
 /* Removes @path and all below it without following links. A missing @path is no error. */
 [[nodiscard]] bool fs_remove_tree(const char *path, GError **error);
 
-/* The names in @dir, sorted. */
+/* Lists the names in @dir, sorted. */
 [[nodiscard]] GPtrArray *fs_list_dir(const char *dir, GError **error);
 
-/* All but the folders below @dir, as sorted paths relative to it. Links are not followed. */
+/* Lists the files and links below @dir, as sorted relative paths. Links are not followed. */
 [[nodiscard]] GPtrArray *fs_list_tree(const char *dir, GError **error);
 
 /* The content of the file at @path, with a NUL after it. */

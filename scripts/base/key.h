@@ -13,7 +13,7 @@ void key_add_data(GChecksum *key, const void *data, size_t size);
 /* @strings is NULL-terminated, or NULL. */
 void key_add_strings(GChecksum *key, const char *const *strings);
 
-/* Adds which file this is and when it changed, without reading it. Absence is a state too. */
+/* Adds the file's inode, size and change time, or that it is missing. The file is not read. */
 void key_add_stat(GChecksum *key, const char *path);
 
 /*
@@ -23,7 +23,7 @@ void key_add_stat(GChecksum *key, const char *path);
  */
 [[nodiscard]] bool key_add_content(GChecksum *key, const char *path, GError **error);
 
-/* The key as a file name. Nothing can be added afterwards. */
+/* Returns the key as a file name. Nothing can be added afterwards. */
 char *key_finish(GChecksum *key);
 
 #endif

@@ -13,17 +13,17 @@ struct process {
 	const char *const *argv;
 	const char *cwd;
 	const char *const *env; /* "NAME=VALUE" sets a variable, "NAME" removes it */
-	bool merge_stderr; /* into out, in the order written */
-	unsigned int timeout_s; /* 0 for none */
+	bool merge_stderr; /* standard error goes to the result's out too */
+	unsigned int timeout_s; /* 0 for no time limit */
 	size_t output_limit;
-	void (*on_line)(const char *line, void *data); /* each line of out, as it comes */
+	void (*on_line)(const char *line, void *data); /* called for each line of output */
 	void *data;
 };
 
 struct process_result {
 	int status; /* the exit status, or 128 plus a signal */
 	bool timed_out;
-	bool flooded;
+	bool flooded; /* the program was stopped because it passed its output limit */
 	GString *out;
 	GString *err;
 };
@@ -37,7 +37,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(process_result, process_result_clear)
 [[nodiscard]] bool process_run(const struct process *process, struct process_result *result,
 			       GError **error);
 
-/* Fails also if the program does, quoting it. Its output is stored in @out unless that is NULL. */
+/* Like process_run(), but also fails if the program does. Stores its output in @out, if given. */
 [[nodiscard]] bool process_check(const struct process *process, char **out, GError **error);
 
 /* Finds a program on PATH or in the sbin folders, which ordinary users' PATH may lack. */
@@ -46,7 +46,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(process_result, process_result_clear)
 /* For g_spawn_*()'s child_setup: @signal, as a pointer, is sent when the calling thread ends. */
 void process_die_with_parent(void *signal);
 
-/* A wait status as a shell would give it. */
+/* Converts a wait status to an exit status, as a shell does. */
 int process_status(int wait_status);
 
 #endif

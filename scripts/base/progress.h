@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How code that must not print tells the user what it is busy with. Safe in any thread. */
+/* Progress messages from code that must not print. Any thread may call these functions. */
 #ifndef MODLAB_BASE_PROGRESS_H
 #define MODLAB_BASE_PROGRESS_H
 

@@ -11,7 +11,7 @@
  */
 char *text_printable(const char *text, gssize size);
 
-/* The start of a character whose end has not come yet. Zeroed at first. */
+/* Holds the first bytes of a character until the rest arrives. It must start out zeroed. */
 struct text_stream {
 	char pending[4];
 	size_t size;
@@ -39,13 +39,13 @@ char *text_lines_next(struct text_lines *lines);
 	     line##_state.rest; line##_state.rest = NULL)                                     \
 		for (char *line; (line = text_lines_next(&line##_state));)
 
-/* Where the last @count lines of @text start. */
+/* Returns the start of the last @count lines of @text. */
 const char *text_last_lines(const char *text, unsigned int count);
 
 /* The first group of the regular expression @pattern where it first matches @text, or NULL. */
 char *text_capture(const char *pattern, const char *text);
 
-/* For sorting an array of strings. */
+/* Compares two elements of an array of strings, for sorting. */
 int text_compare(const void *a, const void *b);
 
 /* Levenshtein's distance, ignoring case. */

@@ -6,14 +6,15 @@
 #include "scripts/base/key.h"
 #include "scripts/base/process.h"
 #include "scripts/base/progress.h"
+#include "scripts/base/text.h"
 #include "scripts/kernel/image.h"
 #include "scripts/kernel/private.h"
 #include "scripts/kernel/usage.h"
 
 struct adoption {
 	struct kernel *kernel;
-	GPtrArray *modules; /* of an output folder: the .ko files, relative to it */
-	char *included; /* the folder whose Makefile the headers' own stands for, or NULL */
+	GPtrArray *modules; /* the .ko files of a build folder, relative to that folder */
+	char *included; /* the folder whose Makefile the headers include, or NULL */
 	bool needs_shadow; /* make cannot use the headers where they lie */
 };
 
@@ -60,16 +61,14 @@ static bool link_entries(const char *from, const char *pattern, const char *to, 
 	return names && fs_make_dir(to, error) && link_files(from, names, to, "", error);
 }
 
-/* modules.order names them as .o files since 6.2, and as .ko files before. */
+/* modules.order names the modules as .o files since 6.2, and as .ko files before. */
 static GPtrArray *built_modules_of(const char *output_dir)
 {
 	g_autofree char *path = g_build_filename(output_dir, "modules.order", NULL);
 	GPtrArray *modules = g_ptr_array_new_with_free_func(g_free);
-	g_autofree char *text = NULL;
-	char *rest, *line;
+	g_autofree char *text = fs_read_text(path, NULL);
 
-	g_file_get_contents(path, &text, NULL, NULL);
-	for (rest = text; (line = strsep(&rest, "\n"));)
+	text_for_each_line(line, text)
 		if (strrchr(line, '.'))
 			g_ptr_array_add(modules,
 					g_strdup_printf("%.*s.ko", (int)(strrchr(line, '.') - line),
@@ -109,19 +108,15 @@ static bool lay_out_modules(const struct adoption *adoption, const char *dir, GE
 /* The Makefile of an output folder, and that of Debian's headers, includes another by its path. */
 static void locate_headers(struct adoption *adoption, const char *root)
 {
-	g_autoptr(GRegex) regex =
-		g_regex_new("^include (/.*)/Makefile$", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
 	struct kernel *kernel = adoption->kernel;
 	g_autofree char *path = g_build_filename(kernel->build_dir, "Makefile", NULL);
-	g_autoptr(GMatchInfo) match = NULL;
-	g_autofree char *text = NULL;
-	g_autofree char *old = NULL;
+	g_autofree char *text = fs_read_text(path, NULL);
+	g_autofree char *old = text_capture("(?m)^include (/.*)/Makefile$", text ?: "");
 
-	if (g_file_get_contents(path, &text, NULL, NULL) && g_regex_match(regex, text, 0, &match)) {
-		old = g_match_info_fetch(match, 1);
+	if (old) {
 		adoption->included = g_strdup(kernel->source_dir) ?:
 					     existing_path("%s%s", root[1] ? root : "", old);
-		/* Half of the headers is as good as none. */
+		/* The headers cannot be used without the part that they include. */
 		if (!adoption->included && access(old, F_OK)) {
 			g_clear_pointer(&kernel->build_dir, g_free);
 			return;
@@ -131,7 +126,7 @@ static void locate_headers(struct adoption *adoption, const char *root)
 				 strpbrk(kernel->build_dir, BAD_FOR_KBUILD);
 }
 
-/* Folders of links, since make would resolve a link to a folder. */
+/* The copies are folders that hold links, because make would resolve a link to a folder. */
 static bool shadow_headers(const struct adoption *adoption, const char *dir, GError **error)
 {
 	g_autofree char *headers = g_build_filename(dir, "headers", NULL);
@@ -199,7 +194,7 @@ static char *entry_name(const struct adoption *adoption)
 	return key_finish(key);
 }
 
-/* Replaces @path by @dir/@name if there is such a thing. */
+/* Replaces @path by @dir/@name if that exists. */
 static void prefer(char **path, const char *dir, const char *name)
 {
 	char *ours = existing_path("%s/%s", dir, name);

@@ -38,22 +38,20 @@ bool apt_host_has_lists(void)
 /* Runs one of apt's programs, with our options put in after its name. */
 static bool run_apt(const struct apt *apt, struct process process, char **out, GError **error)
 {
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_auto(GStrv) argv = NULL;
+	g_auto(args) argv = {};
 
-	g_strv_builder_add(builder, process.argv[0]);
-	for (guint i = 0; i < apt->options->len; i++)
-		g_strv_builder_add_many(builder, "-o", apt->options->pdata[i], NULL);
-	g_strv_builder_addv(builder, (const char **)process.argv + 1);
-	argv = g_strv_builder_end(builder);
-	process.argv = (const char *const *)argv;
+	args_add(&argv, process.argv[0]);
+	args_add_all(&argv, apt->options.words);
+	args_add_all(&argv, process.argv + 1);
+	process.argv = argv.words;
 	process.env = ARGV("LC_ALL=C");
 	return process_check(&process, out, error);
 }
 
 static void add_option(struct apt *apt, const char *name, const char *value)
 {
-	g_ptr_array_add(apt->options, g_strconcat(name, "=", value, NULL));
+	args_add(&apt->options, "-o");
+	args_add_printf(&apt->options, "%s=%s", name, value);
 }
 
 static void use_own_state(struct apt *apt, const struct arch *host, const char *lists)
@@ -116,7 +114,7 @@ static bool update_lists(const struct apt *apt, GError **error)
 		return true;
 	progress_note("Fetching the list of %s packages%s%s", apt->arch->debian,
 		      apt->suite ? " in Debian " : "", apt->suite ? apt->suite->name : "");
-	/* The host's hooks are for the host's lists, and want root. */
+	/* The host's update hooks work on the host's own lists, and they need root. */
 	ok = g_file_set_contents(config, "#clear APT::Update;\n", -1, error) &&
 	     run_apt(apt, update, NULL, error);
 	/* A suite is used even if part of it is missing, so one attempt is enough for it. */
@@ -187,7 +185,6 @@ static struct apt *apt_new(const struct arch *arch, const struct apt_suite *suit
 	apt->arch = arch;
 	apt->suite = suite;
 	apt->packages = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_package);
-	apt->options = g_ptr_array_new_with_free_func(g_free);
 	return apt;
 }
 
@@ -238,7 +235,7 @@ void apt_close(struct apt *apt)
 	if (!apt)
 		return;
 	g_hash_table_unref(apt->packages);
-	g_ptr_array_unref(apt->options);
+	args_clear(&apt->options);
 	cache_release(apt->lists);
 	g_free(apt->trouble);
 	g_free(apt);
@@ -253,15 +250,12 @@ static void show_download(const char *line, void *data)
 		progress_update("downloading: %.0f%%", g_ascii_strtod(fields[2], NULL));
 }
 
-static bool run_download(const struct apt *apt, GStrvBuilder *command, const char *dir,
+static bool run_download(const struct apt *apt, const struct args *argv, const char *dir,
 			 GError **error)
 {
-	g_auto(GStrv) argv = g_strv_builder_end(command);
-	const struct process process = {
-		.argv = (const char *const *)argv,
-		.cwd = dir,
-		.on_line = show_download,
-	};
+	const struct process process = { .argv = argv->words,
+					 .cwd = dir,
+					 .on_line = show_download };
 	g_autoptr(GError) cause = NULL;
 
 	if (!fs_make_dir(dir, error))
@@ -275,26 +269,25 @@ static bool run_download(const struct apt *apt, GStrvBuilder *command, const cha
 static bool download(const struct apt *apt, const GPtrArray *packages, const char *dir,
 		     GError **error)
 {
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	g_auto(args) argv = {};
 	guint64 total = 0;
 
-	g_strv_builder_add_many(builder, "apt-get", "-o", "APT::Status-Fd=1", "download", NULL);
+	args_add(&argv, "apt-get", "-o", "APT::Status-Fd=1", "download");
 	for (guint i = 0; i < packages->len; i++) {
 		const struct apt_package *package = packages->pdata[i];
-		g_autofree char *name = NULL;
 
 		/* Kbuild's own programs run on the host, whatever the guest is. */
 		if (apt->lists && g_str_has_prefix(package->name, "linux-kbuild-"))
-			name = g_strjoin(":", package->name, arch_find(NULL, NULL)->debian, NULL);
+			args_add_printf(&argv, "%s:%s", package->name,
+					arch_find(NULL, NULL)->debian);
 		else
-			name = g_strjoin("=", package->name, package->version, NULL);
-		g_strv_builder_add(builder, name);
+			args_add_printf(&argv, "%s=%s", package->name, package->version);
 		total += package->size;
 	}
 	/* g_format_size() has a no-break space, which the C locale turns into "?". */
 	progress_note("Downloading %s (%.1f MB) into the cache",
 		      ((const struct apt_package *)packages->pdata[0])->name, (double)total / 1e6);
-	return run_download(apt, builder, dir, error);
+	return run_download(apt, &argv, dir, error);
 }
 
 /* With no record of installed packages, apt's own solver asks for every dependency. */
@@ -302,16 +295,15 @@ static bool download_with_dependencies(const struct apt *apt, const char *const 
 				       const char *dir, GError **error)
 {
 	g_autofree char *archives = g_strconcat("Dir::Cache::archives=", dir, NULL);
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	g_auto(args) argv = {};
 
-	g_strv_builder_add_many(builder, "apt-get", "-o", "APT::Status-Fd=1", "-o", archives, "-o",
-				"Dir::State::status=/dev/null", "-o", "Dir::Cache::pkgcache=", "-o",
-				"Dir::Cache::srcpkgcache=", "-o", "Debug::NoLocking=true",
-				"install", "--yes", "--download-only", "--no-install-recommends",
-				NULL);
-	g_strv_builder_addv(builder, (const char **)names);
+	args_add(&argv, "apt-get", "-o", "APT::Status-Fd=1", "-o", archives, "-o",
+		 "Dir::State::status=/dev/null", "-o", "Dir::Cache::pkgcache=", "-o",
+		 "Dir::Cache::srcpkgcache=", "-o", "Debug::NoLocking=true", "install", "--yes",
+		 "--download-only", "--no-install-recommends");
+	args_add_all(&argv, names);
 	progress_note("Downloading %s and what it needs into the cache", names[0]);
-	return run_download(apt, builder, dir, error);
+	return run_download(apt, &argv, dir, error);
 }
 
 static bool unpack_all(const char *downloads, const char *dir, GError **error)

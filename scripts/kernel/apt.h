@@ -4,13 +4,14 @@
 #define MODLAB_KERNEL_APT_H
 
 #include "scripts/base/arch.h"
+#include "scripts/base/args.h"
 #include "scripts/base/cache.h"
 #include "scripts/kernel/suite.h"
 
 struct apt_package {
 	char *name;
 	char *version;
-	char **depends; /* names; of alternatives, the first */
+	char **depends; /* package names; for "a | b", only the first one */
 	guint64 size;
 };
 
@@ -18,9 +19,9 @@ struct apt {
 	const struct arch *arch;
 	const struct apt_suite *suite; /* NULL for the host's own sources */
 	char *trouble; /* why some lists could not be fetched, or NULL */
-	GHashTable *packages; /* by name: those that apt_search() has found */
-	GPtrArray *options;
-	struct cache_entry *lists; /* NULL when the host's are used */
+	GHashTable *packages; /* the packages that apt_search() has found, by name */
+	struct args options; /* for every call of apt */
+	struct cache_entry *lists; /* NULL when the host's own package lists are used */
 };
 
 bool apt_is_installed(void);
@@ -28,7 +29,7 @@ bool apt_is_installed(void);
 /* The folder of the host's package lists, which changes with each `apt update`. */
 [[nodiscard]] char *apt_host_lists(GError **error);
 
-/* False until the first `apt update`, as in a new container. */
+/* Returns false until the first `apt update`, as in a new container. */
 bool apt_host_has_lists(void);
 
 /* Uses the host's package lists or, with @own_lists, fetches lists for @arch into the cache. */
@@ -50,7 +51,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(apt_index, apt_close)
 [[nodiscard]] bool apt_unpack(const struct apt *apt, const GPtrArray *packages, const char *dir,
 			      GError **error);
 
-/* The same for the NULL-terminated @names and all that they need on an empty system. */
+/* Like apt_unpack(), for the NULL-terminated @names and everything that they depend on. */
 [[nodiscard]] bool apt_unpack_with_dependencies(const struct apt *apt, const char *const *names,
 						const char *dir, GError **error);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Kernels that modlab compiles: which workspace builds one, and under which key it is kept. */
+/* Building a kernel from source: choosing its workspace, and its cache key. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,8 +16,8 @@ struct build {
 	struct kernel *kernel;
 	const struct kernel_request *request;
 	const struct recipe *recipe;
-	const GPtrArray *builtins; /* NULL for the kernel without them */
-	bool can_change; /* the source, which otherwise is scanned only if it must be built */
+	const GPtrArray *builtins; /* the modules to link in, or NULL */
+	bool can_change; /* the source is the user's, so it is scanned at every use */
 	struct tree *tree;
 };
 
@@ -34,7 +34,7 @@ static bool label(const struct build *build, const char *dir, bool with_builtins
 	return usage_label(dir, text, error);
 }
 
-/* Edits of a source or of a fragment stay in one workspace, where they cost least. */
+/* An edited source or fragment keeps its workspace, so that only the changes are compiled. */
 static char *workspace_name(const struct build *build, const char *source_dir, const char *profile,
 			    const struct kernel_fragment *fragments)
 {
@@ -42,7 +42,7 @@ static char *workspace_name(const struct build *build, const char *source_dir, c
 	g_autofree char *digest = NULL;
 
 	key_add(key, "%s", source_dir);
-	key_add_strings(key, (const char *const *)build->recipe->make_args);
+	key_add_strings(key, ARGV_OF(build->recipe->make_args));
 	for_each_fragment(fragment, fragments) {
 		g_autofree char *name = g_path_get_basename(fragment->path);
 
@@ -168,7 +168,7 @@ static bool open_result(struct build *build, GError **error)
 				     NULL;
 	const char *for_modules = dir;
 
-	/* modpost refuses a module whose exports the kernel has too, as ours would then be. */
+	/* modpost refuses a module that repeats an export of the kernel, as our modules would. */
 	if (dir && builtins->len && result_has_lab_exports(dir))
 		for_modules = get_result(build, NULL, error);
 	if (!for_modules)

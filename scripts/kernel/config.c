@@ -27,7 +27,7 @@ static char *skip_blanks(char *text)
 	return text;
 }
 
-/* What follows @word and any blanks before it; NULL if @text is, or has something else there. */
+/* Skips blanks and then @word. Returns NULL if @text is NULL or does not go on with @word. */
 static char *skip_word(char *text, const char *word)
 {
 	text = text ? skip_blanks(text) : NULL;
@@ -120,8 +120,9 @@ char *config_load(const char *path, GError **error)
 	if (stat(path, &info)) {
 		fail_errno(error, STATUS_USAGE, "cannot read %s", path);
 	} else if (S_ISCHR(info.st_mode) || info.st_size > MAX_MEGABYTES << 20) {
-		fail(error, STATUS_USAGE, "%s is no configuration: those are files of under %d MB",
-		     path, MAX_MEGABYTES);
+		fail(error, STATUS_USAGE,
+		     "%s is not a kernel configuration, which is a file of less than %d MB", path,
+		     MAX_MEGABYTES);
 	} else if (!g_file_get_contents(path, &text, &size, error)) {
 		fail_as(error, STATUS_USAGE);
 	} else if (strlen(text) != size) {

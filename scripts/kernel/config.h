@@ -14,10 +14,10 @@ GHashTable *config_new(void);
 [[nodiscard]] bool config_parse(GHashTable *config, const char *text, const char *origin,
 				GError **error);
 
-/* The text of a file that a user named. */
+/* Returns the text of a config file that the user named, or says why it is not one. */
 [[nodiscard]] char *config_load(const char *path, GError **error);
 
-/* Both in turn. */
+/* Calls config_load() and then config_parse(). */
 [[nodiscard]] bool config_read(GHashTable *config, const char *path, GError **error);
 
 /* The value of @option, which answers to both of its names if it was renamed; or NULL. */
@@ -26,13 +26,13 @@ const char *config_lookup(GHashTable *config, const char *option);
 /* Repeats each renamed option under its other name. Kconfig ignores the one that it lacks. */
 void config_add_other_names(GHashTable *config);
 
-/* Removes all that @options mentions, whatever the values. */
+/* Removes from @config every option that is in @options, whatever its value. */
 void config_remove(GHashTable *config, GHashTable *options);
 
-/* As a .config file, sorted by name. */
+/* Returns the text of a .config file, sorted by name. */
 char *config_format(GHashTable *config);
 
-/* A line for each option of @wanted that @actual has otherwise; NULL if there is none. */
+/* Returns a line for each option of @wanted that differs in @actual, or NULL if none does. */
 char *config_unmet(GHashTable *wanted, GHashTable *actual);
 
 #endif

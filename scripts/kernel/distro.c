@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "scripts/base/fs.h"
+#include "scripts/base/pool.h"
 #include "scripts/base/process.h"
-#include "scripts/base/progress.h"
 #include "scripts/base/text.h"
 #include "scripts/kernel/distro_tools.h"
 #include "scripts/kernel/image.h"
@@ -91,49 +91,42 @@ static char *find_part(const char *dir, const char *name, const char *release)
 		       g_strdup_printf("%s/lib/modules/%s/%s", dir, release, name);
 }
 
-struct indexing {
+struct unpacked {
 	const char *dir;
 	const char *release;
 };
 
-/* A thread; returns a GError or NULL. */
-static void *run_indexing(void *data)
+/* These two tasks take seconds each, so they run side by side. */
+static bool index_or_unpack(size_t task, void *data, GError **error)
 {
-	const struct indexing *job = data;
-	GError *error = NULL;
+	const struct unpacked *kernel = data;
+	g_autofree char *image = find_part(kernel->dir, "vmlinuz", kernel->release);
+	g_autofree char *vmlinux = g_build_filename(kernel->dir, "vmlinux", NULL);
 
-	(void)index_modules(job->dir, job->release, &error);
-	return error;
+	return task ? image_unpack(image, vmlinux, error) :
+		      index_modules(kernel->dir, kernel->release, error);
 }
 
 static bool prepare_kernel(const char *dir, GError **error)
 {
-	g_autofree char *vmlinux = g_build_filename(dir, "vmlinux", NULL);
 	g_autofree char *lib = g_build_filename(dir, "lib", NULL);
+	struct unpacked kernel = { .dir = dir };
+	const struct pool pool = {
+		.tasks = 2,
+		.threads = 2,
+		.run = index_or_unpack,
+		.data = &kernel,
+		.activity = "indexing the kernel: step",
+	};
 	g_autofree char *release = NULL;
-	g_autofree char *image = NULL;
-	struct indexing job = { .dir = dir };
-	GError *depmod_error;
-	GThread *indexer;
-	bool ok;
 
 	/* Newer packages count on the root to have this link. */
 	if (access(lib, F_OK) && !fs_make_link("usr/lib", lib, error))
 		return false;
-	release = unpacked_release(dir, error);
-	if (!release)
+	kernel.release = release = unpacked_release(dir, error);
+	if (!release || !relocate_headers(dir, release, error))
 		return false;
-	image = find_part(dir, "vmlinuz", release);
-	job.release = release;
-
-	progress_update("indexing the modules of %s", release);
-	indexer = g_thread_new("depmod", run_indexing, &job);
-	ok = relocate_headers(dir, release, error) && image_unpack(image, vmlinux, error);
-	depmod_error = g_thread_join(indexer);
-	progress_done();
-	if (depmod_error)
-		g_propagate_error(ok ? error : NULL, depmod_error);
-	return ok && !depmod_error;
+	return pool_run(&pool, error);
 }
 
 static bool fill(const struct package_request *request, struct apt *apt, const GPtrArray *packages,

@@ -31,7 +31,7 @@ static size_t read_le32(const uint8_t *bytes)
 	return le32toh(value);
 }
 
-/* Kbuild's compressors, but for LZO: libarchive may leave that to an external program. */
+/* These are Kbuild's compressors except LZO, for which libarchive may start another program. */
 static struct archive *new_reader(void)
 {
 	struct archive *reader = archive_read_new();
@@ -46,7 +46,7 @@ static struct archive *new_reader(void)
 	return reader;
 }
 
-/* Returns why it failed, in words that belong to @reader, or NULL. */
+/* Returns NULL on success, or else a message that is valid as long as @reader is. */
 static const char *read_into(struct archive *reader, const void *data, size_t size, int fd)
 {
 	struct archive_entry *entry;

@@ -25,9 +25,9 @@
 	"KERNELRELEASE|K[A-Z]*FLAGS|CROSS_COMPILE|LLVM.*|OUTPUT|[CMOVW])$"
 
 /*
- * A miss costs ccache a third of a compile, unless it goes by the compiler's list of dependencies
- * (CCACHE_DEPEND). That list lacks what .incbin pulls in, such as the signing key, so make keeps
- * such sources from it, and built-in modules, of which nothing is known.
+ * With CCACHE_DEPEND, ccache trusts the compiler's list of dependencies, which makes a cache miss
+ * much cheaper. That list lacks files that .incbin reads, such as the signing key. So ccache is
+ * not used for a source with .incbin, nor for built-in modules, which may use it anywhere.
  */
 #define CCACHE_PREFIX                                                                               \
 	"$(if $(filter %.c %.S,$<),$(if $(findstring incbin,$(file <$<))$(findstring /modlab/,$<)," \
@@ -104,35 +104,27 @@ char *kbuild_first_error(const char *log)
 	return g_strchomp(g_string_free(quote, FALSE));
 }
 
-static char **make_environment(void)
+static void add_environment(struct args *changes)
 {
 	g_autoptr(GRegex) foreign = g_regex_new(FOREIGN_VARIABLES, G_REGEX_RAW, 0, NULL);
-	g_autoptr(GStrvBuilder) changes = g_strv_builder_new();
 	g_auto(GStrv) names = g_listenv();
 
 	for (char **name = names; *name; name++)
 		if (g_regex_match(foreign, *name, 0, NULL))
-			g_strv_builder_add(changes, *name);
-	g_strv_builder_add_many(changes, "LC_ALL=C", CCACHE_SETTINGS, "KBUILD_BUILD_USER=modlab",
-				"KBUILD_BUILD_HOST=modlab", "KBUILD_BUILD_VERSION=1", NULL);
-	return g_strv_builder_end(changes);
+			args_add(changes, *name);
+	args_add(changes, "LC_ALL=C", CCACHE_SETTINGS, "KBUILD_BUILD_USER=modlab",
+		 "KBUILD_BUILD_HOST=modlab", "KBUILD_BUILD_VERSION=1");
 }
 
-static char **make_command(const struct kbuild *kbuild, const char *lock, const char *const *args)
+static void add_make_command(const struct kbuild *kbuild, const char *lock, struct args *argv)
 {
-	g_autofree char *jobs = g_strdup_printf("-j%u", kbuild->jobs ?: g_get_num_processors());
 	g_autofree char *ccache = g_find_program_in_path("ccache");
-	g_autofree char *compiler = g_strconcat("CC=", ccache ? CCACHE_PREFIX : "",
-						kbuild->recipe->compiler, " " KERNEL_STANDARD,
-						NULL);
-	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
 
-	g_strv_builder_add_many(argv, "flock", "--shared", "--no-fork", lock, "make", jobs,
-				"O=" TREE_OUTPUT, NULL);
-	g_strv_builder_addv(argv, (const char **)kbuild->recipe->make_args);
-	g_strv_builder_add(argv, compiler);
-	g_strv_builder_addv(argv, (const char **)args);
-	return g_strv_builder_end(argv);
+	args_add(argv, "flock", "--shared", "--no-fork", lock, "make", "O=" TREE_OUTPUT);
+	args_add_printf(argv, "-j%u", kbuild->jobs ?: g_get_num_processors());
+	args_add_all(argv, ARGV_OF(kbuild->recipe->make_args));
+	args_add_printf(argv, "CC=%s%s " KERNEL_STANDARD, ccache ? CCACHE_PREFIX : "",
+			kbuild->recipe->compiler);
 }
 
 struct steps {
@@ -155,7 +147,7 @@ static void show_step(const char *line, void *data)
 	progress_update("step %u:%.60s", steps->count, line + 1);
 }
 
-/* Names files as they lie in the source. */
+/* Replaces Kbuild's relative paths by paths in the source tree. */
 static char *with_source_paths(const struct kbuild *kbuild, const char *quote)
 {
 	g_autoptr(GRegex) relative = g_regex_new("(?<![\\w/.])\\.\\./", G_REGEX_RAW, 0, NULL);
@@ -164,26 +156,30 @@ static char *with_source_paths(const struct kbuild *kbuild, const char *quote)
 	return g_regex_replace_literal(relative, quote, -1, 0, source, 0, NULL);
 }
 
-bool kbuild_make(const struct kbuild *kbuild, const char *const *args, GError **error)
+bool kbuild_make(const struct kbuild *kbuild, const char *const *goals, GError **error)
 {
 	g_autofree char *log_path = workspace_path(kbuild, "log");
 	g_autofree char *lock = stale_begin(kbuild->workspace->path, error);
-	g_auto(GStrv) argv = lock ? make_command(kbuild, lock, args) : NULL;
-	g_auto(GStrv) env = make_environment();
+	g_auto(args) argv = {}, env = {};
 	g_auto(process_result) result = {};
 	g_autofree char *first_error = NULL;
 	g_autofree char *quote = NULL;
 	struct steps steps = { .next_note = g_get_monotonic_time() + G_TIME_SPAN_MINUTE };
-	const struct process make = {
-		.argv = (const char *const *)argv,
-		.env = (const char *const *)env,
+	struct process make = {
 		.cwd = kbuild->links,
 		.merge_stderr = true,
 		.on_line = show_step,
 		.data = &steps,
 	};
 
-	if (!lock || !process_run(&make, &result, error))
+	if (!lock)
+		return false;
+	add_make_command(kbuild, lock, &argv);
+	args_add_all(&argv, goals);
+	add_environment(&env);
+	make.argv = argv.words;
+	make.env = env.words;
+	if (!process_run(&make, &result, error))
 		return false;
 	progress_done();
 	g_file_set_contents(log_path, result.out->str, (gssize)result.out->len, NULL);
@@ -261,7 +257,7 @@ static bool write_merged(GHashTable *base, GHashTable *changes, const char *path
 	return g_file_set_contents(path, text, -1, error);
 }
 
-/* Our options bring nothing with them, which keeps the kernel small; a user's bring defaults. */
+/* modlab's options start from allnoconfig, to keep the kernel small. The user's get defaults. */
 static bool configure(const struct kbuild *kbuild, GError **error)
 {
 	g_autofree char *ours = g_build_filename(kbuild->output, "modlab.config", NULL);

@@ -7,7 +7,7 @@
 #include "scripts/kernel/tree.h"
 
 struct kbuild {
-	const char *name; /* the kernel's, for messages */
+	const char *name; /* the kernel's name, for messages */
 	const struct tree *tree;
 	bool can_change; /* the tree is the user's, not one in the cache */
 	const struct recipe *recipe;
@@ -20,21 +20,21 @@ struct kbuild {
 };
 
 /*
- * Waits for the workspace @names[0], and brings its links up to date. A new one starts as a copy
- * of the first of the other @names, which are NULL-terminated, that has been built. kbuild_close()
- * must follow.
+ * Waits for the workspace @names[0], and updates its links to the source. The rest of the
+ * NULL-terminated @names are similar workspaces: a new workspace starts as a copy of the first of
+ * them that has been built. The caller must call kbuild_close(), also after a failure.
  */
 [[nodiscard]] bool kbuild_open(struct kbuild *kbuild, const char *const *names, GError **error);
 void kbuild_close(struct kbuild *kbuild);
 
-/* Fails, naming them, if options of the recipe do not take. */
+/* Writes the .config. If Kconfig does not accept an option of the recipe, the error names it. */
 [[nodiscard]] bool kbuild_configure(const struct kbuild *kbuild, GError **error);
 
-/* Runs make with the NULL-terminated @args. A failure quotes the first error. */
-[[nodiscard]] bool kbuild_make(const struct kbuild *kbuild, const char *const *args,
+/* Runs make with the NULL-terminated @goals. A failure quotes the first error. */
+[[nodiscard]] bool kbuild_make(const struct kbuild *kbuild, const char *const *goals,
 			       GError **error);
 
-/* A few lines of a failed make's @log, around the first error. */
+/* Returns the lines around the first error in the @log of a failed make. */
 char *kbuild_first_error(const char *log);
 
 #endif

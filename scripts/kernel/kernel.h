@@ -6,14 +6,15 @@
 #include "scripts/base/arch.h"
 #include "scripts/base/cache.h"
 
-/* It comes with its text because a pipe can be read only once. */
+/* A config fragment. Its text is kept here, because a pipe can be read only once. */
 struct kernel_fragment {
 	const char *path;
 	const char *text;
 };
 
 struct kernel_request {
-	const char *spec; /* --kernel; NULL means "distro", or "lab" if the rest needs a build */
+	const char
+		*spec; /* --kernel; NULL means "distro", or "lab" if other options need a build */
 	const struct arch *arch;
 	const char *profile; /* NULL means "permissive" */
 	const struct kernel_fragment *fragments; /* --config; NULL, or ends with an empty row */
@@ -30,21 +31,21 @@ struct kernel_request {
 /* Whether --kernel takes @spec as a path, and not as a name such as "lab". */
 bool kernel_spec_is_path(const char *spec);
 
-/* Paths are absolute. One that this kernel lacks is NULL. Read-only, so threads can share it. */
+/* Paths are absolute, or NULL for a part that the kernel lacks. Threads can share a kernel. */
 struct kernel {
 	char *name; /* for people: "distro:6.1" */
 	char *id; /* a file name that changes whenever the image, config or headers do */
 	char *release;
-	const struct arch *arch; /* the request's, unless the kernel turns out to be for another */
-	char *profile; /* NULL unless modlab built it */
-	char *image; /* as a boot loader would get it */
+	const struct arch *arch; /* taken from the kernel's config, or else from the request */
+	char *profile; /* NULL unless modlab built the kernel */
+	char *image; /* the file that a boot loader would start */
 	char *fast_image; /* the same kernel in the form that QEMU starts soonest */
-	char *vmlinux; /* ELF; a distribution's has no symbols */
+	char *vmlinux; /* the ELF file; that of a packaged kernel has no symbols */
 	char *config_path;
 	char *build_dir; /* for `make -C`, with Module.symvers */
-	char *output_dir; /* of the build that made this very image, if that is at hand */
-	char **make_args; /* what that make needs besides: ARCH=, LLVM= and so on */
-	char *compiler; /* the command with which that make compiles modules */
+	char *output_dir; /* Kbuild's output folder for exactly this image */
+	char **make_args; /* the variables for building modules: ARCH=, LLVM= and so on */
+	char *compiler; /* the command that compiles modules for this kernel */
 	char *source_dir;
 	char *modules_dir; /* lib/modules/RELEASE, with modules.builtin and depmod's indexes */
 	char *signing_key; /* PEM key and certificate that the kernel trusts */
@@ -82,7 +83,7 @@ const char *kernel_headers_id(const struct kernel *kernel);
  */
 [[nodiscard]] struct cache_entry *kernel_tools(GError **error);
 
-/* The same, but from the source of @kernel on a host that has no apt. */
+/* Like kernel_tools(), but takes the files from @kernel's source if the host has no apt. */
 [[nodiscard]] struct cache_entry *kernel_tools_for(const struct kernel *kernel, GError **error);
 
 #endif

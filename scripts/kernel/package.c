@@ -86,17 +86,16 @@ bool package_add_dependencies(struct apt *apt, const char *pattern, GPtrArray *p
 			      GError **error)
 {
 	for (guint next = 0; next < packages->len;) {
-		g_autoptr(GPtrArray) names = g_ptr_array_new();
+		g_auto(args) names = {};
 
 		for (; next < packages->len; next++) {
 			const struct apt_package *package = packages->pdata[next];
 
 			for (char **name = package->depends; *name; name++)
 				if (g_regex_match_simple(pattern, *name, 0, 0))
-					g_ptr_array_add(names, *name);
+					args_add(&names, *name);
 		}
-		g_ptr_array_add(names, NULL);
-		if (!package_add_named(apt, (const char *const *)names->pdata, packages, error))
+		if (names.count && !package_add_named(apt, names.words, packages, error))
 			return false;
 	}
 	return true;
@@ -161,7 +160,7 @@ static struct cache_entry *hold_entry(const struct package_request *request, con
 	return cache_get(request->cache_kind, name, fill, fetch, error);
 }
 
-/* A kernel's name and version settle all else. Programs also differ in their libraries. */
+/* A kernel's name and version identify its entry. For programs, the libraries' versions count too. */
 static char *entry_name(const struct package_request *request, const GPtrArray *packages)
 {
 	const struct apt_package *first = packages->pdata[0];
@@ -386,7 +385,7 @@ static char **read_choice(const char *path)
 	return g_strv_length(lines) == CHOICE_LINES ? g_steal_pointer(&lines) : NULL;
 }
 
-/* Takes over @cached, the last choice or NULL. */
+/* @cached is the entry that was chosen last time, or NULL. This function takes it over. */
 static struct cache_entry *choose_again(const struct package_request *request,
 					struct cache_entry *cached, const char *choice_path,
 					GError **error)

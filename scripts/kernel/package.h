@@ -9,10 +9,10 @@
 
 struct package_request {
 	const char *cache_kind;
-	const char *noun; /* for messages */
-	unsigned int revision; /* of fill(), if the first package settles the rest; else 0 */
+	const char *noun; /* what messages call the thing, such as "kernel source" */
+	unsigned int revision; /* raise it when fill() changes; 0 if all versions name the entry */
 	const struct arch *arch;
-	const char *const *words; /* for choose(): NULL-terminated, and all that it goes by */
+	const char *const *words; /* NULL-terminated: everything that choose() decides by */
 	bool cached_only;
 	bool in_any_suite; /* if the host's sources lack it, Debian's other suites are searched */
 
@@ -36,12 +36,12 @@ struct package_request {
 
 /*
  * Runs apt only if the host's package lists have changed since the last time. If a newer package
- * cannot be had then, the cached one serves.
+ * cannot be fetched then, the cached one is used.
  */
 [[nodiscard]] struct cache_entry *package_get(const struct package_request *request,
 					      GError **error);
 
-/* The packages with the NULL-terminated @names and the libraries that they need, as one root. */
+/* Unpacks the packages with the NULL-terminated @names and their libraries into one folder. */
 [[nodiscard]] struct cache_entry *package_programs(const struct arch *arch,
 						   const char *const *names, GError **error);
 

@@ -3,11 +3,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "scripts/base/args.h"
 #include "scripts/base/fs.h"
+#include "scripts/base/text.h"
 #include "scripts/kernel/private.h"
 #include "scripts/kernel/tree.h"
 
-/* Relative to a root, with '@' for the release; the likeliest first. */
+/* These paths start at a root, and '@' stands for the release. The likeliest comes first. */
 static const char *const image_places[] = {
 	"boot/vmlinuz-@", "boot/Image-@", "lib/modules/@/vmlinuz", "usr/lib/modules/@/vmlinuz",
 	"boot/vmlinux-@", NULL,
@@ -45,13 +47,9 @@ static char *find_in(const char *root, const char *const *places, const char *re
 static char *release_of_headers(const char *dir)
 {
 	g_autofree char *path = g_build_filename(dir, "include/generated/utsrelease.h", NULL);
-	g_autofree char *text = NULL;
-	g_auto(GStrv) parts = NULL;
+	g_autofree char *text = fs_read_text(path, NULL);
 
-	if (!g_file_get_contents(path, &text, NULL, NULL))
-		return NULL;
-	parts = g_strsplit(text, "\"", 3);
-	return g_strv_length(parts) == 3 ? g_strdup(parts[1]) : NULL;
+	return text_capture("\"(.*)\"", text ?: "");
 }
 
 /* Headers of another release would only give modules that the kernel refuses. */
@@ -74,8 +72,8 @@ static char *find_headers(const struct kernel *kernel, const char *root)
 
 char *prebuilt_modules_home(const char *root)
 {
-	/* In that order, since lib may be a link that leads out of the root. */
-	return find_in(root, (const char *const[]){ "usr/lib/modules", "lib/modules", NULL }, "");
+	/* usr/lib is tried first, because lib may be a link that leads out of the root. */
+	return find_in(root, ARGV("usr/lib/modules", "lib/modules"), "");
 }
 
 /* Removed kernels leave their folders behind, so only those with an image count, if any has one. */
@@ -138,7 +136,7 @@ bool prebuilt_open_root(struct kernel *kernel, const char *root, const char *rel
 	return adopt_kernel(kernel, root, error);
 }
 
-/* The source of a build in place, where it was, or where a move of both would have put it. */
+/* The source is the build folder itself, its "source" link, or a neighbour after a move. */
 static char *find_source(const char *dir)
 {
 	g_autofree char *link = g_build_filename(dir, "source", NULL);

@@ -155,6 +155,6 @@ void recipe_add_to_key(const struct recipe *recipe, GChecksum *key)
 	g_autofree char *users = config_format(recipe->users);
 
 	key_add_strings(key, ARGV(recipe->profile->name, ours, users));
-	key_add_strings(key, (const char *const *)recipe->make_args);
+	key_add_strings(key, ARGV_OF(recipe->make_args));
 	key_add(key, "%s", compiler_find(recipe->compiler)->id);
 }

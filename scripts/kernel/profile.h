@@ -17,10 +17,10 @@ struct profile {
 /* The configurations are tables as in config.h. */
 struct recipe {
 	const struct profile *profile;
-	GHashTable *ours; /* all that our fragments ask for */
-	GHashTable *required; /* the part of that which is not optional */
-	GHashTable *users; /* from --config */
-	bool has_whole_config; /* one of those is a .config, so some of it is bound not to take */
+	GHashTable *ours; /* every option in modlab's own fragments */
+	GHashTable *required; /* those of them that are not optional */
+	GHashTable *users; /* the options from --config */
+	bool has_whole_config; /* --config gave a whole .config, so some options may be refused */
 	char **make_args;
 	char *compiler; /* as Kbuild would name it */
 };
@@ -31,10 +31,10 @@ void recipe_free(struct recipe *recipe);
 typedef struct recipe kernel_recipe;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(kernel_recipe, recipe_free)
 
-/* Adds all of the recipe, and which compiler is installed. */
+/* Adds the whole recipe and the identity of the compiler to @key. */
 void recipe_add_to_key(const struct recipe *recipe, GChecksum *key);
 
-/* The options without which no guest of @arch can run, as a table. */
+/* Returns a table of the config options that every guest of @arch needs. */
 [[nodiscard]] GHashTable *harness_needs(const struct arch *arch, GError **error);
 
 #endif

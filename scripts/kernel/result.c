@@ -42,25 +42,23 @@ static bool copy_output(const struct kbuild *kbuild, const char *image, const ch
 			GError **error)
 {
 	g_autoptr(GPtrArray) names = fs_list_tree(kbuild->output, error);
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	g_auto(args) argv = {};
 	g_autofree char *makefile = g_build_filename(to, "Makefile", NULL);
 	g_autofree char *text = output_makefile("$(KBUILD_OUTPUT)/..");
 	struct process copy = { .cwd = kbuild->output };
-	g_auto(GStrv) argv = NULL;
 
 	if (!names || !fs_make_dir(to, error))
 		return false;
-	g_strv_builder_add_many(builder, "cp", "--archive", "--parents", "--reflink=auto",
-				"--target-directory", to, image, NULL);
+	args_add(&argv, "cp", "--archive", "--parents", "--reflink=auto", "--target-directory", to,
+		 image);
 	for (guint i = 0; i < names->len; i++)
 		if (is_kept(names->pdata[i]))
-			g_strv_builder_add(builder, names->pdata[i]);
-	argv = g_strv_builder_end(builder);
-	copy.argv = (const char *const *)argv;
+			args_add(&argv, names->pdata[i]);
+	copy.argv = argv.words;
 	return process_check(&copy, NULL, error) && g_file_set_contents(makefile, text, -1, error);
 }
 
-/* A file at the top of an entry is one whose loss the cache notices. */
+/* The cache checks the files at the top of an entry at every use, so these are linked there. */
 static bool link_to_top(const char *dir, const char *file, const char *name, GError **error)
 {
 	g_autofree char *from = g_build_filename(dir, BUILD_DIR, file, NULL);

@@ -1,15 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What is kept of a finished build, in a cache entry that never changes. A kernel so stays usable
- * while its workspace moves on to another commit or other built-in modules, and opening it again
- * runs no make.
+ * The files of a finished build, kept in a cache entry that never changes. A kernel therefore
+ * stays usable while its workspace builds another commit, and opening it again runs no make.
  */
 #ifndef MODLAB_KERNEL_RESULT_H
 #define MODLAB_KERNEL_RESULT_H
 
 #include "scripts/kernel/kbuild.h"
 
-/* To be raised when the content of a result changes. */
+/* Raise this number when the content of a result changes. */
 #define RESULT_REVISION 2
 
 [[nodiscard]] bool result_keep(const struct kbuild *kbuild, const struct arch *arch,

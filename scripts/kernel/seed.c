@@ -19,7 +19,7 @@ static bool has(const char *dir, const char *name)
 	return !access(path, F_OK);
 }
 
-/* The records of objtool alone hold absolute paths. If it were rebuilt, so would be all else. */
+/* Only objtool's .cmd files hold absolute paths. Rebuilding objtool would rebuild every object. */
 static bool readdress_tools(const char *output, const char *from, const char *to, GError **error)
 {
 	g_autofree char *tools = g_build_filename(output, "tools", NULL);

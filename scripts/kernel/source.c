@@ -14,7 +14,7 @@
 
 #define SOURCE_PACKAGE "linux-source-"
 
-/* Failures of tar that are no fault of the tarball. */
+/* These messages of tar mean trouble with the host, not with the tarball. */
 #define HOST_TROUBLE "No space left|Disk quota exceeded|Cannot exec|is not installed"
 
 static const char *version_of(const struct apt *apt, const char *name)
@@ -72,20 +72,17 @@ struct cache_entry *source_package(const char *series, bool cached_only, char **
 	return *tarball ? g_steal_pointer(&entry) : NULL;
 }
 
-/* Unpacks what matches the NULL-terminated @members, less the top folder. */
+/* Unpacks the files that match @members, or all if that is NULL, without the top folder. */
 static bool untar(const char *tarball, const char *const *members, const char *dir, GError **error)
 {
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+	g_auto(args) argv = {};
 	struct process tar = { .cwd = dir,
 			       .env = ARGV("LC_ALL=C", "XZ_OPT=--threads=0", "TAR_OPTIONS") };
-	g_auto(GStrv) argv = NULL;
 
-	g_strv_builder_add_many(builder, "tar", "--extract", "--force-local", "--file", tarball,
-				"--no-same-owner", "--strip-components=1", "--wildcards",
-				"--no-wildcards-match-slash", NULL);
-	g_strv_builder_addv(builder, (const char **)members);
-	argv = g_strv_builder_end(builder);
-	tar.argv = (const char *const *)argv;
+	args_add(&argv, "tar", "--extract", "--force-local", "--file", tarball, "--no-same-owner",
+		 "--strip-components=1", "--wildcards", "--no-wildcards-match-slash");
+	args_add_all(&argv, members);
+	tar.argv = argv.words;
 	return process_check(&tar, NULL, error);
 }
 
@@ -97,7 +94,7 @@ static bool fill_source(const char *dir, void *tarball, GError **error)
 	progress_note("Unpacking %s into the cache", name);
 	if (!fs_make_dir(tree, error) || !usage_label(dir, name, error))
 		return false;
-	if (!untar(tarball, (const char *const[]){ NULL }, tree, error)) {
+	if (!untar(tarball, NULL, tree, error)) {
 		g_prefix_error(error, "cannot unpack %s: ", (const char *)tarball);
 		if (error && !g_regex_match_simple(HOST_TROUBLE, (*error)->message, G_REGEX_RAW, 0))
 			fail_as(error, STATUS_USAGE);

@@ -18,7 +18,7 @@
 /* The folder in an entry of source_unpack() that holds the tree. */
 #define SOURCE_DIR "linux"
 
-/* Unpacks @tarball, an absolute path, as the entry @name. With @cached_only, only finds that. */
+/* Unpacks @tarball, an absolute path, as the entry @name. @cached_only never unpacks. */
 [[nodiscard]] struct cache_entry *source_unpack(const char *tarball, const char *name,
 						bool cached_only, GError **error);
 

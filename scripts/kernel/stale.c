@@ -23,7 +23,7 @@
 /* A step may go on to change a file, or add to its record, for this long after writing that. */
 #define SETTLING_NS (5 * G_GINT64_CONSTANT(1000000000))
 
-/* 0 if there is no such file. */
+/* Returns 0 if there is no such file. */
 static gint64 modified_ns(const char *path)
 {
 	struct stat info;
@@ -61,7 +61,7 @@ static bool await_jobs(const char *running, GError **error)
 
 	if (fd < 0)
 		return fail_errno(error, STATUS_UNTESTABLE, "cannot open %s", running);
-	/* What outlasts the limit is no job, but a server that some compiler wrapper has started. */
+	/* A process that outlasts the limit is a server that a compiler wrapper started, not a job. */
 	while (flock(fd, LOCK_EX | LOCK_NB) && polls < JOB_LIMIT_S * POLLS_PER_S) {
 		if (!polls++)
 			progress_note("Waiting for the jobs of an interrupted build to end");
@@ -86,7 +86,7 @@ static void forget_unfinished(const GPtrArray *records, gint64 start)
 	}
 }
 
-/* The paths in those lines of @now that @before lacks. They point into @now; both are cut up. */
+/* Returns the paths of the lines that only @now has. Both texts are split in place, for speed. */
 static GHashTable *changed_paths(char *before, char *now)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);

@@ -9,21 +9,21 @@
 #include "scripts/base/error.h"
 
 /*
- * Sees to it that Kbuild makes the stale files in @output again. @listing is as in struct tree,
- * and @state is a folder for our records. Unless the source @can_change, the listing is only kept.
+ * Makes Kbuild rebuild the stale files in @output. @listing is that of struct tree, and @state is
+ * a folder for modlab's records. If @can_change is false, the listing is saved but not compared.
  */
 [[nodiscard]] bool stale_forget(const char *state, const char *output, const GString *listing,
 				bool can_change, GError **error);
 
 /*
- * Bracket each make. Without the second call, it counts as killed. The first returns the path of
- * a file on which make and its jobs must hold a shared flock(2), to show that they are still there.
+ * Call stale_begin() before each make and stale_end() after it; otherwise that make counts as
+ * killed. make and its jobs must hold a shared flock(2) on the file that stale_begin() returns.
  */
 [[nodiscard]] char *stale_begin(const char *state, GError **error);
 void stale_end(const char *state);
 bool stale_is_settled(const char *state);
 
-/* For an output that is copied while it is settled. */
+/* Copies the records along with an output folder. No make may be unfinished in that folder. */
 [[nodiscard]] bool stale_copy(const char *from_state, const char *to_state, GError **error);
 
 #endif

@@ -132,23 +132,17 @@ const char *toolchain_prefix(const struct arch *arch, unsigned int oldest_gcc, G
 
 char **toolchain_make_args(const struct arch *arch, const char *prefix, const char *llvm)
 {
-	const struct {
-		const char *name;
-		const char *value;
-	} variables[] = {
-		{ .name = "ARCH", .value = arch->kbuild },
-		{ .name = "CROSS_COMPILE", .value = prefix },
-		{ .name = "LLVM", .value = llvm },
-		{ .name = "LLVM_IAS", .value = g_getenv("LLVM_IAS") },
-	};
-	GPtrArray *args = g_ptr_array_new();
+	const char *integrated_as = g_getenv("LLVM_IAS");
+	struct args variables = {};
 
-	for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
-		if (variables[i].value && *variables[i].value)
-			g_ptr_array_add(args, g_strjoin("=", variables[i].name, variables[i].value,
-							NULL));
-	g_ptr_array_add(args, NULL);
-	return (char **)g_ptr_array_free(args, FALSE);
+	args_add_printf(&variables, "ARCH=%s", arch->kbuild);
+	if (*prefix)
+		args_add_printf(&variables, "CROSS_COMPILE=%s", prefix);
+	if (llvm && *llvm)
+		args_add_printf(&variables, "LLVM=%s", llvm);
+	if (integrated_as && *integrated_as)
+		args_add_printf(&variables, "LLVM_IAS=%s", integrated_as);
+	return args_finish(&variables);
 }
 
 /* LLVM= is 1, a folder that ends in a slash, or a suffix that starts with a dash. */

@@ -22,7 +22,7 @@ static const char *const top_files[] = { "Kbuild", "Kconfig", "Makefile", "local
 
 /*
  * Most products of a build in place have a .NAME.cmd file beside them, or are in their folder's
- * .gitignore. These are the rest. The .gitignore at the top is no help: Debian's names everything.
+ * .gitignore. These are the rest. The top .gitignore cannot be used: Debian's matches every file.
  */
 static const char *const product_names[] = {
 	"*.[ao]", "*.asn1.[ch]", "*.ko", "*.lex.c", "*.mod", "*.mod.c", "*.order", "*.tab.[ch]",
@@ -38,7 +38,7 @@ static const char *const product_dirs[] = {
 	"tools/objtool/libsubcmd",
 };
 
-/* A third of all files, and no part of a kernel for our guests. They are linked without a look. */
+/* These hold a third of all files, and no guest's kernel uses them, so they are not scanned. */
 static const char *const idle_dirs[] = {
 	"Documentation", "arch/*/boot/dts", "scripts/dtc/include-prefixes",
 	"tools/perf",	 "tools/testing",
@@ -60,9 +60,9 @@ struct folder {
 	DIR *stream;
 	struct stat info;
 	GPtrArray *names;
-	bool was_built_in; /* it has some .NAME.cmd file */
-	char **ignored; /* if so, the lines of its .gitignore */
-	bool is_split; /* it cannot be linked as a whole */
+	bool was_built_in; /* the folder has a .NAME.cmd file */
+	char **ignored; /* the lines of its .gitignore, if it was built in */
+	bool is_split; /* the folder cannot be linked as a whole */
 };
 
 static bool matches_any(const char *const *patterns, size_t count, const char *text)
@@ -238,10 +238,8 @@ GHashTable *tree_config_options(const struct tree *tree)
 	g_autoptr(GRegex) definition = g_regex_new("^\\s*(?:menu)?config\\s+(\\w+)",
 						   G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
 	GHashTable *options = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autofree char *listing = g_strdup(tree->listing->str);
-	char *rest = listing, *line;
 
-	while ((line = strsep(&rest, "\n"))) {
+	text_for_each_line(line, tree->listing->str) {
 		const char *name = strchr(line, '\t');
 		g_autofree char *path = NULL;
 

@@ -15,13 +15,13 @@
 struct tree {
 	char *dir;
 	GString *listing; /* a line for each source file: its state, a tab and its path */
-	GChecksum *headers_key; /* over those lines that can matter to an external module */
+	GChecksum *headers_key; /* covers the files that can affect an external module */
 	GPtrArray *links; /* the paths that are linked, each a file or a whole folder */
 };
 
 bool tree_is_kernel_source(const char *dir);
 
-/* @dir is absolute. */
+/* Lists the source files below @dir, which must be an absolute path. */
 [[nodiscard]] struct tree *tree_scan(const char *dir, GError **error);
 void tree_free(struct tree *tree);
 
@@ -31,10 +31,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(source_tree, tree_free)
 /* The set of the options that the tree's Kconfig files define, named without "CONFIG_". */
 GHashTable *tree_config_options(const struct tree *tree);
 
-/* Makes the links in @dir, replacing all that was there but TREE_OUTPUT. */
+/* Makes the links in @dir. Everything else there is removed, except TREE_OUTPUT. */
 [[nodiscard]] bool tree_link(const struct tree *tree, const char *dir, GError **error);
 
-/* Adds @text to the kbuild makefile of a @folder of the links in @dir, if there is that folder. */
+/* Appends @text to the makefile of @folder in the tree of links @dir, if that folder exists. */
 [[nodiscard]] bool tree_extend_makefile(const char *dir, const char *folder, const char *text,
 					GError **error);
 

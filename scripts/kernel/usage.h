@@ -5,13 +5,13 @@
 
 #include "scripts/base/error.h"
 
-/* $MODLAB_CACHE_LIMIT overrides it. */
+/* $MODLAB_CACHE_LIMIT overrides this limit. */
 #define USAGE_DEFAULT_LIMIT "20G"
 
 struct usage_entry {
 	char *kind;
 	char *name;
-	char *label; /* for people; the name if it has none */
+	char *label; /* a description for people, or else the entry's name */
 	guint64 bytes;
 	gint64 last_used;
 };
@@ -19,10 +19,10 @@ struct usage_entry {
 /* All entries of the cache, of every kind, the longest unused first. */
 GPtrArray *usage_list(void);
 
-/* In bytes. */
+/* Gives the cache's size limit in bytes. */
 [[nodiscard]] bool usage_limit(guint64 *limit, GError **error);
 
-/* Evicts unheld entries, snapshots and then the longest unused, until @limit bytes or less remain. */
+/* Evicts unused entries until at most @limit bytes remain: snapshots first, then the oldest. */
 [[nodiscard]] bool usage_trim(guint64 limit, guint64 *freed, guint64 *left, GError **error);
 
 /* Trims the cache to its limit, but only every few minutes, or after usage_has_grown(). */

@@ -129,9 +129,9 @@ install_board() {
 	assert_shows "is not finished"
 }
 
-@test "what is no kernel at all is refused" {
+@test "what is not a kernel at all is refused" {
 	run -2 modlab kernel build --kernel apt
-	assert_shows "apt is no kernel"
+	assert_shows "apt is not a kernel"
 	run -2 modlab kernel build --kernel ''
 	run -2 modlab kernel build --kernel disto
 	assert_shows "the nearest is 'distro'"

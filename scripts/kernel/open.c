@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the value of --kernel means. */
+/* Opening a kernel: what the value of --kernel means, and what is the same for every kind. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 
 #include "scripts/base/process.h"
+#include "scripts/base/progress.h"
 #include "scripts/base/text.h"
 #include "scripts/kernel/apt.h"
+#include "scripts/kernel/config.h"
 #include "scripts/kernel/private.h"
+#include "scripts/kernel/toolchain.h"
 #include "scripts/kernel/tree.h"
+#include "scripts/kernel/usage.h"
 
 #define FORMS                                                                                    \
 	"--kernel takes distro, distro:SERIES, lab, lab:SERIES, host, or the path of a source\n" \
@@ -20,7 +24,7 @@
 #define IN_OUTPUT "^(.*)/(?:vmlinux|arch/[^/]+/boot/[^/]*Image[^/]*)$"
 #define IN_ROOT "^(.*?)/(?:boot/(?:vmlinu[xz]|Image)-|(?:usr/)?lib/modules/)([^/]+)$"
 
-/* The groups of @pattern in @text, with the whole match first; NULL if it does not match. */
+/* Returns the whole match and then the groups of @pattern in @text, or NULL for no match. */
 static char **match(const char *pattern, const char *text)
 {
 	g_autoptr(GRegex)
@@ -76,7 +80,7 @@ static bool open_prebuilt(struct kernel *kernel, const char *path, GError **erro
 		return prebuilt_open_output(kernel, path, error);
 	if (modules)
 		return prebuilt_open_root(kernel, path, NULL, error);
-	return fail(error, STATUS_USAGE, "%s is no kernel\n" FORMS, kernel->name);
+	return fail(error, STATUS_USAGE, "%s is not a kernel\n" FORMS, kernel->name);
 }
 
 static bool open_path(struct kernel *kernel, const struct kernel_request *request, GError **error)
@@ -106,7 +110,7 @@ bool kernel_spec_is_path(const char *spec)
 	return !named && !g_str_equal(spec, "host");
 }
 
-bool spec_open(struct kernel *kernel, const struct kernel_request *request, GError **error)
+static bool open_spec(struct kernel *kernel, const struct kernel_request *request, GError **error)
 {
 	g_auto(GStrv) named = match(NAMED, kernel->name);
 	bool is_host = g_str_equal(kernel->name, "host");
@@ -120,4 +124,92 @@ bool spec_open(struct kernel *kernel, const struct kernel_request *request, GErr
 	if (is_host || (!named[2] && !apt_is_installed()))
 		return open_host(kernel, error);
 	return distro_open(kernel, request, named[2], error);
+}
+
+/* The value of LLVM= with which to build modules for a kernel that came ready made. */
+static char *llvm_for(const struct kernel *kernel)
+{
+	const char *version = kernel_config(kernel, "CLANG_VERSION");
+	g_autofree char *clang = NULL;
+	g_autofree char *found = NULL;
+
+	if (!kernel_config(kernel, "CC_IS_CLANG"))
+		return NULL;
+	clang = g_strdup_printf("clang-%d", (int)g_ascii_strtoll(version ?: "", NULL, 10) / 10000);
+	found = g_find_program_in_path(clang);
+	return g_strdup(g_getenv("LLVM") ?: found ? strchr(clang, '-') : "1");
+}
+
+static char **ready_made_make_args(const struct kernel *kernel)
+{
+	g_autofree char *usual = arch_tool_prefix(kernel->arch);
+	g_autofree char *llvm = llvm_for(kernel);
+	const char *prefix = g_getenv("CROSS_COMPILE");
+
+	if (!kernel_is_for(kernel, kernel->arch))
+		return g_new0(char *, 1);
+	return toolchain_make_args(kernel->arch, prefix && *prefix ? prefix : usual, llvm);
+}
+
+/* Debian's headers call the compiler that built the kernel. All others call the usual one. */
+static char *compiler_for_modules(const struct kernel *kernel)
+{
+	g_autofree char *variables = existing_path("%s/" DEBIAN_VARIABLES, kernel->build_dir ?: "");
+	const char *version = kernel_config(kernel, "CC_VERSION_TEXT");
+
+	if (variables && version)
+		return g_strndup(version, strcspn(version, " "));
+	return toolchain_compiler(kernel->make_args);
+}
+
+static void derive_defaults(struct kernel *kernel)
+{
+	/* Entered through PVH, a kernel with KASAN resets before it has a console. */
+	bool enters_elf = kernel->arch->boots_elf && kernel->vmlinux &&
+			  kernel_config(kernel, "PVH") && !kernel_config(kernel, "KASAN");
+
+	kernel->fast_image = g_strdup(enters_elf ? kernel->vmlinux : kernel->image);
+	if (!kernel->image)
+		kernel->image = g_strdup(kernel->fast_image);
+	if (!kernel->make_args)
+		kernel->make_args = ready_made_make_args(kernel);
+	if (!kernel->compiler)
+		kernel->compiler = compiler_for_modules(kernel);
+}
+
+static bool needs_building(const struct kernel_request *request)
+{
+	return request->profile || request->fragments || request->builtin_dirs ||
+	       request->builtin_lab;
+}
+
+/* Sets *@was_damaged if it failed with a damaged cache entry, which is then discarded. */
+static struct kernel *try_to_open(const struct kernel_request *request, bool *was_damaged,
+				  GError **error)
+{
+	g_autoptr(kernel) kernel = g_new0(struct kernel, 1);
+
+	kernel->name = g_strdup(request->spec ?: needs_building(request) ? "lab" : "distro");
+	kernel->arch = request->arch;
+	kernel->private = g_new0(struct kernel_private, 1);
+	kernel->private->config = config_new();
+	kernel->private->held = g_ptr_array_new_with_free_func((GDestroyNotify)cache_release);
+	if (!open_spec(kernel, request, error) || !kernel_load_config(kernel, error)) {
+		*was_damaged = !request->cached_only && !kernel_verify(kernel, NULL);
+		return NULL;
+	}
+	derive_defaults(kernel);
+	return usage_keep_to_limit(error) ? g_steal_pointer(&kernel) : NULL;
+}
+
+struct kernel *kernel_open(const struct kernel_request *request, GError **error)
+{
+	bool was_damaged = false;
+	struct kernel *kernel = try_to_open(request, &was_damaged, error);
+
+	if (!was_damaged)
+		return kernel;
+	progress_note("Part of the cache is damaged, so it is made afresh");
+	g_clear_error(error);
+	return try_to_open(request, &was_damaged, error);
 }

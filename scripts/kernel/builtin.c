@@ -11,6 +11,7 @@
 #include "scripts/base/fs.h"
 #include "scripts/base/key.h"
 #include "scripts/kernel/module_copy.h"
+#include "scripts/kernel/module_plan.h"
 
 #define MOUNT_POINT "virt/modlab"
 
@@ -96,6 +97,20 @@ GPtrArray *builtins_read(const struct kernel_request *request, GError **error)
 	return g_steal_pointer(&builtins);
 }
 
+/* Kbuild reads the makefiles with the user's environment, and runs their $(shell ...) calls. */
+static void add_surroundings_to_key(const struct module_source *source, GChecksum *key)
+{
+	g_autofree char *makefiles = module_source_makefiles(source);
+	g_auto(GStrv) words = g_regex_split_simple("\\W+", makefiles, G_REGEX_RAW, 0);
+
+	for (char **word = words; *word; word++)
+		if (g_getenv(*word))
+			key_add(key, "%s=%s", *word, g_getenv(*word));
+	/* Nobody can know what such a makefile reads, so the kernel is linked again at every use. */
+	if (module_plan_looks_outside(makefiles))
+		key_add(key, "%" G_GINT64_FORMAT, g_get_real_time());
+}
+
 void builtins_add_to_key(const GPtrArray *builtins, GChecksum *key)
 {
 	for (guint i = 0; i < builtins->len; i++) {
@@ -103,6 +118,8 @@ void builtins_add_to_key(const GPtrArray *builtins, GChecksum *key)
 
 		key_add(key, "%s", builtin->name);
 		module_source_add_to_key(builtin->source, key);
+		if (!builtin->is_ours)
+			add_surroundings_to_key(builtin->source, key);
 	}
 }
 

@@ -67,8 +67,13 @@ static void print_warnings(const GPtrArray *builds)
 	for (guint i = 0; i < builds->len; i++) {
 		const struct module_build *build = builds->pdata[i];
 
-		if (build->log && *build->log)
-			terminal_print(stderr, STYLE_PLAIN, "%s\n", build->log);
+		for (guint k = 0; k < build->files->len; k++) {
+			g_autofree char *messages =
+				module_build_messages(build, build->files->pdata[k]);
+
+			if (messages)
+				terminal_print(stderr, STYLE_PLAIN, "%s\n", messages);
+		}
 	}
 }
 

@@ -63,6 +63,14 @@ assert_refused() {
 	assert_refused 2 "are called hello.ko" drv hello.c
 }
 
+@test "a warning is shown, also when the module comes from the cache" {
+	echo '#warning mine' >>hello.c
+	for _ in first again; do
+		run -0 --separate-stderr modlab build hello.c
+		assert_stderr_shows "#warning mine"
+	done
+}
+
 @test "a compile error is shown" {
 	echo '#error mine' >a.c
 	assert_refused 1 "#error mine" a.c

@@ -360,6 +360,24 @@ start_gated_build() {
 	assert_shows "no profile 'lax'" "permissive strict"
 }
 
+# shellcheck disable=SC2016 # These are make's variables.
+@test "a built-in module follows the environment and what its makefile reads" {
+	# The toy kernel links no module, so this rule stands in for Kbuild's.
+	copy_tree
+	sed -i 's|^modules: vmlinux|&\n\t@echo mine.o/ >virt/modlab/drv/built-in.a|' tree/Makefile
+	mkdir drv
+	echo 'ccflags-y := -DLEVEL=$(LEVEL)' >drv/Kbuild
+	LEVEL=1 image --kernel tree --builtin drv
+	LEVEL=1 run -0 image --kernel tree --builtin drv
+	refute_shows modlab:
+	LEVEL=2 run -0 image --kernel tree --builtin drv
+	assert_shows "Linking modules"
+	echo 'ccflags-y := -DLEVEL=$(shell cat /etc/hostname)' >drv/Kbuild
+	image --kernel tree --builtin drv
+	run -0 image --kernel tree --builtin drv
+	assert_shows "Linking modules"
+}
+
 @test "a folder to build in needs a makefile" {
 	copy_tree
 	mkdir empty

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Targets for people. The rules behind them are in scripts/make; Kbuild lists the modules.
+# Targets for people. The rules behind them are in scripts/dev/make; Kbuild lists the modules.
 
 VERSION := 0.1.0
 
@@ -20,5 +20,5 @@ help: ## List these targets
 clean: ## Remove build/; `modlab kernel prune` empties the cache
 	rm -rf build
 
-include scripts/make/host.mk
-include $(filter-out %/host.mk,$(wildcard scripts/make/*.mk))
+include scripts/dev/make/host.mk
+include $(filter-out %/host.mk,$(wildcard scripts/dev/make/*.mk))

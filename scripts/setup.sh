@@ -56,6 +56,7 @@ packages() {
 		lint	clang-format-22,clang-tidy-22	clang-tools-extra	clang
 		lint	shellcheck	ShellCheck	shellcheck
 		lint	sparse	sparse	sparse
+		lint	universal-ctags	ctags	ctags
 	EOF
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * modlab_watch follows one module for `modlab check`. It states facts, as lines of tab-separated
- * fields that scripts/check/facts.h describes, and leaves all judgement to the host.
+ * fields that scripts/tools/check/facts.h describes, and leaves all judgement to the host.
  */
 #ifndef MODLAB_WATCH_H
 #define MODLAB_WATCH_H

@@ -11,7 +11,7 @@
 
 #include "qemu/host/clock.h"
 #include "qemu/host/cmdline.h"
-#include "scripts/base/progress.h"
+#include "scripts/lib/base/progress.h"
 
 #define BOOT_ATTEMPTS 4
 
@@ -29,15 +29,15 @@ static const struct {
 	{ .message = "failed to come online", .flaw = "a processor did not start" },
 };
 
-bool guest_wake(struct vm *vm, GError **error)
+bool vm_wake_guest(struct vm *vm, GError **error)
 {
 	struct frame_wake state = { .time_us = g_get_real_time() };
 
 	if (getentropy(state.entropy, sizeof(state.entropy)))
 		return fail_errno(error, STATUS_UNTESTABLE, "cannot get entropy for the guest");
-	link_queue(vm, FRAME_WAKE, &state, sizeof(state));
+	vm_link_queue(vm, FRAME_WAKE, &state, sizeof(state));
 	vm->patience_s = HANG_PATIENCE_S;
-	return link_wait_done(vm, error);
+	return vm_link_wait_done(vm, error);
 }
 
 static struct vm *boot_to_agent(const struct launch *launch, unsigned int patience_s,
@@ -48,14 +48,14 @@ static struct vm *boot_to_agent(const struct launch *launch, unsigned int patien
 	/* An earlier attempt's pages would make the snapshot larger. */
 	if (launch->ram_file)
 		unlink(launch->ram_file);
-	guest = machine_launch(launch, error);
+	guest = vm_machine_launch(launch, error);
 	if (!guest)
 		return NULL;
 	guest->patience_s = patience_s;
 	/* The agent's first frame may come while we still wait for QMP. */
 	guest->expects_done = true;
-	if (!qmp_run(guest, "qmp_capabilities", NULL, error) ||
-	    (guest->expects_done && !link_wait_done(guest, error))) {
+	if (!vm_qmp_run(guest, "qmp_capabilities", NULL, error) ||
+	    (guest->expects_done && !vm_link_wait_done(guest, error))) {
 		g_prefix_error(error, "the kernel did not boot: ");
 		fail_as(error, STATUS_UNTESTABLE);
 		return NULL;
@@ -74,11 +74,11 @@ static char *find_boot_timeout(struct vm *vm)
 /* Stops early, and still succeeds, once it has set @flaw to what is wrong with this boot. */
 static bool set_up(struct vm *vm, const struct vm_config *config, char **flaw, GError **error)
 {
-	g_autofree char *after_boot = cmdline_after_boot_script(config);
+	g_autofree char *after_boot = vm_cmdline_after_boot_script(config);
 
-	if (!guest_wake(vm, error))
+	if (!vm_wake_guest(vm, error))
 		return false;
-	if (!clock_find_flaw(vm, config, flaw, error))
+	if (!vm_clock_find_flaw(vm, config, flaw, error))
 		return false;
 	if (!*flaw)
 		*flaw = find_boot_timeout(vm);
@@ -89,7 +89,7 @@ static bool set_up(struct vm *vm, const struct vm_config *config, char **flaw, G
 	return !config->prepare || vm_shell(vm, config->prepare, NULL, error);
 }
 
-struct vm *guest_boot(const struct launch *launch, unsigned int patience_s, GError **error)
+struct vm *vm_boot_guest(const struct launch *launch, unsigned int patience_s, GError **error)
 {
 	for (int attempt = 1;; attempt++) {
 		g_autoptr(vm) guest = boot_to_agent(launch, patience_s, error);

@@ -9,10 +9,10 @@
  * Boots, within @patience_s, and runs the config's prepare script. A boot that a busy host has
  * spoilt is repeated.
  */
-[[nodiscard]] struct vm *guest_boot(const struct launch *launch, unsigned int patience_s,
-				    GError **error);
+[[nodiscard]] struct vm *vm_boot_guest(const struct launch *launch, unsigned int patience_s,
+				       GError **error);
 
 /* Gives a booted or restored guest the time of day and fresh entropy. */
-[[nodiscard]] bool guest_wake(struct vm *vm, GError **error);
+[[nodiscard]] bool vm_wake_guest(struct vm *vm, GError **error);
 
 #endif

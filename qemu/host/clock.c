@@ -105,7 +105,7 @@ static unsigned long tsc_khz(void)
 	return khz;
 }
 
-char *clock_boot_options(const struct vm_config *config)
+char *vm_clock_boot_options(const struct vm_config *config)
 {
 	GString *options = g_string_new(NULL);
 
@@ -126,7 +126,7 @@ static bool read_guest_clock(struct vm *vm, struct reading *reading, GError **er
 {
 	vm_pause(vm, GUEST_READING_GAP_MS);
 	reading->before_ns = host_time_ns();
-	if (!link_read_clock(vm, &reading->value, error))
+	if (!vm_link_read_clock(vm, &reading->value, error))
 		return false;
 	reading->after_ns = host_time_ns();
 	return true;
@@ -159,7 +159,7 @@ static bool find_apic_flaw(struct vm *vm, char **flaw, GError **error)
 	return true;
 }
 
-bool clock_find_flaw(struct vm *vm, const struct vm_config *config, char **flaw, GError **error)
+bool vm_clock_find_flaw(struct vm *vm, const struct vm_config *config, char **flaw, GError **error)
 {
 	double rate;
 
@@ -172,7 +172,7 @@ bool clock_find_flaw(struct vm *vm, const struct vm_config *config, char **flaw,
 	return !config->arch->calibrates_clocks || find_apic_flaw(vm, flaw, error);
 }
 
-bool clock_save_rate(const struct vm_config *config, const char *dir, GError **error)
+bool vm_clock_save_rate(const struct vm_config *config, const char *dir, GError **error)
 {
 	g_autofree char *path = g_build_filename(dir, RATE_FILE, NULL);
 	g_autofree char *text = NULL;
@@ -183,7 +183,7 @@ bool clock_save_rate(const struct vm_config *config, const char *dir, GError **e
 	return g_file_set_contents(path, text, -1, error);
 }
 
-bool clock_check_saved_rate(const struct vm_config *config, const char *dir, GError **error)
+bool vm_clock_check_saved_rate(const struct vm_config *config, const char *dir, GError **error)
 {
 	g_autofree char *path = g_build_filename(dir, RATE_FILE, NULL);
 	g_autofree char *text = NULL;

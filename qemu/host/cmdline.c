@@ -46,7 +46,7 @@ static bool applies(const struct boot_option *row, const struct vm_config *confi
 	return !row->is_tuning || !config->cold;
 }
 
-char *cmdline_new(const struct vm_config *config)
+char *vm_cmdline_new(const struct vm_config *config)
 {
 	GString *cmdline = g_string_new(config->arch->cmdline);
 
@@ -64,7 +64,7 @@ char *cmdline_new(const struct vm_config *config)
 	return g_string_free(cmdline, FALSE);
 }
 
-char *cmdline_after_boot_script(const struct vm_config *config)
+char *vm_cmdline_after_boot_script(const struct vm_config *config)
 {
 	GString *script = g_string_new(NULL);
 

@@ -5,10 +5,10 @@
 
 #include "qemu/host/vm.h"
 
-/* All of it except for clock_boot_options(), which depend on the host. */
-char *cmdline_new(const struct vm_config *config);
+/* All of it except for vm_clock_boot_options(), which depend on the host. */
+char *vm_cmdline_new(const struct vm_config *config);
 
-/* A shell script that turns on again what cmdline_new() turns off for the boot alone. */
-char *cmdline_after_boot_script(const struct vm_config *config);
+/* A shell script that turns on again what vm_cmdline_new() turns off for the boot alone. */
+char *vm_cmdline_after_boot_script(const struct vm_config *config);
 
 #endif

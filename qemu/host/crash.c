@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "scripts/base/text.h"
+#include "scripts/lib/base/text.h"
 #include "selftests/lib/splat.h"
 
 #define PANIC "Kernel panic - not syncing: "
@@ -13,7 +13,7 @@
 #define PLAIN_LINES 15
 #define EXCERPT_LINES 40
 
-enum vm_end crash_kind(const char *console, enum vm_end otherwise)
+enum vm_end vm_crash_kind(const char *console, enum vm_end otherwise)
 {
 	const char *recent = text_last_lines(console, SEARCHED_LINES);
 
@@ -25,7 +25,7 @@ enum vm_end crash_kind(const char *console, enum vm_end otherwise)
 	return strstr(recent, HALTED) ? VM_POWEROFF : otherwise;
 }
 
-bool crash_is_final(const char *console)
+bool vm_crash_is_final(const char *console)
 {
 	return g_regex_match_simple("(---\\[ end " PANIC "|reboot: .*" HALTED ").*\n",
 				    text_last_lines(console, 2), G_REGEX_RAW, 0);
@@ -43,7 +43,7 @@ static const char *excerpt_start(const char *console)
 	return own ?: text_last_lines(console, PLAIN_LINES);
 }
 
-char *crash_excerpt(const char *console)
+char *vm_crash_excerpt(const char *console)
 {
 	static const char noise[] =
 		"^(\\[[^]]*\\])* *(\\? |</?[A-Z]+>|Code: |Hardware name|Kernel Offset|PKRU|"

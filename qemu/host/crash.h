@@ -6,12 +6,12 @@
 #include "qemu/host/vm.h"
 
 /* VM_OOPS, VM_PANIC or VM_POWEROFF if @console shows one, or else @otherwise. */
-enum vm_end crash_kind(const char *console, enum vm_end otherwise);
+enum vm_end vm_crash_kind(const char *console, enum vm_end otherwise);
 
 /* Whether @console shows that the kernel has stopped for good, though QEMU goes on. */
-bool crash_is_final(const char *console);
+bool vm_crash_is_final(const char *console);
 
 /* The lines that tell what happened, without registers and guessed stack frames. */
-char *crash_excerpt(const char *console);
+char *vm_crash_excerpt(const char *console);
 
 #endif

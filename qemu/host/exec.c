@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "qemu/host/tty.h"
-#include "scripts/base/process.h"
-#include "scripts/base/text.h"
+#include "scripts/lib/base/process.h"
+#include "scripts/lib/base/text.h"
 
 #define SHELL_TIMEOUT_S 120
 #define END_OF_FILE_KEY "\x04"
@@ -23,7 +23,7 @@ static const char *const base_environment[] = {
 static void flush(struct vm *vm)
 {
 	while (vm->output->len >= FRAME_CHUNK && !vm->end)
-		link_step(vm, -1, HEARTBEAT_MS);
+		vm_link_step(vm, -1, HEARTBEAT_MS);
 }
 
 static bool send_file(struct vm *vm, const struct fileset_file *file, GError **error)
@@ -41,12 +41,12 @@ static bool send_file(struct vm *vm, const struct fileset_file *file, GError **e
 	g_string_append_len(header, file->path, (gssize)strlen(file->path) + 1);
 	if (S_ISLNK(mode))
 		g_string_append_len(header, data, (gssize)size);
-	link_queue(vm, FRAME_FILE, header->str, header->len + 1);
+	vm_link_queue(vm, FRAME_FILE, header->str, header->len + 1);
 
 	for (size_t done = 0; S_ISREG(mode) && done < size && !vm->end; done += FRAME_CHUNK) {
 		size_t chunk = MIN(size - done, FRAME_CHUNK);
 
-		link_queue(vm, FRAME_FILE_DATA, data + done, chunk);
+		vm_link_queue(vm, FRAME_FILE_DATA, data + done, chunk);
 		/* What has been sent of a large file need not stay resident. */
 		if (file->source)
 			madvise((void *)(data + done), chunk, MADV_DONTNEED);
@@ -62,8 +62,8 @@ bool vm_send(struct vm *vm, const struct fileset *files, GError **error)
 	for (guint i = 0; i < files->files->len; i++)
 		if (!send_file(vm, files->files->pdata[i], error))
 			return false;
-	link_queue(vm, FRAME_FILES_END, NULL, 0);
-	return link_wait_done(vm, error);
+	vm_link_queue(vm, FRAME_FILES_END, NULL, 0);
+	return vm_link_wait_done(vm, error);
 }
 
 void vm_result_clear(struct vm_result *result)
@@ -103,9 +103,9 @@ static void start_job(struct vm *vm, struct job *job, const struct winsize *wind
 	request.envc = append_strings(payload, base_environment);
 	request.envc += append_strings(payload, command->env);
 	g_string_prepend_len(payload, (const char *)&request, sizeof(request));
-	link_queue(vm, FRAME_EXEC, payload->str, payload->len);
+	vm_link_queue(vm, FRAME_EXEC, payload->str, payload->len);
 	vm->job = job;
-	link_reset_silence(vm);
+	vm_link_reset_silence(vm);
 }
 
 static void forward_input(struct vm *vm, struct job *job)
@@ -117,12 +117,12 @@ static void forward_input(struct vm *vm, struct job *job)
 		return;
 	job->wants_input = false;
 	if (size > 0) {
-		link_queue(vm, FRAME_STDIN, bytes, size);
+		vm_link_queue(vm, FRAME_STDIN, bytes, size);
 	} else if (job->command->terminal) {
 		/* A pty cannot be half closed. */
-		link_queue(vm, FRAME_STDIN, END_OF_FILE_KEY, 1);
+		vm_link_queue(vm, FRAME_STDIN, END_OF_FILE_KEY, 1);
 	} else {
-		link_queue(vm, FRAME_STDIN, NULL, 0);
+		vm_link_queue(vm, FRAME_STDIN, NULL, 0);
 	}
 }
 
@@ -138,15 +138,15 @@ static void answer_request(struct vm *vm, struct job *job)
 	else
 		g_string_append(reply, "ask-host: the host takes no such request here\n");
 	g_string_prepend_c(reply, (char)status);
-	link_queue(vm, FRAME_REPLY, reply->str, MIN(reply->len, FRAME_MAX));
+	vm_link_queue(vm, FRAME_REPLY, reply->str, MIN(reply->len, FRAME_MAX));
 }
 
 static void follow_window(struct vm *vm, struct winsize *known)
 {
-	struct winsize window = tty_window();
+	struct winsize window = vm_tty_window();
 
 	if (window.ws_row != known->ws_row || window.ws_col != known->ws_col)
-		link_queue(vm, FRAME_WINDOW, &window, sizeof(window));
+		vm_link_queue(vm, FRAME_WINDOW, &window, sizeof(window));
 	*known = window;
 }
 
@@ -154,15 +154,15 @@ static void run_job(struct vm *vm, struct job *job)
 {
 	const struct vm_command *command = job->command;
 	gint64 deadline = vm_time_us(vm) + (gint64)command->timeout_s * G_USEC_PER_SEC;
-	struct winsize window = tty_window();
+	struct winsize window = vm_tty_window();
 
 	start_job(vm, job, &window);
 	while (!job->exited && !vm->end) {
-		bool listen = job->wants_input && tty_may_read();
+		bool listen = job->wants_input && vm_tty_may_read();
 
 		if (command->timeout_s && vm_time_us(vm) >= deadline)
 			vm->end = VM_TIMEOUT;
-		else if (link_step(vm, listen ? STDIN_FILENO : -1, STOPWATCH_TICK_MS))
+		else if (vm_link_step(vm, listen ? STDIN_FILENO : -1, STOPWATCH_TICK_MS))
 			forward_input(vm, job);
 		if (job->request)
 			answer_request(vm, job);
@@ -170,7 +170,7 @@ static void run_job(struct vm *vm, struct job *job)
 			follow_window(vm, &window);
 	}
 	/* Console lines from just before the verdict belong to this command. */
-	link_step(vm, -1, 0);
+	vm_link_step(vm, -1, 0);
 	vm->job = NULL;
 }
 
@@ -190,10 +190,10 @@ bool vm_exec(struct vm *vm, const struct vm_command *command, struct vm_result *
 	result->console = g_string_new(NULL);
 
 	if (command->terminal)
-		tty_make_raw();
+		vm_tty_make_raw();
 	run_job(vm, &job);
 	if (command->terminal)
-		tty_restore();
+		vm_tty_restore();
 	g_strfreev(job.request);
 	result->end = vm->end;
 	return result->end == VM_EXITED;

@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 
 #include "qemu/host/crash.h"
-#include "scripts/base/key.h"
-#include "scripts/base/text.h"
+#include "scripts/lib/base/key.h"
+#include "scripts/lib/base/text.h"
 
 #define SAVED_CONSOLES 50
 #define QEMU_LINES 10
@@ -67,7 +67,7 @@ static void mention_saved_console(GString *message, struct vm *vm)
 
 static void describe_qemu(GString *message, struct vm *vm)
 {
-	machine_kill(vm);
+	vm_machine_kill(vm);
 	if (WIFSIGNALED(vm->wait_status))
 		g_string_append_printf(message, " (%s)", g_strsignal(WTERMSIG(vm->wait_status)));
 	else
@@ -78,7 +78,7 @@ static void describe_qemu(GString *message, struct vm *vm)
 
 bool vm_fail(struct vm *vm, const struct vm_result *result, GError **error)
 {
-	g_autofree char *excerpt = crash_excerpt(result ? result->console->str : vm_console(vm));
+	g_autofree char *excerpt = vm_crash_excerpt(result ? result->console->str : vm_console(vm));
 	g_autoptr(GString) message = g_string_new(vm_end_text(vm->end));
 
 	if (vm->end == VM_DIED || vm->end == VM_KILLED)

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "qemu/host/program.h"
-#include "scripts/base/process.h"
+#include "scripts/lib/base/process.h"
 
 #define BUSYBOX "/bin/busybox"
 
@@ -47,13 +47,14 @@ static bool add_busybox(const struct vm_config *config, struct fileset *files, G
 	return true;
 }
 
-struct fileset *initramfs_files(const struct vm_config *config, GError **error)
+struct fileset *vm_initramfs_files(const struct vm_config *config, GError **error)
 {
 	g_autoptr(GString) boot_modules = g_string_new(NULL);
 	g_autoptr(fileset) files = fileset_new();
 
-	if (!guest_program_add(config->arch, "agent", "/init", files, error) ||
-	    !add_busybox(config, files, error))
+	if (!vm_program_add(config->arch, "agent", "/init", files, error))
+		return NULL;
+	if (!add_busybox(config, files, error))
 		return NULL;
 	for (const char *const *path = config->boot_modules; path && *path; path++)
 		g_string_append_printf(boot_modules, "%s\n", *path);
@@ -120,7 +121,7 @@ static bool write_files(struct archive *cpio, const struct fileset *files, GErro
 	return true;
 }
 
-int initramfs_write(const struct fileset *files, GError **error)
+int vm_initramfs_write(const struct fileset *files, GError **error)
 {
 	int fd = memfd_create("initramfs", MFD_CLOEXEC);
 	struct archive *cpio;

@@ -22,7 +22,7 @@ static void append_bounded(GString *text, const char *bytes, size_t size)
 	g_string_append_len(text, bytes, (gssize)size);
 }
 
-void link_queue(struct vm *vm, enum frame_type type, const void *payload, size_t size)
+void vm_link_queue(struct vm *vm, enum frame_type type, const void *payload, size_t size)
 {
 	const struct frame_header header = { .type = type, .size = size };
 
@@ -30,7 +30,7 @@ void link_queue(struct vm *vm, enum frame_type type, const void *payload, size_t
 	g_string_append_len(vm->output, payload, (gssize)size);
 }
 
-void link_reset_silence(struct vm *vm)
+void vm_link_reset_silence(struct vm *vm)
 {
 	vm->silent_since_us = NOT_SILENT;
 }
@@ -162,9 +162,9 @@ static bool receive(struct vm *vm, enum channel channel)
 	else
 		append_bounded(vm->input[channel], bytes, size);
 	if (channel == CHANNEL_QMP)
-		qmp_parse(vm);
+		vm_qmp_parse(vm);
 	if (channel == CHANNEL_LINK) {
-		link_reset_silence(vm);
+		vm_link_reset_silence(vm);
 		parse_frames(vm);
 	}
 	return true;
@@ -177,7 +177,7 @@ static void transmit(struct vm *vm)
 
 	if (sent > 0) {
 		g_string_erase(vm->output, 0, sent);
-		link_reset_silence(vm);
+		vm_link_reset_silence(vm);
 	}
 }
 
@@ -206,13 +206,13 @@ static void note_qemu_gone(struct vm *vm)
 	json_auto_t *event = NULL;
 	const char *reason = "";
 
-	machine_kill(vm);
+	vm_machine_kill(vm);
 	for (int i = 0; i < CHANNEL_COUNT; i++)
 		while (receive(vm, i))
 			;
-	event = qmp_take_event(vm, "SHUTDOWN");
+	event = vm_qmp_take_event(vm, "SHUTDOWN");
 	json_unpack(event, "{s:{s:s}}", "data", "reason", &reason);
-	vm->end = crash_kind(vm_console(vm), classify_exit(reason, vm->wait_status));
+	vm->end = vm_crash_kind(vm_console(vm), classify_exit(reason, vm->wait_status));
 }
 
 /* Returns whether @extra_fd is readable. */
@@ -234,8 +234,8 @@ static bool move_bytes(struct vm *vm, int extra_fd, int timeout_ms)
 	for (int i = 0; i < CHANNEL_COUNT; i++)
 		if (watches[i].revents & ~POLLOUT)
 			receive(vm, i);
-	if (watches[CHANNEL_CONSOLE].revents && !vm->end && crash_is_final(vm_console(vm)))
-		vm->end = crash_kind(vm_console(vm), VM_PANIC);
+	if (watches[CHANNEL_CONSOLE].revents && !vm->end && vm_crash_is_final(vm_console(vm)))
+		vm->end = vm_crash_kind(vm_console(vm), VM_PANIC);
 	return watches[CHANNEL_COUNT].revents;
 }
 
@@ -246,8 +246,8 @@ static bool move_bytes_timed(struct vm *vm, int extra_fd, int timeout_ms)
 	bool readable = move_bytes(vm, extra_fd, MIN(timeout_ms, HEARTBEAT_MS));
 
 	/* If it took longer than a heartbeat, modlab itself was stopped or its output was blocked. */
-	stopwatch_add(&vm->stopwatch, vm->pid,
-		      MIN(g_get_monotonic_time() - start, (gint64)HEARTBEAT_MS * 1000));
+	vm_stopwatch_add(&vm->stopwatch, vm->pid,
+			 MIN(g_get_monotonic_time() - start, (gint64)HEARTBEAT_MS * 1000));
 	return readable;
 }
 
@@ -261,8 +261,8 @@ static void note_hang(struct vm *vm)
 {
 	gint64 deadline = vm_time_us(vm) + BACKTRACE_WAIT_US;
 
-	vm->end = crash_kind(vm_console(vm), VM_HANG);
-	if (vm->end != VM_HANG || !qmp_post(vm, "inject-nmi", NULL, -1))
+	vm->end = vm_crash_kind(vm_console(vm), VM_HANG);
+	if (vm->end != VM_HANG || !vm_qmp_post(vm, "inject-nmi", NULL, -1))
 		return;
 	while (!qemu_is_gone(vm) && vm_time_us(vm) < deadline)
 		move_bytes_timed(vm, -1, 100);
@@ -274,7 +274,7 @@ static bool heartbeat_timed_out(const struct vm *vm)
 	       vm_time_us(vm) - vm->silent_since_us >= (gint64)vm->patience_s * G_USEC_PER_SEC;
 }
 
-bool link_step(struct vm *vm, int extra_fd, int timeout_ms)
+bool vm_link_step(struct vm *vm, int extra_fd, int timeout_ms)
 {
 	bool readable;
 
@@ -293,16 +293,16 @@ bool link_step(struct vm *vm, int extra_fd, int timeout_ms)
 
 void vm_pause(struct vm *vm, int ms)
 {
-	link_step(vm, -1, ms);
+	vm_link_step(vm, -1, ms);
 }
 
-bool link_wait_done(struct vm *vm, GError **error)
+bool vm_link_wait_done(struct vm *vm, GError **error)
 {
 	g_autofree char *complaint = NULL;
 
 	vm->expects_done = true;
 	while (vm->expects_done && !vm->end)
-		link_step(vm, -1, HEARTBEAT_MS);
+		vm_link_step(vm, -1, HEARTBEAT_MS);
 	if (vm->end)
 		return vm_fail(vm, NULL, error);
 	complaint = g_steal_pointer(&vm->complaint);
@@ -311,12 +311,12 @@ bool link_wait_done(struct vm *vm, GError **error)
 	return true;
 }
 
-bool link_read_clock(struct vm *vm, uint64_t *uptime_ns, GError **error)
+bool vm_link_read_clock(struct vm *vm, uint64_t *uptime_ns, GError **error)
 {
-	link_queue(vm, FRAME_GET_TIME, NULL, 0);
+	vm_link_queue(vm, FRAME_GET_TIME, NULL, 0);
 	vm->expects_time = true;
 	while (vm->expects_time && !vm->end)
-		link_step(vm, -1, HEARTBEAT_MS);
+		vm_link_step(vm, -1, HEARTBEAT_MS);
 	if (vm->end)
 		return vm_fail(vm, NULL, error);
 	*uptime_ns = vm->time.uptime_ns;

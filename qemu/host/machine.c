@@ -12,7 +12,7 @@
 #include "qemu/host/clock.h"
 #include "qemu/host/cmdline.h"
 #include "qemu/host/initramfs.h"
-#include "scripts/base/process.h"
+#include "scripts/lib/base/process.h"
 
 /* The kernel's COMMAND_LINE_SIZE, past which it drops options without a word. */
 #define CMDLINE_MAX 2048
@@ -58,7 +58,7 @@ static char *escape_commas(const char *value)
 	return g_string_free(escaped, FALSE);
 }
 
-char **machine_options(const struct vm_config *config, bool kvm)
+char **vm_machine_options(const struct vm_config *config, bool kvm)
 {
 	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
 
@@ -86,7 +86,7 @@ char **machine_options(const struct vm_config *config, bool kvm)
 static char **command_line(const struct launch *launch, const char *cmdline)
 {
 	const struct vm_config *config = launch->config;
-	g_auto(GStrv) options = machine_options(config, launch->kvm);
+	g_auto(GStrv) options = vm_machine_options(config, launch->kvm);
 	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
 
 	g_strv_builder_add(argv, launch->qemu);
@@ -117,7 +117,7 @@ static char **command_line(const struct launch *launch, const char *cmdline)
 	return g_strv_builder_end(argv);
 }
 
-struct vm *machine_new(void)
+struct vm *vm_machine_new(void)
 {
 	struct vm *vm = g_new0(struct vm, 1);
 
@@ -141,7 +141,7 @@ static bool open_streams(struct vm *vm, const struct launch *launch, int *theirs
 		theirs[channel_slots[i]] = ends[1];
 	}
 	if (launch->files)
-		theirs[SLOT_INITRAMFS] = initramfs_write(launch->files, error);
+		theirs[SLOT_INITRAMFS] = vm_initramfs_write(launch->files, error);
 	return !launch->files || theirs[SLOT_INITRAMFS] >= 0;
 }
 
@@ -169,16 +169,16 @@ static char *boot_options(const struct launch *launch)
 
 	if (!launch->files)
 		return g_strdup("");
-	clock = clock_boot_options(launch->config);
-	rest = cmdline_new(launch->config);
+	clock = vm_clock_boot_options(launch->config);
+	rest = vm_cmdline_new(launch->config);
 	return g_strconcat(clock, rest, NULL);
 }
 
-struct vm *machine_launch(const struct launch *launch, GError **error)
+struct vm *vm_machine_launch(const struct launch *launch, GError **error)
 {
 	g_autofree char *cmdline = boot_options(launch);
 	g_auto(GStrv) argv = command_line(launch, cmdline);
-	g_autoptr(vm) machine = machine_new();
+	g_autoptr(vm) machine = vm_machine_new();
 	int theirs[SLOT_COUNT];
 	bool started;
 
@@ -198,7 +198,7 @@ struct vm *machine_launch(const struct launch *launch, GError **error)
 	return started ? g_steal_pointer(&machine) : NULL;
 }
 
-void machine_kill(struct vm *vm)
+void vm_machine_kill(struct vm *vm)
 {
 	if (!vm->pid)
 		return;
@@ -211,7 +211,7 @@ void vm_stop(struct vm *vm)
 {
 	if (!vm)
 		return;
-	machine_kill(vm);
+	vm_machine_kill(vm);
 	for (int i = 0; i < CHANNEL_COUNT; i++) {
 		if (vm->fds[i] >= 0)
 			close(vm->fds[i]);

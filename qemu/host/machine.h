@@ -62,55 +62,56 @@ struct launch {
 /* machine.c */
 
 /* The QEMU options that a snapshot depends on. */
-char **machine_options(const struct vm_config *config, bool kvm);
+char **vm_machine_options(const struct vm_config *config, bool kvm);
 
 /* One with no process and no channels yet. */
-struct vm *machine_new(void);
+struct vm *vm_machine_new(void);
 
 /* Starts QEMU, without waiting for anything. */
-[[nodiscard]] struct vm *machine_launch(const struct launch *launch, GError **error);
+[[nodiscard]] struct vm *vm_machine_launch(const struct launch *launch, GError **error);
 
 /* Ends QEMU if it has not ended, and collects its status. */
-void machine_kill(struct vm *vm);
+void vm_machine_kill(struct vm *vm);
 
 /* link.c */
 
-void link_queue(struct vm *vm, enum frame_type type, const void *payload, size_t size);
+void vm_link_queue(struct vm *vm, enum frame_type type, const void *payload, size_t size);
 
 /*
  * Waits a moment for something to happen, on @extra_fd too unless that is negative, and deals
  * with all that did. Returns whether @extra_fd is readable. Sets vm->end if the guest is lost.
  */
-bool link_step(struct vm *vm, int extra_fd, int timeout_ms);
+bool vm_link_step(struct vm *vm, int extra_fd, int timeout_ms);
 
 /* Waits for FRAME_DONE. On failure, @error says how the guest was lost or what it complained of. */
-[[nodiscard]] bool link_wait_done(struct vm *vm, GError **error);
+[[nodiscard]] bool vm_link_wait_done(struct vm *vm, GError **error);
 
 /* Asks the agent for the time on the guest's clock. */
-[[nodiscard]] bool link_read_clock(struct vm *vm, uint64_t *uptime_ns, GError **error);
+[[nodiscard]] bool vm_link_read_clock(struct vm *vm, uint64_t *uptime_ns, GError **error);
 
 /* Starts the count towards vm->patience_s afresh. */
-void link_reset_silence(struct vm *vm);
+void vm_link_reset_silence(struct vm *vm);
 
 /* qmp.c */
 
 /* Moves the complete messages from vm->input[CHANNEL_QMP] to the queues. */
-void qmp_parse(struct vm *vm);
+void vm_qmp_parse(struct vm *vm);
 
 /* The oldest queued event called @name, or NULL. */
-json_t *qmp_take_event(struct vm *vm, const char *name);
+json_t *vm_qmp_take_event(struct vm *vm, const char *name);
 
 /* The same, but waits for one if need be. */
-[[nodiscard]] json_t *qmp_wait_event(struct vm *vm, const char *name, unsigned int timeout_s,
-				     GError **error);
+[[nodiscard]] json_t *vm_qmp_wait_event(struct vm *vm, const char *name, unsigned int timeout_s,
+					GError **error);
 
 /* Sends a command, with @fd unless that is negative, and does not wait. @arguments is stolen. */
-bool qmp_post(struct vm *vm, const char *command, json_t *arguments, int fd);
+bool vm_qmp_post(struct vm *vm, const char *command, json_t *arguments, int fd);
 
 /* Hands QEMU an open file, which commands then know as "fd:NAME". */
-[[nodiscard]] bool qmp_give_file(struct vm *vm, const char *name, int fd, GError **error);
+[[nodiscard]] bool vm_qmp_give_file(struct vm *vm, const char *name, int fd, GError **error);
 
 /* Runs a command whose answer does not matter. @arguments is stolen. */
-[[nodiscard]] bool qmp_run(struct vm *vm, const char *command, json_t *arguments, GError **error);
+[[nodiscard]] bool vm_qmp_run(struct vm *vm, const char *command, json_t *arguments,
+			      GError **error);
 
 #endif

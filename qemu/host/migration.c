@@ -24,15 +24,15 @@ static int start(struct vm *vm, const char *command, GError **error)
 	}
 	setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof(limit));
 	setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof(limit));
-	given = qmp_give_file(vm, "state", ends[1], error);
+	given = vm_qmp_give_file(vm, "state", ends[1], error);
 	close(ends[1]);
 	if (given &&
-	    qmp_run(vm, "migrate-set-capabilities",
-		    json_pack("{s:[{s:s, s:b}, {s:s, s:b}]}", "capabilities", "capability",
-			      "x-ignore-shared", "state", true, "capability", "events", "state",
-			      true),
-		    error) &&
-	    qmp_run(vm, command, json_pack("{s:s}", "uri", "fd:state"), error))
+	    vm_qmp_run(vm, "migrate-set-capabilities",
+		       json_pack("{s:[{s:s, s:b}, {s:s, s:b}]}", "capabilities", "capability",
+				 "x-ignore-shared", "state", true, "capability", "events", "state",
+				 true),
+		       error) &&
+	    vm_qmp_run(vm, command, json_pack("{s:s}", "uri", "fd:state"), error))
 		return ends[0];
 	close(ends[0]);
 	return -1;
@@ -41,7 +41,7 @@ static int start(struct vm *vm, const char *command, GError **error)
 static bool wait_for_end(struct vm *vm, GError **error)
 {
 	for (;;) {
-		json_auto_t *event = qmp_wait_event(vm, "MIGRATION", MIGRATION_TIMEOUT_S, error);
+		json_auto_t *event = vm_qmp_wait_event(vm, "MIGRATION", MIGRATION_TIMEOUT_S, error);
 		json_auto_t *details = NULL;
 		const char *text = "";
 
@@ -58,7 +58,7 @@ static bool wait_for_end(struct vm *vm, GError **error)
 	}
 }
 
-bool migration_save(struct vm *vm, const char *path, GError **error)
+bool vm_migration_save(struct vm *vm, const char *path, GError **error)
 {
 	g_autoptr(GString) state = g_string_new(NULL);
 	int fd = start(vm, "migrate", error);
@@ -72,11 +72,12 @@ bool migration_save(struct vm *vm, const char *path, GError **error)
 	if (size < 0)
 		fail_errno(error, STATUS_UNTESTABLE, "QEMU's migration");
 	close(fd);
-	return !size && wait_for_end(vm, error) &&
-	       g_file_set_contents(path, state->str, (gssize)state->len, error);
+	if (size || !wait_for_end(vm, error))
+		return false;
+	return g_file_set_contents(path, state->str, (gssize)state->len, error);
 }
 
-bool migration_load(struct vm *vm, const char *path, GError **error)
+bool vm_migration_load(struct vm *vm, const char *path, GError **error)
 {
 	g_autofree char *state = NULL;
 	size_t size, done = 0;

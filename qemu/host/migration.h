@@ -6,9 +6,9 @@
 #include "qemu/host/machine.h"
 
 /* The machine is stopped afterwards. */
-[[nodiscard]] bool migration_save(struct vm *vm, const char *path, GError **error);
+[[nodiscard]] bool vm_migration_save(struct vm *vm, const char *path, GError **error);
 
 /* For a machine that was started with -incoming defer. */
-[[nodiscard]] bool migration_load(struct vm *vm, const char *path, GError **error);
+[[nodiscard]] bool vm_migration_load(struct vm *vm, const char *path, GError **error);
 
 #endif

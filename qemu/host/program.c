@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "qemu/host/program.h"
 
-#include "scripts/base/compiler.h"
-#include "scripts/base/fs.h"
-#include "scripts/base/key.h"
-#include "scripts/base/process.h"
-#include "scripts/kernel/toolchain.h"
+#include "scripts/lib/apt/toolchain.h"
+#include "scripts/lib/base/compiler.h"
+#include "scripts/lib/base/fs.h"
+#include "scripts/lib/base/key.h"
+#include "scripts/lib/base/process.h"
 
 #define PROGRAM_FILE "program"
 
@@ -41,10 +41,10 @@ static bool compile(const char *dir, void *data, GError **error)
 			     NULL, error);
 }
 
-bool guest_program_add(const struct arch *arch, const char *name, const char *path,
-		       struct fileset *files, GError **error)
+bool vm_program_add(const struct arch *arch, const char *name, const char *path,
+		    struct fileset *files, GError **error)
 {
-	const char *prefix = toolchain_prefix(arch, TOOLCHAIN_GCC_C23, error);
+	const char *prefix = apt_toolchain_prefix(arch, TOOLCHAIN_GCC_C23, error);
 	g_autofree char *compiler = g_strconcat(prefix ?: "", "gcc", NULL);
 	g_autofree char *relative = g_build_filename("qemu/guest", name, NULL);
 	g_autofree char *source_dir = fs_data_path(relative);

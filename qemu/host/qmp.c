@@ -11,7 +11,7 @@
 /* A guest can cause events at will. */
 #define EVENT_LIMIT 1024
 
-void qmp_parse(struct vm *vm)
+void vm_qmp_parse(struct vm *vm)
 {
 	GString *input = vm->input[CHANNEL_QMP];
 	char *line = input->str;
@@ -29,7 +29,7 @@ void qmp_parse(struct vm *vm)
 	g_string_erase(input, 0, line - input->str);
 }
 
-json_t *qmp_take_event(struct vm *vm, const char *name)
+json_t *vm_qmp_take_event(struct vm *vm, const char *name)
 {
 	for (GList *item = vm->qmp_events.head; item; item = item->next) {
 		json_t *event = item->data;
@@ -42,7 +42,7 @@ json_t *qmp_take_event(struct vm *vm, const char *name)
 	return NULL;
 }
 
-bool qmp_post(struct vm *vm, const char *command, json_t *arguments, int fd)
+bool vm_qmp_post(struct vm *vm, const char *command, json_t *arguments, int fd)
 {
 	json_auto_t *request = json_pack("{s:s, s:o*}", "execute", command, "arguments", arguments);
 	g_autofree char *text = json_dumps(request, JSON_COMPACT);
@@ -86,8 +86,8 @@ static json_t *wait_for(struct vm *vm, json_t *(*take)(struct vm *vm, const char
 			     timeout_s);
 			break;
 		}
-		link_reset_silence(vm);
-		link_step(vm, -1, HEARTBEAT_MS);
+		vm_link_reset_silence(vm);
+		vm_link_step(vm, -1, HEARTBEAT_MS);
 	}
 	return message;
 }
@@ -98,7 +98,7 @@ static json_t *call(struct vm *vm, const char *command, json_t *arguments, int f
 	json_auto_t *reply = NULL;
 
 	/* If this fails, QEMU is on its way out, which the wait finds and explains. */
-	qmp_post(vm, command, arguments, fd);
+	vm_qmp_post(vm, command, arguments, fd);
 	reply = wait_for(vm, take_reply, command, REPLY_TIMEOUT_S, error);
 	if (!reply) {
 		/* A late reply would be taken for the next command's. */
@@ -117,21 +117,21 @@ json_t *vm_qmp(struct vm *vm, const char *command, json_t *arguments, GError **e
 	return call(vm, command, arguments, -1, error);
 }
 
-bool qmp_run(struct vm *vm, const char *command, json_t *arguments, GError **error)
+bool vm_qmp_run(struct vm *vm, const char *command, json_t *arguments, GError **error)
 {
 	json_auto_t *answer = vm_qmp(vm, command, arguments, error);
 
 	return answer;
 }
 
-bool qmp_give_file(struct vm *vm, const char *name, int fd, GError **error)
+bool vm_qmp_give_file(struct vm *vm, const char *name, int fd, GError **error)
 {
 	json_auto_t *answer = call(vm, "getfd", json_pack("{s:s}", "fdname", name), fd, error);
 
 	return answer;
 }
 
-json_t *qmp_wait_event(struct vm *vm, const char *name, unsigned int timeout_s, GError **error)
+json_t *vm_qmp_wait_event(struct vm *vm, const char *name, unsigned int timeout_s, GError **error)
 {
-	return wait_for(vm, qmp_take_event, name, timeout_s, error);
+	return wait_for(vm, vm_qmp_take_event, name, timeout_s, error);
 }

@@ -13,8 +13,8 @@
 #include "qemu/host/clock.h"
 #include "qemu/host/cmdline.h"
 #include "qemu/host/migration.h"
-#include "scripts/base/key.h"
-#include "scripts/base/progress.h"
+#include "scripts/lib/base/key.h"
+#include "scripts/lib/base/progress.h"
 
 #define SNAPSHOT_LIMIT 160
 
@@ -30,12 +30,12 @@ static bool save(struct vm *vm, const struct vm_config *config, const char *dir,
 
 	/* Our own devices all keep their state; those that were added may not. */
 	if (config->qemu_args && config->qemu_args[0]) {
-		link_queue(vm, FRAME_SAVE_PCI, NULL, 0);
-		if (!link_wait_done(vm, error))
+		vm_link_queue(vm, FRAME_SAVE_PCI, NULL, 0);
+		if (!vm_link_wait_done(vm, error))
 			return false;
 	}
 	/* Saved while it runs, the guest also runs as soon as it is restored. */
-	return migration_save(vm, state_file, error);
+	return vm_migration_save(vm, state_file, error);
 }
 
 /* On a full disk, writing to the mapped RAM file would kill QEMU with a mere SIGBUS. */
@@ -66,7 +66,7 @@ static bool make_snapshot(const char *dir, void *data, GError **error)
 		return false;
 	launch.ram_file = ram_file;
 	progress_update("booting the kernel once, for a snapshot");
-	guest = guest_boot(&launch, recipe->patience_s, error);
+	guest = vm_boot_guest(&launch, recipe->patience_s, error);
 	progress_done();
 	if (!guest)
 		return false;
@@ -74,7 +74,7 @@ static bool make_snapshot(const char *dir, void *data, GError **error)
 		g_prefix_error(error, "cannot save a snapshot (--cold needs none): ");
 		return fail_as(error, STATUS_UNTESTABLE);
 	}
-	if (!clock_save_rate(launch.config, dir, error))
+	if (!vm_clock_save_rate(launch.config, dir, error))
 		return false;
 	return g_file_set_contents(console_file, vm_console(guest), -1, error);
 }
@@ -90,15 +90,18 @@ static struct vm *restore(const struct launch *boot, const char *dir, GError **e
 
 	launch.files = NULL;
 	launch.ram_file = ram_file;
-	guest = machine_launch(&launch, error);
+	guest = vm_machine_launch(&launch, error);
 	if (!guest || !g_file_get_contents(console_file, &console, NULL, error))
 		return NULL;
 	g_string_assign(guest->input[CHANNEL_CONSOLE], console);
 	/* This measures the host's clock, in time that QEMU takes to start anyway. */
-	if (!clock_check_saved_rate(launch.config, dir, error))
+	if (!vm_clock_check_saved_rate(launch.config, dir, error))
 		return NULL;
-	if (!qmp_run(guest, "qmp_capabilities", NULL, error) ||
-	    !migration_load(guest, state_file, error) || !guest_wake(guest, error))
+	if (!vm_qmp_run(guest, "qmp_capabilities", NULL, error))
+		return NULL;
+	if (!vm_migration_load(guest, state_file, error))
+		return NULL;
+	if (!vm_wake_guest(guest, error))
 		return NULL;
 	return g_steal_pointer(&guest);
 }
@@ -106,8 +109,8 @@ static struct vm *restore(const struct launch *boot, const char *dir, GError **e
 static char *snapshot_name(const struct launch *launch)
 {
 	const struct vm_config *config = launch->config;
-	g_auto(GStrv) options = machine_options(config, launch->kvm);
-	g_autofree char *cmdline = cmdline_new(config);
+	g_auto(GStrv) options = vm_machine_options(config, launch->kvm);
+	g_autofree char *cmdline = vm_cmdline_new(config);
 	g_autoptr(GChecksum) key = key_new();
 
 	key_add_stat(key, launch->qemu);
@@ -126,7 +129,7 @@ static char *snapshot_name(const struct launch *launch)
 	return key_finish(key);
 }
 
-struct vm *guest_restore(const struct launch *launch, unsigned int patience_s, GError **error)
+struct vm *vm_restore_guest(const struct launch *launch, unsigned int patience_s, GError **error)
 {
 	struct recipe recipe = { .launch = launch, .patience_s = patience_s };
 	g_autofree char *name = snapshot_name(launch);

@@ -6,7 +6,7 @@
 #include "qemu/host/machine.h"
 
 /* Restores the snapshot for @launch, after making it if it is missing or does not work. */
-[[nodiscard]] struct vm *guest_restore(const struct launch *launch, unsigned int patience_s,
-				       GError **error);
+[[nodiscard]] struct vm *vm_restore_guest(const struct launch *launch, unsigned int patience_s,
+					  GError **error);
 
 #endif

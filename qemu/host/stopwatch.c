@@ -41,7 +41,7 @@ static struct usage read_usage(GPid pid)
 	return usage;
 }
 
-void stopwatch_add(struct stopwatch *stopwatch, GPid qemu, gint64 real_us)
+void vm_stopwatch_add(struct stopwatch *stopwatch, GPid qemu, gint64 real_us)
 {
 	gint64 span_us = stopwatch->uncounted_us + real_us;
 	gint64 ran_us, waited_us;

@@ -21,6 +21,6 @@ struct stopwatch {
 };
 
 /* Counts the part of @real_us in which the process @qemu was running, or was idle by choice. */
-void stopwatch_add(struct stopwatch *stopwatch, GPid qemu, gint64 real_us);
+void vm_stopwatch_add(struct stopwatch *stopwatch, GPid qemu, gint64 real_us);
 
 #endif

@@ -15,14 +15,14 @@
 static pid_t guardian;
 static int lifeline;
 
-bool tty_may_read(void)
+bool vm_tty_may_read(void)
 {
 	pid_t owner = tcgetpgrp(STDIN_FILENO);
 
 	return owner < 0 || owner == getpgrp();
 }
 
-struct winsize tty_window(void)
+struct winsize vm_tty_window(void)
 {
 	struct winsize window = {};
 
@@ -54,12 +54,12 @@ static void on_resize(int signal_number)
 {
 }
 
-void tty_make_raw(void)
+void vm_tty_make_raw(void)
 {
 	struct termios usual, raw;
 	int ends[2];
 
-	if (guardian || !tty_may_read() || tcgetattr(STDIN_FILENO, &usual) ||
+	if (guardian || !vm_tty_may_read() || tcgetattr(STDIN_FILENO, &usual) ||
 	    pipe2(ends, O_CLOEXEC))
 		return;
 	raw = usual;
@@ -74,7 +74,7 @@ void tty_make_raw(void)
 	signal(SIGWINCH, on_resize);
 }
 
-void tty_restore(void)
+void vm_tty_restore(void)
 {
 	if (!guardian)
 		return;

@@ -7,13 +7,13 @@
 #include <sys/ioctl.h>
 
 /* False while standard input is a terminal that another job has, where reading would stop us. */
-bool tty_may_read(void);
+bool vm_tty_may_read(void);
 
 /* The window's size, or zeros. A change interrupts poll() while the terminal is raw. */
-struct winsize tty_window(void);
+struct winsize vm_tty_window(void);
 
 /* Makes standard input raw if it is our terminal. It is restored even if modlab is killed. */
-void tty_make_raw(void);
-void tty_restore(void);
+void vm_tty_make_raw(void);
+void vm_tty_restore(void);
 
 #endif

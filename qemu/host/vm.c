@@ -10,9 +10,9 @@
 #include "qemu/host/boot.h"
 #include "qemu/host/initramfs.h"
 #include "qemu/host/snapshot.h"
-#include "scripts/base/key.h"
-#include "scripts/base/process.h"
-#include "scripts/base/progress.h"
+#include "scripts/lib/base/key.h"
+#include "scripts/lib/base/process.h"
+#include "scripts/lib/base/progress.h"
 
 #define KVM_DEVICE "/dev/kvm"
 #define EMULATED_BOOT_S 60
@@ -24,8 +24,8 @@ static struct vm *start(struct launch *launch, bool kvm, GError **error)
 	struct vm *guest;
 
 	launch->kvm = kvm;
-	guest = launch->config->cold ? guest_boot(launch, patience_s, error) :
-				       guest_restore(launch, patience_s, error);
+	guest = launch->config->cold ? vm_boot_guest(launch, patience_s, error) :
+				       vm_restore_guest(launch, patience_s, error);
 	/* A debugger stops the heartbeat along with everything else. */
 	if (guest && launch->config->gdb_socket)
 		guest->patience_s = 0;
@@ -111,7 +111,7 @@ static struct vm *start_kvm(struct launch *launch, GError **error)
 struct vm *vm_start(const struct vm_config *config, GError **error)
 {
 	g_autofree char *qemu = process_find(config->arch->qemu, error);
-	g_autoptr(fileset) files = qemu ? initramfs_files(config, error) : NULL;
+	g_autoptr(fileset) files = qemu ? vm_initramfs_files(config, error) : NULL;
 	struct launch launch = { .config = config, .qemu = qemu, .files = files };
 
 	if (!files)

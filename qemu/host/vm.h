@@ -8,8 +8,8 @@
 
 #include <jansson.h>
 
-#include "scripts/base/arch.h"
-#include "scripts/base/fileset.h"
+#include "scripts/lib/base/arch.h"
+#include "scripts/lib/base/fileset.h"
 
 enum vm_accel {
 	VM_ACCEL_AUTO,

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "scripts/base/fs.h"
-#include "scripts/base/process.h"
-#include "scripts/base/text.h"
-#include "scripts/report/tap.h"
+#include "scripts/lib/base/fs.h"
+#include "scripts/lib/base/process.h"
+#include "scripts/lib/base/text.h"
+#include "scripts/lib/report/tap.h"
 
 #define STATUS_LINE "\n# exit status %d\n"
 #define GOOD_STATUS_LINE "\n# exit status 0\n"

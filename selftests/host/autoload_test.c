@@ -2,8 +2,8 @@
 /* `modlab autoload --device` on real guests: each bus binds, and each broken link is named. */
 #include <jansson.h>
 
-#include "scripts/kernel/module.h"
-#include "scripts/ko/ko.h"
+#include "scripts/lib/ko/ko.h"
+#include "scripts/lib/modbuild/module.h"
 #include "selftests/host/lib/kbuild.h"
 
 #define PROBE "--device lab-platform,name=miswired-probe -m \"$miswired_probe\" "
@@ -302,7 +302,7 @@ static const struct scenario scenarios[] = {
 static void add_module_variables(const struct kernel *target, const char *set, GString *script)
 {
 	g_autoptr(GError) error = NULL;
-	g_autoptr(built_modules) build = module_build_lab(target, set, &error);
+	g_autoptr(built_modules) build = modbuild_lab_set(target, set, &error);
 
 	g_assert_no_error(error);
 	for (guint i = 0; i < build->files->len; i++) {

@@ -4,10 +4,10 @@
 
 #include <unistd.h>
 
-#include "scripts/base/cache.h"
-#include "scripts/base/key.h"
-#include "scripts/base/pool.h"
-#include "scripts/base/text.h"
+#include "scripts/lib/base/cache.h"
+#include "scripts/lib/base/key.h"
+#include "scripts/lib/base/pool.h"
+#include "scripts/lib/base/text.h"
 
 static bool fill(const char *dir, void *fills, GError **error)
 {

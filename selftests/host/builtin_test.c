@@ -3,8 +3,8 @@
  * What the same macros leave in the built files of each form. selftests/builtin checks what the
  * running kernel makes of that.
  */
-#include "scripts/kernel/module.h"
-#include "scripts/ko/elf.h"
+#include "scripts/lib/ko/elf.h"
+#include "scripts/lib/modbuild/module.h"
 #include "selftests/host/lib/kbuild.h"
 
 static struct ko *open_elf(const char *path)
@@ -20,7 +20,7 @@ static struct ko *open_elf(const char *path)
 static struct ko *open_module(const struct kernel *kernel, const char *set, const char *name)
 {
 	g_autoptr(GError) error = NULL;
-	g_autoptr(built_modules) build = module_build_lab(kernel, set, &error);
+	g_autoptr(built_modules) build = modbuild_lab_set(kernel, set, &error);
 	g_autofree char *path = NULL;
 
 	g_assert_no_error(error);
@@ -68,7 +68,7 @@ static guint64 initcall_target(const struct kernel *kernel, const struct ko *vml
 	const struct ko_section *section = ko_section_at(vmlinux, entry->section);
 	const guint8 *bytes = section->data + (entry->value - section->header.sh_addr);
 
-	if (kernel_config(kernel, "HAVE_ARCH_PREL32_RELOCATIONS"))
+	if (kernel_option(kernel, "HAVE_ARCH_PREL32_RELOCATIONS"))
 		return entry->value + (gint32)ko_integer(vmlinux, bytes, sizeof(gint32));
 	return ko_integer(vmlinux, bytes, ko_pointer_size(vmlinux));
 }
@@ -84,7 +84,7 @@ static void test_initcall_entry(const struct kernel *kernel, const void *unused)
 		lies_between(vmlinux, entry->value, "__initcall6_start", "__initcall7_start"));
 
 	/* LTO may rename a static function, so there the entry leads to a global stub. */
-	if (kernel_config(kernel, "LTO_CLANG"))
+	if (kernel_option(kernel, "LTO_CLANG"))
 		function = symbol_like(vmlinux, "__initstub__kmod_hello__", "_hello_init6");
 	else
 		function = symbol_named(vmlinux, "hello_init");
@@ -202,7 +202,7 @@ static void assert_alias(const struct kernel *kernel, const struct ko *ko, const
 	g_assert_cmpuint(alias->type, ==, STT_FUNC);
 
 	/* Clang keeps only the global one of the two names. */
-	if (kernel_config(kernel, "CC_IS_CLANG") && !ko_symbol(ko, function))
+	if (kernel_option(kernel, "CC_IS_CLANG") && !ko_symbol(ko, function))
 		return;
 	original = symbol_named(ko, function);
 	g_assert_cmpuint(original->bind, ==, STB_LOCAL);

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "qemu/host/machine.h"
-#include "scripts/lab/lab.h"
+#include "scripts/lib/lab/lab.h"
 
 static constexpr int USUAL_SNAPSHOTS = 200;
 static constexpr int LEAST_LOAD = 12;
@@ -52,7 +52,7 @@ static double counted_share(bool spins)
 	for (gint64 now; last - start < G_USEC_PER_SEC; last = now) {
 		g_usleep((gulong)STOPWATCH_TICK_MS * 1000);
 		now = g_get_monotonic_time();
-		stopwatch_add(&stopwatch, pids[0], now - last);
+		vm_stopwatch_add(&stopwatch, pids[0], now - last);
 	}
 	for (size_t i = 0; i < G_N_ELEMENTS(pids); i++) {
 		kill(pids[i], SIGKILL);

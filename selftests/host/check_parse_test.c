@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Judging kernel logs and the guest's facts, without a guest. */
-#include "scripts/check/leftovers.h"
-#include "scripts/check/complaint.h"
-#include "scripts/check/devices.h"
-#include "scripts/check/script.h"
-#include "scripts/check/tags.h"
+#include "scripts/tools/check/complaint.h"
+#include "scripts/tools/check/devices.h"
+#include "scripts/tools/check/leftovers.h"
+#include "scripts/tools/check/script.h"
+#include "scripts/tools/check/tags.h"
 #include "selftests/host/lib/testing.h"
 
 #define ROUNDS 300
@@ -46,7 +46,8 @@ static void test_logs(void)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(logs); i++) {
 		g_autofree char *plain = klog_plain(logs[i].log);
-		g_autoptr(complaint) splat = complaint_find(plain, SPLAT_COMPLAINT | SPLAT_CRASH);
+		g_autoptr(complaint)
+			splat = check_complaint_find(plain, SPLAT_COMPLAINT | SPLAT_CRASH);
 
 		g_assert_cmpstr(splat ? splat->headline : NULL, ==, logs[i].headline);
 		g_assert_cmpint(splat ? splat->bug : BUG_NONE, ==, logs[i].bug);
@@ -90,13 +91,13 @@ static struct checked *judge(const char *text)
 {
 	g_autoptr(GBytes) nothing = g_bytes_new("", 0);
 	g_autoptr(ko_file) ko = ko_from_bytes("m.ko", nothing, NULL);
-	g_autoptr(fact_list) facts = facts_parse(text);
-	const struct subject subject = { .ko = ko, .result = checked_new("m.ko", "m") };
+	g_autoptr(fact_list) facts = check_facts_parse(text);
+	const struct subject subject = { .ko = ko, .result = check_result_new("m.ko", "m") };
 
-	leftovers_judge_running(&subject, facts);
-	leftovers_judge_registered(&subject, facts);
-	leaks_judge(&subject, facts, 3, NULL);
-	tags_judge(&subject, facts);
+	check_leftovers_judge_running(&subject, facts);
+	check_leftovers_judge_registered(&subject, facts);
+	check_leaks_judge(&subject, facts, 3, NULL);
+	check_tags_judge(&subject, facts);
 	return subject.result;
 }
 
@@ -107,8 +108,8 @@ static void test_surveys(void)
 
 		g_test_message("%s", surveys[i].facts);
 		g_assert_cmpuint(result->findings->len, ==, !!surveys[i].bug);
-		g_assert_true(!surveys[i].bug || checked_find(result, surveys[i].bug));
-		checked_free(result);
+		g_assert_true(!surveys[i].bug || check_result_find(result, surveys[i].bug));
+		check_result_free(result);
 	}
 }
 
@@ -138,7 +139,8 @@ static void test_mangled(void)
 		g_autofree char *facts = mangle(ANY(surveys).facts, ANY(surveys).facts);
 		g_autofree char *log = mangle(ANY(logs).log, ANY(logs).log);
 		g_autofree char *plain = klog_plain(log);
-		g_autoptr(complaint) splat = complaint_find(plain, SPLAT_COMPLAINT | SPLAT_CRASH);
+		g_autoptr(complaint)
+			splat = check_complaint_find(plain, SPLAT_COMPLAINT | SPLAT_CRASH);
 		struct checked *result = judge(facts);
 
 		if (splat) {
@@ -149,9 +151,9 @@ static void test_mangled(void)
 			const struct finding *finding = result->findings->pdata[i];
 
 			assert_lacks(finding->message, "\n");
-			g_assert_nonnull(bug_kinds[finding->bug].id);
+			g_assert_nonnull(check_bug_kinds[finding->bug].id);
 		}
-		checked_free(result);
+		check_result_free(result);
 	}
 }
 
@@ -162,10 +164,10 @@ static void test_every_kind_is_documented(void)
 
 	g_assert_true(g_file_get_contents(path, &page, NULL, NULL));
 	for (enum bug bug = BUG_NONE + 1; bug < BUG_COUNT; bug++) {
-		g_autofree char *quoted = g_strdup_printf("`%s`", bug_kinds[bug].id);
+		g_autofree char *quoted = g_strdup_printf("`%s`", check_bug_kinds[bug].id);
 
 		assert_contains(page, quoted);
-		g_assert_nonnull(bug_kinds[bug].fix);
+		g_assert_nonnull(check_bug_kinds[bug].fix);
 	}
 }
 
@@ -182,7 +184,7 @@ static void test_interpreters(void)
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++) {
-		g_auto(GStrv) words = script_interpreter(scripts[i][0]);
+		g_auto(GStrv) words = check_script_interpreter(scripts[i][0]);
 		g_autofree char *joined = g_strjoinv("|", words);
 
 		g_assert_cmpstr(joined, ==, scripts[i][1]);
@@ -216,15 +218,15 @@ static void test_drivers(void)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(rounds); i++) {
 		const struct subject subject = { .ko = &ko,
-						 .result = checked_new("", NULL),
+						 .result = check_result_new("", NULL),
 						 .is_trial = true };
-		g_autoptr(fact_list) facts = facts_parse(rounds[i].facts);
-		g_autofree char *why = devices_judge(&subject, facts, ARGV("0000:00:05.0"));
+		g_autoptr(fact_list) facts = check_facts_parse(rounds[i].facts);
+		g_autofree char *why = check_devices_judge(&subject, facts, ARGV("0000:00:05.0"));
 
 		g_assert_cmpuint(subject.result->findings->len, ==, rounds[i].bug != BUG_NONE);
-		g_assert_true(!rounds[i].bug || checked_find(subject.result, rounds[i].bug));
+		g_assert_true(!rounds[i].bug || check_result_find(subject.result, rounds[i].bug));
 		assert_contains(why ?: "exercised", rounds[i].unexercised ?: "exercised");
-		checked_free(subject.result);
+		check_result_free(subject.result);
 	}
 }
 

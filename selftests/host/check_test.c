@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* `modlab check`, end to end. */
-#include "scripts/check/finding.h"
-#include "scripts/report/json.h"
+#include "scripts/lib/report/json.h"
+#include "scripts/tools/check/finding.h"
 #include "selftests/host/lib/testing.h"
 
 #define FAULTY "$TOP/modules/faulty/faulty_"
@@ -71,9 +71,9 @@ static const char *id_in_name(const char *name)
 	const char *longest = "";
 
 	for (enum bug bug = BUG_NONE + 1; bug < BUG_COUNT; bug++)
-		if (g_str_has_prefix(words, bug_kinds[bug].id) &&
-		    strlen(bug_kinds[bug].id) > strlen(longest))
-			longest = bug_kinds[bug].id;
+		if (g_str_has_prefix(words, check_bug_kinds[bug].id) &&
+		    strlen(check_bug_kinds[bug].id) > strlen(longest))
+			longest = check_bug_kinds[bug].id;
 	if (!*longest)
 		g_error("%s is named after no finding", name);
 	return longest;

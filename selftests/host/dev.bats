@@ -74,7 +74,7 @@ matrix() {
 		esac
 	EOF
 	chmod +x fake
-	"$TOP/scripts/matrix.sh" ./fake 'out dir' "$@"
+	"$TOP/scripts/dev/matrix.sh" ./fake 'out dir' "$@"
 }
 
 @test "the matrix goes on after a failure" {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Grading: each exercise's solution passes, and each wrong answer fails with a helpful hint. */
-#include "scripts/lesson/lesson.h"
-#include "scripts/report/json.h"
+#include "scripts/lib/report/json.h"
+#include "scripts/tools/lesson/lesson.h"
 #include "selftests/host/lib/testing.h"
 
 /* All of the answers take minutes, so by default the test's seed chooses some. */
@@ -119,7 +119,7 @@ static void grade_class(const char *lesson, const char *kernel, unsigned int mos
 
 static bool needs_own_kernel(const struct lesson *lesson)
 {
-	return host_command_value(lesson->exercise.setting, "--kernel");
+	return lesson_host_command_value(lesson->exercise.setting, "--kernel");
 }
 
 static void test_sample(void)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "scripts/expand/layout.h"
-#include "scripts/expand/token.h"
-#include "scripts/report/json.h"
+#include "scripts/lib/report/json.h"
+#include "scripts/tools/expand/layout.h"
+#include "scripts/tools/expand/token.h"
 #include "selftests/host/lib/kbuild.h"
 
 static const struct test_kernel kernels[] = {
@@ -180,7 +180,7 @@ static void test_bad_input(void)
 
 static void test_layout(void)
 {
-	g_autofree char *text = layout_code(
+	g_autofree char *text = expand_layout_code(
 		"int a[] = { 1, f(2, 3) };; asm(\".a \\\"x;\" \"y\\\"\\t\\n\" \".b\"); s = \"\\0\" \"1\";",
 		80);
 
@@ -194,8 +194,8 @@ static char *significant_tokens(const char *code)
 	GString *tokens = g_string_new(NULL);
 	struct token token;
 
-	while (token_next(&code, &token))
-		if (!token_is(&token, ";"))
+	while (expand_token_next(&code, &token))
+		if (!expand_token_is(&token, ";"))
 			g_string_append_printf(tokens, "%.*s ", (int)token.length, token.start);
 	return g_string_free(tokens, FALSE);
 }
@@ -218,7 +218,7 @@ static void test_layout_keeps_tokens(void)
 		for (int i = g_rand_int_range(random, 0, 60); i; i--)
 			g_string_append(code,
 					parts[g_rand_int_range(random, 0, G_N_ELEMENTS(parts))]);
-		laid_out = layout_code(code->str, g_rand_int_range(random, 1, 50));
+		laid_out = expand_layout_code(code->str, g_rand_int_range(random, 1, 50));
 		before = significant_tokens(code->str);
 		after = significant_tokens(laid_out);
 		g_assert_cmpstr(after, ==, before);

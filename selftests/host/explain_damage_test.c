@@ -4,11 +4,11 @@
  * crashes on. The damage is the same at each run; any text in $DAMAGE_SEED gives other files.
  */
 #include "qemu/host/program.h"
-#include "scripts/kernel/module.h"
-#include "scripts/ko/edit.h"
-#include "scripts/lab/lab.h"
-#include "scripts/modlab/verifying.h"
-#include "scripts/modlab/view/verdicts.h"
+#include "scripts/cli/verifying.h"
+#include "scripts/cli/view/verdicts.h"
+#include "scripts/lib/ko/edit.h"
+#include "scripts/lib/lab/lab.h"
+#include "scripts/lib/modbuild/module.h"
 #include "selftests/host/lib/testing.h"
 
 #define QUICK_FILES 40
@@ -41,7 +41,7 @@ struct bench {
 /* Debug information is most of a file, and the loader never reads it. */
 static void add_demos(GPtrArray *originals, const struct kernel *kernel)
 {
-	g_autoptr(built_modules) build = module_build_lab(kernel, "demo", NULL);
+	g_autoptr(built_modules) build = modbuild_lab_set(kernel, "demo", NULL);
 
 	g_assert_nonnull(build);
 	for (unsigned int i = 0; i < build->files->len; i++) {
@@ -60,7 +60,7 @@ static void add_demos(GPtrArray *originals, const struct kernel *kernel)
 /* Its signature is left off, or that would give every change away. */
 static void add_packaged(GPtrArray *originals, const struct kernel *kernel)
 {
-	g_autoptr(built_modules) found = module_find(kernel, PACKAGED_MODULE, NULL);
+	g_autoptr(built_modules) found = modbuild_find_in_kernel(kernel, PACKAGED_MODULE, NULL);
 	g_autoptr(ko_file) ko = NULL;
 
 	g_assert_nonnull(found);
@@ -112,7 +112,7 @@ static bool loads_in_shared_guest(struct bench *bench, const char *path)
 		bench->guest = lab_boot(bench->lab, NULL);
 		g_assert_nonnull(bench->guest);
 		g_assert_true(
-			guest_program_add(bench->kernel->arch, "load-module", LOADER, files, NULL));
+			vm_program_add(bench->kernel->arch, "load-module", LOADER, files, NULL));
 	}
 	fileset_add_data(files, GUEST_FILE, 0644, ko->data, (gssize)g_bytes_get_size(ko->image));
 	if (!vm_send(bench->guest, files, NULL)) {
@@ -132,15 +132,15 @@ static void assert_loader_accepts(const struct bench *bench, GPtrArray *suspects
 
 	if (suspects->len)
 		g_assert_true(
-			verify_verdicts(bench->kernel, &bench->options, NULL, suspects, NULL));
+			cli_verify_verdicts(bench->kernel, &bench->options, NULL, suspects, NULL));
 	for (unsigned int i = 0; i < suspects->len; i++) {
 		const struct verdict *verdict = suspects->pdata[i];
 
-		if (verdict_agrees(verdict)) {
+		if (explain_verdict_agrees(verdict)) {
 			in_init += verdict->trial->lost || verdict->trial->errno_value;
 			continue;
 		}
-		verdict_print(stderr, verdict);
+		cli_verdict_print(stderr, verdict);
 		wrong++;
 	}
 	g_test_message("of those that would load, %u failed in the loader and %u in their own init",
@@ -155,7 +155,7 @@ static void test_damaged_files(const void *spec)
 	g_autoptr(GPtrArray)
 		originals = g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
 	g_autoptr(GPtrArray)
-		suspects = g_ptr_array_new_with_free_func((GDestroyNotify)verdict_free);
+		suspects = g_ptr_array_new_with_free_func((GDestroyNotify)explain_verdict_free);
 	struct bench bench = {
 		.options = { .kernel = { .spec = spec, .arch = arch_find(NULL, NULL), .jobs = 1 },
 			     .timeout_s = -1 },
@@ -178,7 +178,7 @@ static void test_damaged_files(const void *spec)
 		if (verdict->loads == LOADS_YES && !loads_in_shared_guest(&bench, verdict->file))
 			g_ptr_array_add(suspects, verdict);
 		else
-			verdict_free(verdict);
+			explain_verdict_free(verdict);
 	}
 	g_clear_pointer(&bench.guest, vm_stop);
 	g_test_message("%u would load, %u would be refused, %u are not known", counts[LOADS_YES],

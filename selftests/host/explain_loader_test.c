@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* explain against the real loader: on the conformance suite's fixtures, and on packaged modules. */
-#include "scripts/fixtures/fixtures.h"
-#include "scripts/modlab/verifying.h"
-#include "scripts/modlab/view/verdicts.h"
+#include "scripts/cli/verifying.h"
+#include "scripts/cli/view/verdicts.h"
+#include "scripts/tools/fixtures/fixtures.h"
 #include "selftests/host/lib/testing.h"
 
 struct cell {
@@ -98,17 +98,17 @@ static void verify(const struct bench *bench, GPtrArray *verdicts)
 	unsigned int wrong = 0, refused = 0;
 
 	g_assert_cmpuint(verdicts->len, >, 0);
-	if (!verify_verdicts(bench->kernel, &bench->options, NULL, verdicts, &error))
+	if (!cli_verify_verdicts(bench->kernel, &bench->options, NULL, verdicts, &error))
 		g_error("%s", error->message);
 	for (unsigned int i = 0; i < verdicts->len; i++) {
 		const struct verdict *verdict = verdicts->pdata[i];
 		bool exact = verdict->loads == LOADS_YES || verdict->errno_value;
 
 		refused += verdict->loads == LOADS_NO;
-		if (exact && !verdict->trial->untried && verdict_agrees(verdict) &&
+		if (exact && !verdict->trial->untried && explain_verdict_agrees(verdict) &&
 		    log_agrees(verdict))
 			continue;
-		verdict_print(stderr, verdict);
+		cli_verdict_print(stderr, verdict);
 		wrong++;
 	}
 	g_test_message("%u of %u agree; %u were refused", verdicts->len - wrong, verdicts->len,
@@ -133,7 +133,7 @@ static struct verdict *predict_fixture(const struct bench *bench, const char *di
 static void test_fixtures(const void *data)
 {
 	g_autoptr(GPtrArray)
-		verdicts = g_ptr_array_new_with_free_func((GDestroyNotify)verdict_free);
+		verdicts = g_ptr_array_new_with_free_func((GDestroyNotify)explain_verdict_free);
 	const struct cell *cell = data;
 	g_autoptr(cache_entry) folder = NULL;
 	g_autoptr(GError) error = NULL;
@@ -153,7 +153,7 @@ static void test_fixtures(const void *data)
 		/* What a kernel does with input that it does not check is not the loader's decision. */
 		if ((*fixture)->unsafe && verdict->loads == LOADS_UNKNOWN) {
 			g_test_message("not checked by this kernel: %s", (*fixture)->name);
-			verdict_free(verdict);
+			explain_verdict_free(verdict);
 		} else {
 			g_ptr_array_add(verdicts, verdict);
 		}
@@ -190,7 +190,7 @@ static void test_own_modules_load(const void *cell)
 		const struct verdict *verdict = verdicts->pdata[i];
 
 		if (verdict->loads != LOADS_YES)
-			verdict_print(stderr, verdict);
+			cli_verdict_print(stderr, verdict);
 		g_assert_cmpint(verdict->loads, ==, LOADS_YES);
 		g_assert_null(strpbrk(verdict->taints, "PFOE"));
 	}

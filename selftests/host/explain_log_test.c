@@ -2,8 +2,8 @@
 /* explain --log. */
 #include <errno.h>
 
-#include "scripts/explain/explain.h"
-#include "scripts/explain/log_patterns.h"
+#include "scripts/tools/explain/explain.h"
+#include "scripts/tools/explain/log_patterns.h"
 #include "selftests/host/lib/testing.h"
 
 /* Each row is the cause's id, the module's name or "-", and a line. */
@@ -60,12 +60,12 @@ static void test_every_pattern_has_a_line(void)
 {
 	g_auto(GStrv) rows = read_rows();
 
-	for (size_t i = 0; i < log_pattern_count; i++) {
-		const struct log_pattern *pattern = &log_patterns[i];
+	for (size_t i = 0; i < explain_log_pattern_count; i++) {
+		const struct log_pattern *pattern = &explain_log_patterns[i];
 		bool found = false;
 
 		for (char **row = rows; *row && !found; row++)
-			found = g_str_has_prefix(*row, cause_types[pattern->cause].id) &&
+			found = g_str_has_prefix(*row, explain_cause_types[pattern->cause].id) &&
 				strstr(*row, pattern->clue) &&
 				g_regex_match_simple(pattern->regex, *row, G_REGEX_RAW, 0);
 		if (!found)

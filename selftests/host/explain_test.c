@@ -2,15 +2,15 @@
 /* The troubles that people bring to explain: each must get its cause, its evidence and its fix. */
 #include <errno.h>
 
-#include "scripts/explain/target.h"
-#include "scripts/kernel/module.h"
-#include "scripts/kernel/private.h"
-#include "scripts/ko/btf.h"
-#include "scripts/ko/edit.h"
-#include "scripts/ko/elf.h"
-#include "scripts/ko/pack.h"
-#include "scripts/ko/sign.h"
-#include "scripts/modlab/verifying.h"
+#include "scripts/cli/verifying.h"
+#include "scripts/lib/kernel/private.h"
+#include "scripts/lib/ko/btf.h"
+#include "scripts/lib/ko/edit.h"
+#include "scripts/lib/ko/elf.h"
+#include "scripts/lib/ko/pack.h"
+#include "scripts/lib/ko/sign.h"
+#include "scripts/lib/modbuild/module.h"
+#include "scripts/tools/explain/target.h"
 #include "selftests/host/lib/testing.h"
 
 /* The kernel of the current test, and the verdict last given. */
@@ -50,7 +50,7 @@ static void pretend_unset(const char *option)
 
 static struct ko *open_demo(const char *name)
 {
-	g_autoptr(built_modules) build = module_build_lab(now.kernel, "demo", NULL);
+	g_autoptr(built_modules) build = modbuild_lab_set(now.kernel, "demo", NULL);
 
 	for (unsigned int i = 0; i < build->files->len; i++) {
 		g_autofree char *candidate = ko_name_from_path(build->files->pdata[i]);
@@ -144,7 +144,7 @@ static const char *confirm_with(const char *params)
 	g_autoptr(GError) error = NULL;
 
 	g_ptr_array_set_size(now.verdicts, 1);
-	if (!verify_verdicts(now.kernel, &now.options, params, now.verdicts, &error))
+	if (!cli_verify_verdicts(now.kernel, &now.options, params, now.verdicts, &error))
 		g_error("%s", error->message);
 	g_assert_cmpint(first()->loads, !=, LOADS_UNKNOWN);
 	g_assert_null(first()->trial->lost);
@@ -400,7 +400,7 @@ static void judge_with_btf_base(const char *name, guint32 size)
 static void test_btf_with_its_own_base(void)
 {
 	use_kernel("distro:latest");
-	if (kernel_config(now.kernel, "MODULE_ALLOW_BTF_MISMATCH")) {
+	if (kernel_option(now.kernel, "MODULE_ALLOW_BTF_MISMATCH")) {
 		g_test_skip("needs CONFIG_MODULE_ALLOW_BTF_MISMATCH unset");
 		return;
 	}
@@ -448,8 +448,8 @@ static void test_guests_own_module(void)
 {
 	use_kernel("distro:6.1");
 	JUDGE(.files = ARGV(own_module("drivers/virtio/virtio.ko")));
-	g_assert_true(verify_verdicts(now.kernel, &now.options, NULL, now.verdicts, NULL));
-	g_assert_true(verdict_agrees(first()));
+	g_assert_true(cli_verify_verdicts(now.kernel, &now.options, NULL, now.verdicts, NULL));
+	g_assert_true(explain_verdict_agrees(first()));
 	assert_contains(first()->trial->lost, "to reach the host");
 }
 
@@ -610,7 +610,7 @@ static void test_duplicate_parameter(void)
 	scratch_file("a.c", part);
 	scratch_file("b.c", part);
 	scratch_file("Kbuild", "obj-m := both.o\nboth-y := a.o b.o\n");
-	build = module_build(now.kernel, scratch_dir(), NULL, NULL);
+	build = modbuild_module(now.kernel, scratch_dir(), NULL, NULL);
 	JUDGE(.files = ARGV(build->files->pdata[0]));
 	expect(EEXIST, "duplicate-parameter", "called debug", "one source file");
 	g_assert_cmpuint(((struct cause *)first()->causes->pdata[0])->lines, ==, 1);
@@ -623,7 +623,7 @@ static struct ko *build_step(guint64 *crc)
 	const char *source = scratch_file("step.c",
 					  "#include <linux/module.h>\nMODULE_LICENSE(\"GPL\");\n"
 					  "int step_0000;\nEXPORT_SYMBOL(step_0000);\n");
-	g_autoptr(built_modules) build = module_build(now.kernel, source, NULL, NULL);
+	g_autoptr(built_modules) build = modbuild_module(now.kernel, source, NULL, NULL);
 	struct ko *ko = ko_open(build->files->pdata[0], NULL);
 
 	*crc = g_array_index(ko->exports, struct ko_export, 0).crc;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The loader suite's tables agree with each other, and the planted faults with the kernel. */
-#include "scripts/fixtures/fixtures.h"
+#include "scripts/tools/fixtures/fixtures.h"
 #include "selftests/host/lib/testing.h"
 
 static void test_names_are_unique(void)

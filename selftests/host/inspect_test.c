@@ -2,8 +2,8 @@
 /* modlab inspect, on the demo modules, a built kernel, and packaged modules beside kmod's view. */
 #include <libkmod.h>
 
-#include "scripts/inspect/inspect.h"
-#include "scripts/kernel/module.h"
+#include "scripts/lib/modbuild/module.h"
+#include "scripts/tools/inspect/inspect.h"
 #include "selftests/host/lib/testing.h"
 
 static struct kernel *open_kernel(const char *spec)
@@ -21,7 +21,7 @@ static struct kernel *open_kernel(const char *spec)
 static const char *inspect_demo(const char *name, const char *option)
 {
 	g_autoptr(kernel) kernel = open_kernel("distro");
-	g_autoptr(built_modules) demo = module_build_lab(kernel, "demo", NULL);
+	g_autoptr(built_modules) demo = modbuild_lab_set(kernel, "demo", NULL);
 	const struct process_result *result = NULL;
 
 	for (unsigned int i = 0; i < demo->files->len; i++) {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Every profile fits the oldest and the newest kernel. Compiling them all would take hours. */
-#include "scripts/base/progress.h"
-#include "scripts/kernel/kbuild.h"
-#include "scripts/kernel/source.h"
+#include "scripts/lib/base/progress.h"
+#include "scripts/lib/kernel/kbuild.h"
+#include "scripts/lib/kernel/source.h"
 #include "selftests/host/lib/testing.h"
 
 static void assert_configures(const struct tree *tree, const char *series, const char *profile)
@@ -10,16 +10,16 @@ static void assert_configures(const struct tree *tree, const char *series, const
 	const struct kernel_request request = { .arch = arch_find(NULL, NULL), .profile = profile };
 	g_autofree char *workspace = g_strconcat("configure-only-", series, NULL);
 	g_autoptr(GError) error = NULL;
-	g_autoptr(kernel_recipe) recipe = recipe_new(&request, &error);
+	g_autoptr(kernel_recipe) recipe = kernel_recipe_new(&request, &error);
 	struct kbuild kbuild = { .name = profile, .tree = tree, .recipe = recipe };
 	bool configured;
 
 	g_assert_no_error(error);
-	g_assert_true(kbuild_open(&kbuild, ARGV(workspace), NULL));
-	configured = kbuild_configure(&kbuild, &error);
+	g_assert_true(kernel_kbuild_open(&kbuild, ARGV(workspace), NULL));
+	configured = kernel_kbuild_configure(&kbuild, &error);
 	g_assert_no_error(error);
 	g_assert_true(configured);
-	kbuild_close(&kbuild);
+	kernel_kbuild_close(&kbuild);
 }
 
 static void fail_on_note(enum progress_kind kind, const char *text)
@@ -39,12 +39,12 @@ static void test_profiles_configure(const void *series)
 	if (skip_slow())
 		return;
 	progress_set_sink(fail_on_note);
-	package = source_package(series, false, &tarball, &error);
+	package = kernel_source_package(series, false, &tarball, &error);
 	g_assert_no_error(error);
-	source = source_unpack(tarball, strrchr(package->path, '/') + 1, false, &error);
+	source = kernel_source_unpack(tarball, strrchr(package->path, '/') + 1, false, &error);
 	g_assert_no_error(error);
 	dir = g_build_filename(source->path, SOURCE_DIR, NULL);
-	tree = tree_scan(dir, &error);
+	tree = kernel_tree_scan(dir, &error);
 	g_assert_no_error(error);
 	for (auto profile = ARGV("permissive", "strict", "debug", "coverage", "cfi"); *profile;
 	     profile++)

@@ -2,9 +2,9 @@
 /* The readers of configurations, build logs and images. */
 #include <unistd.h>
 
-#include "scripts/kernel/config.h"
-#include "scripts/kernel/image.h"
-#include "scripts/kernel/kbuild.h"
+#include "scripts/lib/kernel/config.h"
+#include "scripts/lib/kernel/image.h"
+#include "scripts/lib/kernel/kbuild.h"
 #include "selftests/host/lib/testing.h"
 
 #define ROUNDS 300
@@ -39,15 +39,15 @@ static void test_spelling_is_irrelevant(void)
 	for (int round = 0; round < ROUNDS; round++) {
 		g_autoptr(GString) messy = g_string_new(PICK("", "\xef\xbb\xbf"));
 		g_autoptr(GString) clean = g_string_new(NULL);
-		g_autoptr(GHashTable) config = config_new();
+		g_autoptr(GHashTable) config = kernel_config_new();
 		g_autoptr(GError) error = NULL;
 		g_autofree char *formatted = NULL;
 
 		for (int i = 0; i < round % 20; i++)
 			add_option(clean, messy, i);
-		config_parse(config, messy->str, "fragment", &error);
+		kernel_config_parse(config, messy->str, "fragment", &error);
 		g_assert_no_error(error);
-		formatted = config_format(config);
+		formatted = kernel_config_format(config);
 		g_assert_cmpstr(formatted, ==, clean->str);
 	}
 }
@@ -57,39 +57,39 @@ static void test_any_text_is_refused_or_stable(void)
 {
 	for (int round = 0; round < 10 * ROUNDS; round++) {
 		g_autoptr(GString) text = g_string_new("CONFIG_A");
-		g_autoptr(GHashTable) first = config_new();
-		g_autoptr(GHashTable) second = config_new();
+		g_autoptr(GHashTable) first = kernel_config_new();
+		g_autoptr(GHashTable) second = kernel_config_new();
 		g_autoptr(GError) error = NULL;
 		g_autofree char *written = NULL;
 
 		for (int i = 0; i < round % 9; i++)
 			g_string_append(text, PICK("=", "=", "\"", "\\", "#", " ", "\n", "y",
 						   "\xff", "CONFIG_", " is not set"));
-		if (!config_parse(first, text->str, "fragment", &error)) {
+		if (!kernel_config_parse(first, text->str, "fragment", &error)) {
 			g_assert_error(error, MODLAB_ERROR, STATUS_USAGE);
 			continue;
 		}
-		written = config_format(first);
-		g_assert_true(config_parse(second, written, "written", NULL));
-		g_assert_null(config_unmet(first, second));
+		written = kernel_config_format(first);
+		g_assert_true(kernel_config_parse(second, written, "written", NULL));
+		g_assert_null(kernel_config_unmet(first, second));
 	}
 }
 
 /* In a line that starts with '#', a misreading would go unnoticed. */
 static void test_option_is_turned_off(const void *text)
 {
-	g_autoptr(GHashTable) config = config_new();
+	g_autoptr(GHashTable) config = kernel_config_new();
 
-	g_assert_true(config_parse(config, text, "fragment", NULL));
+	g_assert_true(kernel_config_parse(config, text, "fragment", NULL));
 	g_assert_cmpstr(g_hash_table_lookup(config, "A"), ==, "n");
 }
 
 static void test_bad_line_is_named(void)
 {
-	g_autoptr(GHashTable) config = config_new();
+	g_autoptr(GHashTable) config = kernel_config_new();
 	g_autoptr(GError) error = NULL;
 
-	g_assert_false(config_parse(config, "CONFIG_A=y\n\nMODULES=y\n", "mine", &error));
+	g_assert_false(kernel_config_parse(config, "CONFIG_A=y\n\nMODULES=y\n", "mine", &error));
 	assert_contains(error->message, "mine:3: cannot understand 'MODULES=y'");
 }
 
@@ -126,7 +126,7 @@ static void test_first_error(void)
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-		g_autofree char *quote = kbuild_first_error(cases[i].log);
+		g_autofree char *quote = kernel_kbuild_first_error(cases[i].log);
 
 		g_assert_cmpstr(quote, ==, cases[i].quote);
 	}
@@ -159,7 +159,7 @@ static char *unpack(const GByteArray *image, size_t size, GError **error)
 	unlink(path);
 	g_assert_true(g_file_set_contents_full(path, (const char *)image->data, (gssize)size,
 					       G_FILE_SET_CONTENTS_NONE, 0600, NULL));
-	image_unpack(path, vmlinux, error);
+	kernel_image_unpack(path, vmlinux, error);
 	g_file_get_contents(vmlinux, &content, NULL, NULL);
 	return content;
 }
@@ -210,7 +210,7 @@ static void test_no_room_to_unpack(void)
 
 	g_free(unpack(image, image->len, NULL));
 	g_assert_no_errno(symlink("/dev/full", scratch_path("full")));
-	g_assert_false(image_unpack(scratch_path("image"), scratch_path("full"), &error));
+	g_assert_false(kernel_image_unpack(scratch_path("image"), scratch_path("full"), &error));
 	assert_contains(error->message, "No space left on device");
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding the kernel's reports in a log, and naming its error numbers. */
-#include "scripts/klog/errnos.h"
-#include "scripts/klog/log.h"
+#include "scripts/lib/klog/errnos.h"
+#include "scripts/lib/klog/log.h"
 #include "selftests/host/lib/testing.h"
 
 constexpr guint32 ROUNDS = 200;

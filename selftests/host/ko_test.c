@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading and editing .ko files, without a kernel. */
-#include "scripts/ko/edit.h"
-#include "scripts/ko/initcall.h"
-#include "scripts/ko/pack.h"
-#include "scripts/ko/param.h"
-#include "scripts/ko/sign.h"
-#include "scripts/ko/signature.h"
+#include "scripts/lib/ko/edit.h"
+#include "scripts/lib/ko/initcall.h"
+#include "scripts/lib/ko/pack.h"
+#include "scripts/lib/ko/param.h"
+#include "scripts/lib/ko/sign.h"
+#include "scripts/lib/ko/signature.h"
 #include "selftests/host/lib/testing.h"
 
 static const struct target {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading lessons, matching what they expect, and what they may do on the host. No guest runs. */
-#include "scripts/lesson/player.h"
-#include "scripts/report/markdown.h"
+#include "scripts/lib/report/markdown.h"
+#include "scripts/tools/lesson/player.h"
 #include "selftests/host/lib/testing.h"
 
 #define FENCE "```"
@@ -17,11 +17,11 @@ static char *check(const char *expected, const struct observation *seen)
 	struct expectation expectation;
 	char *difference;
 
-	expectation_init(&expectation);
+	lesson_expectation_init(&expectation);
 	for (char **line = lines; *line; line++)
-		expectation_add(&expectation, *line);
-	difference = expectation_check(&expectation, seen);
-	expectation_clear(&expectation);
+		lesson_expectation_add(&expectation, *line);
+	difference = lesson_expectation_check(&expectation, seen);
+	lesson_expectation_clear(&expectation);
 	return difference;
 }
 
@@ -256,11 +256,11 @@ static void test_kernel_follows_series(void)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
 		g_autofree char *line = g_strconcat("modlab shell ", cases[i].step, NULL);
-		struct host_command *command = host_command_parse(line, NULL);
+		struct host_command *command = lesson_host_command_parse(line, NULL);
 		const struct options options = { .kernel.spec = cases[i].chosen };
 
-		g_assert_cmpstr(player_kernel(command, &options).spec, ==, cases[i].used);
-		host_command_free(command);
+		g_assert_cmpstr(lesson_player_kernel(command, &options).spec, ==, cases[i].used);
+		lesson_host_command_free(command);
 	}
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The lessons and the tour, on real kernels. */
-#include "scripts/report/json.h"
+#include "scripts/lib/report/json.h"
 #include "selftests/host/lib/kbuild.h"
 
 static void test_all_play(const void *kernel_spec)

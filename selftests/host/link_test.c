@@ -22,7 +22,7 @@ struct fixture {
 
 static void set_up(struct fixture *f, guint32 seed)
 {
-	*f = (struct fixture){ .vm = machine_new(), .random = g_rand_new_with_seed(seed) };
+	*f = (struct fixture){ .vm = vm_machine_new(), .random = g_rand_new_with_seed(seed) };
 	for (int i = 0; i < CHANNEL_COUNT; i++) {
 		int ends[2];
 
@@ -65,7 +65,7 @@ static void say(struct fixture *f, const GString *stream)
 		size = g_rand_int_range(f->random, 1, 200);
 		size = MIN(size, stream->len - done);
 		g_assert_true(fs_write_all(f->guest[CHANNEL_LINK], stream->str + done, size));
-		link_step(f->vm, -1, 0);
+		vm_link_step(f->vm, -1, 0);
 	}
 }
 
@@ -164,10 +164,10 @@ static void test_flooded_console_keeps_its_end(void)
 	set_up(&f, 0);
 	for (size_t i = 0; i < 5 * VM_TEXT_LIMIT / FRAME_CHUNK; i++) {
 		g_assert_true(fs_write_all(f.guest[CHANNEL_CONSOLE], flood, FRAME_CHUNK));
-		link_step(f.vm, -1, 0);
+		vm_link_step(f.vm, -1, 0);
 	}
 	g_assert_true(fs_write_all(f.guest[CHANNEL_CONSOLE], "\0end", 4));
-	link_step(f.vm, -1, 0);
+	vm_link_step(f.vm, -1, 0);
 	g_assert_cmpuint(strlen(vm_console(f.vm)), <=, 2 * VM_TEXT_LIMIT);
 	g_assert_true(g_str_has_suffix(vm_console(f.vm), "x end"));
 	tear_down(&f);
@@ -182,11 +182,13 @@ static void test_crash_is_found_in_any_noise(void)
 
 		for (int size = g_rand_int_range(random, 0, 5000); size--;)
 			g_string_append_c(console, g_rand_int_range(random, 1, 256));
-		g_assert_cmpint(crash_kind(console->str, VM_DIED), ==, VM_DIED);
-		g_string_append(console, "\r\n[ 1.0] kernel BUG at m.c:1!\r\n[ 1.0] RAX: 0000000000000000\r\n"
-					 "[ 1.1] Kernel panic - not syncing: Fatal exception\r\n");
-		g_assert_cmpint(crash_kind(console->str, VM_DIED), ==, VM_OOPS);
-		excerpt = crash_excerpt(console->str);
+		g_assert_cmpint(vm_crash_kind(console->str, VM_DIED), ==, VM_DIED);
+		g_string_append(
+			console,
+			"\r\n[ 1.0] kernel BUG at m.c:1!\r\n[ 1.0] RAX: 0000000000000000\r\n"
+			"[ 1.1] Kernel panic - not syncing: Fatal exception\r\n");
+		g_assert_cmpint(vm_crash_kind(console->str, VM_DIED), ==, VM_OOPS);
+		excerpt = vm_crash_excerpt(console->str);
 		g_assert_cmpstr(excerpt, ==,
 				"  [ 1.0] kernel BUG at m.c:1!\n"
 				"  [ 1.1] Kernel panic - not syncing: Fatal exception\n");

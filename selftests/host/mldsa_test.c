@@ -8,9 +8,9 @@
 #include <errno.h>
 #include <openssl/crypto.h>
 
-#include "scripts/explain/explain.h"
-#include "scripts/kernel/private.h"
-#include "scripts/ko/signature.h"
+#include "scripts/lib/kernel/private.h"
+#include "scripts/lib/ko/signature.h"
+#include "scripts/tools/explain/explain.h"
 #include "selftests/host/lib/testing.h"
 
 #define SIGNED_TEXT "signed text"
@@ -85,7 +85,7 @@ static int errno_on(const char *spec, const char *option)
 		g_hash_table_insert(kernel->private->config, g_strdup(option), g_strdup("y"));
 	verdict = explain_ko(target, &(struct explain_request){}, ko);
 	errno_value = verdict->errno_value;
-	verdict_free(verdict);
+	explain_verdict_free(verdict);
 	return errno_value;
 }
 

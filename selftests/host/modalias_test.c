@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The parts of `modlab autoload` that need no guest: lookups, and the readers of text. */
 
-#include "scripts/autoload/offline.h"
-#include "scripts/autoload/table.h"
-#include "scripts/autoload/trace.h"
-#include "scripts/lab/plug.h"
+#include "scripts/lib/lab/plug.h"
+#include "scripts/tools/autoload/offline.h"
+#include "scripts/tools/autoload/table.h"
+#include "scripts/tools/autoload/trace.h"
 #include "selftests/host/lib/kbuild.h"
 
 #define SEED 20
@@ -79,7 +79,7 @@ static void compare_batch(const struct kernel *target, const struct module_index
 	line = lines = g_strsplit(result.out->str, "\n", -1);
 
 	for (guint i = 0; i < count; i++, line++) {
-		g_autoptr(GPtrArray) matches = module_index_lookup(index, modaliases[i]);
+		g_autoptr(GPtrArray) matches = autoload_index_lookup(index, modaliases[i]);
 		GPtrArray *theirs = g_ptr_array_new(), *ours = g_ptr_array_new();
 		g_autofree char *expected = NULL, *found = NULL;
 
@@ -99,12 +99,12 @@ static void compare_batch(const struct kernel *target, const struct module_index
 static void test_agrees_with_modprobe(void)
 {
 	g_autoptr(GPtrArray) modaliases = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(module_index) index = module_index_new();
+	g_autoptr(module_index) index = autoload_index_new();
 	g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
 	g_autoptr(kernel) target = open_distro();
 
 	scratch_file("separator.conf", "alias separator " SEPARATOR "\n");
-	module_index_add_dir(index, target->modules_dir);
+	autoload_index_add_dir(index, target->modules_dir);
 	for (guint i = 0; i < index->aliases->len; i++)
 		g_ptr_array_add(modaliases,
 				instance_of(((struct alias *)index->aliases->pdata[i])->pattern,
@@ -121,9 +121,9 @@ static void test_entry_is_found_by_content(const struct kernel *target, const vo
 {
 	static const char *const modules[] = { "e1000",	     "usb_storage", "wacom",
 					       "virtio_net", "at24",	    "mlx5_ib" };
-	g_autoptr(module_index) index = module_index_new();
+	g_autoptr(module_index) index = autoload_index_new();
 
-	module_index_add_dir(index, target->modules_dir);
+	autoload_index_add_dir(index, target->modules_dir);
 	for (size_t i = 0; i < G_N_ELEMENTS(modules); i++) {
 		const struct indexed_module *module =
 			g_hash_table_lookup(index->modules, modules[i]);
@@ -132,7 +132,7 @@ static void test_entry_is_found_by_content(const struct kernel *target, const vo
 
 		g_assert_cmpuint(aliases->len, >, 0);
 		for (guint j = 0; j < aliases->len; j++) {
-			g_autofree char *origin = table_origin(ko, aliases->pdata[j]);
+			g_autofree char *origin = autoload_table_origin(ko, aliases->pdata[j]);
 
 			assert_contains(origin, "], by MODULE_DEVICE_TABLE(");
 		}
@@ -180,19 +180,19 @@ static void test_whole_uevent_file(void)
 
 static const char *diagnose(const struct kernel *board, const char *modalias)
 {
-	g_autoptr(offline_lookup) offline = offline_new(board, &(struct options){}, NULL);
+	g_autoptr(offline_lookup) offline = autoload_offline_new(board, &(struct options){}, NULL);
 	const struct query query = { .modalias = (char *)modalias, .is_announced = true };
-	struct answer *answer = offline_answer(offline, &query, NULL);
+	struct answer *answer = autoload_offline_answer(offline, &query, NULL);
 	const char *id = answer->diagnosis ? answer->diagnosis->id : "";
 
-	answer_free(answer);
+	autoload_answer_free(answer);
 	return id;
 }
 
 /* Its indexes are text alone, as busybox's depmod leaves them. */
 static void test_root_of_a_board(void)
 {
-	g_autoptr(module_index) index = module_index_new();
+	g_autoptr(module_index) index = autoload_index_new();
 	g_autoptr(kernel) distro = open_distro();
 	struct kernel board = *distro;
 	const struct indexed_module *module;
@@ -208,7 +208,7 @@ static void test_root_of_a_board(void)
 	g_assert_cmpstr(diagnose(&board, "i2c:b"), ==, "blacklisted");
 	g_assert_cmpstr(diagnose(&board, "virtio:d00000004v0"), ==, "no-driver");
 
-	module_index_add_dir(index, distro->modules_dir);
+	autoload_index_add_dir(index, distro->modules_dir);
 	module = g_hash_table_lookup(index->modules, "virtio_rng");
 	g_assert_true(
 		fs_copy_file(module->path, scratch_path("lib/modules/1/extra/r.ko.xz"), NULL));
@@ -229,12 +229,12 @@ static void test_decoding(void)
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
-		g_autoptr(parsed_modalias) parsed = modalias_parse(examples[i][0]);
+		g_autoptr(parsed_modalias) parsed = autoload_modalias_parse(examples[i][0]);
 		g_autoptr(GString) text = g_string_new(NULL);
 
 		for (guint j = 0; j < parsed->fields->len; j++)
 			g_string_append_printf(text, "%s=%s;",
-					       modalias_label(modalias_field(parsed, j)),
+					       autoload_modalias_label(modalias_field(parsed, j)),
 					       modalias_field(parsed, j)->value);
 		g_assert_cmpstr(text->str, ==, examples[i][1]);
 	}
@@ -258,7 +258,7 @@ static const char *const modalias_pieces[] = {
 static void test_index_finds_what_a_scan_does(void)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
-	g_autoptr(module_index) index = module_index_new();
+	g_autoptr(module_index) index = autoload_index_new();
 	g_autoptr(GString) lines = g_string_new(NULL);
 	guint hits = 0;
 
@@ -268,18 +268,19 @@ static void test_index_finds_what_a_scan_does(void)
 		g_string_append_printf(lines, "alias x%s m%d\n", pattern, i);
 	}
 	scratch_file("modules.alias", lines->str);
-	module_index_add_dir(index, scratch_dir());
+	autoload_index_add_dir(index, scratch_dir());
 	g_assert_cmpuint(index->aliases->len, ==, 300);
 	for (int i = 0; i < ROUNDS; i++) {
 		g_autofree char *rest = random_text(random, modalias_pieces, 3);
 		g_autofree char *text = g_strconcat("x", rest, NULL);
-		g_autoptr(GPtrArray) matches = module_index_lookup(index, text);
+		g_autoptr(GPtrArray) matches = autoload_index_lookup(index, text);
 		guint scanned = 0;
 
 		for (guint j = 0; j < index->aliases->len; j++)
-			scanned += modalias_matches(((struct alias *)index->aliases->pdata[j])
-							    ->pattern,
-						    text);
+			scanned +=
+				autoload_modalias_matches(((struct alias *)index->aliases->pdata[j])
+								  ->pattern,
+							  text);
 		g_assert_cmpuint(matches->len, ==, scanned);
 		hits += scanned;
 	}
@@ -293,13 +294,14 @@ static void test_any_text_can_be_compared(void)
 	for (int i = 0; i < 10 * ROUNDS; i++) {
 		g_autofree char *first = random_text(random, modalias_pieces, 8);
 		g_autofree char *second = random_text(random, modalias_pieces, 8);
-		g_autoptr(parsed_modalias) device = modalias_parse(first);
-		g_autoptr(parsed_modalias) pattern = modalias_parse(second);
-		struct modalias_gap gap = modalias_compare(device, pattern);
+		g_autoptr(parsed_modalias) device = autoload_modalias_parse(first);
+		g_autoptr(parsed_modalias) pattern = autoload_modalias_parse(second);
+		struct modalias_gap gap = autoload_modalias_compare(device, pattern);
 
 		g_assert_cmpint(!!gap.differing, ==, !!gap.wants);
 		if (!strpbrk(first, "[]\\"))
-			g_assert_cmpuint(modalias_compare(device, device).differing, ==, 0);
+			g_assert_cmpuint(autoload_modalias_compare(device, device).differing, ==,
+					 0);
 	}
 }
 
@@ -307,17 +309,18 @@ static void test_device_survives_formatting(void)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
 	g_autoptr(device_spec)
-		example = device_spec_parse("lab-of,compatible=a,b,bus=x,,y=z", NULL);
+		example = lab_device_spec_parse("lab-of,compatible=a,b,bus=x,,y=z", NULL);
 
-	g_assert_cmpstr(device_spec_get(example, "compatible"), ==, "a,b");
-	g_assert_cmpstr(device_spec_get(example, "bus"), ==, "x,y=z");
+	g_assert_cmpstr(lab_device_spec_get(example, "compatible"), ==, "a,b");
+	g_assert_cmpstr(lab_device_spec_get(example, "bus"), ==, "x,y=z");
 	for (int i = 0; i < ROUNDS; i++) {
 		g_autofree char *text =
 			random_text(random, ARGV("a", "b=", ",", ",,", "=", "c"), 9);
-		g_autoptr(device_spec) first = device_spec_parse(text, NULL);
-		g_autofree char *formatted = first ? device_spec_format(first) : NULL;
-		g_autoptr(device_spec) second = first ? device_spec_parse(formatted, NULL) : NULL;
-		g_autofree char *again = second ? device_spec_format(second) : NULL;
+		g_autoptr(device_spec) first = lab_device_spec_parse(text, NULL);
+		g_autofree char *formatted = first ? lab_device_spec_format(first) : NULL;
+		g_autoptr(device_spec) second = first ? lab_device_spec_parse(formatted, NULL) :
+							NULL;
+		g_autofree char *again = second ? lab_device_spec_format(second) : NULL;
 
 		g_assert_cmpstr(formatted, ==, again);
 	}
@@ -344,22 +347,22 @@ static const char *const log_lines[] = {
 static void test_trace_of_a_log(void)
 {
 	g_autofree char *log = g_strjoinv("", (char **)log_lines);
-	g_autoptr(module_index) index = module_index_new();
-	g_autoptr(device_trace) trace = trace_new(index);
+	g_autoptr(module_index) index = autoload_index_new();
+	g_autoptr(device_trace) trace = autoload_trace_new(index);
 	g_autoptr(GString) kinds = g_string_new(NULL);
 	const struct device *device;
 
-	trace_read(trace, log);
+	autoload_trace_read(trace, log);
 	for (guint i = 0; i < trace->steps->len; i++)
 		g_string_append_printf(kinds, "%s ",
-				       step_kind_name(
+				       autoload_step_kind_name(
 					       ((struct step *)trace->steps->pdata[i])->kind));
 	g_assert_cmpstr(kinds->str, ==,
 			"uevent handler alias load init probe log probe init bind unbind alias ");
 	device = trace->devices->pdata[0];
 	g_assert_cmpstr(device->prober, ==, "my driver");
 	g_assert_cmpint(device->probe_errno, ==, EPROBE_DEFER);
-	g_assert_true(trace_module(trace, "m")->live);
+	g_assert_true(autoload_trace_module(trace, "m")->live);
 }
 
 static void test_wording_of_each_version(void)
@@ -380,13 +383,13 @@ static void test_wording_of_each_version(void)
 		{ "15,1,1,-;a: /usr/lib/udev/rules.d/80-drivers.rules:5 RUN{builtin}+=\"kmod load\": Set command: kmod load",
 		  "udev applies 80-drivers.rules:5" },
 	};
-	g_autoptr(module_index) index = module_index_new();
+	g_autoptr(module_index) index = autoload_index_new();
 
 	for (size_t i = 0; i < G_N_ELEMENTS(wordings); i++) {
-		g_autoptr(device_trace) trace = trace_new(index);
+		g_autoptr(device_trace) trace = autoload_trace_new(index);
 
-		trace_read(trace, log_lines[0]);
-		trace_read(trace, wordings[i].record);
+		autoload_trace_read(trace, log_lines[0]);
+		autoload_trace_read(trace, wordings[i].record);
 		g_assert_cmpuint(trace->steps->len, ==, 2);
 		assert_contains(((struct step *)trace->steps->pdata[1])->text, wordings[i].step);
 	}
@@ -396,18 +399,18 @@ static void test_wording_of_each_version(void)
 static void test_trace_of_any_log(void)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
-	g_autoptr(module_index) index = module_index_new();
+	g_autoptr(module_index) index = autoload_index_new();
 
 	for (int i = 0; i < ROUNDS; i++) {
 		g_autofree char *log = random_text(random, log_lines, 20);
-		g_autoptr(device_trace) trace = trace_new(index);
+		g_autoptr(device_trace) trace = autoload_trace_new(index);
 		g_autoptr(GHashTable) census = NULL;
 
 		for (size_t n = strlen(log) / 60; n; n--)
 			log[g_rand_int_range(random, 0, (gint32)strlen(log))] =
 				"\n,;\\x09=/ \xff"[g_rand_int_range(random, 0, 11)];
-		trace_read(trace, log);
-		census = trace_census(log);
+		autoload_trace_read(trace, log);
+		census = autoload_trace_census(log);
 		for (guint j = 0; j < trace->devices->len; j++)
 			g_assert_true(
 				g_hash_table_contains(census,

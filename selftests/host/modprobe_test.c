@@ -2,8 +2,8 @@
 /* `modlab autoload --modalias` on generated input: settings, with real kmod as the judge, and lines. */
 #include <libkmod.h>
 
-#include "scripts/autoload/offline.h"
-#include "scripts/base/text.h"
+#include "scripts/lib/base/text.h"
+#include "scripts/tools/autoload/offline.h"
 #include "selftests/host/lib/kbuild.h"
 
 #define SEED 7
@@ -105,12 +105,12 @@ static char *make_root(const struct kernel *distro)
 	char *dir = g_build_filename(scratch_path("lib/modules"), distro->release, NULL);
 	g_autofree char *list = g_build_filename(dir, "modules.builtin", NULL);
 	g_autofree char *tags = g_build_filename(dir, "modules.builtin.modinfo", NULL);
-	g_autoptr(module_index) index = module_index_new();
+	g_autoptr(module_index) index = autoload_index_new();
 	const struct process depmod = {
 		.argv = ARGV("depmod", "-C", "/dev/null", "-b", scratch_dir(), distro->release),
 	};
 
-	module_index_add_dir(index, distro->modules_dir);
+	autoload_index_add_dir(index, distro->modules_dir);
 	for (const char *const *name = modules; *name; name++)
 		link_module(index, *name, dir);
 	g_assert_true(g_file_set_contents(list, "kernel/net/unix/unix.ko\n", -1, NULL));
@@ -192,7 +192,7 @@ static char *ask_kmod(const char *modules_dir, const char *question)
 static char *ask_modlab(struct offline *offline, const char *question, GHashTable *outcomes)
 {
 	const struct query query = { .modalias = (char *)question, .is_announced = true };
-	struct answer *answer = offline_answer(offline, &query, NULL);
+	struct answer *answer = autoload_offline_answer(offline, &query, NULL);
 	g_autoptr(GPtrArray) loaded = g_ptr_array_new();
 
 	for (guint i = 0; i < answer->modules->len; i++)
@@ -200,7 +200,7 @@ static char *ask_modlab(struct offline *offline, const char *question, GHashTabl
 				(char *)((struct alias *)answer->modules->pdata[i])->module);
 	g_assert_cmpint(!answer->diagnosis, ==, !!loaded->len);
 	g_hash_table_add(outcomes, (char *)(answer->diagnosis ? answer->diagnosis->id : ""));
-	answer_free(answer);
+	autoload_answer_free(answer);
 	return join_sorted(loaded);
 }
 
@@ -219,7 +219,8 @@ static void test_agrees_with_kmod(void)
 	g_setenv("KMOD_LOG", "0", TRUE);
 	for (int i = 0; i < CONFIGURATIONS; i++) {
 		g_autofree char *files = write_configuration(random);
-		g_autoptr(offline_lookup) offline = offline_new(&board, &(struct options){}, NULL);
+		g_autoptr(offline_lookup)
+			offline = autoload_offline_new(&board, &(struct options){}, NULL);
 
 		for (const char *const *question = questions; *question; question++) {
 			g_autofree char *theirs = ask_kmod(modules_dir, *question);
@@ -243,7 +244,7 @@ static void test_any_line_can_be_read(void)
 	guint completed = 0;
 
 	for (int i = 0; i < 2000; i++) {
-		g_autoptr(GPtrArray) queries = query_list_new();
+		g_autoptr(GPtrArray) queries = autoload_query_list_new();
 		g_autoptr(GString) text = g_string_new(NULL);
 
 		for (int n = g_rand_int_range(random, 0, 8); n; n--)
@@ -252,14 +253,16 @@ static void test_any_line_can_be_read(void)
 							  "0bda:8153", "[8086:15bc]", "\n",
 							  "\tSubsystem: ", "(prog-if 30",
 							  "usb:v0BDA", "p8153", "\xff")));
-		g_assert_true(query_read(queries, text->str, NULL));
+		g_assert_true(autoload_query_read(queries, text->str, NULL));
 		for (guint j = 0; j < queries->len; j++) {
 			const struct query *query = queries->pdata[j];
-			g_autoptr(parsed_modalias) parsed = modalias_parse(query->modalias);
+			g_autoptr(parsed_modalias)
+				parsed = autoload_modalias_parse(query->modalias);
 
 			completed += !!query->line;
-			g_assert_true(!query->line ||
-				      modalias_has_form(query->modalias, parsed->format->form));
+			g_assert_true(
+				!query->line ||
+				autoload_modalias_has_form(query->modalias, parsed->format->form));
 		}
 	}
 	g_assert_cmpuint(completed, >, 100);

@@ -143,7 +143,7 @@ static struct module_build *build_with(const char *compiler, const char *name,
 
 	other.compiler = (char *)compiler;
 	other.make_args = (char **)ARGV(argument);
-	return module_build(&other, scratch_path(name), options, error);
+	return modbuild_module(&other, scratch_path(name), options, error);
 }
 
 static const char *write_compiler(const char *name, const char *script)
@@ -215,8 +215,8 @@ static void test_damaged_toolchain(const void *damage)
 static void test_leftover_in_the_workspace(void)
 {
 	scratch_file("lab/Makefile", "all:\n\tmkdir made\n\ttouch one.ko\n");
-	module_build_free(build("lab", NULL));
-	module_build_free(build("lab", NULL));
+	modbuild_free(build("lab", NULL));
+	modbuild_free(build("lab", NULL));
 }
 
 /* The wrapper and the real compiler lie in a home folder, of which the rest must stay hidden. */
@@ -246,7 +246,7 @@ static bool is_built_anew_with(const char *name, const char *make_arg)
 
 	other.compiler = compiler;
 	other.make_args = (char **)ARGV(make_arg);
-	built = module_build(&other, scratch_path("lab"), &confined, NULL);
+	built = modbuild_module(&other, scratch_path("lab"), &confined, NULL);
 	return built->log;
 }
 
@@ -324,7 +324,7 @@ static void test_consumer_before_provider(void)
 	const char *owner =
 		scratch_file("b/owner.c", PLAIN "int shared;\nEXPORT_SYMBOL(shared);\n");
 	g_autofree char *message = fail_to_build("a/user.c", NULL, STATUS_FAILED);
-	g_autoptr(GPtrArray) builds = module_build_all(guest_kernel, ARGV(user, owner), NULL, NULL);
+	g_autoptr(GPtrArray) builds = modbuild_all(guest_kernel, ARGV(user, owner), NULL, NULL);
 
 	assert_contains(message, "nothing exports shared");
 	g_assert_nonnull(builds);
@@ -440,7 +440,7 @@ static struct module_build *build_from_archive(const char *archiver, GError **er
 	scratch_file("bin/\u00fcbung/two.ko", "module");
 	chmod(scratch_file("bin/bwrap", script), 0755);
 	g_setenv("PATH", path, TRUE);
-	built = module_build(guest_kernel, scratch_path("lab"), &confined, error);
+	built = modbuild_module(guest_kernel, scratch_path("lab"), &confined, error);
 	g_setenv("PATH", usual, TRUE);
 	return built;
 }

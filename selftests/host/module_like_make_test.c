@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "scripts/kernel/module_plan.h"
+#include "scripts/lib/modsource/plan.h"
 #include "selftests/host/lib/building.h"
 
 #define WORDS_FLAG(words) "obj-m := one.o\nccflags-y := -DWORDS='\"" words "\"'\n"
@@ -25,7 +25,7 @@ static void assert_messages(const char *name, const struct module_options *optio
 			    const char *text)
 {
 	g_autoptr(built_modules) built = build(name, options);
-	g_autofree char *messages = module_build_messages(built, built->files->pdata[0]);
+	g_autofree char *messages = modbuild_messages(built, built->files->pdata[0]);
 
 	assert_contains(messages ?: "", text);
 }
@@ -277,8 +277,8 @@ static void test_vendors_symbols(void)
 static void assert_only_noisy_warns(const struct module_options *options)
 {
 	g_autoptr(built_modules) built = build("lab", options);
-	g_autofree char *noisy = module_build_messages(built, built->files->pdata[0]);
-	g_autofree char *quiet = module_build_messages(built, built->files->pdata[1]);
+	g_autofree char *noisy = modbuild_messages(built, built->files->pdata[0]);
+	g_autofree char *quiet = modbuild_messages(built, built->files->pdata[1]);
 	g_autofree char *place = g_strconcat(scratch_path("lab/noise.h"), ":1:", NULL);
 
 	assert_contains(noisy ?: "", place);
@@ -364,14 +364,14 @@ static void test_looks_outside(void)
 			  "V := -DX=`cat x`", "V := $(FLAGS_$(BOARD))", "$(obj)/x.h: y",
 			  "PRE_BUILD=x.sh");
 	     *text; text++)
-		if (!module_plan_looks_outside(*text))
+		if (!modsource_plan_looks_outside(*text))
 			g_error("taken for self-contained: %s", *text);
 	for (const char *const *text = ARGV("K := /lib/modules/$(shell uname -r)/build",
 					    "PWD := $(shell pwd)", "obj-$(CONFIG_X) += x.o",
 					    "include $(src)/x.mk", "V := -I$(src)/include $(X)",
 					    "V := $(wildcard $(src)/*.c)", "test:\n\techo `date`");
 	     *text; text++)
-		if (module_plan_looks_outside(*text))
+		if (modsource_plan_looks_outside(*text))
 			g_error("taken to look outside: %s", *text);
 }
 
@@ -402,7 +402,7 @@ static void test_recipes_property(void)
 			}
 			g_string_append_c(text, '\n');
 		}
-		found = module_plan_recipes(text->str, "/dir");
+		found = modsource_plan_recipes(text->str, "/dir");
 		g_assert_cmpmem(&found, sizeof(found), &wanted, sizeof(wanted));
 	}
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The modules without modlab, and on kernels and compilers that have moved on. */
-#include "scripts/ko/ko.h"
+#include "scripts/lib/ko/ko.h"
 #include "selftests/host/lib/kbuild.h"
 
 static void copy_modules(void)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the compiler and modpost refuse, or warn of, before a module can reach the loader. */
-#include "scripts/ko/ko.h"
+#include "scripts/lib/ko/ko.h"
 #include "selftests/host/lib/kbuild.h"
 
 #define GPL "MODULE_LICENSE(\"GPL\");\n"
@@ -212,7 +212,7 @@ static void test_refusal(const struct kernel *kernel, const void *data)
 	g_autoptr(ko_file) ko = NULL;
 	const struct process_result *make;
 
-	if (row->config && !kernel_config(kernel, row->config)) {
+	if (row->config && !kernel_option(kernel, row->config)) {
 		g_test_skip_printf("needs CONFIG_%s", row->config);
 		return;
 	}

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The TAP parser and the verdicts drawn from a guest's output, on written and on random input. */
-#include "scripts/report/tap.h"
-#include "scripts/suite/batch.h"
-#include "scripts/suite/needs_check.h"
+#include "scripts/lib/report/tap.h"
+#include "scripts/tools/suite/batch.h"
+#include "scripts/tools/suite/needs_check.h"
 #include "selftests/host/lib/testing.h"
 
 #define SEED 20240229
@@ -301,8 +301,8 @@ static char *judge(const struct ending *ending)
 		.err = g_string_new(NULL),
 		.console = g_string_new(ending->console),
 	};
-	GString *text =
-		g_string_new(batch_judge(&batch, &run, ending->silent_s) ? "fit:" : "spoilt:");
+	GString *text = g_string_new(suite_batch_judge(&batch, &run, ending->silent_s) ? "fit:" :
+											 "spoilt:");
 
 	for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++) {
 		g_string_append_printf(text, "%s%s", i ? "," : " ",
@@ -455,12 +455,12 @@ static void test_misread_needs(void)
 		.since = "6.1.52 6.12.3 7.0",
 	};
 
-	g_assert_true(needs_check(&sound, NULL));
+	g_assert_true(suite_needs_check(&sound, NULL));
 	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
 		g_autoptr(GError) error = NULL;
 
 		g_test_message("row %zu", i);
-		g_assert_false(needs_check(&rows[i].needs, &error));
+		g_assert_false(suite_needs_check(&rows[i].needs, &error));
 		g_assert_cmpint(error_status(error), ==, STATUS_USAGE);
 		assert_contains(error->message, rows[i].message);
 	}

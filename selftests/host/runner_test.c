@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* `modlab test` in real guests, on cases that misbehave in every way it has to notice. */
-#include "scripts/lab/lab.h"
-#include "scripts/report/results.h"
-#include "scripts/suite/run.h"
+#include "scripts/lib/lab/lab.h"
+#include "scripts/lib/report/results.h"
+#include "scripts/tools/suite/run.h"
 #include "selftests/host/lib/testing.h"
 
 #define DATA "\"$TOP/selftests/host/data/suite\""
@@ -236,7 +236,7 @@ static struct results *run_with_patience(unsigned int patience_s)
 		.globs = ARGV("*.hangs", "*.finds_a_pristine_kernel"),
 	};
 	g_autoptr(GError) error = NULL;
-	g_autoptr(catalog) catalog = catalog_open(&selection, &error);
+	g_autoptr(catalog) catalog = suite_catalog_open(&selection, &error);
 	g_autoptr(kernel) kernel = catalog ? kernel_open(&options.kernel, &error) : NULL;
 	const struct run_request request = {
 		.catalog = catalog,

@@ -2,9 +2,9 @@
 /* Staging: whatever form a module comes in, modprobe in the guest finds it and all that it needs. */
 #include <sys/stat.h>
 
-#include "scripts/kernel/module.h"
-#include "scripts/kernel/stage.h"
-#include "scripts/ko/ko.h"
+#include "scripts/lib/ko/ko.h"
+#include "scripts/lib/modbuild/module.h"
+#include "scripts/lib/staging/stage.h"
 #include "selftests/host/lib/kbuild.h"
 
 #define HELLO "\"$MODLAB\" run -- cat hello.ko >hello.ko && "
@@ -85,15 +85,15 @@ static void test_incomplete_index_is_noticed(void)
 static void test_only_our_own_modules_are_stripped(void)
 {
 	g_autoptr(kernel) target = open_distro();
-	g_autoptr(built_modules) demo = module_build_lab(target, "demo", NULL);
+	g_autoptr(built_modules) demo = modbuild_lab_set(target, "demo", NULL);
 	const char *const *one = ARGV(demo->files->pdata[0]);
 	g_autoptr(fileset) ours = fileset_new(), users = fileset_new();
 	g_autoptr(ko_file) original = ko_open(one[0], NULL), stripped = NULL, kept = NULL;
 
-	g_assert_true(stage_modules(target, &(struct stage_request){ .lab_files = one }, NULL, ours,
-				    NULL));
-	g_assert_true(stage_modules(target, &(struct stage_request){ .user_files = one }, NULL,
-				    users, NULL));
+	g_assert_true(staging_add_modules(target, &(struct stage_request){ .lab_files = one }, NULL,
+					  ours, NULL));
+	g_assert_true(staging_add_modules(target, &(struct stage_request){ .user_files = one },
+					  NULL, users, NULL));
 	stripped = ko_open(source_of(ours, basename(one[0])), NULL);
 	kept = ko_open(source_of(users, basename(one[0])), NULL);
 	g_assert_nonnull(ko_section(original, ".debug_info"));
@@ -105,8 +105,8 @@ static void test_only_our_own_modules_are_stripped(void)
 static void test_kernel_with_zstd_modules(void)
 {
 	g_autoptr(kernel) distro = open_distro();
-	g_autoptr(built_modules) hid = module_build(distro, "hid", NULL, NULL);
-	g_autoptr(built_modules) generic = module_build(distro, "hid_generic", NULL, NULL);
+	g_autoptr(built_modules) hid = modbuild_module(distro, "hid", NULL, NULL);
+	g_autoptr(built_modules) generic = modbuild_module(distro, "hid_generic", NULL, NULL);
 	g_autofree char *script = g_strdup_printf(
 		"mkdir -p lib/modules/1.0/kernel && cd lib/modules/1.0/kernel && "
 		"xz -dcf '%s' | zstd -qo hid.ko.zst && xz -dcf '%s' | zstd -qo hid-generic.ko.zst && "
@@ -120,10 +120,10 @@ static void test_kernel_with_zstd_modules(void)
 
 	assert_status(shell_run(script), 0);
 	packed.modules_dir = (char *)scratch_path("lib/modules/1.0");
-	g_assert_true(stage_modules(&packed, &request, NULL, files, NULL));
+	g_assert_true(staging_add_modules(&packed, &request, NULL, files, NULL));
 	staged = ko_open(source_of(files, "hid.ko"), NULL);
 	g_assert_true(staged->is_elf && !staged->compression);
-	g_assert_true(stage_load_order(&packed, files, ARGV("hid_generic"), order, NULL));
+	g_assert_true(staging_load_order(&packed, files, ARGV("hid_generic"), order, NULL));
 	g_assert_cmpuint(order->len, ==, 2);
 	g_assert_cmpstr(basename(order->pdata[0]), ==, "hid.ko");
 }
@@ -135,7 +135,7 @@ static void test_unknown_kernel_module(void)
 	g_autoptr(fileset) files = fileset_new();
 	g_autoptr(GError) error = NULL;
 
-	g_assert_false(stage_modules(target, &request, NULL, files, &error));
+	g_assert_false(staging_add_modules(target, &request, NULL, files, &error));
 	assert_contains(error->message, "has no module no_such_thing");
 }
 

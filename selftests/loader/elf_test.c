@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* ELF validation, from both sides of each limit. scripts/fixtures/table_elf.c has the files. */
+/* ELF validation, from both sides of each limit. scripts/tools/fixtures/table_elf.c has the files. */
 #include "loader.h"
 
 LOADER_NEEDS("");

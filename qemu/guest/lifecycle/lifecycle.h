@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The guest's half of `modlab check`: each run takes one step in a module's life and prints facts,
- * as lines of tab-separated fields that scripts/check/facts.h describes.
+ * as lines of tab-separated fields that scripts/tools/check/facts.h describes.
  */
 #ifndef MODLAB_LIFECYCLE_H
 #define MODLAB_LIFECYCLE_H

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* libFuzzer's entry: each input goes all the way through inspect and explain, as a file or a log. */
-#include "scripts/inspect/inspect.h"
-#include "scripts/ko/initcall.h"
-#include "scripts/modlab/view/inspection.h"
-#include "scripts/modlab/view/verdicts.h"
+#include "scripts/cli/view/inspection.h"
+#include "scripts/cli/view/verdicts.h"
+#include "scripts/lib/ko/initcall.h"
+#include "scripts/tools/inspect/inspect.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const guint8 *data, size_t size);
@@ -27,8 +27,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 
 static void show(const GPtrArray *verdicts)
 {
-	verdicts_print(nowhere, verdicts, "kernel", false);
-	json_decref(verdicts_json(verdicts, "kernel"));
+	cli_verdicts_print(nowhere, verdicts, "kernel", false);
+	json_decref(cli_verdicts_json(verdicts, "kernel"));
 }
 
 static void read_as_module(const struct ko *ko)
@@ -37,11 +37,11 @@ static void read_as_module(const struct ko *ko)
 		.params = "numdummies=1 debug index=1,2 id=a enable=y"
 	};
 	g_autoptr(GPtrArray)
-		verdicts = g_ptr_array_new_with_free_func((GDestroyNotify)verdict_free);
+		verdicts = g_ptr_array_new_with_free_func((GDestroyNotify)explain_verdict_free);
 	g_autoptr(json_t) inspection = inspect_module(ko, target);
 	g_autoptr(GArray) initcalls = ko_initcalls(ko, NULL);
 
-	inspection_print(nowhere, inspection, 0);
+	cli_inspection_print(nowhere, inspection, 0);
 	g_ptr_array_add(verdicts, explain_ko(target, &request, ko));
 	show(verdicts);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "selftests/host/lib/building.h"
 
-#include "scripts/ko/ko.h"
+#include "scripts/lib/ko/ko.h"
 #include "selftests/host/lib/kbuild.h"
 
 struct kernel *guest_kernel;
@@ -11,7 +11,7 @@ struct module_build *build(const char *name, const struct module_options *option
 {
 	g_autoptr(GError) error = NULL;
 	struct module_build *built =
-		module_build(guest_kernel, scratch_path(name), options, &error);
+		modbuild_module(guest_kernel, scratch_path(name), options, &error);
 
 	g_assert_no_error(error);
 	return built;
@@ -21,7 +21,7 @@ char *fail_to_build(const char *name, const struct module_options *options, enum
 {
 	g_autoptr(GError) error = NULL;
 
-	g_assert_null(module_build(guest_kernel, scratch_path(name), options, &error));
+	g_assert_null(modbuild_module(guest_kernel, scratch_path(name), options, &error));
 	g_assert_error(error, MODLAB_ERROR, (int)status);
 	return g_strdup(error->message);
 }

@@ -3,7 +3,7 @@
 #ifndef MODLAB_HOST_LIB_BUILDING_H
 #define MODLAB_HOST_LIB_BUILDING_H
 
-#include "scripts/kernel/module.h"
+#include "scripts/lib/modbuild/module.h"
 #include "selftests/host/lib/testing.h"
 
 #define TAGGED(tag) \

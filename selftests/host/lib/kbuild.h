@@ -3,7 +3,7 @@
 #ifndef MODLAB_HOST_LIB_KBUILD_H
 #define MODLAB_HOST_LIB_KBUILD_H
 
-#include "scripts/kernel/kernel.h"
+#include "scripts/lib/kernel/kernel.h"
 #include "selftests/host/lib/testing.h"
 
 /* A kernel, as the options of the same names would ask for it. */

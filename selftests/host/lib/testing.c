@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "scripts/base/cache.h"
+#include "scripts/lib/base/cache.h"
 
 #define TIMEOUT_S 1800
 

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-#include "scripts/base/fs.h"
-#include "scripts/base/process.h"
+#include "scripts/lib/base/fs.h"
+#include "scripts/lib/base/process.h"
 
 /* The program under test, which is built like the tests: with or without sanitizers. */
 const char *modlab_path(void);

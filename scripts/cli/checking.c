@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/cli/checking.h"
+
+#include "scripts/cli/view/findings.h"
+
+int cli_check_report(const struct options *options, const struct kernel *kernel,
+		     const GPtrArray *results)
+{
+	if (options->format == FORMAT_JSON)
+		cli_findings_print_json(stdout, kernel->release, results);
+	else if (options->format == FORMAT_JUNIT)
+		cli_findings_print_junit(stdout, results);
+	else if (options->format == FORMAT_HTML)
+		cli_findings_print_html(stdout, kernel->release, results);
+	else
+		cli_findings_print_text(stdout, kernel->release, results);
+
+	for (guint i = 0; i < results->len; i++)
+		if (check_result_status(results->pdata[i]) == CHECKED_FAULTY)
+			return STATUS_FAILED;
+	return STATUS_OK;
+}
+
+int cli_check_command(const struct options *options, const struct check_request *request,
+		      GError **error)
+{
+	g_autoptr(kernel) kernel = kernel_open(&options->kernel, error);
+	g_autoptr(GPtrArray) results = kernel ? check_modules(kernel, options, request, error) :
+						NULL;
+
+	if (!results)
+		return STATUS_UNTESTABLE;
+	return cli_check_report(options, kernel, results);
+}

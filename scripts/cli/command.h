@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a subcommand declares. */
+#ifndef MODLAB_CLI_COMMAND_H
+#define MODLAB_CLI_COMMAND_H
+
+#include "scripts/lib/lab/options.h"
+
+enum shared_options {
+	OPTIONS_KERNEL = 1 << 0, /* --kernel --profile --config --arch -j */
+	OPTIONS_GUEST = 1 << 1, /* --accel --append --timeout --cold */
+	OPTIONS_MODULES = 1 << 2, /* -m */
+	OPTIONS_BUILTIN = 1 << 3, /* --builtin */
+	OPTIONS_USERSPACE = 1 << 4, /* --with --udev-rules --modprobe-conf --firmware */
+};
+
+struct command {
+	const char *name;
+	unsigned int order; /* its place in --help */
+	const char *arguments;
+	const char *summary; /* one line */
+	const char *examples; /* lines, indented by two spaces */
+	unsigned int shared; /* enum shared_options */
+	unsigned int formats; /* enum format; 0 if there is no --format */
+	bool takes_command; /* options end at the first argument */
+
+	/* Its own. Take text as G_OPTION_ARG_FILENAME, which leaves the bytes alone. */
+	const GOptionEntry *options;
+
+	/* Returns the exit status. If it sets @error, that is printed and decides the status. */
+	int (*run)(const struct options *options, char **args, GError **error);
+};
+
+/* Registers a command through a linker section, much as module_init() does when built in. */
+#define COMMAND(record)                                   \
+	static const struct command *const record##_entry \
+		__attribute__((used, section("modlab_commands"))) = &(record)
+
+#endif

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The newest versions of the distribution's packages, unpacked into the cache. */
+#ifndef MODLAB_APT_PACKAGE_H
+#define MODLAB_APT_PACKAGE_H
+
+#include "scripts/lib/apt/apt.h"
+
+#define PACKAGE_LATEST "latest"
+
+struct package_request {
+	const char *cache_kind;
+	const char *noun; /* what messages call the thing, such as "kernel source" */
+	unsigned int revision; /* raise it when fill() changes; 0 if all versions name the entry */
+	const struct arch *arch;
+	const char *const *words; /* NULL-terminated: everything that choose() decides by */
+	bool cached_only;
+	bool in_any_suite; /* if the host's sources lack it, Debian's other suites are searched */
+
+	/*
+	 * Adds struct apt_package pointers to @packages. The entry is named after the first. If @apt
+	 * does not have what is asked for, this adds none and succeeds.
+	 */
+	bool (*choose)(const struct package_request *request, struct apt *apt, GPtrArray *packages,
+		       GError **error);
+
+	/* Fills the entry @dir. Without this function, the chosen packages are unpacked there. */
+	bool (*fill)(const struct package_request *request, struct apt *apt,
+		     const GPtrArray *packages, const char *dir, GError **error);
+
+	/*
+	 * For packages named "linux-...": the kernel version in such a name, or NULL if it is not of
+	 * the kind that is wanted. The request's first word is then a series, PACKAGE_LATEST or NULL.
+	 */
+	const char *(*version_of)(const struct apt *apt, const char *name);
+};
+
+/*
+ * Runs apt only if the host's package lists have changed since the last time. If a newer package
+ * cannot be fetched then, the cached one is used.
+ */
+[[nodiscard]] struct cache_entry *apt_package_get(const struct package_request *request,
+						  GError **error);
+
+/* Unpacks the packages with the NULL-terminated @names and their libraries into one folder. */
+[[nodiscard]] struct cache_entry *apt_package_programs(const struct arch *arch,
+						       const char *const *names, GError **error);
+
+/* For choose(): adds the newest package of the request's series, going by its version_of(). */
+[[nodiscard]] bool apt_package_add_newest(const struct package_request *request, struct apt *apt,
+					  GPtrArray *packages, GError **error);
+
+/* For choose(): adds those of the NULL-terminated @names that @apt has. */
+[[nodiscard]] bool apt_package_add_named(struct apt *apt, const char *const *names,
+					 GPtrArray *packages, GError **error);
+
+/* For choose(): adds what @packages depend on, directly or not, as far as @pattern matches it. */
+[[nodiscard]] bool apt_package_add_dependencies(struct apt *apt, const char *pattern,
+						GPtrArray *packages, GError **error);
+
+struct package_offer {
+	char *series;
+	char *version; /* of the package that apt_package_get() would take for the series */
+	const struct apt_suite *suite; /* NULL for the host's own sources */
+};
+
+/* A struct package_offer for each series that a request with version_of() can have, oldest first. */
+[[nodiscard]] GPtrArray *apt_package_offers(const struct package_request *request, GError **error);
+
+#endif

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finding the real compiler behind a command, which may be a link or a wrapper script. */
+#ifndef MODLAB_BASE_COMPILER_H
+#define MODLAB_BASE_COMPILER_H
+
+#include "scripts/lib/base/error.h"
+
+struct compiler {
+	char *id; /* a file name that changes whenever the real compiler does */
+	char *home; /* the folder that it is installed under, such as "/usr"; NULL if not known */
+	char *driver; /* the real GCC's own command, with its tools beside it; NULL for others */
+	unsigned int gcc_major; /* 0 if it is not GCC */
+};
+
+/*
+ * Describes the compiler that @command runs. A command that is not installed has an id too. The
+ * compiler is asked only once, and the result stays valid until the program ends.
+ */
+const struct compiler *compiler_find(const char *command);
+
+#endif

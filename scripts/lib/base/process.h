@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Running host programs. They never go through a shell, read /dev/null, and die with modlab. */
+#ifndef MODLAB_BASE_PROCESS_H
+#define MODLAB_BASE_PROCESS_H
+
+#include "scripts/lib/base/args.h"
+#include "scripts/lib/base/error.h"
+
+/* Output beyond this many bytes per stream stops a program, unless it is given another limit. */
+#define PROCESS_OUTPUT_LIMIT (256 << 20)
+
+struct process {
+	const char *const *argv;
+	const char *cwd;
+	const char *const *env; /* "NAME=VALUE" sets a variable, "NAME" removes it */
+	bool merge_stderr; /* standard error goes to the result's out too */
+	unsigned int timeout_s; /* 0 for no time limit */
+	size_t output_limit;
+	void (*on_line)(const char *line, void *data); /* called for each line of output */
+	void *data;
+};
+
+struct process_result {
+	int status; /* the exit status, or 128 plus a signal */
+	bool timed_out;
+	bool flooded; /* the program was stopped because it passed its output limit */
+	GString *out;
+	GString *err;
+};
+
+void process_result_clear(struct process_result *result);
+
+typedef struct process_result process_result;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(process_result, process_result_clear)
+
+/* Fails only if the program cannot be started. @result must be zeroed, or hold an earlier one. */
+[[nodiscard]] bool process_run(const struct process *process, struct process_result *result,
+			       GError **error);
+
+/* Like process_run(), but also fails if the program does. Stores its output in @out, if given. */
+[[nodiscard]] bool process_check(const struct process *process, char **out, GError **error);
+
+/* Finds a program on PATH or in the sbin folders, which ordinary users' PATH may lack. */
+[[nodiscard]] char *process_find(const char *program, GError **error);
+
+/* For g_spawn_*()'s child_setup: @signal, as a pointer, is sent when the calling thread ends. */
+void process_die_with_parent(void *signal);
+
+/* Converts a wait status to an exit status, as a shell does. */
+int process_status(int wait_status);
+
+#endif

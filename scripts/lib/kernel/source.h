@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Kernel sources that come as tarballs. */
+#ifndef MODLAB_KERNEL_SOURCE_H
+#define MODLAB_KERNEL_SOURCE_H
+
+#include "scripts/lib/base/cache.h"
+
+/*
+ * The distribution's newest source of @series, or of any if that is NULL. The tarball's path is
+ * stored in @tarball, and is valid while the entry is held.
+ */
+[[nodiscard]] struct cache_entry *kernel_source_package(const char *series, bool cached_only,
+							char **tarball, GError **error);
+
+/* A struct package_offer for each series whose source can be had. */
+[[nodiscard]] GPtrArray *kernel_source_offers(GError **error);
+
+/* The folder in an entry of kernel_source_unpack() that holds the tree. */
+#define SOURCE_DIR "linux"
+
+/* Unpacks @tarball, an absolute path, as the entry @name. @cached_only never unpacks. */
+[[nodiscard]] struct cache_entry *kernel_source_unpack(const char *tarball, const char *name,
+						       bool cached_only, GError **error);
+
+#endif

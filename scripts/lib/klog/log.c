@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/lib/klog/log.h"
+
+#include <string.h>
+
+constexpr guint MAX_BRIEF_LINES = 36;
+constexpr size_t FLOOD_SIZE = 32 << 10;
+
+/* Registers, guessed frames, and what is the same in every report. */
+#define NOISE                                                                                                                     \
+	"^\\s*($|\\? |</?[A-Z]+>|Code: |Hardware name|Kernel Offset|PKRU|CPU: |Tainted: |PGD |#PF: error|"                        \
+	"Modules linked in|---\\[ end |-+\\[ cut here |[=-]{20}|Redzone |Object  |Padding |dump_stack|show_stack|dump_backtrace|" \
+	"([A-Z][A-Z0-9]{1,2}|x[0-9]+|sp|lr) ?: +([0-9a-f]{4}[: (](?!\\w+\\+)|[0-9a-f]{16}))"
+
+/* From these on, a backtrace only shows how the task came into the kernel. */
+#define ENTRY "^\\s*(entry_SYSCALL|do_syscall_64|el0_svc|__do_sys_|idempotent_init|ret_from_fork)"
+
+char *klog_plain(const char *log)
+{
+	g_autoptr(GRegex) prefix = g_regex_new(
+		"^(\\d+,\\d+,\\d+,[^;\n]*;|(\\[ *[\\d.]+\\](\\[ *[TC]\\d+\\])? ?))|^ [A-Z_]+=.*\n|\r",
+		G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	g_autofree char *bare = g_regex_replace_literal(prefix, log, -1, 0, "", 0, NULL);
+	GString *plain = g_string_new(bare);
+
+	/* A record spells out the line breaks within it. */
+	g_string_replace(plain, "\\x0a", "\n", 0);
+	g_string_replace(plain, "\\x09", "\t", 0);
+	return g_string_free(plain, FALSE);
+}
+
+unsigned int klog_count_reports(const char *log, enum splat_kind kinds)
+{
+	unsigned int count = 0;
+
+	splat_for_each(splat, log, kinds)
+		count++;
+	return count;
+}
+
+bool klog_is_flood(const char *records)
+{
+	return strnlen(records, FLOOD_SIZE) == FLOOD_SIZE;
+}
+
+char *klog_fullest(const char *records, const char *console)
+{
+	unsigned int on_console = klog_count_reports(console, SPLAT_ANY);
+	g_autofree char *plain = klog_plain(records);
+
+	if (on_console && on_console > klog_count_reports(plain, SPLAT_ANY))
+		return klog_plain(console);
+	return g_steal_pointer(&plain);
+}
+
+GPtrArray *klog_brief(const struct splat *splat)
+{
+	g_autoptr(GRegex) noise = g_regex_new(NOISE, G_REGEX_RAW, 0, NULL);
+	g_autoptr(GRegex) entry = g_regex_new(ENTRY, G_REGEX_RAW, 0, NULL);
+	g_autofree char *text = g_strndup(splat->start, splat->end - splat->start);
+	GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+	bool is_past_entry = false;
+
+	for (char *rest = text; rest && lines->len < MAX_BRIEF_LINES;) {
+		const char *line = strsep(&rest, "\n");
+
+		/* A report of KASAN's or lockdep's goes on with more backtraces. */
+		is_past_entry = g_regex_match(entry, line, 0, NULL) ||
+				(is_past_entry && *line == ' ');
+		if (!is_past_entry && !g_regex_match(noise, line, 0, NULL))
+			g_ptr_array_add(lines, g_strdup(line));
+		if (is_past_entry && !(splat->kind & (SPLAT_CORRUPTION | SPLAT_LOCKING)))
+			break;
+	}
+	return lines;
+}

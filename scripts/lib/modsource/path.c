@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/lib/modsource/path.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "scripts/lib/base/regex.h"
+
+bool modsource_path_is_within(const char *path, const char *dir)
+{
+	size_t length = dir[1] ? strlen(dir) : 0;
+
+	return !strncmp(path, dir, length) && (path[length] == '/' || !path[length]);
+}
+
+char *modsource_path_relative(const char *path, const char *dir)
+{
+	g_autofree char *parent = NULL;
+	g_autofree char *rest = NULL;
+
+	if (modsource_path_is_within(path, dir)) {
+		path += strlen(dir);
+		path += *path == '/';
+		return g_strdup(*path ? path : ".");
+	}
+	parent = g_path_get_dirname(dir);
+	rest = modsource_path_relative(path, parent);
+	return g_str_equal(rest, ".") ? g_strdup("..") : g_strconcat("../", rest, NULL);
+}
+
+bool modsource_path_is_makefile(const char *path)
+{
+	g_autofree char *name = g_path_get_basename(path);
+
+	return g_str_has_prefix(name, "Makefile") || g_str_has_prefix(name, "Kbuild") ||
+	       g_str_has_suffix(name, "makefile") || g_str_has_suffix(name, ".mk") ||
+	       g_str_has_suffix(name, ".mak") || g_str_equal(name, "dkms.conf");
+}
+
+bool modsource_path_is_code(const char *path)
+{
+	return g_str_has_suffix(path, ".c") || g_str_has_suffix(path, ".h") ||
+	       g_str_has_suffix(path, ".S");
+}
+
+static bool holds(const char *dir, const char *name)
+{
+	g_autofree char *path = g_build_filename(dir, name, NULL);
+
+	return !access(path, F_OK);
+}
+
+bool modsource_path_is_buildable(const char *dir)
+{
+	return holds(dir, "Kbuild") || holds(dir, "Makefile") || holds(dir, "makefile") ||
+	       holds(dir, "GNUmakefile") || holds(dir, "dkms.conf");
+}
+
+/* Some keep their whole home in git, which does not make it one project. */
+bool modsource_path_is_kernel_source(const char *dir)
+{
+	g_autofree char *kconfig = g_build_filename(dir, "Kconfig", NULL);
+	g_autofree char *main_file = g_build_filename(dir, "init/main.c", NULL);
+
+	return !access(kconfig, F_OK) && !access(main_file, F_OK);
+}
+
+char *modsource_path_project(const char *dir)
+{
+	g_autofree char *above = g_path_get_dirname(dir);
+
+	while (!modsource_path_is_within(g_get_home_dir(), above)) {
+		if (holds(above, ".git"))
+			return g_steal_pointer(&above);
+		*strrchr(above, '/') = '\0';
+		if (!*above)
+			break;
+	}
+	return g_path_get_dirname(dir);
+}
+
+bool modsource_path_is_near(const char *path, const char *dir)
+{
+	g_autofree char *real = realpath(path, NULL);
+	g_autofree char *top = modsource_path_project(dir);
+
+	return real && modsource_path_is_within(real, top);
+}
+
+/* Another student's answer, or the teacher's, is a module itself or lies in a module's folder. */
+static bool is_another_modules(const char *path, const char *dir)
+{
+	g_autofree char *folder = g_path_get_dirname(path);
+	g_autofree char *text = NULL;
+
+	if (!modsource_path_is_within(dir, folder) && modsource_path_is_buildable(folder))
+		return true;
+	return !g_file_get_contents(path, &text, NULL, NULL) ||
+	       regex_matches("\\b(module_\\w*(init|driver)|init_module)\\s*\\(", text);
+}
+
+/* Otherwise a link or an #include could have the compiler quote any of the user's files. */
+bool modsource_path_is_allowed(const char *path, const char *dir)
+{
+	g_autofree char *real = realpath(path, NULL);
+
+	if (!real)
+		return false;
+	if (modsource_path_is_within(real, dir) || g_str_has_suffix(real, ".h"))
+		return true;
+	return (modsource_path_is_code(real) || modsource_path_is_makefile(real)) &&
+	       modsource_path_is_near(real, dir) && !is_another_modules(real, dir);
+}

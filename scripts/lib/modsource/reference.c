@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Makefiles are not evaluated here. A path that starts with a variable, such as $(TOP)/VERSION, is
+ * tried in each folder that is named anywhere, and so is each #include. A wrong guess only adds a
+ * file that nothing reads.
+ */
+#include "scripts/lib/modsource/reference.h"
+
+#include <fts.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "scripts/lib/base/regex.h"
+#include "scripts/lib/modsource/path.h"
+
+/* How far below a folder that is named its files are taken. */
+constexpr unsigned int HEADER_DEPTH = 3;
+constexpr unsigned int FOLDER_DEPTH = 8;
+
+/* A larger folder is more likely a place to install to, or a whole SDK. Only its headers count. */
+constexpr int SMALL_FILES = 5000;
+constexpr off_t SMALL_BYTES = 128 << 20;
+
+/* The system's files are in sight of every build, or are of no use to one. */
+#define SYSTEM_PATH "^/((usr|lib\\w*|s?bin|boot|dev|etc|proc|run|sys)(/|$)|tmp$|/*$)"
+
+/* In both, the first group says how the path is used, and the second is the path. */
+#define IN_CODE \
+	"(?:#\\s*(?:include|embed)|__has_include\\s*\\(|\\.incbin)\\s*\\\\?([\"<])([^\"<>\\\\\n]+)"
+#define IN_MAKEFILE                                                         \
+	"((?:-I\\s*|-i(?:system|quote|dirafter)\\s*|\\binclude\\s+)?[\"']?" \
+	"(?:\\$+\\w+/|\\$+[({][^\\s)}]+[)}]/?|[)}`]/?)?)([\\w.+/*-]+)"
+
+struct search {
+	struct module_source *source;
+	GHashTable *seen; /* the files that were read, and the paths that were tried */
+	GPtrArray *folders; /* those outside the source's own that were named */
+	GHashTable *loose; /* paths that may lie in any of these; the value is is_for_headers */
+	GRegex *in_code;
+	GRegex *in_makefile;
+	GRegex *system_path;
+};
+
+char *modsource_reference_plain_text(const char *text)
+{
+	return regex_replace("\\\\\n|(?<![^\\s])#.*", text, " ");
+}
+
+static bool is_first_time(struct search *search, const char *kind, const char *name)
+{
+	return g_hash_table_add(search->seen, g_strconcat(kind, name, NULL));
+}
+
+static bool is_small(const char *path)
+{
+	FTS *tree = fts_open((char *[]){ (char *)path, NULL },
+			     FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+	off_t bytes = 0;
+	int files = 0;
+	FTSENT *node;
+
+	if (!tree)
+		return false;
+	while (files <= SMALL_FILES && (node = fts_read(tree))) {
+		if (node->fts_info == FTS_D && node->fts_level && node->fts_name[0] == '.')
+			fts_set(tree, node, FTS_SKIP);
+		if (node->fts_info == FTS_F)
+			bytes += node->fts_statp->st_size;
+		files++;
+	}
+	fts_close(tree);
+	return files <= SMALL_FILES && bytes <= SMALL_BYTES;
+}
+
+static bool add_folder(struct search *search, const char *name, const char *path,
+		       bool is_for_headers, GError **error)
+{
+	struct module_source *source = search->source;
+
+	if (modsource_path_is_within(path, source->dir))
+		return !strstr(path + strlen(source->dir), "/.") ||
+		       modsource_add_folder(source, name, "", FOLDER_DEPTH, error);
+	if (is_first_time(search, "folder ", path))
+		g_ptr_array_add(search->folders, g_strdup(name));
+	/* A folder above the module's may be a whole home, so it gives only what is asked for. */
+	if (modsource_path_is_within(source->dir, path))
+		return modsource_add_folder(source, name, ".h", 0, error);
+	if (!is_for_headers && is_small(path))
+		return modsource_add_folder(source, name, "", FOLDER_DEPTH, error);
+	if (!is_for_headers && !modsource_path_is_kernel_source(path))
+		modsource_leave_out(source, name);
+	return modsource_add_folder(source, name, ".h", HEADER_DEPTH, error);
+}
+
+static bool add_path(struct search *search, const char *name, bool is_for_headers, GError **error)
+{
+	struct module_source *source = search->source;
+	g_autofree char *path = g_canonicalize_filename(name, source->dir);
+	g_autofree char *folder = g_path_get_dirname(name);
+	g_autofree char *code = NULL;
+
+	if (!is_first_time(search, is_for_headers ? "headers " : "path ", name))
+		return true;
+	if (g_path_is_absolute(name) && !modsource_path_is_within(path, source->dir)) {
+		if (g_regex_match(search->system_path, path, 0, NULL))
+			return true;
+		/* A sandbox shows none of the user's files by their own paths. */
+		if (source->confined && g_file_test(path, G_FILE_TEST_EXISTS))
+			modsource_leave_out(source, path);
+		if (source->confined || !is_for_headers)
+			return true;
+	}
+	if (strchr(name, '*'))
+		return strchr(folder, '*') ? add_path(search, folder, false, error) :
+					     modsource_add_folder(source, folder,
+								  strrchr(name, '*') + 1, 0, error);
+	if (g_file_test(path, G_FILE_TEST_IS_DIR))
+		return add_folder(search, name, path, is_for_headers, error);
+	if (!modsource_add_file(source, name, error))
+		return false;
+	if (!g_str_has_suffix(name, ".o"))
+		return true;
+	code = g_strdup(name);
+	code[strlen(code) - 1] = 'c';
+	if (!modsource_add_file(source, code, error))
+		return false;
+	code[strlen(code) - 1] = 'S';
+	return modsource_add_file(source, code, error);
+}
+
+static bool add_path_in(struct search *search, const char *folder, const char *name,
+			bool is_for_headers, GError **error)
+{
+	g_autofree char *joined = g_build_filename(folder, name, NULL);
+
+	return add_path(search, g_path_is_absolute(name) ? name : joined, is_for_headers, error);
+}
+
+/* A relative path counts from its file's folder, or from the one where make is started. */
+static bool add_reference(struct search *search, const char *file, const char *how,
+			  const char *name, GError **error)
+{
+	g_autofree char *folder = g_path_get_dirname(file);
+	bool is_code = modsource_path_is_code(file);
+	bool is_for_headers = is_code || *how == '-' || g_str_has_prefix(how, "include");
+	bool follows_variable = !is_code && strpbrk(how, "$)}`");
+
+	if ((is_code || follows_variable) && !g_path_is_absolute(name))
+		g_hash_table_insert(search->loose, g_strdup(name), GINT_TO_POINTER(is_for_headers));
+	if (*how == '<' && !g_path_is_absolute(name) && *name != '.')
+		return true;
+	if (!add_path_in(search, folder, name, is_for_headers, error))
+		return false;
+	return is_code || add_path_in(search, ".", name, is_for_headers, error);
+}
+
+/* The folders that @text may reach without naming them. */
+static bool add_computed_folders(struct search *search, const char *text, GError **error)
+{
+	g_autofree char *top = NULL;
+	g_autofree char *name = NULL;
+
+	if (regex_matches("\\$\\(dir\\s|\\bdirname\\s", text) &&
+	    !add_path(search, "..", false, error))
+		return false;
+	if (!strstr(text, "--show-toplevel"))
+		return true;
+	top = modsource_path_project(search->source->dir);
+	name = modsource_path_relative(top, search->source->dir);
+	return add_path(search, name, false, error);
+}
+
+static bool read_references(struct search *search, const char *file, GError **error)
+{
+	const char *text = modsource_text(search->source, file);
+	bool is_code = modsource_path_is_code(file);
+	g_autoptr(GMatchInfo) match = NULL;
+	g_autofree char *plain = NULL;
+	bool ok = true;
+
+	if (!is_code && !modsource_path_is_makefile(file) && !g_str_has_suffix(file, ".sh") &&
+	    !g_str_has_prefix(text, "#!"))
+		return true;
+	if (!is_code) {
+		text = plain = modsource_reference_plain_text(text);
+		ok = add_computed_folders(search, text, error);
+		search->source->uses_git |= regex_matches("\\bgit\\s", text);
+	}
+	g_regex_match(is_code ? search->in_code : search->in_makefile, text, 0, &match);
+	for (; ok && g_match_info_matches(match); g_match_info_next(match, NULL)) {
+		g_autofree char *how = g_match_info_fetch(match, 1);
+		g_autofree char *name = g_match_info_fetch(match, 2);
+
+		if (is_code || *how || strpbrk(name, "./"))
+			ok = add_reference(search, file, how, name, error);
+	}
+	return ok;
+}
+
+static bool read_new_files(struct search *search, GError **error)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	bool ok = true;
+
+	for_each_file(node, search->source)
+		if (is_first_time(search, "file ", g_tree_node_key(node)))
+			g_ptr_array_add(names, g_strdup(g_tree_node_key(node)));
+	for (guint i = 0; ok && i < names->len; i++)
+		ok = read_references(search, names->pdata[i], error);
+	return ok;
+}
+
+/* A path that only climbs is not tried, as it would lead from folder to folder up to the root. */
+static bool try_loose_paths(struct search *search, GError **error)
+{
+	guint known = search->folders->len;
+	void *is_for_headers;
+	GHashTableIter loose;
+	bool ok = true;
+	char *name;
+
+	g_hash_table_iter_init(&loose, search->loose);
+	while (ok && g_hash_table_iter_next(&loose, (void **)&name, &is_for_headers))
+		for (guint i = 0; ok && i < known; i++)
+			if (name[strspn(name, "./")])
+				ok = add_path_in(search, search->folders->pdata[i], name,
+						 is_for_headers, error);
+	return ok;
+}
+
+bool modsource_reference_follow(struct module_source *source, GError **error)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) loose = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GRegex) in_code = regex_new(IN_CODE);
+	g_autoptr(GRegex) in_makefile = regex_new(IN_MAKEFILE);
+	g_autoptr(GRegex) system_path = regex_new(SYSTEM_PATH);
+	struct search search = { .source = source,
+				 .seen = seen,
+				 .folders = folders,
+				 .loose = loose,
+				 .in_code = in_code,
+				 .in_makefile = in_makefile,
+				 .system_path = system_path };
+	guint found;
+
+	do {
+		found = g_tree_nnodes(source->files) + folders->len;
+		if (!read_new_files(&search, error))
+			return false;
+		if (!try_loose_paths(&search, error))
+			return false;
+	} while (found != g_tree_nnodes(source->files) + folders->len);
+	return true;
+}

@@ -1,6 +1,0 @@
-# SPDX-License-Identifier: GPL-2.0
-
-.PHONY: bench
-
-bench: build/modlab ## Time each command beside its baseline; AREAS=run picks from scripts/bench
-	@env -u MAKEFLAGS -u MAKELEVEL scripts/bench.sh $(AREAS)

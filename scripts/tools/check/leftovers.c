@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Nearly every registration allocates, so what the ledger still holds says which call was not
+ * undone, whatever its subsystem. Names from /proc, /sys and the like confirm and describe it.
+ */
+#include "scripts/tools/check/leftovers.h"
+
+#include <string.h>
+
+static const struct registration {
+	enum bug bug;
+	const char *functions; /* matches the function called, or the one that allocates */
+	const char *what;
+	const char *listing; /* the kind of fact that names what is left, if any */
+} registrations[] = {
+	{ .bug = BUG_LEFT_IRQ,
+	  .functions = "request_\\w*irq|^__setup_irq",
+	  .what = "an interrupt handler" },
+	{ .bug = BUG_LEFT_DRIVER,
+	  .functions = "register_driver|driver_register|^bus_add_driver",
+	  .what = "a driver" },
+	{ .bug = BUG_LEFT_DEBUGFS,
+	  .functions = "debugfs_",
+	  .what = "a debugfs entry",
+	  .listing = "debugfs" },
+	{ .bug = BUG_LEFT_PROC,
+	  .functions = "^_*proc_(create|mkdir|symlink)|register_\\w*sysctl",
+	  .what = "a proc entry",
+	  .listing = "proc" },
+	{ .bug = BUG_LEFT_DEVICE_NUMBER,
+	  .functions = "chrdev|^cdev_|^kobj_map|register_blkdev",
+	  .what = "a device number",
+	  .listing = "major" },
+	{ .bug = BUG_LEFT_REGION, .functions = "request_region", .what = "an I/O region" },
+};
+
+static const struct registration *registration_of(const struct fact *fact)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(registrations); i++)
+		if (g_regex_match_simple(registrations[i].functions, fact->api, G_REGEX_RAW, 0) ||
+		    g_regex_match_simple(registrations[i].functions, fact->caller, G_REGEX_RAW, 0))
+			return &registrations[i];
+	return NULL;
+}
+
+static void blame_site(const struct subject *subject, struct finding *finding,
+		       const struct fact *fact)
+{
+	g_autofree char *place = check_subject_describe(subject, fact->place);
+	g_autofree char *api = check_place_symbol(fact->api);
+
+	check_finding_add_evidence(finding, "made by %s(), called from %s", api, place);
+	check_subject_blame(subject, finding, fact->place);
+}
+
+static void judge_callback(const struct subject *subject, const struct fact *fact)
+{
+	const char *kind = fact->rest[0];
+	g_autofree char *function = check_place_symbol(fact->rest[1]);
+	g_autofree char *call = g_strdup_printf(" %s()", function);
+	enum bug bug = BUG_LEFT_CALLBACK;
+	struct finding *finding;
+
+	if (g_str_equal(kind, "timer"))
+		bug = BUG_LEFT_TIMER;
+	else if (g_str_has_suffix(kind, "work"))
+		bug = BUG_LEFT_WORK;
+	else if (g_str_equal(kind, "notifier"))
+		bug = BUG_LEFT_NOTIFIER;
+	/* Work passes from one state to the next while the module is parked. */
+	finding = check_result_find(subject->result, bug);
+	if (finding && strstr(finding->message, call))
+		return;
+	finding = check_result_add(subject->result, bug, "%s %s() is left behind", kind, function);
+	if (*fact->place) {
+		g_autofree char *place = check_subject_describe(subject, fact->place);
+
+		check_finding_add_evidence(finding, "set up by %s", place);
+		check_subject_blame(subject, finding, fact->place);
+	}
+	check_subject_blame(subject, finding, fact->rest[1]);
+}
+
+void check_leftovers_judge_running(const struct subject *subject, const struct facts *facts)
+{
+	facts_for_each(fact, facts, "callback")
+		judge_callback(subject, fact);
+	facts_for_each(fact, facts, "thread") {
+		const char *name = fact->fields[1];
+		struct finding *finding;
+
+		/* That is a work item, which has been reported as such. */
+		if (g_str_has_prefix(name, "kworker/"))
+			continue;
+		finding = check_result_add(subject->result, BUG_LEFT_THREAD,
+					   "thread \"%s\" is still running the module's code",
+					   name);
+		if (finding->evidence->len < 2000)
+			check_subject_add_frame(subject, finding, fact->fields[2]);
+	}
+}
+
+static bool is_below(const char *path, const char *dir)
+{
+	size_t length = strlen(dir) - g_str_has_suffix(dir, "/");
+
+	return !strncmp(path, dir, length) && path[length] == '/' && path[length + 1];
+}
+
+/* A folder is made before what is in it, but the ledger is in no order. */
+static bool is_topmost_node(const struct facts *facts, const struct fact *node)
+{
+	facts_for_each(other, facts, "sysfs")
+		if (is_below(node->rest[0], other->rest[0]) &&
+		    g_str_equal(node->place, other->place))
+			return false;
+	return true;
+}
+
+static bool is_slab_cache(const struct fact *node)
+{
+	return g_str_has_prefix(node->rest[0], "/kernel/slab/");
+}
+
+/* The kernel removes the module's own folder itself, and keeps what it makes on first use. */
+static bool is_kernels_node(const struct fact *node)
+{
+	if (is_slab_cache(node))
+		return !strstr(node->api, "kmem_cache_create");
+	return g_regex_match_simple("^/(module|kernel/irq)/|^/devices/virtual$", node->rest[0],
+				    G_REGEX_RAW, 0);
+}
+
+/* What the call at @place has put in /sys: a device, say, comes with links from elsewhere. */
+static enum bug kind_of_nodes(const struct facts *facts, const char *place, const char **path)
+{
+	enum bug bug = BUG_LEFT_SYSFS;
+
+	facts_for_each(node, facts, "sysfs") {
+		const char *name = node->rest[0];
+
+		if (!g_str_equal(node->place, place) || !g_str_has_suffix(name, "/uevent"))
+			continue;
+		if (g_regex_match_simple("^/bus/[^/]+/drivers/", name, G_REGEX_RAW, 0)) {
+			*path = name;
+			return BUG_LEFT_DRIVER;
+		}
+		if (g_str_has_prefix(name, "/devices/") &&
+		    (bug != BUG_LEFT_DEVICE || strlen(name) < strlen(*path))) {
+			*path = name;
+			bug = BUG_LEFT_DEVICE;
+		}
+	}
+	return bug;
+}
+
+static void judge_nodes(const struct subject *subject, const struct facts *facts, bool drivers,
+			GHashTable *explained)
+{
+	facts_for_each(node, facts, "sysfs") {
+		const char *path = node->rest[0];
+		struct finding *finding;
+		enum bug bug;
+
+		if (g_hash_table_contains(explained, node->place) || is_kernels_node(node) ||
+		    !is_topmost_node(facts, node))
+			continue;
+		bug = kind_of_nodes(facts, node->place, &path);
+		if (drivers != (bug == BUG_LEFT_DRIVER))
+			continue;
+		g_hash_table_add(explained, (char *)node->place);
+		if (is_slab_cache(node))
+			finding = check_result_add(subject->result, BUG_MEMORY_LEAK,
+						   "slab cache \"%s\" is never destroyed",
+						   strrchr(path, '/') + 1);
+		else if (bug == BUG_LEFT_SYSFS)
+			finding = check_result_add(subject->result, bug,
+						   "sysfs entry /sys%s is left behind", path);
+		else
+			finding = check_result_add(subject->result, bug,
+						   "%s /sys%.*s is still registered",
+						   drivers ? "driver" : "device",
+						   (int)(strlen(path) - strlen("/uevent")), path);
+		blame_site(subject, finding, node);
+	}
+}
+
+/* /proc/irq/N stays for good. What is in it is either a file of the kernel's or a handler. */
+static bool is_listed_leftover(const struct registration *registration, const struct fact *fact)
+{
+	if (registration->bug == BUG_LEFT_IRQ)
+		return g_regex_match_simple("^/proc/irq/\\d+/.+/$", fact->fields[0], G_REGEX_RAW,
+					    0);
+	return !g_str_has_prefix(fact->fields[0], "/proc/irq/");
+}
+
+/* Adds a finding for each name that is new, and returns it; NULL if there are none. */
+static struct finding *judge_listing(const struct subject *subject, const struct facts *facts,
+				     const struct registration *registration)
+{
+	const char *kind = registration->bug == BUG_LEFT_IRQ ? "proc" : registration->listing;
+	struct finding *finding = NULL;
+	const char *last = NULL;
+
+	if (!kind)
+		return NULL;
+	facts_for_each(fact, facts, kind) {
+		const char *name = fact->fields[0];
+
+		if (!is_listed_leftover(registration, fact) || (last && is_below(name, last)))
+			continue;
+		last = name;
+		finding = check_result_add(subject->result, registration->bug,
+					   "%s is left behind: %s", registration->what, name);
+	}
+	return finding;
+}
+
+static void judge_listings(const struct subject *subject, const struct facts *facts,
+			   GHashTable *explained)
+{
+	facts_for_each(memory, facts, "memory") {
+		const struct registration *registration;
+		struct finding *finding;
+
+		if (g_hash_table_contains(explained, memory->place))
+			continue;
+		registration = registration_of(memory);
+		finding = registration ? judge_listing(subject, facts, registration) : NULL;
+		if (finding) {
+			blame_site(subject, finding, memory);
+			g_hash_table_add(explained, (char *)memory->place);
+		}
+	}
+}
+
+/* Objects of the kernel's that point into the module: those of a known kind, or else the others. */
+static void judge_objects(const struct subject *subject, const struct facts *facts, bool known,
+			  GHashTable *explained)
+{
+	facts_for_each(object, facts, "object") {
+		const struct registration *registration;
+		g_autofree char *target = NULL;
+		struct finding *finding;
+
+		if (g_hash_table_contains(explained, object->place) ||
+		    check_leaks_is_direct(object) || check_leaks_is_cache(object))
+			continue;
+		registration = registration_of(object);
+		if (known != !!registration)
+			continue;
+		target = check_place_symbol(object->rest[0]);
+		if (registration)
+			finding = check_result_add(subject->result, registration->bug,
+						   "%s is left behind", registration->what);
+		else
+			finding = check_result_add(subject->result, BUG_LEFT_CALLBACK,
+						   "the kernel still points to %s in the module",
+						   target);
+		blame_site(subject, finding, object);
+		g_hash_table_add(explained, (char *)object->place);
+	}
+}
+
+/* Variables that record what has been, such as a stopped timer in struct net, and are never followed. */
+static bool is_history(const char *variable)
+{
+	return g_regex_match_simple(
+		"^(0x|init_(net|stack|thread_union|task)|__start_init_|__end_init_|_sdata|lock_classes|"
+		"stack_trace|list_entries|lock_chains|delayed_free|mem_pool|obj_static_pool)",
+		variable, G_REGEX_RAW, 0);
+}
+
+static void judge_variables(const struct subject *subject, const struct facts *facts)
+{
+	facts_for_each(pointer, facts, "pointer") {
+		g_autofree char *variable = check_place_symbol(pointer->fields[0]);
+		g_autofree char *target = check_place_symbol(pointer->fields[1]);
+		struct finding *finding;
+
+		if (is_history(variable))
+			continue;
+		finding = check_result_add(subject->result, BUG_LEFT_CALLBACK,
+					   "the kernel's %s still points to %s in the module",
+					   variable, target);
+		check_finding_add_evidence(finding, "%s holds the address of %s",
+					   pointer->fields[0], pointer->fields[1]);
+		check_subject_blame(subject, finding, pointer->fields[1]);
+	}
+}
+
+void check_leftovers_judge_registered(const struct subject *subject, const struct facts *facts)
+{
+	g_autoptr(GHashTable) explained = g_hash_table_new(g_str_hash, g_str_equal);
+	guint before = subject->result->findings->len;
+
+	/* All that a driver's probe has set up is still there for one and the same reason. */
+	judge_nodes(subject, facts, true, explained);
+	if (subject->result->findings->len > before)
+		return;
+	judge_nodes(subject, facts, false, explained);
+	judge_listings(subject, facts, explained);
+	judge_objects(subject, facts, true, explained);
+
+	/* Each of the above leaves pointers too, so these speak only when nothing else does. */
+	if (subject->result->findings->len > before || facts_first(facts, "callback"))
+		return;
+	judge_objects(subject, facts, false, explained);
+	if (subject->result->findings->len == before)
+		judge_variables(subject, facts);
+}

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/tools/expand/layers.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "scripts/lib/base/process.h"
+#include "scripts/lib/base/text.h"
+#include "scripts/lib/report/json.h"
+#include "scripts/tools/expand/token.h"
+
+#define DEFINE "#define "
+#define UNDEF "#undef "
+
+/* Kbuild has every file include this one first, by a path that starts with the source's top. */
+#define FIRST_HEADER "include/linux/compiler_types.h"
+
+struct macro {
+	const char *definition; /* what follows "#define " */
+	const char *file; /* quoted as in C, without the quotes */
+	unsigned int line;
+};
+
+/* Where the compiler is, as its line markers tell. */
+struct position {
+	const char *file;
+	unsigned int line;
+	int depth; /* of #include */
+};
+
+static char *macro_name(const char *definition)
+{
+	return g_strndup(definition, strcspn(definition, " ("));
+}
+
+/* Reads `# LINE "FILE" FLAGS`, where flag 1 enters a file and flag 2 comes back from one. */
+static void read_marker(struct preprocessed *output, char *marker, struct position *position)
+{
+	char *open = strchr(marker, '"'), *close = strrchr(marker, '"');
+
+	if (open == close)
+		return;
+	*close = '\0';
+	position->line = g_ascii_strtoull(marker + 1, NULL, 10);
+	position->file = open + 1;
+	position->depth += g_str_has_prefix(close + 1, " 1") - g_str_has_prefix(close + 1, " 2");
+	if (!output->top && g_str_has_suffix(position->file, FIRST_HEADER)) {
+		output->top = position->file;
+		output->top_length = strlen(position->file) - strlen(FIRST_HEADER);
+	}
+}
+
+static void read_line(struct preprocessed *output, const char *line,
+		      const struct position *position)
+{
+	if (g_str_has_prefix(line, DEFINE SUBJECT_BEGIN)) {
+		output->code = output->code ?: g_string_new(NULL);
+	} else if (g_str_has_prefix(line, DEFINE)) {
+		struct macro macro = {
+			.definition = line + strlen(DEFINE),
+			.file = position->file,
+			.line = position->line,
+		};
+
+		g_hash_table_replace(output->macros, macro_name(macro.definition),
+				     g_memdup2(&macro, sizeof(macro)));
+	} else if (g_str_has_prefix(line, UNDEF)) {
+		g_hash_table_remove(output->macros, line + strlen(UNDEF));
+	} else if (*line != '#' && (output->code || !position->depth)) {
+		g_string_append_printf(output->code ?: output->before, "%s ", line);
+	}
+}
+
+void expand_preprocessed_read(struct preprocessed *output, char *text)
+{
+	struct position position = { .file = "" };
+	char *line;
+
+	*output = (struct preprocessed){
+		.macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+		.before = g_string_new(NULL),
+	};
+	while ((line = strsep(&text, "\n")) && !g_str_has_prefix(line, DEFINE SUBJECT_END)) {
+		if (g_str_has_prefix(line, "# ")) {
+			read_marker(output, line, &position);
+		} else {
+			read_line(output, line, &position);
+			position.line++;
+		}
+	}
+}
+
+void expand_preprocessed_clear(struct preprocessed *output)
+{
+	g_clear_pointer(&output->macros, g_hash_table_unref);
+	if (output->before)
+		g_string_free(output->before, TRUE);
+	if (output->code)
+		g_string_free(output->code, TRUE);
+}
+
+const char *expand_preprocessed_nearest(const struct preprocessed *output, const char *name)
+{
+	g_autofree void **names = g_hash_table_get_keys_as_array(output->macros, NULL);
+
+	return text_nearest(name, (const char *const *)names);
+}
+
+static char *negate(const char *condition)
+{
+	if (strpbrk(condition, " &|<>="))
+		return g_strdup_printf("!(%s)", condition);
+	return *condition == '!' ? g_strdup(condition + 1) : g_strconcat("!", condition, NULL);
+}
+
+/* Keeps @open, the conditions that hold from here on, up to date with one directive. */
+static void follow_directive(GPtrArray *open, const char *keyword, const char *condition)
+{
+	g_autofree char *ended = NULL;
+
+	if (!g_str_has_prefix(keyword, "if") && open->len)
+		ended = g_ptr_array_steal_index(open, open->len - 1);
+	if (g_str_equal(keyword, "ifndef"))
+		g_ptr_array_add(open, negate(condition));
+	else if (g_str_equal(keyword, "else"))
+		g_ptr_array_add(open, negate(ended ?: ""));
+	else if (!g_str_equal(keyword, "endif"))
+		g_ptr_array_add(open, g_strdup(condition));
+}
+
+/* The conditions around a line that depend on the form or on the kernel's configuration. */
+static json_t *find_conditions(const char *path, unsigned int line)
+{
+	g_autoptr(GRegex) directive = g_regex_new(
+		"^[ \t]*#[ \t]*(if|ifdef|ifndef|elif|else|endif)\\b[ \t]*(.*?)[ \t\r]*(/[/*].*|\\\\)?$",
+		G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	g_autoptr(GPtrArray) open = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GMatchInfo) match = NULL;
+	json_t *conditions = json_array();
+	g_autofree char *text = NULL;
+	const char *end;
+
+	if (!g_file_get_contents(path, &text, NULL, NULL))
+		return conditions;
+	for (end = text; line > 1 && strchr(end, '\n'); line--)
+		end = strchr(end, '\n') + 1;
+	for (g_regex_match_full(directive, text, end - text, 0, 0, &match, NULL);
+	     g_match_info_matches(match); g_match_info_next(match, NULL)) {
+		g_autofree char *keyword = g_match_info_fetch(match, 1);
+		g_autofree char *condition = g_match_info_fetch(match, 2);
+
+		follow_directive(open, keyword, condition);
+	}
+	for (guint i = 0; i < open->len; i++)
+		if (g_regex_match_simple("\\b(MODULE\\b|CONFIG_)", open->pdata[i], G_REGEX_RAW, 0))
+			json_array_append_new(conditions, json_text(open->pdata[i]));
+	return conditions;
+}
+
+/* The kernel's headers are named from the top of its source or of its output, and others in full. */
+static char *shorten(const struct preprocessed *output, const struct macro *macro, const char *path,
+		     const char *build_dir)
+{
+	g_autofree char *generated = g_strconcat(build_dir, "/", NULL);
+
+	if (output->top && !strncmp(macro->file, output->top, output->top_length))
+		return g_strcompress(macro->file + output->top_length);
+	return g_strdup(g_str_has_prefix(path, generated) ? path + strlen(generated) : path);
+}
+
+static json_t *describe(const struct preprocessed *output, const struct subject *subject,
+			const char *name, const struct macro *macro,
+			const struct layer_places *places)
+{
+	g_autofree char *file = g_strcompress(macro->file);
+	bool is_subject = !g_strcmp0(file, subject->path);
+	g_autofree char *path =
+		g_canonicalize_filename(file, is_subject ? NULL : places->compiler_dir);
+	g_autofree char *shown = is_subject ? g_strdup(file) :
+					      shorten(output, macro, path, places->build_dir);
+	bool in_file = *file != '<'; /* as opposed to "<command-line>" and "<built-in>" */
+
+	return json_pack("{s:o, s:o, s:o, s:o, s:o}", "name", json_text(name), "definition",
+			 json_text(macro->definition), "file", json_text(in_file ? shown : NULL),
+			 "line", in_file ? json_integer(macro->line) : json_null(), "conditions",
+			 find_conditions(path, macro->line));
+}
+
+/*
+ * GCC's -dU reports each macro when it is first used, even one whose name is pasted together. It
+ * is given the definitions and the use alone, so that every use is the first. That also serves
+ * kernels built with Clang, which lacks the option.
+ */
+static char *list_used(const struct preprocessed *output, const char *use, const char *work_dir,
+		       GError **error)
+{
+	g_autofree char *path = g_build_filename(work_dir, "use.c", NULL);
+	g_autoptr(GString) source = g_string_new(NULL);
+	struct process cpp = { .argv = ARGV("cpp", "-undef", "-nostdinc", "-w", "-P", "-dU",
+					    path) };
+	struct token token;
+	GHashTableIter iter;
+	char *used = NULL;
+	void *macro;
+
+	g_hash_table_iter_init(&iter, output->macros);
+	while (g_hash_table_iter_next(&iter, NULL, &macro))
+		g_string_append_printf(source, DEFINE "%s\n", ((struct macro *)macro)->definition);
+	/* The macros of each line are reported last to first, so there must be only one. */
+	while (expand_token_next(&use, &token))
+		g_string_append_printf(source, "%s%.*s", token.spaced ? " " : "", (int)token.length,
+				       token.start);
+	g_string_append_c(source, '\n');
+	if (g_file_set_contents(path, source->str, (gssize)source->len, error))
+		(void)process_check(&cpp, &used, error);
+	unlink(path);
+	return used;
+}
+
+json_t *expand_layers_find(const struct preprocessed *output, const struct subject *subject,
+			   const struct layer_places *places, GError **error)
+{
+	g_autofree char *used =
+		list_used(output, output->code ? subject->use : "", places->work_dir, error);
+	json_t *layers = used ? json_array() : NULL;
+	char *rest = used, *line;
+
+	while ((line = strsep(&rest, "\n"))) {
+		g_autofree char *name =
+			g_str_has_prefix(line, DEFINE) ? macro_name(line + strlen(DEFINE)) : NULL;
+		const struct macro *macro = name ? g_hash_table_lookup(output->macros, name) : NULL;
+
+		if (macro)
+			json_array_insert_new(layers, 0,
+					      describe(output, subject, name, macro, places));
+	}
+	return layers;
+}

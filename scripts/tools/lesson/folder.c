@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "scripts/tools/lesson/folder.h"
+
+#include <string.h>
+
+#include "scripts/lib/base/fileset.h"
+#include "scripts/lib/base/fs.h"
+#include "scripts/lib/base/key.h"
+#include "scripts/lib/modbuild/module.h"
+
+static bool is_named(const char *file, const GPtrArray *names)
+{
+	g_autofree char *top = g_strndup(file, strcspn(file, "/"));
+
+	return g_str_has_suffix(top, ".h") ||
+	       g_ptr_array_find_with_equal_func((GPtrArray *)names, top, g_str_equal, NULL) ||
+	       g_ptr_array_find_with_equal_func((GPtrArray *)names, file, g_str_equal, NULL);
+}
+
+static struct fileset *choose_sources(GTree *files, const GPtrArray *names)
+{
+	struct fileset *chosen = fileset_new();
+
+	for (GTreeNode *node = g_tree_node_first(files); node; node = g_tree_node_next(node)) {
+		g_autofree char *path = g_strconcat("/", g_tree_node_key(node), NULL);
+
+		if (is_named(g_tree_node_key(node), names))
+			fileset_add_data(chosen, path, 0644, g_tree_node_value(node), -1);
+	}
+	return chosen;
+}
+
+static bool write_file(const struct fileset_file *file, const char *dir, GError **error)
+{
+	g_autofree char *path = g_build_filename(dir, file->path, NULL);
+	g_autofree char *parent = g_path_get_dirname(path);
+	const char *text;
+	gsize size;
+
+	if (file->source)
+		return fs_copy_file(file->source, path, error);
+	text = g_bytes_get_data(file->data, &size);
+	if (!fs_make_dir(parent, error))
+		return false;
+	return g_file_set_contents(path, text, (gssize)size, error);
+}
+
+static bool fill_folder(const char *dir, void *data, GError **error)
+{
+	const struct fileset *chosen = data;
+
+	for (guint i = 0; i < chosen->files->len; i++)
+		if (!write_file(chosen->files->pdata[i], dir, error))
+			return false;
+	return true;
+}
+
+static struct cache_entry *make_folder(struct fileset *chosen, GError **error)
+{
+	g_autoptr(GChecksum) key = key_new();
+	g_autofree char *name = NULL;
+
+	fileset_add_to_key(chosen, key);
+	name = key_finish(key);
+	return cache_get("lesson", name, fill_folder, chosen, error);
+}
+
+static struct module_build *build_own(const struct kernel *target, GTree *files, char *source,
+				      GError **error)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	g_autoptr(cache_entry) folder = NULL;
+	g_autoptr(fileset) chosen = NULL;
+	g_autofree char *path = NULL;
+
+	g_ptr_array_add(names, source);
+	chosen = choose_sources(files, names);
+	folder = make_folder(chosen, error);
+	if (!folder)
+		return NULL;
+	path = g_build_filename(folder->path, source, NULL);
+	return modbuild_module(target, path, NULL, error);
+}
+
+static bool add_module(const struct kernel_request *request, GTree *files, const char *name,
+		       struct fileset *chosen, GError **error)
+{
+	g_autofree char *source = g_strdup_printf("%.*s.c", (int)strlen(name) - 3, name);
+	g_autofree char *path = g_strconcat("/", name, NULL);
+	g_autoptr(kernel) target = kernel_open(request, error);
+	g_autoptr(built_modules) build = NULL;
+
+	if (target && g_tree_lookup(files, source))
+		build = build_own(target, files, source, error);
+	else if (target)
+		build = modbuild_lab_set(target, "demo", error);
+	if (!build)
+		return false;
+	for (guint i = 0; i < build->files->len; i++) {
+		if (g_str_has_suffix(build->files->pdata[i], path)) {
+			fileset_add_file(chosen, path, 0644, build->files->pdata[i]);
+			fileset_hold(chosen, g_steal_pointer(&build->entry));
+			return true;
+		}
+	}
+	return fail(error, STATUS_USAGE,
+		    "%s is no demo module, and the lesson has no %s before here", name, source);
+}
+
+/* The name is kept, as it chooses the workspace of a kernel's build. */
+char *lesson_step_fragment_path(const struct kernel_request *request,
+				const struct kernel_fragment *fragment)
+{
+	g_autofree char *name = g_path_get_basename(fragment->path);
+
+	return g_strdup_printf(".fragments/%td/%s", fragment - request->fragments, name);
+}
+
+struct cache_entry *lesson_step_folder(const struct kernel_request *request, GTree *files,
+				       const GPtrArray *names, GError **error)
+{
+	g_autoptr(fileset) chosen = choose_sources(files, names);
+
+	for_each_fragment(fragment, request->fragments) {
+		g_autofree char *name = lesson_step_fragment_path(request, fragment);
+		g_autofree char *path = g_strconcat("/", name, NULL);
+
+		fileset_add_data(chosen, path, 0644, fragment->text, -1);
+	}
+	for (guint i = 0; i < names->len; i++)
+		if (g_str_has_suffix(names->pdata[i], ".ko") &&
+		    !add_module(request, files, names->pdata[i], chosen, error))
+			return NULL;
+	return make_folder(chosen, error);
+}

@@ -38,6 +38,11 @@ needs_kernel_build() {
 	[[ ! ${QUICK-} ]] || skip "needs a kernel build"
 }
 
+# The first line of a test that takes too many seconds for `make check-quick`.
+needs_full_check() {
+	[[ ! ${QUICK-} ]] || skip "needs the full \`make check\`"
+}
+
 # await COMMAND...: waits until the command succeeds, for up to a minute.
 await() {
 	local deadline=$((SECONDS + 60))

@@ -114,13 +114,23 @@ bool skip_slow(void)
 	return !g_test_slow();
 }
 
-bool skip_kernel_build(void)
+static bool skip_if_quick(const char *reason)
 {
 	bool is_quick = *(g_getenv("QUICK") ?: "");
 
 	if (is_quick)
-		g_test_skip("needs a kernel build");
+		g_test_skip(reason);
 	return is_quick;
+}
+
+bool skip_kernel_build(void)
+{
+	return skip_if_quick("needs a kernel build");
+}
+
+bool skip_unless_full(void)
+{
+	return skip_if_quick("needs the full `make check`");
 }
 
 void check_status(const char *where, const struct process_result *result, int status)

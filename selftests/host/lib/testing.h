@@ -33,8 +33,9 @@ const char *scratch_file(const char *name, const char *text);
  */
 bool skip_slow(void);
 
-/* The same for a test that needs a kernel that modlab builds, which `make check-quick` leaves out. */
+/* These skip a test in `make check-quick`, because it needs a built kernel or many seconds. */
 bool skip_kernel_build(void);
+bool skip_unless_full(void);
 
 /* Fails, showing all of the output, unless the program ended with @status. */
 #define assert_status(result, status) check_status(G_STRLOC, result, status)

@@ -23,6 +23,7 @@ static const char page_css[] =
 	"th, td { padding: .25rem .7rem; border-bottom: 1px solid var(--line); text-align: left;\n"
 	"  vertical-align: top; }\n"
 	"summary { cursor: pointer; }\n"
+	".diagnostic { border-left: 3px solid var(--bad); padding-left: 1em; margin: 1em 0; }\n"
 	".good { color: var(--good); } .bad { color: var(--bad); }\n"
 	".warning { color: var(--warning); } .muted { color: var(--muted); }\n";
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Calling another module's functions makes this one depend on it. modprobe loads the provider
- * first; insmod does not, and fails with "Unknown symbol". The provider then cannot be removed
- * until this module has been.
+ * This module depends on demo_provider, because it calls that module's functions. modprobe loads
+ * the provider first. insmod does not, so it fails with "Unknown symbol". The provider cannot be
+ * removed while this module is loaded.
  *
  *	# modprobe demo_consumer
  *	demo_consumer: 2 + 3 = 5, 2 * 3 = 6, 3 squared = 9
@@ -31,7 +31,7 @@ static void __exit demo_consumer_exit(void)
 module_init(demo_consumer_init);
 module_exit(demo_consumer_exit);
 
-/* For modlab_demo_square(). Without this line, the build and the loader both refuse the module. */
+/* modlab_demo_square() needs this import. Without it, the build and the load both fail. */
 MODULE_IMPORT_NS(COMPAT_NS(MODLAB_DEMO));
 
 MODULE_DESCRIPTION("Calls the functions that demo_provider exports");

@@ -25,18 +25,18 @@
 #define EDU_ID_MAJOR GENMASK(31, 24)
 #define EDU_ID_MINOR GENMASK(23, 16)
 #define EDU_LIVENESS 0x04 /* reads as the inverse of what was written */
-#define EDU_FACTORIAL 0x08 /* write n, wait, read n! */
+#define EDU_FACTORIAL 0x08 /* write n, wait, then read the factorial of n */
 #define EDU_STATUS 0x20
 #define EDU_STATUS_BUSY BIT(0)
 
-#define EDU_MAX_OPERAND 12 /* 13! does not fit the register */
+#define EDU_MAX_OPERAND 12 /* the factorial of 13 does not fit the register */
 #define EDU_POLL_US 100
 #define EDU_TIMEOUT_US (5 * USEC_PER_SEC)
 
-/* One for each device: a driver must expect several. */
+/* The state of one device. A driver must be able to serve several devices at once. */
 struct edu {
 	void __iomem *registers;
-	struct mutex lock; /* held while EDU_FACTORIAL does not hold a result */
+	struct mutex lock; /* held while the device computes a factorial */
 };
 
 static ssize_t factorial_store(struct device *dev, struct device_attribute *attr, const char *text,
@@ -89,7 +89,7 @@ static bool edu_is_alive(struct edu *edu)
 	return readl(edu->registers + EDU_LIVENESS) == ~pattern;
 }
 
-/* The core undoes each devm_*() and pcim_*() call if probe fails, and when the device goes. */
+/* The driver core undoes each devm_*() and pcim_*() call if probe fails or the device unbinds. */
 static int edu_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
 	struct device *dev = &pdev->dev;
@@ -125,7 +125,7 @@ static const struct pci_device_id edu_ids[] = {
 	{},
 };
 
-/* Becomes the alias by which modprobe finds this module when such a device appears. */
+/* The build turns this table into an alias, by which modprobe finds the device's module. */
 MODULE_DEVICE_TABLE(pci, edu_ids);
 
 static struct pci_driver edu_driver = {

@@ -5,8 +5,8 @@
  *	# modprobe demo_firmware
  *	demo_firmware: modlab/greeting.txt has 32 bytes: Greetings from a firmware file.
  *
- * With file=missing.bin the load fails with ENOENT. Built in, the module asks during boot, when
- * only the initramfs is there to look in, and it never asks again.
+ * With file=missing.bin the load fails with ENOENT. If the module is built in, it asks for the file
+ * once, during boot, so the file must be in the initramfs.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -22,7 +22,7 @@ static char *file = DEFAULT_FILE;
 module_param(file, charp, 0444);
 MODULE_PARM_DESC(file, "The file to ask for, relative to /lib/firmware");
 
-/* Firmware is bytes and a size. No NUL ends it, so it must not be taken for a string. */
+/* Firmware data does not end with a NUL, so it must not be used as a C string. */
 static void __init show_first_line(const struct firmware *firmware)
 {
 	const char *text = (const char *)firmware->data;
@@ -39,7 +39,7 @@ static int __init demo_firmware_init(void)
 	struct device *dev;
 	int err;
 
-	/* A real driver asks in its probe function, for the device that it was given. */
+	/* A real driver requests firmware in its probe function, where it already has a device. */
 	dev = root_device_register("demo_firmware");
 	if (IS_ERR(dev))
 		return PTR_ERR(dev);
@@ -65,7 +65,7 @@ static void __exit demo_firmware_exit(void)
 module_init(demo_firmware_init);
 module_exit(demo_firmware_exit);
 
-/* Only a tag, which tells initramfs builders what to pack. The kernel never reads it. */
+/* This tag tells the tools that build an initramfs to include the file. The kernel ignores it. */
 MODULE_FIRMWARE(DEFAULT_FILE);
 
 MODULE_DESCRIPTION("Reads a firmware file");

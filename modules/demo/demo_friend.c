@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * This module may call demo_private's function because of its name. It has no MODULE_IMPORT_NS():
- * the build and the loader both refuse a module that imports a "module:" namespace by hand. Under
- * any other name, the same source does not build.
+ * This module may call demo_private's function, because the export lists the name "demo_friend".
+ * Under a name that is not listed, the same source does not build. There is no MODULE_IMPORT_NS()
+ * here: the build and the loader both refuse a module that imports a "module:" namespace.
  *
  *	# modprobe demo_friend
  *	demo_friend: the secret is 42

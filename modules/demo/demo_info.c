@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The MODULE_* macros make no code. Each leaves one "tag=value" string in the .modinfo section.
- * This module is nothing else: with neither an init nor an exit function, it loads and unloads.
+ * The MODULE_* macros generate no code. Each puts one "tag=value" string in the .modinfo section.
+ * This module has only such tags. It loads and unloads without an init or an exit function.
  *
  *	# modinfo -F version demo_info
  *	1.2.3
@@ -11,16 +11,16 @@
  */
 #include <linux/module.h>
 
-/* The one tag that is required. The kernel decides by it which symbols the module may use. */
+/* Only this tag is required. The licence decides which symbols the module may use. */
 MODULE_LICENSE("GPL");
 
-/* The kernel shows this in sysfs. It also makes the build add srcversion, a hash of the source. */
+/* sysfs shows the version. With this tag, the build also adds srcversion, a hash of the source. */
 MODULE_VERSION("1.2.3");
 
-/* The kernel ignores the rest. depmod indexes aliases, so that modprobe accepts them as names. */
+/* The kernel ignores the other tags. depmod indexes aliases, so modprobe accepts them as names. */
 MODULE_ALIAS("demo-nickname");
 MODULE_AUTHOR("The modlab project");
 MODULE_DESCRIPTION("Consists of tags alone");
 
-/* The macro behind all the others takes any tag. */
+/* All the macros above use MODULE_INFO(), which accepts any tag. */
 MODULE_INFO(topic, "module metadata");

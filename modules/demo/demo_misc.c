@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A character device. While it is open, its module cannot be removed.
+ * This module provides a character device. It cannot be removed while the device is open.
  *
  *	# modprobe demo_misc
  *	# cat /dev/demo_misc
@@ -39,7 +39,7 @@ static struct miscdevice demo_misc_device = {
 	.mode = 0444,
 };
 
-/* Writes the init and exit functions, which call misc_register() and misc_deregister(). */
+/* This macro defines init and exit functions that call misc_register() and misc_deregister(). */
 module_misc_device(demo_misc_device);
 
 MODULE_DESCRIPTION("A character device that pins its module while open");

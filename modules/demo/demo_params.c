@@ -10,7 +10,7 @@
  *	# echo 70 > /sys/module/demo_params/parameters/volume
  *	demo_params: volume set to 70
  *
- * Built in, it takes them from the kernel's command line: demo_params.whom=class.
+ * A built-in module takes its parameters from the kernel's command line: demo_params.whom=class.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -24,7 +24,7 @@ static char *whom = "world";
 module_param(whom, charp, 0444);
 MODULE_PARM_DESC(whom, "Whom to greet");
 
-/* The type is also the range check: a byte refuses 256. */
+/* The type also limits the range: a byte parameter refuses 256. */
 static unsigned char count = 1;
 module_param(count, byte, 0444);
 MODULE_PARM_DESC(count, "How many times to greet");
@@ -34,17 +34,17 @@ static unsigned int port_count;
 module_param_array(ports, ushort, &port_count, 0444);
 MODULE_PARM_DESC(ports, "Up to four numbers, separated by commas");
 
-/* Mode 0 makes no file, so this one can only be given at load time. */
+/* With mode 0 there is no file in sysfs, so this parameter can only be set at load time. */
 static bool quiet;
 module_param(quiet, bool, 0);
 MODULE_PARM_DESC(quiet, "Log nothing at load time");
 
-/* Root can change this at any moment, and the module is not told. */
+/* Root can change this parameter at any moment, and the module is not notified. */
 static bool farewell = true;
 module_param(farewell, bool, 0644);
 MODULE_PARM_DESC(farewell, "Say goodbye when removed");
 
-/* To vet a new value, or to act on it, supply the setter. It may run before the init function. */
+/* A setter can check a new value or act on it. It may run before the init function. */
 static unsigned int volume = 50;
 
 static int volume_set(const char *text, const struct kernel_param *param)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A module that has an init function and no exit function cannot be removed: the kernel must
- * assume that init set something up which nothing would take down.
+ * assume that init has set something up, and there is no function to undo that.
  *
  *	# modprobe demo_permanent
  *	demo_permanent: here until the next boot

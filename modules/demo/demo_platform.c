@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A driver does its work in probe, which the bus calls for each device that matches. A platform
- * device cannot be discovered, so something must declare it: usually the device tree or ACPI, and
- * here the module itself.
+ * The bus calls a driver's probe function for each device that matches the driver. The kernel
+ * cannot discover a platform device, so the device tree or ACPI usually declares it. Here the
+ * module declares the device itself.
  *
  *	# modprobe demo_platform
  *	demo_platform demo-widget: bound
@@ -26,7 +26,7 @@ static int widget_probe(struct platform_device *pdev)
 {
 	dev_info(&pdev->dev, "bound\n");
 
-	/* The core undoes what devm_*() set up when the device is unbound: no remove is needed. */
+	/* The driver core runs this action when the device unbinds, so .remove is not needed. */
 	return devm_add_action_or_reset(&pdev->dev, widget_power_off, &pdev->dev);
 }
 
@@ -35,7 +35,7 @@ static const struct platform_device_id widget_ids[] = {
 	{},
 };
 
-/* Becomes the alias "platform:demo-widget", which is also what such a device announces. */
+/* The build turns this table into the alias "platform:demo-widget", the device's modalias. */
 MODULE_DEVICE_TABLE(platform, widget_ids);
 
 static struct platform_driver widget_driver = {
@@ -48,7 +48,7 @@ static int __init demo_platform_init(void)
 {
 	int err;
 
-	/* The order does not matter to the bus: it probes when the second of the two arrives. */
+	/* The driver and the device may register in either order. probe runs once both exist. */
 	err = platform_driver_register(&widget_driver);
 	if (err)
 		return err;

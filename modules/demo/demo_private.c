@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Any module may import a namespace, but here the exporter chooses who may call it. It lists their
- * names, with commas between them, and a name that ends in "*" is a prefix. The export is GPL-only,
- * and its namespace is "module:" followed by that list.
+ * With EXPORT_SYMBOL_FOR_MODULES(), the exporter chooses which modules may use a symbol. It lists
+ * their names with commas between them, and a name that ends in "*" is a prefix. The export is
+ * GPL-only, and its namespace is "module:" followed by that list.
  *
  *	# modprobe demo_friend
  *	# ls /sys/module/demo_private/holders
  *	demo_friend
  *
- * Kernels before Linux 6.16 cannot do this. There, compat.h makes it an ordinary GPL-only export.
+ * Kernels before Linux 6.16 lack this macro, so compat.h uses EXPORT_SYMBOL_GPL() for them.
  */
 #include <linux/export.h>
 #include <linux/module.h>

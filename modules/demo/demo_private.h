@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What demo_private exports. */
+/* The function that demo_private exports. */
 #ifndef DEMO_PRIVATE_H
 #define DEMO_PRIVATE_H
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A module whose licence tag is not GPL-compatible loads, but it cannot use GPL-only symbols, and
- * it taints the kernel with P until the next boot. O is for out-of-tree and E for unsigned.
+ * it taints the kernel with P until the next boot. O means out-of-tree, and E means unsigned.
  *
  *	# modprobe demo_proprietary
  *	demo_proprietary: module license 'Proprietary' taints kernel.

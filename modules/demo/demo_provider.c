@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Another module can call only those functions that are exported. There are three ways to export,
- * each stricter than the one before. demo_consumer uses all three.
+ * and each is stricter than the last. demo_consumer uses all three.
  *
  *	# modprobe demo_provider
  *	# grep modlab_demo_ /proc/kallsyms
@@ -12,21 +12,21 @@
 #include "../include/compat.h"
 #include "demo_provider.h"
 
-/* For any module. */
+/* Any module may call this function. */
 int modlab_demo_add(int a, int b)
 {
 	return a + b;
 }
 EXPORT_SYMBOL(modlab_demo_add);
 
-/* For modules under a GPL-compatible licence. To any other, this symbol does not exist. */
+/* Only a module with a GPL-compatible licence may call this function. */
 int modlab_demo_multiply(int a, int b)
 {
 	return a * b;
 }
 EXPORT_SYMBOL_GPL(modlab_demo_multiply);
 
-/* For those of them that also import the namespace. */
+/* A caller needs a GPL-compatible licence, and must also import the namespace. */
 int modlab_demo_square(int a)
 {
 	return a * a;

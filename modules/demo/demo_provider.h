@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What demo_provider exports. The whole kernel shares one set of names, hence the prefix. */
+/* The exports of demo_provider. They have a prefix because each name must be unique in a kernel. */
 #ifndef DEMO_PROVIDER_H
 #define DEMO_PROVIDER_H
 

@@ -10,8 +10,8 @@
  *	demo_unwind: removed /sys/kernel/demo_unwind
  *	demo_unwind: freed the buffer
  *
- * modprobe reports the errno that init returned: "Input/output error". busybox tries a failed load
- * a second time, so there the lines come twice. With fail=0 the module loads.
+ * modprobe reports the errno that init returned: "Input/output error". busybox's modprobe retries a
+ * failed load, so with busybox these lines appear twice. With fail=0 the module loads.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -31,7 +31,7 @@ static int __init self_test(void)
 	return fail ? -EIO : 0;
 }
 
-/* Neither __init nor __exit, because both paths call these. */
+/* These two functions are not marked __init or __exit, because both init and exit call them. */
 static void remove_directory(void)
 {
 	kobject_put(directory);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Every difference between kernels that modlab's modules must know of. Each is found by looking
- * at the headers in use, never at LINUX_VERSION_CODE: distributions backport API changes.
+ * Macros that hide the API differences between kernels from modlab's modules. They test the headers
+ * in use and never LINUX_VERSION_CODE, because distributions backport API changes.
  */
 #ifndef MODLAB_COMPAT_H
 #define MODLAB_COMPAT_H
@@ -10,12 +10,12 @@
 #include <linux/module.h>
 
 /*
- * COMPAT_NS(NAME) is a namespace as EXPORT_SYMBOL_NS() and MODULE_IMPORT_NS() want it: a bare word
- * in older kernels, a string since Linux 6.13. Guessing wrong is not even an error on the older
- * ones, where the quotes silently become part of the name.
+ * COMPAT_NS(NAME) spells a namespace for EXPORT_SYMBOL_NS() and MODULE_IMPORT_NS(). They take a
+ * string since Linux 6.13, and a bare word before. An older kernel accepts a string without an
+ * error, but then the quotes become part of the name.
  *
- * To tell which, MODULE_IMPORT_NS() is expanded with stand-ins for the macros that it uses, which
- * leave 0 if it quotes its argument. sparse lacks push_macro, but accepts a string either way.
+ * The test below redefines the macros that MODULE_IMPORT_NS() uses, so that it expands to 0 if it
+ * adds the quotes itself. sparse has no push_macro, but it accepts a string on every kernel.
  */
 #ifdef __CHECKER__
 #define COMPAT_NS(name) #name
@@ -37,9 +37,9 @@
 #endif
 
 /*
- * EXPORT_SYMBOL_FOR_MODULES() came with Linux 6.16, under a longer name at first. An older kernel
- * cannot limit an export to named modules, so there it is an ordinary GPL-only export. Stable 6.12
- * has the longer name too, but its loader knows nothing of it; its namespaces give it away.
+ * Linux 6.16 added EXPORT_SYMBOL_GPL_FOR_MODULES(), which was later renamed. On older kernels, the
+ * export becomes an ordinary GPL-only one. Stable 6.12 defines the macro, but its loader does not
+ * support it. That kernel is recognised by its namespaces, which are not strings.
  */
 #ifndef EXPORT_SYMBOL_FOR_MODULES
 #if defined(EXPORT_SYMBOL_GPL_FOR_MODULES) && defined(COMPAT_NS_IS_STRING)
@@ -57,8 +57,8 @@
 #endif
 
 /*
- * An I2C driver's probe function lost its id argument in Linux 6.3. Write it without, follow it
- * with COMPAT_DEFINE_I2C_PROBE(fn), and set .probe to compat_i2c_probe(fn).
+ * An I2C driver's probe function lost its id argument in Linux 6.3. Write the function without that
+ * argument, put COMPAT_DEFINE_I2C_PROBE(fn) after it, and set .probe to compat_i2c_probe(fn).
  */
 #define COMPAT_DEFINE_I2C_PROBE(fn)                                            \
 	static int __maybe_unused fn##_with_id(struct i2c_client *client,      \

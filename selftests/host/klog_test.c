@@ -2,6 +2,7 @@
 /* Finding the kernel's reports in a log, and naming its error numbers. */
 #include "scripts/lib/klog/errnos.h"
 #include "scripts/lib/klog/log.h"
+#include "scripts/lib/klog/record.h"
 #include "selftests/host/lib/testing.h"
 
 constexpr guint32 ROUNDS = 200;
@@ -107,6 +108,38 @@ static void test_console_prefixes(void)
 	g_assert_false(splat_find(log, SPLAT_CRASH, &splat));
 }
 
+static void test_records(void)
+{
+	static const char log[] = "3,501,1500,-;a;b\n SUBSYSTEM=pci\n"
+				  "15,502,1600,c,caller=T1;caf\\xc3\\xa9\\x0\n"
+				  "[    1.250000][   T12] [drm:2] c\r\n"
+				  " d+0x1/0x2";
+	static const struct klog_record expected[] = {
+		{ .text = "a;b", .time_us = 1500, .is_kmsg = true, .level = LOG_ERR },
+		{ .text = "caf\xc3\xa9\\x0",
+		  .time_us = 1600,
+		  .is_kmsg = true,
+		  .is_from_user_space = true,
+		  .level = LOG_DEBUG },
+		{ .text = "[drm:2] c", .time_us = 1250000, .level = LOG_INFO },
+		{ .text = " d+0x1/0x2", .level = LOG_INFO },
+	};
+	size_t count = 0;
+
+	klog_for_each_record(record, log) {
+		const struct klog_record *want = &expected[count++];
+
+		g_assert_cmpuint(count, <=, G_N_ELEMENTS(expected));
+		klog_unescape(record.text);
+		g_assert_cmpstr(record.text, ==, want->text);
+		g_assert_cmpint(record.time_us, ==, want->time_us);
+		g_assert_cmpint(record.is_kmsg, ==, want->is_kmsg);
+		g_assert_cmpint(record.is_from_user_space, ==, want->is_from_user_space);
+		g_assert_cmpint(record.level, ==, want->level);
+	}
+	g_assert_cmpuint(count, ==, G_N_ELEMENTS(expected));
+}
+
 static void test_errnos(void)
 {
 	g_autofree char *known = klog_errno_text(EBUSY);
@@ -124,6 +157,7 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/klog/reports-among-chatter", test_reports_among_chatter);
 	g_test_add_func("/klog/console-prefixes", test_console_prefixes);
+	g_test_add_func("/klog/records", test_records);
 	g_test_add_func("/klog/errnos", test_errnos);
 	return g_test_run();
 }

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "scripts/lib/klog/record.h"
+
 constexpr guint MAX_BRIEF_LINES = 36;
 constexpr size_t FLOOD_SIZE = 32 << 10;
 
@@ -17,13 +19,13 @@ constexpr size_t FLOOD_SIZE = 32 << 10;
 
 char *klog_plain(const char *log)
 {
-	g_autoptr(GRegex) prefix = g_regex_new(
-		"^(\\d+,\\d+,\\d+,[^;\n]*;|(\\[ *[\\d.]+\\](\\[ *[TC]\\d+\\])? ?))|^ [A-Z_]+=.*\n|\r",
-		G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-	g_autofree char *bare = g_regex_replace_literal(prefix, log, -1, 0, "", 0, NULL);
-	GString *plain = g_string_new(bare);
+	GString *plain = g_string_new(NULL);
 
-	/* A record spells out the line breaks within it. */
+	klog_for_each_record(record, log)
+		g_string_append_c(g_string_append(plain, record.text), '\n');
+	g_string_replace(plain, "\r", "", 0);
+
+	/* Line breaks and tabs are decoded. Other control characters are safer left escaped. */
 	g_string_replace(plain, "\\x0a", "\n", 0);
 	g_string_replace(plain, "\\x09", "\t", 0);
 	return g_string_free(plain, FALSE);

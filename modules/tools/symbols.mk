@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-# Ends each Kbuild file of a source that uses KBUILD_EXTRA_SYMBOLS. Only the lists that this build
-# has made or brought along are for the guest's kernel. modlab is told of the others, so that it
-# can build their modules and put the exports in extra.symvers.
+# modlab includes this at the end of each Kbuild file of a source that uses KBUILD_EXTRA_SYMBOLS.
+# Only the symbol lists inside the build's work folder fit the guest's kernel. This file prints the
+# paths of the other lists, so that modlab can build their modules and put the exports in
+# extra.symvers.
 
 ifneq ($(filter %/Makefile.modpost,$(MAKEFILE_LIST)),)
 modlab-ours := $(MODLAB_WORK)/extra.symvers

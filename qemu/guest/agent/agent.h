@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The guest's init, which stays on as the host's agent. */
+/* The agent is the guest's init process. It sets up the system, and then serves the host. */
 #ifndef MODLAB_GUEST_AGENT_AGENT_H
 #define MODLAB_GUEST_AGENT_AGENT_H
 
@@ -8,10 +8,10 @@
 
 #include "protocol.h"
 
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* What the main loop waits for. A negative fd is not watched. */
-enum watch {
+/* The indexes of watches[], which the main loop polls. An entry with a negative fd is ignored. */
+enum watched_fd {
 	WATCH_LINK,
 	WATCH_STDIN,
 	WATCH_STDOUT,
@@ -23,33 +23,33 @@ enum watch {
 
 extern struct pollfd watches[WATCH_COUNT];
 
-/* boot.c */
-void boot(void);
-void wake(const struct frame_wake *state);
+/* boot.c prepares the system. */
+void set_up_system(void);
+void set_clock_and_entropy(const struct frame_wake *state);
 
-/* Says why on the console and exits, which makes the kernel panic. */
-[[noreturn]] void die(const char *what);
+/* Prints @what and errno on the console, and exits. The kernel panics when init exits. */
+[[noreturn]] void fatal(const char *what);
 
-/* link.c */
+/* link.c exchanges frames with the host. */
 void link_open(void);
 
 /* @size is at most FRAME_CHUNK. */
 void link_send(enum frame_type type, const void *payload, size_t size);
 
-/* The payload is NUL-terminated, and valid until the next call. */
+/* Reads one frame. Returns its payload, which ends with a NUL and is valid until the next call. */
 char *link_receive(struct frame_header *header);
 
 bool write_all(int fd, const void *data, size_t size);
 
-/* Reads until @size bytes or the end have come, and returns how many did. */
+/* Reads @size bytes, or fewer if the input ends first. Returns the number of bytes read. */
 size_t read_all(int fd, void *data, size_t size);
 
-/* files.c */
+/* files.c stores the files that the host sends. */
 void files_begin(char *payload);
 void files_append(const char *data, size_t size);
 void files_end(void);
 
-/* command.c */
+/* command.c runs the host's command. */
 void command_start(char *payload);
 bool command_running(void);
 void command_input(const char *data, size_t size);
@@ -57,11 +57,11 @@ void command_resize(const void *window);
 void command_serve(void);
 void command_reap(void);
 
-/* pci.c */
+/* pci.c keeps the configuration of PCI devices across a snapshot. */
 void pci_save(void);
 void pci_restore(void);
 
-/* request.c */
+/* request.c implements the ask-host program, and passes its requests to the host. */
 void request_listen(void);
 void request_accept(void);
 void request_reply(const char *reply, size_t size);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a bare initramfs to a system that a shell can work in. */
+/* Turns the bare initramfs into a system in which a shell can work. */
 #include "agent.h"
 
 #include <errno.h>
@@ -21,7 +21,7 @@
 
 static int random_fd;
 
-[[noreturn]] void die(const char *what)
+[[noreturn]] void fatal(const char *what)
 {
 	fprintf(stderr, "modlab init: %s: %s\n", what, strerror(errno));
 	exit(EXIT_FAILURE);
@@ -42,17 +42,17 @@ static void mount_file_systems(void)
 		{ .type = "securityfs", .path = "/sys/kernel/security" },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(mounts); i++) {
+	for (size_t i = 0; i < COUNT_OF(mounts); i++) {
 		mkdir(mounts[i].path, 0755);
 		if (mount(mounts[i].type, mounts[i].path, mounts[i].type, 0, NULL) &&
 		    mounts[i].required)
-			die(mounts[i].type);
+			fatal(mounts[i].type);
 	}
-	/* A tmpfs root stops at half of the memory. */
+	/* By default, a tmpfs may use only half of the memory. */
 	mount(NULL, "/", NULL, MS_REMOUNT, "size=90%");
 }
 
-static void make_tree(void)
+static void make_folders_and_links(void)
 {
 	static const char *const dirs[] = {
 		"/etc", "/mnt", "/root", "/run", "/sbin", "/tmp", "/usr", "/usr/bin", "/usr/sbin",
@@ -65,18 +65,18 @@ static void make_tree(void)
 	char *const install[] = { "/bin/busybox", "--install", "-s", NULL };
 	pid_t pid;
 
-	for (size_t i = 0; i < ARRAY_SIZE(dirs); i++)
+	for (size_t i = 0; i < COUNT_OF(dirs); i++)
 		mkdir(dirs[i], 0755);
 	chmod("/tmp", 01777);
-	for (size_t i = 0; i < ARRAY_SIZE(links); i++)
+	for (size_t i = 0; i < COUNT_OF(links); i++)
 		if (symlink(links[i][0], links[i][1]) && errno != EEXIST)
-			die(links[i][1]);
+			fatal(links[i][1]);
 	errno = posix_spawn(&pid, install[0], NULL, NULL, install, environ);
 	if (errno || waitpid(pid, NULL, 0) < 0)
-		die(install[0]);
+		fatal(install[0]);
 }
 
-/* Not every kernel has every setting. */
+/* A setting that this kernel lacks is skipped. */
 static void set_sysctl(const char *path, const char *value)
 {
 	int fd = open(path, O_WRONLY);
@@ -93,44 +93,44 @@ static void load_boot_modules(void)
 	char path[4096];
 
 	if (!list)
-		die(BOOT_MODULES);
+		fatal(BOOT_MODULES);
 	while (fgets(path, sizeof(path), list)) {
 		int fd;
 
-		path[strcspn(path, "\n")] = '\0';
+		*strchrnul(path, '\n') = '\0';
 		fd = open(path, O_RDONLY);
 		if (fd < 0 || (syscall(SYS_finit_module, fd, "", 0) && errno != EEXIST))
-			die(path);
+			fatal(path);
 		close(fd);
 	}
 	fclose(list);
 }
 
-void boot(void)
+void set_up_system(void)
 {
 	mount_file_systems();
-	make_tree();
+	make_folders_and_links();
 	sethostname("modlab", strlen("modlab"));
 	/* The host sends an NMI to learn where a hung guest is stuck. */
 	set_sysctl("/proc/sys/kernel/unknown_nmi_panic", "1");
-	/* Receiving a large file must not leave a throttling message in the kernel's log. */
+	/* Receiving a large file must not make the kernel log "RT throttling activated". */
 	set_sysctl("/proc/sys/kernel/sched_rt_runtime_us", "-1");
 	load_boot_modules();
 	random_fd = open("/dev/urandom", O_WRONLY | O_CLOEXEC);
 }
 
-void wake(const struct frame_wake *state)
+void set_clock_and_entropy(const struct frame_wake *state)
 {
 	const struct timespec now = { state->time_us / 1000000, state->time_us % 1000000 * 1000 };
 	struct {
 		int bits;
 		int size;
-		uint32_t words[ARRAY_SIZE(state->entropy)];
+		uint32_t words[COUNT_OF(state->entropy)];
 	} seed = { .bits = 8 * sizeof(seed.words), .size = sizeof(seed.words) };
 
 	memcpy(seed.words, state->entropy, sizeof(seed.words));
 	if (clock_settime(CLOCK_REALTIME, &now))
-		die("setting the clock");
+		fatal("setting the clock");
 	if (ioctl(random_fd, RNDADDENTROPY, &seed) || ioctl(random_fd, RNDRESEEDCRNG))
-		die("seeding the random number generator");
+		fatal("seeding the random number generator");
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The one command that runs at a time, and its streams. */
+/* Runs one command at a time, and connects its input and output to the host. */
 #include "agent.h"
 
 #include <errno.h>
@@ -16,7 +16,10 @@
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127
 
-/* More than a pipe or pty holds, so that only a background job's output is ever cut off. */
+/*
+ * After the command has exited, the agent reads each of its outputs at most this many times. That
+ * is more than a pipe or pty holds, so only the output of a background job is ever cut off.
+ */
 #define FINAL_READS 64
 
 static struct {
@@ -41,13 +44,13 @@ static void close_fd(int *fd)
 	*fd = -1;
 }
 
-/* Returns the command's end of a new pipe, and stores the agent's. */
+/* Makes a pipe. Returns the command's end, and stores the agent's end in @ours. */
 static int open_pipe(int *ours, bool command_reads)
 {
 	int ends[2];
 
 	if (pipe2(ends, O_CLOEXEC))
-		die("pipe");
+		fatal("pipe");
 	*ours = ends[command_reads];
 	fcntl(*ours, F_SETFL, O_NONBLOCK);
 	return ends[!command_reads];
@@ -60,7 +63,7 @@ static void open_streams(const struct frame_exec *request, int streams[3])
 
 	if (command.terminal) {
 		if (openpty(master, &streams[0], NULL, NULL, &window))
-			die("opening a pty, which takes CONFIG_UNIX98_PTYS");
+			fatal("opening a pty, which needs CONFIG_UNIX98_PTYS");
 		fcntl(*master, F_SETFD, FD_CLOEXEC);
 		fcntl(*master, F_SETFL, O_NONBLOCK);
 		command.input_fd = fcntl(*master, F_DUPFD_CLOEXEC, 0);
@@ -70,19 +73,19 @@ static void open_streams(const struct frame_exec *request, int streams[3])
 		streams[1] = open_pipe(&watches[WATCH_STDOUT].fd, false);
 		streams[2] = open_pipe(&watches[WATCH_STDERR].fd, false);
 	}
-	if (request->flags & EXEC_LOG) {
+	if (request->flags & EXEC_LOG)
 		watches[WATCH_LOG].fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (watches[WATCH_LOG].fd >= 0)
 		lseek(watches[WATCH_LOG].fd, 0, SEEK_END);
-	}
 }
 
-/* Lists @count of the strings at @next, and moves past them. */
+/* Returns a list of the @count strings that start at *@next, and moves *@next past them. */
 static char **take_strings(char **next, size_t count)
 {
 	char **list = calloc(count + 1, sizeof(*list));
 
 	if (!list)
-		die("arguments");
+		fatal("allocating the arguments");
 	for (size_t i = 0; i < count; i++) {
 		list[i] = *next;
 		*next += strlen(*next) + 1;
@@ -115,15 +118,15 @@ static char **take_strings(char **next, size_t count)
 static pid_t spawn(const char *cwd, char **argv, const int streams[3])
 {
 	/*
-	 * Copying page tables is a visible part of a run under emulation. The agent is stopped
-	 * meanwhile, and the child leaves nothing behind in it but errno.
+	 * fork() copies page tables, which is slow under emulation. vfork() is safe here, since the
+	 * child changes nothing in the agent's memory except errno.
 	 */
-	pid_t pid = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+	pid_t pid = vfork(); /* NOLINT(*.insecureAPI.vfork, bugprone-unsafe-functions) */
 
 	if (!pid)
 		become_command(cwd, argv, streams); /* NOLINT(clang-analyzer-unix.Vfork) */
 	if (pid < 0)
-		die("vfork");
+		fatal("vfork");
 	return pid;
 }
 
@@ -162,7 +165,7 @@ void command_resize(const void *window)
 	ioctl(watches[WATCH_STDOUT].fd, TIOCSWINSZ, window);
 }
 
-/* A closed pipe needs no care: the kernel spares init the signals that it has no handler for. */
+/* SIGPIPE is harmless here, because init receives only the signals for which it has a handler. */
 static void feed_input(void)
 {
 	ssize_t written = write(command.input_fd, command.input + command.input_done,
@@ -179,10 +182,10 @@ static void feed_input(void)
 	}
 }
 
-/* Passes on what a stream has ready. Returns whether there may be more. */
-static bool forward(enum watch watch, enum frame_type type)
+/* Reads once from a stream and sends the bytes to the host. Returns whether more may be ready. */
+static bool forward(enum watched_fd watch, enum frame_type type)
 {
-	/* With its header, a frame then fits the largest write that a virtio port takes. */
+	/* A virtio port accepts at most 32 KiB in one write, and the header counts too. */
 	static char buffer[(32 << 10) - sizeof(struct frame_header)];
 	int *fd = &watches[watch].fd;
 	ssize_t size = *fd < 0 ? 0 : read(*fd, buffer, sizeof(buffer));
@@ -190,18 +193,18 @@ static bool forward(enum watch watch, enum frame_type type)
 	if (size > 0)
 		link_send(type, buffer, size);
 	else if (size && errno == EPIPE)
-		return true; /* the kernel's log overtook us */
+		return true; /* the kernel has overwritten some unread log records */
 	else if (!size || errno != EAGAIN)
 		close_fd(fd);
 	return size > 0;
 }
 
 static const struct {
-	enum watch watch;
+	enum watched_fd watch;
 	enum frame_type type;
 	int final_reads;
 } outputs[] = {
-	{ WATCH_LOG, FRAME_LOG, 1 << 16 }, /* one record a read */
+	{ WATCH_LOG, FRAME_LOG, 1 << 16 }, /* each read returns only one record */
 	{ WATCH_STDOUT, FRAME_STDOUT, FINAL_READS },
 	{ WATCH_STDERR, FRAME_STDERR, FINAL_READS },
 };
@@ -210,27 +213,27 @@ void command_serve(void)
 {
 	if (watches[WATCH_STDIN].revents)
 		feed_input();
-	for (size_t i = 0; i < ARRAY_SIZE(outputs); i++)
+	for (size_t i = 0; i < COUNT_OF(outputs); i++)
 		if (watches[outputs[i].watch].revents)
 			forward(outputs[i].watch, outputs[i].type);
 }
 
 static void finish(int status)
 {
-	const struct frame_exit verdict = {
+	const struct frame_exit report = {
 		.token = command.token,
 		.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(outputs); i++) {
+	for (size_t i = 0; i < COUNT_OF(outputs); i++) {
 		int reads = outputs[i].final_reads;
 
 		while (reads && forward(outputs[i].watch, outputs[i].type))
 			reads--;
 	}
-	link_send(FRAME_EXIT, &verdict, sizeof(verdict));
+	link_send(FRAME_EXIT, &report, sizeof(report));
 
-	for (size_t i = 0; i < ARRAY_SIZE(outputs); i++)
+	for (size_t i = 0; i < COUNT_OF(outputs); i++)
 		close_fd(&watches[outputs[i].watch].fd);
 	close_fd(&command.input_fd);
 	watches[WATCH_STDIN].fd = -1;

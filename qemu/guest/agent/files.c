@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Files from the host. The first error of a batch is kept, and reported at its end. */
+/* Stores a batch of files from the host, and reports the first error at the end of the batch. */
 #include "agent.h"
 
 #include <errno.h>
@@ -12,7 +12,7 @@
 
 static char current_path[PATH_MAX];
 static int current_fd = -1;
-static off_t old_bytes_left; /* of the file that is being overwritten */
+static off_t old_bytes_left; /* how much of the overwritten file's old content remains */
 static char first_error[PATH_MAX + 128];
 
 static void note_error(void)
@@ -49,7 +49,7 @@ static bool create(const char *path, mode_t mode)
 	return current_fd >= 0;
 }
 
-/* Freeing a file and making another is much code to emulate, and the indexes are always there. */
+/* Under emulation, this is faster than replacing the file. Most runs overwrite depmod's indexes. */
 static bool overwrite(const char *path, mode_t mode)
 {
 	struct stat old;
@@ -70,7 +70,7 @@ void files_begin(char *payload)
 	memccpy(current_path, path, '\0', sizeof(current_path) - 1);
 	if (overwrite(path, mode) || create(path, mode))
 		return;
-	/* What is in the way may be a link to busybox, or a running program. */
+	/* An existing file is removed, since it may be a link to busybox or a running program. */
 	if (errno == EEXIST)
 		unlink(path);
 	else

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Frames on the virtio port. The kernel lets only one process have a port open. */
+/* Sends and receives frames. Only one process can open a virtio port, so no other can forge one. */
 #include "agent.h"
 
 #include <errno.h>
@@ -21,7 +21,7 @@ bool write_all(int fd, const void *data, size_t size)
 
 		if (written < 0)
 			return false;
-		/* A port that is being shut down takes nothing, and spinning would stall that. */
+		/* A port accepts nothing during a shutdown. Spinning would block the shutdown. */
 		if (!written)
 			usleep(PORT_WAIT_US);
 		next += written;
@@ -61,7 +61,7 @@ void link_open(void)
 {
 	struct pollfd *port = &watches[WATCH_LINK];
 
-	/* The port appears, gets its name and is connected in separate steps, after the probe. */
+	/* After the driver's probe, the port still has to appear, get its name, and connect. */
 	for (int attempt = 0; attempt < PORT_ATTEMPTS; attempt++) {
 		glob_t names = {};
 
@@ -75,12 +75,12 @@ void link_open(void)
 		usleep(PORT_WAIT_US);
 	}
 	errno = ENODEV;
-	die("the virtio port to the host");
+	fatal("opening the virtio port to the host");
 }
 
 void link_send(enum frame_type type, const void *payload, size_t size)
 {
-	/* Each write is a trip to the host, so a frame takes only one. */
+	/* Each write switches to the host, so the header and the payload are sent together. */
 	static struct {
 		struct frame_header header;
 		char payload[FRAME_CHUNK];
@@ -90,7 +90,7 @@ void link_send(enum frame_type type, const void *payload, size_t size)
 	if (size)
 		memcpy(frame.payload, payload, size);
 	if (!write_all(watches[WATCH_LINK].fd, &frame, sizeof(frame.header) + size))
-		die("writing to the host");
+		fatal("writing to the host");
 }
 
 char *link_receive(struct frame_header *header)
@@ -101,7 +101,7 @@ char *link_receive(struct frame_header *header)
 	errno = EPROTO;
 	if (read_all(fd, header, sizeof(*header)) != sizeof(*header) || header->size > FRAME_MAX ||
 	    read_all(fd, payload, header->size) != header->size)
-		die("reading from the host");
+		fatal("reading from the host");
 	payload[header->size] = '\0';
 	return payload;
 }

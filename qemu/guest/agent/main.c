@@ -40,7 +40,7 @@ static void serve_host(void)
 
 	switch (header.type) {
 	case FRAME_WAKE:
-		wake((struct frame_wake *)payload);
+		set_clock_and_entropy((struct frame_wake *)payload);
 		pci_restore();
 		link_send(FRAME_DONE, NULL, 0);
 		break;
@@ -74,7 +74,7 @@ static void serve_host(void)
 		break;
 	default:
 		errno = EPROTO;
-		die("frame from the host");
+		fatal("unknown frame from the host");
 	}
 }
 
@@ -111,12 +111,12 @@ static void serve_host(void)
 
 int main(int argc, char **argv)
 {
-	/* Running first gets a command's last words out before it can crash the kernel. */
+	/* With this priority, the agent sends a command's output before it can crash the kernel. */
 	const struct sched_param priority = { .sched_priority = 1 };
 
 	if (getpid() != 1)
 		return ask_host(argv + 1);
-	boot();
+	set_up_system();
 	link_open();
 	request_listen();
 	sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &priority);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Some of QEMU's devices, edu among them, leave their state out of a snapshot, and come back
- * without the addresses that the firmware gave them. They get their configuration back the way
- * devices do after a suspend.
+ * Some of QEMU's devices, such as edu, do not save their state in a snapshot. After a restore they
+ * lack the addresses that the firmware gave them. So the agent saves the configuration space of
+ * each device before the snapshot and writes it back afterwards, as a kernel does for a suspend.
  */
 #include "agent.h"
 
@@ -28,7 +28,7 @@ void pci_save(void)
 	device_count = files.gl_pathc;
 	devices = calloc(device_count + 1, sizeof(*devices));
 	if (!devices)
-		die("saving the PCI devices");
+		fatal("saving the PCI devices");
 	for (size_t i = 0; i < device_count; i++) {
 		devices[i].fd = open(files.gl_pathv[i], O_RDWR | O_CLOEXEC);
 		read_all(devices[i].fd, devices[i].config, sizeof(devices[i].config));
@@ -42,11 +42,11 @@ static void restore_device(const struct saved_device *device)
 
 	if (pread(device->fd, now, sizeof(now), 0) != sizeof(now))
 		return;
-	/* Backwards, so that the command register turns decoding on last. */
+	/* The loop runs backwards, so that the command register enables the device last. */
 	for (size_t i = CONFIG_WORDS; i--;)
 		if (now[i] != device->config[i] &&
 		    pwrite(device->fd, &device->config[i], sizeof(now[i]), i * sizeof(now[i])) < 0)
-			die("restoring a PCI device");
+			fatal("restoring a PCI device");
 }
 
 void pci_restore(void)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What host and agent say to each other over a virtio serial port: frames of a header and a
- * payload, in the byte order that all supported architectures share.
+ * The protocol between the host and the agent, which is the guest's init process. They exchange
+ * frames over a virtio serial port. A frame is a header and a payload. Numbers are little-endian.
  */
 #ifndef MODLAB_GUEST_AGENT_PROTOCOL_H
 #define MODLAB_GUEST_AGENT_PROTOCOL_H
@@ -11,41 +11,41 @@
 
 #define LINK_PORT_NAME "modlab"
 
-constexpr uint32_t FRAME_MAX = 4 << 20;
-constexpr uint32_t FRAME_CHUNK = 64 << 10; /* how much of a stream goes into one frame */
+constexpr uint32_t FRAME_MAX = 4 << 20; /* the largest payload that the host may send */
+constexpr uint32_t FRAME_CHUNK = 64 << 10; /* the largest payload of file or stream data */
 constexpr int HEARTBEAT_MS = 1000;
 
 enum frame_type : uint32_t {
-	/* From the host. */
+	/* The host sends these frames. Each comment starts with the payload, if there is one. */
 	FRAME_WAKE = 0x6d6c0001, /* struct frame_wake; answered by FRAME_DONE */
-	FRAME_SAVE_PCI, /* for the next FRAME_WAKE to restore; answered by FRAME_DONE */
+	FRAME_SAVE_PCI, /* saves what FRAME_WAKE restores (see pci.c); answered by FRAME_DONE */
 	FRAME_GET_TIME, /* answered by FRAME_TIME */
-	FRAME_FILE, /* uint32_t mode, a path and NUL, and for a link its target and NUL */
-	FRAME_FILE_DATA, /* appended to the last file */
+	FRAME_FILE, /* a uint32_t mode, a path, and a link's target; each string ends with a NUL */
+	FRAME_FILE_DATA, /* bytes to append to the file that FRAME_FILE has started */
 	FRAME_FILES_END, /* answered by FRAME_DONE */
 	FRAME_EXEC, /* struct frame_exec; answered by FRAME_EXIT */
-	FRAME_STDIN, /* empty at the end; the next one waits for FRAME_STDIN_TAKEN */
+	FRAME_STDIN, /* input, or nothing at the end of the input; answered by FRAME_STDIN_TAKEN */
 	FRAME_WINDOW, /* struct winsize */
-	FRAME_REPLY, /* a status byte and text, for the last FRAME_REQUEST */
+	FRAME_REPLY, /* a status byte and text; answers the last FRAME_REQUEST */
 
-	/* From the guest. */
-	FRAME_DONE, /* empty, or what went wrong; also sent once the guest has booted */
+	/* The agent sends these frames. */
+	FRAME_DONE, /* an error message, or nothing; also sent once when the guest has booted */
 	FRAME_TIME, /* struct frame_time */
 	FRAME_STDOUT,
 	FRAME_STDERR,
 	FRAME_LOG, /* /dev/kmsg records */
-	FRAME_STDIN_TAKEN,
-	FRAME_REQUEST, /* NUL-terminated words */
-	FRAME_HEARTBEAT, /* while a command runs in silence */
-	FRAME_EXIT, /* struct frame_exit, after all of the command's output */
+	FRAME_STDIN_TAKEN, /* the command has received the input, so the host may send more */
+	FRAME_REQUEST, /* the arguments of ask-host, each followed by a NUL */
+	FRAME_HEARTBEAT, /* sent every HEARTBEAT_MS while a command runs and prints nothing */
+	FRAME_EXIT, /* struct frame_exit; sent after all of the command's output */
 };
 
 struct frame_header {
 	enum frame_type type;
-	uint32_t size;
+	uint32_t size; /* of the payload that follows, in bytes */
 };
 
-/* What a restored guest cannot know by itself. */
+/* A restored guest needs these, since its clock and random numbers date from the snapshot. */
 struct frame_wake {
 	int64_t time_us;
 	uint32_t entropy[8];
@@ -56,12 +56,12 @@ struct frame_time {
 };
 
 enum exec_flags : uint32_t {
-	EXEC_STDIN = 1 << 0,
-	EXEC_TERMINAL = 1 << 1,
-	EXEC_LOG = 1 << 2,
+	EXEC_STDIN = 1 << 0, /* the host sends input; otherwise the command reads /dev/null */
+	EXEC_TERMINAL = 1 << 1, /* the command runs on a pseudo-terminal */
+	EXEC_LOG = 1 << 2, /* the agent sends the kernel's log in FRAME_LOG frames */
 };
 
-/* Followed by NUL-terminated strings: the folder, the arguments, the environment. */
+/* NUL-terminated strings follow: the working folder, @argc arguments and @envc variables. */
 struct frame_exec {
 	uint64_t token;
 	enum exec_flags flags;
@@ -72,7 +72,7 @@ struct frame_exec {
 };
 
 struct frame_exit {
-	uint64_t token; /* a verdict counts only for the command that was given this */
+	uint64_t token; /* must equal the random token in the command's struct frame_exec */
 	uint64_t status;
 };
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * `ask-host WORD...`, both the program and the agent's side of it. One request is passed on at a
- * time; the others wait in the socket's backlog.
+ * `ask-host WORD...` sends its words to the agent over a Unix socket, and the agent sends them to
+ * the host. The agent handles one request at a time; the others wait in the socket's backlog.
  */
 #include "agent.h"
 
@@ -59,7 +59,7 @@ int ask_host(char **words)
 	size_t size;
 
 	if (fd < 0 || connect(fd, (const struct sockaddr *)&address, sizeof(address))) {
-		perror("ask-host: reaching the agent, which takes CONFIG_UNIX");
+		perror("ask-host: connecting to the agent, which needs CONFIG_UNIX");
 		return STATUS_NO_ANSWER;
 	}
 	for (; *words; words++)

@@ -2,8 +2,8 @@
 /*
  * load-module FILE FLAGS ARGUMENTS
  *
- * Makes one finit_module() call and prints its errno, or 0. insmod would not do: busybox's tries
- * again after any error, and no insmod lets its caller choose the flags.
+ * Makes one finit_module() call and prints its errno, or 0. insmod cannot be used for this:
+ * busybox's insmod tries again after any error, and no insmod lets its caller choose the flags.
  */
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An auxiliary device is named MODULE.FUNCTION, after the module that offers it. */
+/* An auxiliary device is named MODULE.FUNCTION, where MODULE is the module that creates it. */
 #include <linux/auxiliary_bus.h>
 #include <linux/slab.h>
 
@@ -53,7 +53,7 @@ static void auxiliary_unplug(struct device *dev)
 
 const struct board_socket auxiliary_socket = {
 	.type = "lab-auxiliary",
-	.usual_name = "lab_board.port",
+	.default_name = "lab_board.port",
 	.plug = auxiliary_plug,
 	.unplug = auxiliary_unplug,
 };

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A make-believe circuit board, with a socket on each bus that cannot discover its devices. The
- * guest's plug and unplug commands write to its parameters.
+ * A simulated circuit board. It has one socket on each bus that cannot discover devices by itself.
+ * The guest's plug and unplug commands write to the parameters of this module.
  *
  *	# echo lab-i2c,name=demo-thermometer > /sys/module/lab_board/parameters/plug
  *	# cat /sys/bus/i2c/devices/0-0048/modalias
@@ -26,11 +26,11 @@ static const struct board_socket *const sockets[] = {
 #endif
 };
 
-/* Both are guarded by the module's parameter lock. */
+/* The module's parameter lock protects these two variables. */
 static struct device *board;
 static struct device *plugged[ARRAY_SIZE(sockets)];
 
-/* Takes "TYPE" or "TYPE,name=NAME". Returns the socket's index, and sets @name. */
+/* Parses "TYPE" or "TYPE,name=NAME". Sets @name, and returns the socket's index or an error. */
 static int parse_request(const char *text, char *name, size_t size)
 {
 	char request[80], *rest = request;
@@ -47,7 +47,8 @@ static int parse_request(const char *text, char *name, size_t size)
 	for (i = 0; board && i < ARRAY_SIZE(sockets); i++) {
 		if (strcmp(type, sockets[i]->type))
 			continue;
-		if (strscpy(name, rest ? rest + strlen("name=") : sockets[i]->usual_name, size) < 0)
+		if (strscpy(name, rest ? rest + strlen("name=") : sockets[i]->default_name, size) <
+		    0)
 			return -ENAMETOOLONG;
 		return i;
 	}
@@ -92,7 +93,7 @@ MODULE_PARM_DESC(unplug, "Remove the device of this type");
 
 static void remove_board(struct device *dev)
 {
-	/* The controllers are its children, so they must go while it is still there. */
+	/* The bus controllers are children of the board, so they must be removed first. */
 	devres_release_group(dev, NULL);
 	root_device_unregister(dev);
 }

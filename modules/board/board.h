@@ -5,12 +5,12 @@
 #include <linux/device.h>
 #include <linux/of.h>
 
-/* A place for one device. */
+/* A socket holds at most one device. */
 struct board_socket {
-	const char *type;
-	const char *usual_name;
+	const char *type; /* what the user gives to `plug`, such as "lab-i2c" */
+	const char *default_name; /* the device's name if the user gives none */
 
-	/* Optional. Makes the bus's controller, which lasts as long as @board's resources do. */
+	/* Registers the bus controller as a managed (devm) resource of @board. May be NULL. */
 	int (*set_up)(struct device *board);
 
 	struct device *(*plug)(struct device *board, const char *name);
@@ -18,8 +18,9 @@ struct board_socket {
 };
 
 /*
- * The node, if any, whose children a controller is to add. Nodes of the boot-time tree are never
- * freed, so no reference is kept.
+ * Returns the device tree node at @path, or NULL. A controller that is given this node creates a
+ * device for each of its children. The kernel never frees the nodes of the tree that it booted
+ * with, so the caller needs no reference.
  */
 static inline struct device_node *board_node(const char *path)
 {

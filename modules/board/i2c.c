@@ -59,7 +59,7 @@ static void i2c_unplug(struct device *dev)
 
 const struct board_socket i2c_socket = {
 	.type = "lab-i2c",
-	.usual_name = "demo-thermometer",
+	.default_name = "demo-thermometer",
 	.set_up = i2c_set_up,
 	.plug = i2c_plug,
 	.unplug = i2c_unplug,

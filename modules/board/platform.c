@@ -18,7 +18,7 @@ static void platform_unplug(struct device *dev)
 
 const struct board_socket platform_socket = {
 	.type = "lab-platform",
-	.usual_name = "demo-widget",
+	.default_name = "demo-widget",
 	.plug = platform_plug,
 	.unplug = platform_unplug,
 };

@@ -18,7 +18,7 @@ static int board_transfer_one(struct spi_controller *controller, struct spi_devi
 
 static int spi_set_up(struct device *board)
 {
-	/* The wrapper of this call has had two names. */
+	/* The public wrapper of this function has a different name in older kernels. */
 	board_controller = __devm_spi_alloc_controller(board, 0, false);
 	if (!board_controller)
 		return -ENOMEM;
@@ -46,7 +46,7 @@ static void spi_unplug(struct device *dev)
 
 const struct board_socket spi_socket = {
 	.type = "lab-spi",
-	.usual_name = "demo-echo",
+	.default_name = "demo-echo",
 	.set_up = spi_set_up,
 	.plug = spi_plug,
 	.unplug = spi_unplug,

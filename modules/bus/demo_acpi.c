@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The firmware's ACPI tables list devices by hardware ID. The kernel makes a platform device of
- * each, which announces "acpi:ID:" and not "platform:NAME".
+ * The firmware's ACPI tables list devices by hardware ID. The kernel creates a platform device for
+ * each entry. Its modalias is "acpi:ID:" and not "platform:NAME".
  *
  *	$ modlab autoload --device lab-acpi
  *	demo_acpi MODL0001:00: the firmware calls it MODL0001
@@ -25,7 +25,7 @@ static const struct acpi_device_id button_ids[] = {
 	{},
 };
 
-/* Becomes "acpi*:MODL0001:*", which finds the ID among a device's compatible IDs too. */
+/* The alias is "acpi*:MODL0001:*". It also matches if the ID is one of the compatible IDs. */
 MODULE_DEVICE_TABLE(acpi, button_ids);
 
 static struct platform_driver button_driver = {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * On the auxiliary bus one driver offers a part of its device to another. The name that they agree
- * on is MODULE.FUNCTION, with the module that makes the offer.
+ * On the auxiliary bus, one driver offers a part of its device to another driver. Both use the name
+ * MODULE.FUNCTION for that part, where MODULE is the module that offers it.
  *
  *	# plug lab-auxiliary
  *	demo_auxiliary.port lab_board.port.0: a part of lab-board
@@ -20,7 +20,7 @@ static const struct auxiliary_device_id port_ids[] = {
 	{},
 };
 
-/* Becomes "auxiliary:lab_board.port". */
+/* The alias is "auxiliary:lab_board.port". */
 MODULE_DEVICE_TABLE(auxiliary, port_ids);
 
 static struct auxiliary_driver port_driver = {

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A module for one model of machine. The DMI strings in the firmware make up the modalias of
- * /sys/class/dmi/id, which is on no bus: nothing is probed or bound, and init does the matching.
+ * A module for one model of machine. The firmware's DMI strings form the modalias of
+ * /sys/class/dmi/id. That device is on no bus, so the kernel probes and binds no driver. The init
+ * function checks the strings itself.
  *
  *	$ modlab autoload --device lab-dmi
  *	demo_dmi: running on a Workbench
@@ -21,7 +22,7 @@ static const struct dmi_system_id machines[] = {
 	{},
 };
 
-/* Becomes "dmi*:svn*modlab*:pn*Workbench*:". */
+/* The alias is "dmi*:svn*modlab*:pn*Workbench*:". */
 MODULE_DEVICE_TABLE(dmi, machines);
 
 static int __init demo_dmi_init(void)

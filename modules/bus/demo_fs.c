@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Asked to mount a type that it does not know, the kernel runs modprobe for "fs-TYPE". No device
- * manager takes part.
+ * When a program mounts a file system type that the kernel does not know, the kernel runs modprobe
+ * for "fs-TYPE". The device manager is not involved.
  *
  *	# mount -t demofs none /mnt
  *	# grep demo_fs /proc/modules

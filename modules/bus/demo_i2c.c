@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * An I2C chip cannot say what it is, so whoever declares it gives it a name. One from the device
- * tree announces "of:..." and any other "i2c:NAME", so a driver for both needs two tables.
+ * An I2C chip cannot identify itself, so the code or firmware that declares it gives it a name. A
+ * chip from the device tree has the modalias "of:...", and one declared in code has "i2c:NAME". A
+ * driver that supports both needs two tables.
  *
  *	# plug lab-i2c
  *	demo_i2c 0-0048: 21 degrees

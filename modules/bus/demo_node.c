@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Opening a device node that has no driver makes the kernel run modprobe for
- * "char-major-MAJOR-MINOR". Someone must make the node first: the "devname" alias has that done at
- * boot where there is udev, and under mdev it is left to you.
+ * When a program opens a device node that has no driver, the kernel runs modprobe for
+ * "char-major-MAJOR-MINOR". The node must exist first. A system with udev creates it at boot,
+ * because of the "devname" alias. With mdev, you create it yourself.
  *
  *	# mknod /dev/demo_node c 10 240
  *	# cat /dev/demo_node
@@ -12,7 +12,7 @@
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 
-/* The node exists before the module is loaded, so its number is fixed: one kept for local use. */
+/* The node is created before the module loads, so the minor is fixed. 240 is for local use. */
 #define DEMO_NODE_MINOR 240
 
 static ssize_t node_read(struct file *file, char __user *buffer, size_t size, loff_t *position)

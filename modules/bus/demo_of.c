@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A device tree node lists what it is compatible with, the most exact first. As a platform device
- * it announces the whole list, so a driver for a later entry, a fallback, is loaded too.
+ * A device tree node lists its compatible strings, the most specific one first. The modalias of a
+ * platform device contains the whole list, so a driver for a later string (a fallback) is loaded
+ * too.
  *
  *	$ modlab autoload --arch arm64 --device lab-of
  *	demo_of lab-device: /lab-device is a modlab,demo-gizmo
@@ -26,7 +27,7 @@ static const struct of_device_id gizmo_compatibles[] = {
 	{},
 };
 
-/* Becomes "of:N*T*Cmodlab,demo-gizmo", and the same followed by "C*" for longer lists. */
+/* The aliases are "of:N*T*Cmodlab,demo-gizmo" and, for longer lists, the same with "C*" added. */
 MODULE_DEVICE_TABLE(of, gizmo_compatibles);
 
 static struct platform_driver gizmo_driver = {

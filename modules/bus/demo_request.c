@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A module can ask for another by any name or alias. The kernel runs /sbin/modprobe and waits for
- * its exit status. Nothing ties the two modules together afterwards.
+ * A module can request another module by name or by alias. The kernel runs /sbin/modprobe and waits
+ * for its exit status. The request creates no dependency between the two modules.
  *
  *	# modprobe demo_request
  *	demo_request: modprobe demo-nickname returned 0

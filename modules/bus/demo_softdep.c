@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A soft dependency is a module that should be there although none of its symbols is used. It is
- * only a tag for modprobe: kmod's loads hello first, and busybox's ignores it.
+ * A soft dependency is a module that should be loaded although this module uses none of its
+ * symbols. Only modprobe reads the tag: kmod's modprobe loads hello first, and busybox's modprobe
+ * ignores the tag.
  *
  *	$ modlab run --with udev -- sh -c 'modprobe demo_softdep; dmesg | tail -2'
  *	hello: Hello, world

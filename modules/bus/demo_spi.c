@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * An SPI device announces "spi:NAME" even if it comes from the device tree, where NAME is its
- * first compatible string without the vendor. The "of" table matches it, but only the "spi" table
- * gets the module loaded.
+ * The modalias of an SPI device is "spi:NAME", even if the device comes from the device tree. NAME
+ * is then its first compatible string without the vendor. The "of" table lets the driver bind to
+ * the device, but only the "spi" table gets the module loaded.
  *
  *	# plug lab-spi
  *	demo_spi spi0.0: sent 0x5a, received 0x5a
@@ -19,7 +19,7 @@ static int echo_probe(struct spi_device *spi)
 	u8 *bytes;
 	int err;
 
-	/* A controller may use DMA, which rules out the stack. */
+	/* A controller may use DMA, so the buffers must not be on the stack. */
 	bytes = devm_kzalloc(&spi->dev, 2, GFP_KERNEL);
 	if (!bytes)
 		return -ENOMEM;

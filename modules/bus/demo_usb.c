@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A USB driver binds to an interface of a device, and it is the interface that has a modalias.
- * This one takes QEMU's smart card reader.
+ * A USB driver binds to an interface of a device, and each interface has its own modalias. This
+ * driver is for QEMU's smart card reader.
  *
  *	# plug usb-ccid
  *	demo_usb 1-1:1.0: connected to a QEMU USB CCID
@@ -25,7 +25,7 @@ static const struct usb_device_id reader_ids[] = {
 	{},
 };
 
-/* Becomes "usb:v08E6p4433d*dc*dsc*dp*ic*isc*ip*in*". */
+/* The alias is "usb:v08E6p4433d*dc*dsc*dp*ic*isc*ip*in*". */
 MODULE_DEVICE_TABLE(usb, reader_ids);
 
 static struct usb_driver reader_driver = {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A virtio device arrives twice: as a PCI device, which virtio_pci takes, and then as that one's
- * child on the virtio bus, with a modalias of its own.
+ * A virtio device appears twice. First it is a PCI device, to which virtio_pci binds. That driver
+ * then creates a child device on the virtio bus, which has its own modalias.
  *
  *	# plug virtio-balloon-pci
  *	demo_virtio virtio1: the host wants 0 pages back
@@ -30,7 +30,7 @@ static const struct virtio_device_id balloon_ids[] = {
 	{},
 };
 
-/* Becomes "virtio:d00000005v*". */
+/* The alias is "virtio:d00000005v*". */
 MODULE_DEVICE_TABLE(virtio, balloon_ids);
 
 static struct virtio_driver balloon_driver = {

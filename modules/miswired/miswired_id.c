@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Meant for QEMU's edu device, whose device ID is 0x11e8. */
+/* This driver is meant for QEMU's edu device, but the ID of that device is 0x11e8. */
 #include <linux/module.h>
 #include <linux/pci.h>
 

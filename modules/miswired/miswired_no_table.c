@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Binds to QEMU's pci-testdev when loaded by hand, but has no MODULE_DEVICE_TABLE(). */
+/* This driver lacks MODULE_DEVICE_TABLE(). It binds to QEMU's pci-testdev if loaded by hand. */
 #include <linux/module.h>
 #include <linux/pci.h>
 

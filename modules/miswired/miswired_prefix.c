@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An SPI driver with an "of" table alone, while its device announces "spi:miswired-chip". */
+/* This driver has only an "of" table, but the modalias of its device is "spi:miswired-chip". */
 #include <linux/mod_devicetable.h>
 #include <linux/module.h>
 #include <linux/spi/spi.h>

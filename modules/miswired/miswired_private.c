@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* modpost makes aliases only for the buses that it knows, and passes over this table in silence. */
+/* modpost creates aliases only for the buses that it knows. It silently ignores this table. */
 #include <linux/module.h>
 
 struct private_device_id {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A driver for the platform device "miswired-probe", which goes wrong where it is told to. */
+/* A driver for the platform device "miswired-probe". Its parameters choose how it fails. */
 #include <linux/delay.h>
 #include <linux/firmware.h>
 #include <linux/mod_devicetable.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Its alias gets it loaded for the device "miswired-old", but the driver has since been renamed. */
+/* The alias loads this module for the device "miswired-old", but the driver has another name. */
 #include <linux/module.h>
 #include <linux/platform_device.h>
 

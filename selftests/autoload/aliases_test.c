@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What modpost makes of each kind of device table. */
+/* Tests the aliases that modpost creates from each kind of device table. */
 #include "autoload.h"
 
 PROGRAM_NEEDS(AUTOLOAD_NEEDS, .userspace = "mdev");

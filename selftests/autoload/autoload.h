@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Cases that run under both device managers, and ways to see what those did. */
+/* Definitions shared by the autoload tests. */
 #ifndef MODLAB_SELFTESTS_AUTOLOAD_H
 #define MODLAB_SELFTESTS_AUTOLOAD_H
 
 #include "devices.h"
 #include "selftests/lib/case.h"
 
-/* With a user space, "demo" brings the sets "bus" and "board" along. */
+/* In a guest with a device manager, the module set "demo" also brings "bus" and "board". */
 #define AUTOLOAD_NEEDS .sets = "demo miswired", .config = "MODULE_UNLOAD NET", .guest_only = true
 
 #define PCI_HOTPLUG "HOTPLUG_PCI_ACPI|HOTPLUG_PCI_PCIE"
 
-/* The device that miswired_probe drives, as plug takes it and as it announces itself. */
+/* The device of the driver miswired_probe: the argument for `plug`, and the modalias. */
 #define PROBE_DEVICE "lab-platform,name=miswired-probe"
 #define PROBE_MODALIAS "platform:miswired-probe"
 
@@ -20,7 +20,7 @@ enum manager {
 	UDEV, /* with kmod's */
 };
 
-/* Makes the cases NAME_mdev and NAME_udev of one body, which can tell them apart by "manager". */
+/* Defines the cases NAME_mdev and NAME_udev with one body. The body can test "manager". */
 #define BOTH(name, ...)                                                            \
 	static void name(struct __test_metadata *_metadata, enum manager manager); \
 	CASE(name##_mdev, .userspace = "mdev", __VA_ARGS__)                        \

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each link of the chain, broken in turn. Where it can be mended, the driver then binds. */
+/* Each case breaks one step of autoloading. Some then repair it, and expect the driver to bind. */
 #include <errno.h>
 #include <unistd.h>
 
@@ -23,7 +23,7 @@ BOTH(unknown_device_loads_nothing)
 	ASSERT_EQ(0, RUN("plug", "lab-platform,name=nobody-knows"));
 	ASSERT_NE(NULL, device_find("platform", "platform:nobody-knows"));
 	EXPECT_STREQ(before, file_text("/proc/modules"));
-	tidy();
+	clean_up();
 }
 
 BOTH(driver_without_table_binds_only_by_hand, .config = PCI_HOTPLUG, .hotplug = true)
@@ -33,7 +33,7 @@ BOTH(driver_without_table_binds_only_by_hand, .config = PCI_HOTPLUG, .hotplug = 
 	ASSERT_RET(0, module_load("miswired_no_table", ""));
 	EXPECT_STREQ("miswired_no_table",
 		     device_module(device_find("pci", "pci:v00001B36d00000005")));
-	tidy();
+	clean_up();
 }
 
 BOTH(mistyped_id_neither_loads_nor_binds, .config = PCI_HOTPLUG, .hotplug = true)
@@ -43,7 +43,7 @@ BOTH(mistyped_id_neither_loads_nor_binds, .config = PCI_HOTPLUG, .hotplug = true
 	ASSERT_RET(0, module_unload("demo_edu"));
 	ASSERT_RET(0, module_load("miswired_id", ""));
 	EXPECT_STREQ("<ENOENT>", device_module(device_find("pci", "pci:v00001234d000011E8")));
-	tidy();
+	clean_up();
 }
 
 BOTH(of_alias_does_not_load_for_spi, .config = "SPI_MASTER")
@@ -51,7 +51,7 @@ BOTH(of_alias_does_not_load_for_spi, .config = "SPI_MASTER")
 	ASSERT_EQ(0, RUN("plug", "lab-spi,name=miswired-chip"));
 	ASSERT_NE(NULL, device_find("spi", "spi:miswired-chip"));
 	EXPECT_FALSE(module_loaded("miswired_prefix"));
-	tidy();
+	clean_up();
 }
 
 BOTH(alias_loads_but_does_not_bind)
@@ -59,20 +59,20 @@ BOTH(alias_loads_but_does_not_bind)
 	ASSERT_EQ(0, RUN("plug", "lab-platform,name=miswired-old"));
 	EXPECT_TRUE(module_loaded("miswired_unmatched"));
 	EXPECT_STREQ("<ENOENT>", device_module(device_find("platform", "platform:miswired-old")));
-	tidy();
+	clean_up();
 }
 
 BOTH(index_counts_and_not_the_file, .own_boot = true)
 {
-	ASSERT_EQ(0, observe("mv /modules/miswired_probe.ko /tmp && depmod && "
-			     "mv /tmp/miswired_probe.ko /modules/ && listen reload"));
+	ASSERT_EQ(0, run_logged("mv /modules/miswired_probe.ko /tmp && depmod && "
+				"mv /tmp/miswired_probe.ko /modules/ && listen reload"));
 	ASSERT_EQ(0, RUN("plug", PROBE_DEVICE));
 	EXPECT_FALSE(module_loaded("miswired_probe"));
 
-	ASSERT_EQ(0, observe("depmod && listen reload"));
+	ASSERT_EQ(0, run_logged("depmod && listen reload"));
 	ASSERT_EQ(0, RUN("coldplug", device_find("platform", PROBE_MODALIAS)));
 	EXPECT_STREQ("miswired_probe", probe_device_module());
-	tidy();
+	clean_up();
 }
 
 CASE(kernel_alone_loads_nothing, .userspace = "mdev", .own_boot = true)
@@ -81,7 +81,7 @@ CASE(kernel_alone_loads_nothing, .userspace = "mdev", .own_boot = true)
 	ASSERT_EQ(0, RUN("plug", PROBE_DEVICE));
 	ASSERT_NE(NULL, device_find("platform", PROBE_MODALIAS));
 	EXPECT_FALSE(module_loaded("miswired_probe"));
-	tidy();
+	clean_up();
 }
 
 CASE(mdev_needs_no_uevent_helper, .userspace = "mdev", .config = "!UEVENT_HELPER")
@@ -89,57 +89,57 @@ CASE(mdev_needs_no_uevent_helper, .userspace = "mdev", .config = "!UEVENT_HELPER
 	EXPECT_FALSE(file_exists("/proc/sys/kernel/hotplug"));
 	ASSERT_EQ(0, RUN("plug", PROBE_DEVICE));
 	EXPECT_STREQ("miswired_probe", probe_device_module());
-	tidy();
+	clean_up();
 }
 
 CASE(mdev_needs_a_rule, .userspace = "mdev", .own_boot = true)
 {
-	ASSERT_EQ(0, observe("listen stop && rm /etc/mdev.conf && listen start"));
+	ASSERT_EQ(0, run_logged("listen stop && rm /etc/mdev.conf && listen start"));
 	ASSERT_EQ(0, RUN("plug", PROBE_DEVICE));
 	EXPECT_FALSE(module_loaded("miswired_probe"));
-	tidy();
+	clean_up();
 }
 
 CASE(deferred_probe_is_retried, .userspace = "mdev", .config = "DEBUG_FS")
 {
-	configure("options miswired_probe supplier=demo-widget\n");
+	set_modprobe_conf("options miswired_probe supplier=demo-widget\n");
 	ASSERT_EQ(0, RUN("plug", PROBE_DEVICE));
 	EXPECT_TRUE(module_loaded("miswired_probe"));
 	EXPECT_STREQ("<ENOENT>", probe_device_module());
 	EXPECT_HAS("demo-widget is not there", file_text(DEFERRED));
 
-	ASSERT_EQ(0, observe("modprobe demo_platform"));
+	ASSERT_EQ(0, run_logged("modprobe demo_platform"));
 	EXPECT_STREQ("miswired_probe", probe_device_module());
 	EXPECT_LACKS("miswired-probe", file_text(DEFERRED));
-	tidy();
+	clean_up();
 }
 
 CASE(failed_probe_is_not_retried, .userspace = "mdev", .config = "DEBUG_FS")
 {
-	configure(format("options miswired_probe supplier=demo-widget error=%d\n", EINVAL));
+	set_modprobe_conf(format("options miswired_probe supplier=demo-widget error=%d\n", EINVAL));
 	ASSERT_EQ(0, RUN("plug", PROBE_DEVICE));
 	EXPECT_TRUE(module_loaded("miswired_probe"));
 	EXPECT_LOG("failed with error -22");
 	EXPECT_LACKS("miswired-probe", file_text(DEFERRED));
 
-	ASSERT_EQ(0, observe("modprobe demo_platform"));
+	ASSERT_EQ(0, run_logged("modprobe demo_platform"));
 	EXPECT_STREQ("<ENOENT>", probe_device_module());
-	tidy();
+	clean_up();
 }
 
 CASE(probe_fails_until_its_firmware_is_there, .userspace = "mdev",
      .config = "FW_LOADER=y !FW_LOADER_USER_HELPER_FALLBACK")
 {
-	configure("options miswired_probe firmware=late.bin\n");
+	set_modprobe_conf("options miswired_probe firmware=late.bin\n");
 	ASSERT_EQ(0, RUN("plug", PROBE_DEVICE));
 	EXPECT_LOG("Direct firmware load for late.bin failed with error -2");
 	EXPECT_STREQ("<ENOENT>", probe_device_module());
 
 	ASSERT_RET(0, file_write("/lib/firmware/late.bin", "blob"));
-	ASSERT_EQ(0, observe("unplug lab-platform && plug " PROBE_DEVICE));
+	ASSERT_EQ(0, run_logged("unplug lab-platform && plug " PROBE_DEVICE));
 	EXPECT_STREQ("miswired_probe", probe_device_module());
 	unlink("/lib/firmware/late.bin");
-	tidy();
+	clean_up();
 }
 
 CASES_MAIN

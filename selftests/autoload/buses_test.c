@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A device on each bus finds its driver, whether it comes after the listener or before. */
+/* On each bus, a device gets its driver, whether it appears before or after mdev or udev starts. */
 #include "autoload.h"
 
 PROGRAM_NEEDS(AUTOLOAD_NEEDS);
 
 struct bus {
 	const char *name;
-	const char *device; /* for plug */
-	const char *modalias; /* or its start */
+	const char *device; /* the argument for `plug` */
+	const char *modalias; /* the modalias, or the start of it */
 	const char *module;
 };
 
@@ -26,7 +26,7 @@ static void plug_hot(struct __test_metadata *_metadata, const struct bus *bus)
 	device = device_find(bus->name, bus->modalias);
 	ASSERT_EQ(0, RUN("unplug", bus->device));
 	EXPECT_FALSE(file_exists(device));
-	tidy();
+	clean_up();
 }
 
 static void plug_cold(struct __test_metadata *_metadata, const struct bus *bus)
@@ -38,12 +38,12 @@ static void plug_cold(struct __test_metadata *_metadata, const struct bus *bus)
 	device = device_find(bus->name, bus->modalias);
 	ASSERT_NE(NULL, device);
 
-	/* Starting loads nothing: mdev's own scan sees only devices with nodes. */
+	/* Starting the device manager loads no module. mdev scans only devices with nodes. */
 	ASSERT_EQ(0, RUN("settle", "listen", "start"));
 	EXPECT_FALSE(module_loaded(bus->module));
 	ASSERT_EQ(0, RUN("coldplug", device));
 	check_bound(_metadata, bus);
-	tidy();
+	clean_up();
 }
 
 #define BUS(bus_name, bus_device, bus_modalias, bus_module, ...)                        \
@@ -70,7 +70,7 @@ BUS(spi, "lab-spi", "spi:demo-echo", "demo_spi", .config = "SPI_MASTER")
 BUS(auxiliary, "lab-auxiliary", "auxiliary:lab_board.port", "demo_auxiliary",
     .config = "AUXILIARY_BUS")
 
-/* The child is not there to be replayed: it appears when the first round loads its bus. */
+/* The USB device appears only after coldplug has loaded the driver of its controller. */
 BOTH(child_of_a_cold_bus_is_heard, .config = PCI_HOTPLUG " USB_XHCI_PCI=m", .hotplug = true,
      .leaves_modules = true)
 {
@@ -85,14 +85,14 @@ BOTH(child_of_a_cold_bus_is_heard, .config = PCI_HOTPLUG " USB_XHCI_PCI=m", .hot
 	ASSERT_EVENTUALLY(!strcmp("demo_usb", device_module(device_find("usb", usb_bus.modalias))));
 }
 
-/* One pass over the modalias files, with no listener, gets the bus and misses the child. */
+/* Without a device manager, one pass over the modalias files loads only the controller's driver. */
 CASE(child_of_a_cold_bus_needs_a_listener, .config = PCI_HOTPLUG " USB_XHCI_PCI=m",
      .userspace = "mdev", .hotplug = true, .leaves_modules = true)
 {
 	ASSERT_EQ(0, RUN("listen", "stop"));
 	ASSERT_EQ(0, RUN("plug", "qemu-xhci"));
 	ASSERT_EQ(0, RUN("ask-host", "plug", "usb-ccid"));
-	observe("modprobe -qab $(cat /sys/bus/pci/devices/*/modalias)");
+	run_logged("modprobe -qab $(cat /sys/bus/pci/devices/*/modalias)");
 	ASSERT_EVENTUALLY(device_find("usb", usb_bus.modalias));
 	ASSERT_EQ(0, RUN("settle"));
 	EXPECT_FALSE(module_loaded("demo_usb"));

@@ -14,12 +14,12 @@
 #define CONFIG_FILE "/etc/modprobe.d/case.conf"
 #define MAX_ALIASES 16
 
-int observe(const char *script)
+int run_logged(const char *script)
 {
 	return RUN("settle", "-l", "sh", "-c", script);
 }
 
-/* The next uevent in *@log, as " FIELD FIELD ... ", or NULL. */
+/* Returns the next uevent in *@log as " FIELD FIELD ... ", or NULL. */
 static char *next_uevent(char **log)
 {
 	while (*log) {
@@ -91,7 +91,9 @@ const char *aliases_of(const char *module)
 	const char *found[MAX_ALIASES], *lines = "";
 	size_t count = 0;
 
-	/* This breaks the case if the module is missing, which would pass for having no aliases. */
+	/*
+	 * This ends the case if the module is missing. It would otherwise seem to have no aliases.
+	 */
 	module_path(module);
 	if (!index)
 		case_broken("cannot read modules.alias: %m");
@@ -108,7 +110,7 @@ const char *aliases_of(const char *module)
 	return lines;
 }
 
-void configure(const char *text)
+void set_modprobe_conf(const char *text)
 {
 	unlink(CONFIG_FILE);
 	if (file_make_dir("/etc/modprobe.d") || (*text && file_write(CONFIG_FILE, text)) ||
@@ -116,11 +118,11 @@ void configure(const char *text)
 		case_broken("cannot set up " CONFIG_FILE);
 }
 
-void tidy(void)
+void clean_up(void)
 {
 	char *modules = file_read("/proc/modules", NULL);
 
-	/* The newest is first. */
+	/* /proc/modules lists the newest module first, so each comes before its dependencies. */
 	while (modules && *modules) {
 		char *line = strsep(&modules, "\n");
 		const char *name = strsep(&line, " ");
@@ -129,7 +131,7 @@ void tidy(void)
 			module_unload(name);
 	}
 	if (file_exists(CONFIG_FILE))
-		configure("");
+		set_modprobe_conf("");
 	else
 		RUN("settle");
 }

@@ -1,30 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Each call that acts returns when the kernel and the device manager have come to rest. */
+/*
+ * Helpers for the autoload tests. A function that changes something returns only when the kernel
+ * and the device manager have finished reacting to the change.
+ */
 #ifndef MODLAB_SELFTESTS_DEVICES_H
 #define MODLAB_SELFTESTS_DEVICES_H
 
-/* Runs a shell script, notes the uevents that follow from it, and returns its status. */
-int observe(const char *script);
+/* Runs a shell script, copies the resulting uevents to the kernel log, and returns its status. */
+int run_logged(const char *script);
 
-/* The uevents noted since the log's cursor, as "ACTION@DEVPATH" lines. */
+/*
+ * Returns the uevents logged since the case began or called klog_mark(), as ACTION@DEVPATH lines.
+ */
 const char *uevents(void);
 
-/* The first of them with this action and path, with spaces around each field; or NULL. */
+/* Returns the first such uevent with @action and @path as " FIELD FIELD ... ", or NULL. */
 const char *uevent(const char *action, const char *path);
 
-/* The sysfs folder of the device on @bus whose MODALIAS starts with @modalias, or NULL. */
+/* Returns the sysfs folder of the device on @bus whose MODALIAS starts with @modalias, or NULL. */
 const char *device_find(const char *bus, const char *modalias);
 
-/* The module whose driver has the device: "<ENOENT>" if unbound, "<no device>" for NULL. */
+/*
+ * Returns the module of the driver that is bound to @device, which is a sysfs folder. Returns
+ * "<ENOENT>" if no driver is bound, and "<no device>" if @device is NULL.
+ */
 const char *device_module(const char *device);
 
-/* The aliases of @module in modules.alias, sorted, one to a line. */
+/* Returns the aliases of @module in modules.alias, sorted, one on each line. */
 const char *aliases_of(const char *module);
 
-/* Makes @text the case's file in modprobe.d, and has the device manager read it. */
-void configure(const char *text);
+/* Writes @text to /etc/modprobe.d/case.conf, and makes the device manager read that file. */
+void set_modprobe_conf(const char *text);
 
-/* Unloads every out-of-tree module, and removes that file. */
-void tidy(void);
+/* Unloads every out-of-tree module, and removes /etc/modprobe.d/case.conf. */
+void clean_up(void);
 
 #endif

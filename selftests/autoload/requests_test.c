@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Modules that the kernel asks modprobe for by itself, with no uevent. */
+/* Tests the modules for which the kernel runs modprobe itself, without a uevent. */
 #include <errno.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -19,10 +19,10 @@ BOTH(mount_loads_the_file_system)
 	ASSERT_EQ(0, mount("none", "/mnt", "demofs", 0, NULL));
 	EXPECT_STREQ("1", module_attr("demo_fs", "refcnt"));
 	ASSERT_EQ(0, umount("/mnt"));
-	tidy();
+	clean_up();
 }
 
-/* The kernel asks for "fs-TYPE", so that a mount cannot load just any module. */
+/* The kernel requests "fs-TYPE", so that a mount cannot load an arbitrary module. */
 BOTH(mount_does_not_load_by_name)
 {
 	ASSERT_RET(-ENODEV, call_result(mount("none", "/mnt", "demo_fs", 0, NULL)));
@@ -31,9 +31,9 @@ BOTH(mount_does_not_load_by_name)
 
 BOTH(blacklist_stops_a_request)
 {
-	configure("blacklist demo_fs\n");
+	set_modprobe_conf("blacklist demo_fs\n");
 	ASSERT_RET(-ENODEV, call_result(mount("none", "/mnt", "demofs", 0, NULL)));
-	tidy();
+	clean_up();
 }
 
 BOTH(open_loads_the_driver_of_a_node)
@@ -43,7 +43,7 @@ BOTH(open_loads_the_driver_of_a_node)
 	EXPECT_STREQ("Loaded on demand", file_text("/dev/by-hand"));
 	EXPECT_TRUE(module_loaded("demo_node"));
 	unlink("/dev/by-hand");
-	tidy();
+	clean_up();
 }
 
 BOTH(open_of_an_unclaimed_node_fails)
@@ -61,7 +61,7 @@ BOTH(devname_makes_a_node_under_udev_alone, .own_boot = true)
 		   file_text(format("/lib/modules/%s/modules.devname", kernel_release())));
 	EXPECT_STREQ(manager == UDEV ? "Loaded on demand" : "<ENOENT>",
 		     file_text("/dev/demo_node"));
-	tidy();
+	clean_up();
 }
 
 BOTH(request_module_takes_an_alias)
@@ -69,14 +69,14 @@ BOTH(request_module_takes_an_alias)
 	ASSERT_RET(0, module_load("demo_request", ""));
 	EXPECT_LOG("modprobe demo-nickname returned 0\n");
 	EXPECT_STREQ("0", module_attr("demo_info", "refcnt"));
-	tidy();
+	clean_up();
 }
 
 BOTH(request_for_nothing_gives_a_wait_status)
 {
 	ASSERT_RET(0, module_load("demo_request", "wanted=no-such-thing"));
 	EXPECT_LOG("modprobe no-such-thing returned 256\n");
-	tidy();
+	clean_up();
 }
 
 CASES_MAIN

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Runs a command, then waits until the kernel and the device manager have finished with what it
- * set off. Unlike `udevadm settle` it works for any device manager or none, and covers probes in
- * kernel workers: it waits for the machine to have nothing left to do.
+ * Runs a command, then waits until the kernel and the device manager have finished the work that it
+ * caused. Unlike `udevadm settle`, this program waits until the whole machine is idle. So it works
+ * with any device manager or with none, and it also waits for probes in kernel workers.
  */
 #include <dirent.h>
 #include <err.h>
@@ -22,20 +22,20 @@
 #include <time.h>
 #include <unistd.h>
 
-#define USAGE                                                                           \
-	"usage: settle [-al] [-t SECONDS] [-u KEY=VALUE] [COMMAND...]\n"                \
-	"Run COMMAND, then wait until devices, modules and probes have come to rest.\n" \
-	"  -a  when the time is up, go on as long as `ask-host time-left` succeeds\n"   \
-	"  -l  copy each uevent to the kernel log\n"                                    \
-	"  -t  give up after this long, with status 124 (default 60; 0 for never)\n"    \
+#define USAGE                                                                            \
+	"usage: settle [-al] [-t SECONDS] [-u KEY=VALUE] [COMMAND...]\n"                 \
+	"Run COMMAND, then wait until all uevents, module loads and probes are done.\n"  \
+	"  -a  after the time limit, keep waiting while `ask-host time-left` succeeds\n" \
+	"  -l  copy each uevent to the kernel log\n"                                     \
+	"  -t  give up after this long, with status 124 (default 60; 0 for never)\n"     \
 	"  -u  first wait for a uevent with this field"
 
 #define STATUS_TIMEOUT 124
-#define USUAL_TIMEOUT_S 60
+#define DEFAULT_TIMEOUT_S 60
 #define EXTENSION_MS 1000
 #define POLL_MS 4
 
-/* A settle that another has started finds this set, and leaves the time limit to that one. */
+/* settle sets this variable for its command. An inner settle then has no time limit of its own. */
 #define NESTED_VARIABLE "SETTLE_NESTED"
 #define KERNEL_UEVENT_GROUP 1
 #define SOCKET_BUFFER (8 << 20)
@@ -44,27 +44,27 @@
 #define LOG_RECORD_SIZE 960
 
 /*
- * The waits that end in a verdict are counted in polls. The guest's clock goes on while a busy host
- * does not run the guest, but polls do not.
+ * These waits count polls and not time. While a busy host does not run the guest, the guest's clock
+ * advances, but no polls happen.
  */
 #define POLLS_IN(seconds) ((seconds) * 1000 / POLL_MS)
 #define AWAIT_POLLS POLLS_IN(15)
 
-/* Work that goes on this long after the last uevent, with no loader at it, is not ours. */
-#define BYSTANDER_POLLS POLLS_IN(5)
+/* When the last uevent is this old, settle waits only for ACTIVITY_LOADER. */
+#define UNRELATED_WORK_POLLS POLLS_IN(5)
 
 enum activity {
 	ACTIVITY_NONE,
 	ACTIVITY_ANY, /* a task is running, or in uninterruptible sleep */
-	ACTIVITY_LOADER, /* modprobe, the device manager or a bus has work in hand */
+	ACTIVITY_LOADER, /* modprobe, the device manager, a probe or a bus scan is at work */
 };
 
 struct watch {
 	int uevents;
-	int log; /* or -1 */
-	bool asks_host; /* which knows how much of the time the guest was able to run */
-	bool alone; /* there is one processor */
-	const char *awaited; /* NULL once seen */
+	int log; /* /dev/kmsg, or -1 if uevents are not logged */
+	bool asks_host; /* the host knows for how long the guest really ran */
+	bool single_cpu;
+	const char *awaited; /* the uevent field to wait for; NULL once it has arrived */
 	unsigned int quiet_polls; /* since the last uevent */
 	long long deadline_ms;
 };
@@ -91,7 +91,7 @@ static int open_uevents(void)
 	return fd;
 }
 
-/* What follows @start in the first field that begins with it, or NULL. */
+/* Finds the first field that begins with @start, and returns the rest of it, or NULL. */
 static const char *find_field(const char *fields, const char *end, const char *start)
 {
 	for (const char *field = fields; field < end; field += strlen(field) + 1)
@@ -108,7 +108,7 @@ static void append_field(char *record, const char *key, const char *value)
 		sprintf(record + length, "\t%s%s", key, value);
 }
 
-/* A uevent names a device's driver, but not the module of that. */
+/* A uevent names the device's driver, but not the driver's module. This adds it as OWNER. */
 static void append_owner(char *record, const char *fields, const char *end)
 {
 	const char *path = find_field(fields, end, "DEVPATH=");
@@ -130,7 +130,7 @@ static void write_record(int log, char *record)
 		warn("cannot write to the kernel log");
 }
 
-/* The log puts uevents and the kernel's messages on one clock. Tabs separate the fields. */
+/* In the log, uevents and kernel messages share one clock. Tabs separate the fields. */
 static void log_uevent(int log, const char *fields, const char *end)
 {
 	char record[LOG_RECORD_SIZE] = "<7>uevent:";
@@ -141,7 +141,7 @@ static void log_uevent(int log, const char *fields, const char *end)
 	write_record(log, record);
 }
 
-/* Returns whether there were any. */
+/* Returns whether any uevent had arrived. */
 static bool read_uevents(struct watch *watch)
 {
 	char message[UEVENT_SIZE + 1];
@@ -177,7 +177,7 @@ static bool read_text(int dir, const char *path, char *text, size_t size)
 	return length > 0;
 }
 
-/* The fourth field of /proc/loadavg is "RUNNABLE/ALL", and counts the reader. */
+/* The fourth field of /proc/loadavg is "RUNNABLE/ALL". RUNNABLE includes this process. */
 static bool others_runnable(void)
 {
 	char text[64];
@@ -185,7 +185,7 @@ static bool others_runnable(void)
 	return !read_text(AT_FDCWD, "/proc/loadavg", text, sizeof(text)) || !strstr(text, " 1/");
 }
 
-/* A kernel thread that probes a device, or looks for one on a bus, shows that only on its stack. */
+/* Only its stack shows that a kernel thread is probing a device or scanning a bus. */
 static bool is_probing(int proc, const char *pid)
 {
 	static const char *const functions[] = { "_probe_device", "hub_event", "pciehp_ist",
@@ -213,7 +213,7 @@ static enum activity task_activity(int proc, const char *pid)
 	name_end = strrchr(text, ')');
 	if (!name_end || name_end[2] == 'Z' || strtol(pid, NULL, 10) == getpid())
 		return ACTIVITY_NONE;
-	/* The survey itself gives these work. */
+	/* Reading /proc makes these threads run, so they do not count. */
 	if (strstr(text, " (rcu") || strstr(text, " (ksoftirqd/"))
 		return ACTIVITY_NONE;
 	if (strstr(text, " (modprobe) "))
@@ -226,7 +226,7 @@ static enum activity task_activity(int proc, const char *pid)
 	return strstr(text, " (mdev) ") || is_probing(proc, pid) ? ACTIVITY_LOADER : ACTIVITY_ANY;
 }
 
-static enum activity survey(void)
+static enum activity scan_tasks(void)
 {
 	enum activity most = ACTIVITY_NONE;
 	const struct dirent *entry;
@@ -250,19 +250,30 @@ static enum activity survey(void)
 }
 
 /*
- * A survey is slow under emulation, so the cheap test comes first. On one processor nothing runs
- * meanwhile; on more, work may pass from a task not yet seen to one seen already.
+ * scan_tasks() is slow under emulation, so the cheap test comes first. With several processors,
+ * work can move from a task that the scan has not reached to one that it has passed. The cheap test
+ * is therefore repeated after the scan.
  */
-static bool at_rest(const struct watch *watch)
+static bool is_idle(const struct watch *watch)
 {
 	if (watch->awaited && watch->quiet_polls > AWAIT_POLLS)
 		errx(1, "the kernel sent no uevent with %s", watch->awaited);
 	if (watch->awaited)
 		return false;
-	if (watch->quiet_polls > BYSTANDER_POLLS)
-		return survey() != ACTIVITY_LOADER;
-	return !others_runnable() && survey() == ACTIVITY_NONE &&
-	       (watch->alone || !others_runnable());
+	if (watch->quiet_polls > UNRELATED_WORK_POLLS)
+		return scan_tasks() != ACTIVITY_LOADER;
+	return !others_runnable() && scan_tasks() == ACTIVITY_NONE &&
+	       (watch->single_cpu || !others_runnable());
+}
+
+static bool has_settled(struct watch *watch)
+{
+	if (read_uevents(watch))
+		return false;
+	if (!is_idle(watch))
+		return false;
+	/* A uevent may have arrived during the test. */
+	return !read_uevents(watch);
 }
 
 static bool host_grants_time(void)
@@ -296,24 +307,24 @@ static void interrupt(int signal_number)
 
 static int run(struct watch *watch, char **argv)
 {
-	sigset_t child_exit, usual;
+	sigset_t child_exit, old_mask;
 	int status;
 	pid_t pid;
 
 	sigemptyset(&child_exit);
 	sigaddset(&child_exit, SIGCHLD);
-	sigprocmask(SIG_BLOCK, &child_exit, &usual);
+	sigprocmask(SIG_BLOCK, &child_exit, &old_mask);
 	signal(SIGCHLD, interrupt);
 	pid = fork();
 	if (pid < 0)
 		err(1, "cannot fork");
 	if (!pid) {
-		sigprocmask(SIG_SETMASK, &usual, NULL);
+		sigprocmask(SIG_SETMASK, &old_mask, NULL);
 		execvp(argv[0], argv);
 		err(127, "cannot run %s", argv[0]);
 	}
 	while (waitpid(pid, &status, WNOHANG) != pid) {
-		pause_for(watch, 1000, &usual);
+		pause_for(watch, 1000, &old_mask);
 		read_uevents(watch);
 	}
 	return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
@@ -325,9 +336,9 @@ int main(int argc, char **argv)
 	struct watch watch = {
 		.uevents = open_uevents(),
 		.log = -1,
-		.alone = get_nprocs() == 1,
+		.single_cpu = get_nprocs() == 1,
 	};
-	long timeout_s = getenv(NESTED_VARIABLE) ? 0 : USUAL_TIMEOUT_S;
+	long timeout_s = getenv(NESTED_VARIABLE) ? 0 : DEFAULT_TIMEOUT_S;
 	int option, status;
 
 	while ((option = getopt(argc, argv, "+alt:u:")) != -1) {
@@ -347,12 +358,12 @@ int main(int argc, char **argv)
 	if (watch.log >= 0)
 		write_record(watch.log, (char[]){ "<7>settle: listening" });
 
-	/* Ahead of all other tasks, it logs a uevent before anyone can act on it. */
+	/* With real-time priority, settle logs a uevent before another task can act on it. */
 	sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &priority);
 	status = optind < argc ? run(&watch, argv + optind) : 0;
 	if (status)
 		return status;
-	while (read_uevents(&watch) || !at_rest(&watch) || read_uevents(&watch)) {
+	while (!has_settled(&watch)) {
 		pause_for(&watch, POLL_MS, NULL);
 		watch.quiet_polls++;
 	}

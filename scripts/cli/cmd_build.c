@@ -14,7 +14,7 @@ static const GOptionEntry build_options[] = {
 	{},
 };
 
-/* make would take a .ko that modlab left in its folder for its own, and not build it again. */
+/* If modlab put a .ko in the module's folder, the user's make would take it as up to date. */
 static bool check_argument(const char *module, GError **error)
 {
 	g_autofree char *here = realpath(".", NULL);
@@ -27,7 +27,7 @@ static bool check_argument(const char *module, GError **error)
 	if (!output_dir && path && !g_strcmp0(here, path))
 		return fail(
 			error, STATUS_USAGE,
-			"the current folder is the module's own, where modlab writes only if told to\nName a folder for the .ko files with -o.");
+			"the current folder is the module's folder, and modlab does not write there by default\nName a folder for the .ko files with -o.");
 	return true;
 }
 
@@ -85,7 +85,7 @@ static bool build_and_copy(const struct options *options, char **modules, GError
 	g_autoptr(GPtrArray) files = NULL;
 
 	if (kernel)
-		builds = modbuild_all(kernel, (const char *const *)modules, &how, error);
+		builds = modbuild_all(kernel, ARGV_OF(modules), &how, error);
 	if (builds)
 		files = list_files(builds, error);
 	if (!files)

@@ -18,12 +18,12 @@ struct command {
 	unsigned int order; /* its place in --help */
 	const char *arguments;
 	const char *summary; /* one line */
-	const char *examples; /* lines, indented by two spaces */
-	unsigned int shared; /* enum shared_options */
+	const char *examples; /* for --help; each line is indented by two spaces */
+	unsigned int shared; /* the bits of enum shared_options that the command takes */
 	unsigned int formats; /* enum format; 0 if there is no --format */
-	bool takes_command; /* options end at the first argument */
+	bool takes_command; /* the arguments are a command line, so options end at the first one */
 
-	/* Its own. Take text as G_OPTION_ARG_FILENAME, which leaves the bytes alone. */
+	/* The command's own options, of the types G_OPTION_ARG_NONE, _FILENAME and _FILENAME_ARRAY. */
 	const GOptionEntry *options;
 
 	/* Returns the exit status. If it sets @error, that is printed and decides the status. */

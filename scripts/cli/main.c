@@ -46,17 +46,16 @@ static void print_usage(FILE *stream)
 
 static const struct command *find_command(const char *name, GError **error)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	g_auto(args) names = {};
 
 	for (const struct command *const *entry = first_command; entry < end_of_commands; entry++) {
 		if (g_str_equal((*entry)->name, name))
 			return *entry;
-		g_ptr_array_add(names, (char *)(*entry)->name);
+		args_add(&names, (*entry)->name);
 	}
-	g_ptr_array_add(names, NULL);
 	fail(error, STATUS_USAGE,
 	     "there is no command '%s'\nThe nearest is '%s'; `modlab --help` lists them.", name,
-	     text_nearest(name, (const char *const *)names->pdata));
+	     text_nearest(name, names.words));
 	return NULL;
 }
 

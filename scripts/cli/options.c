@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/cli/options.h"
 
+#include <getopt.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "scripts/lib/base/text.h"
 #include "scripts/lib/kernel/config.h"
 
 #define MAX_JOBS 1024
+
+/* getopt_long() returns a short option's letter, or this plus the index of a long option. */
+#define FIRST_LONG_CODE 256
 
 /* The shared options as typed. */
 static struct {
@@ -16,7 +21,7 @@ static struct {
 	gboolean cold;
 } typed;
 
-/* Like the above, these last as long as the process. */
+/* The options, and these fragments, stay allocated until the program ends. */
 static struct kernel_fragment *fragments;
 
 #define ONE(name, letter, field, value, help) \
@@ -38,7 +43,8 @@ static const GOptionEntry guest_entries[] = {
 	ONE("accel", 0, accel, "HOW", "auto (default), kvm or tcg"),
 	MANY("append", 0, append, "CMDLINE", "Add to the kernel's command line"),
 	ONE("timeout", 0, timeout, "SECONDS", "Give up after this long; 0 for never"),
-	{ "cold", 0, 0, G_OPTION_ARG_NONE, &typed.cold, "Boot afresh, with no tuning", NULL },
+	{ "cold", 0, 0, G_OPTION_ARG_NONE, &typed.cold,
+	  "Boot again, with no snapshot and no tuning", NULL },
 	{},
 };
 
@@ -76,7 +82,7 @@ static const char *const accel_names[] = {
 	NULL,
 };
 
-/* Those of @names whose bits are in @allowed, as "a|b". */
+/* Returns the @names whose bits are set in @allowed, in the form "a|b". */
 static char *list_choices(const char *const *names, unsigned int allowed)
 {
 	GString *list = g_string_new(NULL);
@@ -87,7 +93,7 @@ static char *list_choices(const char *const *names, unsigned int allowed)
 	return g_string_free(list, FALSE);
 }
 
-/* The index of @value in @names, 0 if it was not given, or -1. */
+/* Returns the index of @value in @names, 0 if the option was not given, or -1 on error. */
 static int parse_choice(const char *option, const char *value, const char *const *names,
 			unsigned int allowed, GError **error)
 {
@@ -113,7 +119,7 @@ static bool parse_number(const char *option, const char *value, int min, int max
 		    min, max, value);
 }
 
-/* A command line pasted from a file may span lines, which the kernel's may not. */
+/* Pasted text may have line breaks, which the kernel's command line must not have. */
 static const char *join_cmdline(char **parts)
 {
 	g_autofree char *joined = parts ? g_strjoinv(" ", parts) : NULL;
@@ -158,18 +164,18 @@ static bool interpret(const struct command *command, struct options *options, GE
 		.kernel.arch = arch,
 		.kernel.profile = typed.profile,
 		.kernel.fragments = fragments,
-		.kernel.builtin_dirs = (const char *const *)typed.builtin,
+		.kernel.builtin_dirs = ARGV_OF(typed.builtin),
 		.kernel.jobs = jobs,
 		.format = 1U << format,
 		.accel = accel,
 		.append = join_cmdline(typed.append),
 		.timeout_s = (int)timeout,
 		.cold = typed.cold,
-		.modules = (const char *const *)typed.modules,
+		.modules = ARGV_OF(typed.modules),
 		.with = typed.with,
-		.udev_rules = (const char *const *)typed.udev_rules,
-		.modprobe_confs = (const char *const *)typed.modprobe_confs,
-		.firmware = (const char *const *)typed.firmware,
+		.udev_rules = ARGV_OF(typed.udev_rules),
+		.modprobe_confs = ARGV_OF(typed.modprobe_confs),
+		.firmware = ARGV_OF(typed.firmware),
 	};
 	return true;
 }
@@ -177,124 +183,132 @@ static bool interpret(const struct command *command, struct options *options, GE
 char **cli_options_guest_words(const struct options *options)
 {
 	g_autofree char *timeout = g_strdup_printf("%d", options->timeout_s);
-	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+	g_auto(args) words = {};
 
 	if (options->accel != VM_ACCEL_AUTO)
-		g_strv_builder_add_many(words, "--accel", accel_names[options->accel], NULL);
+		args_add(&words, "--accel", accel_names[options->accel]);
 	if (options->append)
-		g_strv_builder_add_many(words, "--append", options->append, NULL);
+		args_add(&words, "--append", options->append);
 	if (options->timeout_s >= 0)
-		g_strv_builder_add_many(words, "--timeout", timeout, NULL);
+		args_add(&words, "--timeout", timeout);
 	if (options->cold)
-		g_strv_builder_add(words, "--cold");
-	return g_strv_builder_end(words);
+		args_add(&words, "--cold");
+	return args_finish(&words);
 }
 
-static void add_entries(GOptionContext *context, const GOptionEntry *entries, GPtrArray *names)
+static void add_entries(GArray *all, const GOptionEntry *entries)
 {
+	for (; entries && entries->long_name; entries++)
+		g_array_append_val(all, *entries);
+}
+
+static void print_help(const struct command *command, const GOptionEntry *entries)
+{
+	g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
+	g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
+	g_autofree char *program = g_strconcat("modlab ", command->name, NULL);
+	g_autofree char *help = NULL;
+
+	g_set_prgname(program);
+	g_option_context_set_summary(context, command->summary);
+	g_option_context_set_description(context, examples);
 	g_option_context_add_main_entries(context, entries, NULL);
+	help = g_option_context_get_help(context, TRUE, NULL);
+	g_print("%s", help);
+}
+
+/* Explains the @word of the command line for which getopt_long() returned @code. */
+static bool refuse_option(const struct command *command, const GOptionEntry *entries, int code,
+			  const char *word, GError **error)
+{
+	g_autofree char *name = g_strndup(word, strcspn(word, "="));
+	g_auto(args) names = {};
+
+	if (code == ':' || (code == '?' && optopt >= FIRST_LONG_CODE))
+		return fail(error, STATUS_USAGE, "%s %s value\nSee `modlab %s --help`.", name,
+			    code == ':' ? "needs a" : "takes no", command->name);
+	if (code == '?' && optopt)
+		return fail(error, STATUS_USAGE, "%s has no option -%c\nSee `modlab %s --help`.",
+			    command->name, optopt, command->name);
+	args_add(&names, "--help");
 	for (; entries->long_name; entries++)
-		g_ptr_array_add(names, (char *)entries->long_name);
+		args_add_printf(&names, "--%s", entries->long_name);
+	return fail(error, STATUS_USAGE,
+		    "%s has no option %s\nThe nearest is %s; `modlab %s --help` lists them.",
+		    command->name, name, text_nearest(name, names.words), command->name);
 }
 
-/* Restates GLib's complaint, with the nearest option if it was about an unknown one. */
-static void explain_error(const struct command *command, const GError *cause, GPtrArray *names,
-			  GError **error)
+static void store_value(const GOptionEntry *entry, char *value)
 {
-	const char *unknown = strstr(cause->message, " --");
+	char ***list = entry->arg_data;
+	unsigned int length;
 
-	g_ptr_array_add(names, NULL);
-	if (cause->code == G_OPTION_ERROR_UNKNOWN_OPTION && unknown) {
-		g_autofree char *word = g_strndup(unknown + 3, strcspn(unknown + 3, "="));
-
-		fail(error, STATUS_USAGE,
-		     "%s has no option --%s\nThe nearest is --%s; `modlab %s --help` lists them.",
-		     command->name, word, text_nearest(word, (const char *const *)names->pdata),
-		     command->name);
+	if (entry->arg == G_OPTION_ARG_NONE) {
+		*(gboolean *)entry->arg_data = TRUE;
+	} else if (entry->arg == G_OPTION_ARG_FILENAME) {
+		*(char **)entry->arg_data = value;
 	} else {
-		fail(error, STATUS_USAGE, "%s\nSee `modlab %s --help`.", cause->message,
-		     command->name);
+		length = *list ? g_strv_length(*list) : 0;
+		*list = g_renew(char *, *list, length + 2);
+		(*list)[length] = value;
+		(*list)[length + 1] = NULL;
 	}
 }
 
-/* GLib leaves the "--" in place when something that looks like an option follows it. */
-static char **arguments_after_options(char **argv, bool takes_command)
+/* GLib's own parser does not accept "-j2", and does not say which option it refused. */
+static bool parse(const struct command *command, const GArray *all, char **argv, GError **error)
 {
-	char **arguments = argv + 1;
+	const GOptionEntry *entries = (const GOptionEntry *)all->data;
+	g_autofree struct option *longs = g_new0(struct option, all->len + 2);
+	g_autoptr(GString) letters = g_string_new(command->takes_command ? "+:h" : ":h");
+	int argc = (int)g_strv_length(argv), code;
 
-	for (char **next = arguments; *next; next++) {
-		if (g_str_equal(*next, "--")) {
-			memmove(next, next + 1, g_strv_length(next) * sizeof(*next));
-			break;
+	for (guint i = 0; i < all->len; i++) {
+		longs[i] = (struct option){ .name = entries[i].long_name,
+					    .has_arg = entries[i].arg != G_OPTION_ARG_NONE,
+					    .val = FIRST_LONG_CODE + (int)i };
+		if (entries[i].short_name)
+			g_string_append_printf(letters, "%c%s", entries[i].short_name,
+					       longs[i].has_arg ? ":" : "");
+	}
+	longs[all->len] = (struct option){ .name = "help", .val = 'h' };
+	while ((code = getopt_long(argc, argv, letters->str, longs, NULL)) != -1) {
+		const char *word = argv[optarg == argv[optind - 1] ? optind - 2 : optind - 1];
+
+		if (code == '?' || code == ':')
+			return refuse_option(command, entries, code, word, error);
+		/* An abbreviation would stop working when a similar option is added. */
+		if (code >= FIRST_LONG_CODE &&
+		    !g_str_has_prefix(word + 2, longs[code - FIRST_LONG_CODE].name))
+			return refuse_option(command, entries, code, word, error);
+		if (code == 'h') {
+			print_help(command, entries);
+			exit(STATUS_OK);
 		}
-		if (takes_command)
-			break;
+		for (guint i = 0; i < all->len; i++)
+			if (code == longs[i].val || code == entries[i].short_name)
+				store_value(&entries[i], optarg);
 	}
-	return arguments;
-}
-
-/* GLib does not know make's -j2. If that is what it stumbled over, spells it as --jobs=2. */
-static bool respell_jobs(char **argv, const GError *cause)
-{
-	for (; *argv; argv++) {
-		g_autofree char *option = NULL;
-
-		if (!g_regex_match_simple("^-j[0-9]+$", *argv, G_REGEX_RAW, 0) ||
-		    !strstr(cause->message, "-j"))
-			continue;
-		option = g_strconcat("--jobs=", *argv + 2, NULL);
-		*argv = (char *)g_intern_string(option);
-		return true;
-	}
-	return false;
-}
-
-/* Removes the options from @argv. */
-static bool parse(GOptionContext *context, char **argv, GError **error)
-{
-	int argc = (int)g_strv_length(argv);
-
-	while (!g_option_context_parse(context, &argc, &argv, error)) {
-		if (!respell_jobs(argv, *error))
-			return false;
-		g_clear_error(error);
-	}
-	argv[argc] = NULL;
 	return true;
 }
 
 char **cli_options_parse(const struct command *command, char **argv, struct options *options,
 			 GError **error)
 {
-	g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
-	g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
+	g_autoptr(GArray) all = g_array_new(TRUE, FALSE, sizeof(GOptionEntry));
 	g_autofree char *formats = list_choices(format_names, command->formats);
-	g_autofree char *program = g_strconcat("modlab ", command->name, NULL);
 	const GOptionEntry format_entries[] = {
 		ONE("format", 0, format, formats, "How to print the result"),
 		{},
 	};
-	g_autoptr(GPtrArray) names = g_ptr_array_new();
-	g_autoptr(GError) cause = NULL;
 
-	g_set_prgname(program);
-	g_option_context_set_summary(context, command->summary);
-	g_option_context_set_description(context, examples);
-	g_option_context_set_strict_posix(context, command->takes_command);
-	g_ptr_array_add(names, "help");
-	if (command->options)
-		add_entries(context, command->options, names);
+	add_entries(all, command->options);
 	for (size_t i = 0; i < G_N_ELEMENTS(shared_entries); i++)
 		if (command->shared & 1U << i)
-			add_entries(context, shared_entries[i], names);
+			add_entries(all, shared_entries[i]);
 	if (command->formats)
-		add_entries(context, format_entries, names);
-
-	if (!parse(context, argv, &cause)) {
-		explain_error(command, cause, names, error);
+		add_entries(all, format_entries);
+	if (!parse(command, all, argv, error))
 		return NULL;
-	}
-	if (!interpret(command, options, error))
-		return NULL;
-	return arguments_after_options(argv, command->takes_command);
+	return interpret(command, options, error) ? argv + optind : NULL;
 }

@@ -45,7 +45,7 @@ static void test_spelling_is_irrelevant(void)
 
 		for (int i = 0; i < round % 20; i++)
 			add_option(clean, messy, i);
-		kernel_config_parse(config, messy->str, "fragment", &error);
+		g_assert_true(kernel_config_parse(config, messy->str, "fragment", &error));
 		g_assert_no_error(error);
 		formatted = kernel_config_format(config);
 		g_assert_cmpstr(formatted, ==, clean->str);
@@ -159,8 +159,8 @@ static char *unpack(const GByteArray *image, size_t size, GError **error)
 	unlink(path);
 	g_assert_true(g_file_set_contents_full(path, (const char *)image->data, (gssize)size,
 					       G_FILE_SET_CONTENTS_NONE, 0600, NULL));
-	kernel_image_unpack(path, vmlinux, error);
-	g_file_get_contents(vmlinux, &content, NULL, NULL);
+	if (kernel_image_unpack(path, vmlinux, error))
+		g_file_get_contents(vmlinux, &content, NULL, NULL);
 	return content;
 }
 

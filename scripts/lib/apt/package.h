@@ -10,9 +10,10 @@
 struct package_request {
 	const char *cache_kind;
 	const char *noun; /* what messages call the thing, such as "kernel source" */
-	unsigned int revision; /* raise it when fill() changes; 0 if all versions name the entry */
+	/* Raise this when fill() changes. If it is 0, a new version of any package makes a new entry. */
+	unsigned int revision;
 	const struct arch *arch;
-	const char *const *words; /* NULL-terminated: everything that choose() decides by */
+	const char *const *words; /* NULL-terminated: all inputs of choose() */
 	bool cached_only;
 	bool in_any_suite; /* if the host's sources lack it, Debian's other suites are searched */
 
@@ -45,7 +46,7 @@ struct package_request {
 [[nodiscard]] struct cache_entry *apt_package_programs(const struct arch *arch,
 						       const char *const *names, GError **error);
 
-/* For choose(): adds the newest package of the request's series, going by its version_of(). */
+/* For choose(): adds the newest package of the request's series, according to version_of(). */
 [[nodiscard]] bool apt_package_add_newest(const struct package_request *request, struct apt *apt,
 					  GPtrArray *packages, GError **error);
 
@@ -53,7 +54,7 @@ struct package_request {
 [[nodiscard]] bool apt_package_add_named(struct apt *apt, const char *const *names,
 					 GPtrArray *packages, GError **error);
 
-/* For choose(): adds what @packages depend on, directly or not, as far as @pattern matches it. */
+/* For choose(): adds the direct and indirect dependencies of @packages that match @pattern. */
 [[nodiscard]] bool apt_package_add_dependencies(struct apt *apt, const char *pattern,
 						GPtrArray *packages, GError **error);
 
@@ -63,7 +64,7 @@ struct package_offer {
 	const struct apt_suite *suite; /* NULL for the host's own sources */
 };
 
-/* A struct package_offer for each series that a request with version_of() can have, oldest first. */
+/* Lists the series that @request can get, oldest first. @request must have version_of(). */
 [[nodiscard]] GPtrArray *apt_package_offers(const struct package_request *request, GError **error);
 
 #endif

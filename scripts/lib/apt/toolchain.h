@@ -10,8 +10,8 @@ constexpr unsigned int TOOLCHAIN_GCC_C23 = 16;
 constexpr unsigned int TOOLCHAIN_GCC_ANY = 0;
 
 /*
- * What goes before "gcc" or "strip" to make programs for @arch with GCC @oldest_gcc or later. If
- * the host has no such compiler, Debian's is fetched. The result is valid until the program ends.
+ * Returns the text that comes before "gcc" or "strip" in the names of the tools for @arch. If the
+ * host has no GCC @oldest_gcc or later for @arch, Debian's is fetched. The caller must not free it.
  */
 [[nodiscard]] const char *apt_toolchain_prefix(const struct arch *arch, unsigned int oldest_gcc,
 					       GError **error);
@@ -31,10 +31,10 @@ char *apt_toolchain_package(const struct arch *arch, unsigned int major);
 /* The path of @program, such as "pahole", among what apt_toolchain_install() has put in @entry. */
 char *apt_toolchain_program_in(const char *entry, const char *program);
 
-/* What goes before "gcc" or "strip" to name the tools for @arch there. */
+/* Like apt_toolchain_prefix(), for the tools that apt_toolchain_install() has put in @entry. */
 char *apt_toolchain_prefix_in(const char *entry, const struct arch *arch);
 
-/* What make needs to build for @arch. @llvm is the value of LLVM=, or NULL for GCC. */
+/* Returns make's variables for @arch. @llvm is the value of LLVM=, or NULL for GCC. */
 char **apt_toolchain_make_args(const struct arch *arch, const char *prefix, const char *llvm);
 
 /* The compiler that Kbuild runs when it is given @make_args. */

@@ -44,7 +44,7 @@ static const struct arch arches[] = {
 		.emulated_cpu = "cortex-a76",
 		.hotplug_port = "pcie-root-port",
 		.cmdline = "console=ttyAMA0",
-		/* KASLR forces page table isolation on, which is dear to emulate. */
+		/* KASLR forces page table isolation on, which is slow to emulate. */
 		.boot_tuning = "kpti=off",
 	},
 };

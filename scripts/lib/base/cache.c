@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Beside each entry lies NAME.lock, with two byte-range locks. They belong to the open file, so
- * they work between threads, and the kernel drops them when a holder dies. An entry is whole when
+ * Each entry has a file NAME.lock, with two byte-range locks. They belong to the open file, so
+ * they work between threads, and the kernel drops them when a holder dies. An entry is complete when
  * it has a manifest, which is written last.
  */
 #include "scripts/lib/base/cache.h"
@@ -20,11 +20,11 @@
 #define MANIFEST ".manifest"
 #define LOCK_SUFFIX ".lock"
 
-/* Enough for a kernel's image, config and indexes. Checking all of it would slow every run. */
+/* This covers a kernel's image, config and indexes. To check all files would slow every run. */
 constexpr unsigned int QUICK_FILES = 128;
 #define QUICK_END "end"
 
-/* How the manifest's line for a folder or a link starts. */
+/* The manifest's line for a folder or a link starts with this text. */
 #define NO_PLAIN_FILE "present/"
 
 /* A link would not help a path that is BAD_FOR_KBUILD, since Kbuild resolves links. */
@@ -34,7 +34,7 @@ typedef FILE stream;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(stream, fclose)
 
 enum lock_byte {
-	LOCK_USE, /* shared by holders; eviction needs it alone */
+	LOCK_USE, /* holders share this lock; eviction takes it exclusively */
 	LOCK_CHANGE, /* held while the entry is written */
 };
 
@@ -50,7 +50,7 @@ const char *cache_root(void)
 	return g_intern_string(stand_in);
 }
 
-/* Anyone can make a folder where a stand-in goes, and we run programs from it. */
+/* Anyone can make a folder in /var/tmp, and modlab runs programs from its cache. */
 static bool root_is_ours(void)
 {
 	struct stat info;
@@ -85,7 +85,7 @@ static struct cache_entry *unusable(struct cache_entry *entry, GError **error)
 	return NULL;
 }
 
-/* Takes LOCK_USE. Returns NULL with no error if @command is F_OFD_SETLK and someone is in the way. */
+/* Takes LOCK_USE. Returns NULL with no error if @command is F_OFD_SETLK and the lock is busy. */
 static struct cache_entry *hold(const char *kind, const char *name, int command, short type,
 				GError **error)
 {
@@ -110,7 +110,7 @@ static struct cache_entry *hold(const char *kind, const char *name, int command,
 			futimens(entry->lock_fd, NULL);
 			return entry;
 		}
-		/* Evicted while we waited, so this lock guards nothing. */
+		/* The entry was evicted during the wait, so this lock file is no longer in use. */
 		cache_release(entry);
 	}
 }
@@ -150,7 +150,7 @@ static void add_children(GPtrArray *names, const char *dir, const char *name)
 		g_ptr_array_add(names, g_build_filename(name, children->pdata[i], NULL));
 }
 
-/* Lists one level after another. QUICK_END follows the part that is checked at every use. */
+/* Lists the files breadth first. QUICK_END ends the part that is checked at every use. */
 static bool write_manifest(const char *dir, GError **error)
 {
 	g_autofree char *path = g_build_filename(dir, MANIFEST, NULL);
@@ -177,8 +177,8 @@ static bool write_manifest(const char *dir, GError **error)
 }
 
 /*
- * No tool can set back the time of a file's last change of status. That time says nothing in a
- * cache that was copied or restored, where the manifest's is later than its last write too.
+ * A file's ctime shows every change, because no tool can set it back. But it is useless in a cache
+ * that was copied or restored. There, the manifest's ctime is later than its mtime.
  */
 static bool was_touched(const struct stat *file, const struct stat *manifest)
 {
@@ -189,7 +189,7 @@ static bool was_touched(const struct stat *file, const struct stat *manifest)
 	return file->st_ctim.tv_nsec > manifest->st_ctim.tv_nsec;
 }
 
-/* The name of the first file in @dir that is not as the manifest has it; NULL if all are. */
+/* Returns the name of the first file in @dir that differs from the manifest, or NULL. */
 static char *find_damage(const char *dir, bool in_depth)
 {
 	g_autofree char *path = g_build_filename(dir, MANIFEST, NULL);
@@ -370,7 +370,7 @@ void cache_keep_newest(const char *kind, unsigned int keep)
 		const char *name = g_array_index(items, struct cache_item, i).name;
 		g_autofree char *path = g_build_filename(cache_root(), kind, name, NULL);
 
-		/* A fill that failed has left nothing but its lock, which would stay for ever. */
+		/* A failed fill leaves only its lock file, which nothing else would remove. */
 		if (keep && !access(path, F_OK))
 			keep--;
 		else

@@ -14,39 +14,39 @@ struct cache_entry {
 	int lock_fd;
 };
 
-/* Kbuild cannot work below a path with any of these. */
+/* Kbuild cannot work in a folder whose path has one of these characters. */
 #define BAD_FOR_KBUILD " \t\n,:;%#$=&|<>()[]*?\\'\"`"
 
-/* Lies in /var/tmp if its usual path is BAD_FOR_KBUILD. */
+/* Returns the cache's folder. It is in /var/tmp if the usual path has a BAD_FOR_KBUILD character. */
 const char *cache_root(void);
 
 /* Fills the empty folder @dir, which is the entry's final place. */
 typedef bool (*cache_fill_fn)(const char *dir, void *data, GError **error);
 
 /*
- * Holds an entry that does not change once filled. @fill runs, in one caller only, if the entry
- * is missing, half made, or damaged: one of the files that @fill left nearest to the top has
- * changed or gone. With a NULL @fill, such an entry gives NULL and no error.
+ * Holds an entry, which never changes after it is filled. If the entry is missing, incomplete or
+ * damaged, exactly one caller runs @fill; with a NULL @fill, this returns NULL and sets no error.
+ * To be quick, the test for damage looks only at the files nearest to the entry's top folder.
  */
 [[nodiscard]] struct cache_entry *cache_get(const char *kind, const char *name, cache_fill_fn fill,
 					    void *data, GError **error);
 
-/* Holds a folder that is kept between uses and changed in place, waiting for its last holder. */
+/* Holds a workspace: an entry that is changed in place. Waits until nobody else is using it. */
 [[nodiscard]] struct cache_entry *cache_workspace(const char *kind, const char *name,
 						  GError **error);
 
-/* Lets others have a workspace, while it stays safe from eviction. */
+/* Lets others use a workspace. It is still protected from eviction until it is released. */
 void cache_share(struct cache_entry *workspace);
 
-/* Makes the next cache_get() fill this entry afresh. */
+/* Makes the next cache_get() fill this entry again. */
 void cache_discard(struct cache_entry *entry);
 
-/* The folder of the entry in which @path lies; NULL if it lies in none. */
+/* Returns the folder of the entry that contains @path, or NULL if no entry does. */
 char *cache_entry_dir(const char *path);
 
 /*
- * Checks every file of the entry in which @path lies, if there is one. It must have come from
- * cache_get(). A damaged entry is discarded, and the error is STATUS_UNTESTABLE.
+ * If @path is inside an entry that cache_get() made, checks every file of that entry. A damaged
+ * entry is discarded, and the error is STATUS_UNTESTABLE.
  */
 [[nodiscard]] bool cache_verify(const char *path, GError **error);
 
@@ -55,7 +55,7 @@ void cache_release(struct cache_entry *entry);
 typedef struct cache_entry cache_entry;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cache_entry, cache_release)
 
-/* When an entry was last held, in seconds since the epoch; 0 if that is not known. */
+/* Returns when an entry was last held, in seconds since the epoch, or 0 if that is not known. */
 gint64 cache_last_used(const char *kind, const char *name);
 
 struct cache_item {
@@ -63,7 +63,7 @@ struct cache_item {
 	gint64 last_used;
 };
 
-/* A struct cache_item for each entry of @kind, whole or not, the last used first. */
+/* Lists the entries of @kind, also incomplete ones. The most recently used one comes first. */
 GArray *cache_list(const char *kind);
 
 /* Removes an entry. Returns false, with no error, if someone holds it. */

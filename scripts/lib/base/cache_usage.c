@@ -12,7 +12,7 @@
 
 #define LABEL "label"
 
-/* These lie at the top of the cache. */
+/* These files are in the cache's top folder. */
 #define TRIMMED ".trimmed"
 #define SIZES ".sizes"
 
@@ -40,8 +40,8 @@ static guint64 measure(const char *dir)
 }
 
 /*
- * Measuring a source tree takes a second, so sizes are remembered. They go by when the folder last
- * changed, as it does when an entry is finished, and for a workspace also by when it was used.
+ * Measuring a source tree takes a second, so sizes are saved. A saved size is valid until the folder
+ * changes, as it does when an entry is finished. A workspace's size is valid until its next use.
  */
 static guint64 size_of(const char *dir, gint64 last_used, GKeyFile *before, GKeyFile *now)
 {
@@ -133,7 +133,7 @@ bool cache_usage_limit(guint64 *limit, GError **error)
 	return true;
 }
 
-/* Snapshots take the most room, and seconds to make; they must not push out a kernel's build. */
+/* Snapshots are large and quick to make again, so they are evicted before any kernel build. */
 static int compare_worth(const void *a, const void *b)
 {
 	const struct usage_entry *const *first = a, *const *second = b;

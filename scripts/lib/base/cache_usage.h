@@ -16,7 +16,7 @@ struct usage_entry {
 	gint64 last_used;
 };
 
-/* All entries of the cache, of every kind, the longest unused first. */
+/* Returns a struct usage_entry for each entry. The least recently used one comes first. */
 GPtrArray *cache_usage_list(void);
 
 /* Gives the cache's size limit in bytes. */
@@ -29,7 +29,7 @@ GPtrArray *cache_usage_list(void);
 [[nodiscard]] bool cache_usage_keep_to_limit(GError **error);
 void cache_usage_has_grown(void);
 
-/* Labels the entry that lies in @dir. */
+/* Sets the description that `modlab kernel list` shows for the entry in @dir. */
 [[nodiscard]] bool cache_usage_label(const char *dir, const char *label, GError **error);
 bool cache_usage_is_labelled(const char *dir);
 

@@ -44,7 +44,7 @@ static struct compiler *describe(const char *command)
 		program = g_find_program_in_path(command);
 	if (program)
 		stat(program, &info);
-	/* Size and date stay the same when a CI job installs the same compiler afresh. */
+	/* Size and date stay the same when a CI job installs the same compiler again. */
 	key_add(key, "%s %jd %jd", plan, (intmax_t)info.st_size, (intmax_t)info.st_mtime);
 	compiler->id = key_finish(key);
 	compiler->driver = text_capture("(?m)^COLLECT_GCC=(.*)", plan);

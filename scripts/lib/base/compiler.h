@@ -8,7 +8,7 @@
 struct compiler {
 	char *id; /* a file name that changes whenever the real compiler does */
 	char *home; /* the folder that it is installed under, such as "/usr"; NULL if not known */
-	char *driver; /* the real GCC's own command, with its tools beside it; NULL for others */
+	char *driver; /* the path of the real gcc program; NULL if it is not GCC */
 	unsigned int gcc_major; /* 0 if it is not GCC */
 };
 

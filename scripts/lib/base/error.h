@@ -4,7 +4,6 @@
 #define MODLAB_BASE_ERROR_H
 
 #include <glib.h>
-#include <stdbool.h>
 
 enum status : int {
 	STATUS_OK = 0,
@@ -15,7 +14,7 @@ enum status : int {
 	STATUS_STOP_BISECTION = 255,
 };
 
-/* The codes of this domain are the values of enum status. */
+/* The error codes of this GError domain are the values of enum status. */
 #define MODLAB_ERROR modlab_error_quark()
 GQuark modlab_error_quark(void);
 
@@ -28,7 +27,7 @@ bool fail_errno(GError **error, enum status status, const char *format, ...) G_G
 /* Gives @status to an error that a library has set, and returns false. */
 bool fail_as(GError **error, enum status status);
 
-/* Errors of other domains are trouble with the host, so they count as untestable. */
+/* Returns the exit status for @error. A library's error counts as STATUS_UNTESTABLE. */
 enum status error_status(const GError *error);
 
 #endif

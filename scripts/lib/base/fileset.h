@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Files to be put in a guest. Parent folders are implied, and the last file with a path wins. */
+/* Files for a guest. Parent folders are made as needed; a later file replaces an earlier one. */
 #ifndef MODLAB_BASE_FILESET_H
 #define MODLAB_BASE_FILESET_H
 
@@ -10,13 +10,13 @@
 struct fileset_file {
 	char *path; /* absolute, in the guest */
 	mode_t mode; /* S_IFREG or S_IFLNK, with the permissions */
-	char *source; /* the host file with the content, which is read only when needed; or NULL */
+	char *source; /* the host file to copy, which is not read until it is needed; or NULL */
 	GBytes *data; /* the content if there is no source, or a link's target */
 };
 
 struct fileset {
 	GPtrArray *files; /* of struct fileset_file, in the order added */
-	GPtrArray *held; /* the cache entries in which their sources lie */
+	GPtrArray *held; /* the cache entries that contain the source files */
 };
 
 struct fileset *fileset_new(void);
@@ -28,7 +28,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(fileset, fileset_free)
 void fileset_add_file(struct fileset *set, const char *path, mode_t permissions,
 		      const char *source);
 
-/* Copies @data. A @size of -1 means up to the first NUL. */
+/* Copies @data. If @size is -1, @data is a string. */
 void fileset_add_data(struct fileset *set, const char *path, mode_t permissions, const void *data,
 		      gssize size);
 
@@ -44,10 +44,10 @@ void fileset_add_all(struct fileset *set, const struct fileset *other);
 /* Takes over @entry, so that it is not evicted before the files have been read. */
 void fileset_hold(struct fileset *set, struct cache_entry *entry);
 
-/* A file's content or a link's target. */
+/* Returns a file's content or a link's target. */
 [[nodiscard]] GBytes *fileset_content(const struct fileset_file *file, GError **error);
 
-/* Adds names, modes and data to @key. Host files count by identity and age, not by content. */
+/* Adds names, modes and data to @key. For a host file it adds key_add_stat(), not the content. */
 void fileset_add_to_key(const struct fileset *set, GChecksum *key);
 
 #endif

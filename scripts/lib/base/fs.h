@@ -6,8 +6,8 @@
 #include "scripts/lib/base/error.h"
 
 /*
- * The path of one of modlab's own files, given relative to the top of the checkout. An installed
- * modlab keeps the same layout, so the top is always the parent of the program's folder.
+ * Returns the full path of one of modlab's own files; @relative starts at the top of the checkout.
+ * An installed modlab has the same layout, so the top is always the parent of the program's folder.
  */
 char *fs_data_path(const char *relative);
 
@@ -26,7 +26,7 @@ char *fs_data_path(const char *relative);
 /* Lists the files and links below @dir, as sorted relative paths. Links are not followed. */
 [[nodiscard]] GPtrArray *fs_list_tree(const char *dir, GError **error);
 
-/* The content of the file at @path, with a NUL after it. */
+/* Returns the content of the file at @path, with a NUL after it. */
 [[nodiscard]] char *fs_read_text(const char *path, GError **error);
 
 /* Copies content and permissions, making the parents of @to. */

@@ -131,7 +131,7 @@ static void collect(const struct process *process, GPid pid, struct pollfd strea
 		gint64 left_ms = (deadline - g_get_monotonic_time()) / 1000;
 		bool mute = streams[0].fd < 0 && streams[1].fd < 0;
 
-		/* Closing its output does not free a program from its time limit. */
+		/* The time limit still holds after a program has closed its output. */
 		if (mute && (!process->timeout_s || has_ended(pid)))
 			return;
 		result->timed_out = process->timeout_s && left_ms <= 0;

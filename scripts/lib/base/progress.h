@@ -12,13 +12,13 @@ enum progress_kind {
 
 typedef void (*progress_sink)(enum progress_kind kind, const char *text);
 
-/* Until a sink is set, progress goes nowhere. */
+/* Sets the function that shows the messages. Until it is set, they are dropped. */
 void progress_set_sink(progress_sink sink);
 
 /* Announces a slow step, or something that the user should know. */
 void progress_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* Says how far a slow step has come. Shown on a terminal only; end with progress_done(). */
+/* Says how far a slow step has come. Only a terminal shows it, until progress_done(). */
 void progress_update(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void progress_done(void);
 

@@ -6,8 +6,8 @@
 #include <glib.h>
 
 /*
- * Valid UTF-8 that cannot drive a terminal: control characters other than newline and tab are
- * spelt out, and the CR of a CRLF is dropped. A @size of -1 means up to the first NUL.
+ * Returns @text as valid UTF-8 that is safe to print. Control characters other than newline and tab
+ * are written as escapes, and the CR of a CRLF is dropped. If @size is -1, @text is a string.
  */
 char *text_printable(const char *text, gssize size);
 
@@ -31,7 +31,7 @@ char *text_lines_next(struct text_lines *lines);
 
 /*
  * Declares @line and sets it to a copy of each line of @text in turn, without its LF or CRLF. The
- * loop's body may change the copy, which is valid until the next turn. @text may be NULL.
+ * loop's body may change the copy, which is valid until the next line. @text may be NULL.
  */
 #define text_for_each_line(line, text)                                                        \
 	for ([[gnu::cleanup(                                                                  \
@@ -42,16 +42,16 @@ char *text_lines_next(struct text_lines *lines);
 /* Returns the start of the last @count lines of @text. */
 const char *text_last_lines(const char *text, unsigned int count);
 
-/* The first group of the regular expression @pattern where it first matches @text, or NULL. */
+/* Returns what group 1 of the regular expression @pattern captures in its first match, or NULL. */
 char *text_capture(const char *pattern, const char *text);
 
 /* Compares two elements of an array of strings, for sorting. */
 int text_compare(const void *a, const void *b);
 
-/* Levenshtein's distance, ignoring case. */
+/* Returns the edit distance (Levenshtein) between @a and @b, ignoring case. */
 size_t text_distance(const char *a, const char *b);
 
-/* The one of the NULL-terminated @names that is closest to @word; NULL if there are none. */
+/* Returns the name in the NULL-terminated @names that is most like @word, or NULL if it is empty. */
 const char *text_nearest(const char *word, const char *const *names);
 
 #endif

@@ -20,7 +20,7 @@ GHashTable *kernel_config_new(void);
 /* Calls kernel_config_load() and then kernel_config_parse(). */
 [[nodiscard]] bool kernel_config_read(GHashTable *config, const char *path, GError **error);
 
-/* The value of @option, which answers to both of its names if it was renamed; or NULL. */
+/* Returns the value of @option, or NULL. A renamed option is found under either of its names. */
 const char *kernel_config_lookup(GHashTable *config, const char *option);
 
 /* Repeats each renamed option under its other name. Kconfig ignores the one that it lacks. */

@@ -13,8 +13,7 @@ struct kernel_fragment {
 };
 
 struct kernel_request {
-	const char
-		*spec; /* --kernel; NULL means "distro", or "lab" if other options need a build */
+	const char *spec; /* --kernel; NULL means "distro", or "lab" if a build is needed */
 	const struct arch *arch;
 	const char *profile; /* NULL means "permissive" */
 	const struct kernel_fragment *fragments; /* --config; NULL, or ends with an empty row */
@@ -60,11 +59,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(kernel, kernel_close)
 
 /*
  * The value of an option, named without "CONFIG_": "y", "m" or unquoted text. NULL if unset. An
- * option that was renamed answers to both of its names.
+ * option that the kernel renamed can be asked for by either name.
  */
 const char *kernel_option(const struct kernel *kernel, const char *option);
 
-/* A file name that changes when modules must be compiled again, as for new headers or compiler. */
+/* A file name that changes when modules must be compiled again, as after a compiler upgrade. */
 const char *kernel_headers_id(const struct kernel *kernel);
 
 /*

@@ -17,7 +17,7 @@
 /* Whether symbols of modlab's own modules are built into the result in @dir. */
 bool kernel_result_has_lab_exports(const char *dir);
 
-/* Fills in @kernel as the result in @dir, with modules to be compiled against @for_modules. */
+/* Fills in @kernel from the result in @dir. Modules are compiled against the result @for_modules. */
 [[nodiscard]] bool kernel_result_describe(struct kernel *kernel, const struct recipe *recipe,
 					  const char *dir, const char *for_modules, GError **error);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Starting a workspace from a copy of another. To ccache, one changed option changes every file,
- * whereas Kbuild knows which files it affects.
+ * Starting a new workspace as a copy of a similar one. After one config option changes, ccache
+ * compiles every file again, but Kbuild compiles only the files that the option affects.
  */
 #ifndef MODLAB_KERNEL_SEED_H
 #define MODLAB_KERNEL_SEED_H

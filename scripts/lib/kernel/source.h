@@ -6,8 +6,8 @@
 #include "scripts/lib/base/cache.h"
 
 /*
- * The distribution's newest source of @series, or of any if that is NULL. The tarball's path is
- * stored in @tarball, and is valid while the entry is held.
+ * Fetches the newest source package of @series, or of any series if that is NULL. The tarball's
+ * path is stored in @tarball, and is valid while the entry is held.
  */
 [[nodiscard]] struct cache_entry *kernel_source_package(const char *series, bool cached_only,
 							char **tarball, GError **error);

@@ -16,8 +16,8 @@
 				       const GString *listing, bool can_change, GError **error);
 
 /*
- * Call kernel_stale_begin() before each make and kernel_stale_end() after it; otherwise that make counts as
- * killed. make and its jobs must hold a shared flock(2) on the file that kernel_stale_begin() returns.
+ * Call these before and after each make; a make that has no end counts as killed. make and its
+ * jobs must hold a shared flock(2) on the file that kernel_stale_begin() returns.
  */
 [[nodiscard]] char *kernel_stale_begin(const char *state, GError **error);
 void kernel_stale_end(const char *state);

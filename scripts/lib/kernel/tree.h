@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A kernel source tree, and the tree of links through which it is built. The links keep Kbuild
- * from seeing the products of a build in place, or a space in the path, and leave room for
- * makefiles of our own, all without a write to the source.
+ * A kernel source tree, and the tree of symbolic links through which it is built. With the links,
+ * modlab never writes to the source. They also hide from Kbuild the user's own build products and
+ * any space in the path, and they let modlab add makefiles.
  */
 #ifndef MODLAB_KERNEL_TREE_H
 #define MODLAB_KERNEL_TREE_H

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "scripts/cli/command.h"
+#include "scripts/lib/base/args.h"
 #include "scripts/lib/base/fs.h"
 #include "scripts/lib/modbuild/module.h"
 #include "scripts/lib/report/terminal.h"

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "scripts/lib/base/args.h"
 #include "scripts/lib/base/text.h"
 #include "scripts/lib/kernel/config.h"
 

@@ -21,7 +21,7 @@
 #define LOCK_SUFFIX ".lock"
 
 /* This covers a kernel's image, config and indexes. To check all files would slow every run. */
-constexpr unsigned int QUICK_FILES = 128;
+static constexpr unsigned int QUICK_FILES = 128;
 #define QUICK_END "end"
 
 /* The manifest's line for a folder or a link starts with this text. */
@@ -205,7 +205,7 @@ static char *find_damage(const char *dir, bool in_depth)
 		const char *slash = strchr(line, '/');
 		g_autofree char *now = NULL;
 
-		line[strcspn(line, "\n")] = '\0';
+		g_strdelimit(line, "\n", '\0');
 		if (!slash) {
 			has_end |= g_str_equal(line, QUICK_END);
 			continue;

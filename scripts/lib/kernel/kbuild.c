@@ -123,7 +123,8 @@ static void add_make_command(const struct kbuild *kbuild, const char *lock, stru
 {
 	g_autofree char *ccache = g_find_program_in_path("ccache");
 
-	args_add(argv, "flock", "--shared", "--no-fork", lock, "make", "O=" TREE_OUTPUT);
+	args_add(argv, "flock", "--shared", "--no-fork", lock, "make");
+	args_add_printf(argv, "O=%s", TREE_OUTPUT);
 	args_add_printf(argv, "-j%u", kbuild->jobs ?: g_get_num_processors());
 	args_add_all(argv, ARGV_OF(kbuild->recipe->make_args));
 	args_add_printf(argv, "CC=%s%s " KERNEL_STANDARD, ccache ? CCACHE_PREFIX : "",

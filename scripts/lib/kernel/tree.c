@@ -58,6 +58,7 @@ static const char *const real_dirs[] = {
 struct folder {
 	const struct folder *parent;
 	DIR *stream;
+	int fd; /* of @stream */
 	struct stat info;
 	GPtrArray *names;
 	bool was_built_in; /* the folder has a .NAME.cmd file */
@@ -78,7 +79,7 @@ static bool holds(const struct folder *folder, const char *prefix, const char *n
 {
 	g_autofree char *path = g_strconcat(prefix, name, suffix, NULL);
 
-	return !faccessat(dirfd(folder->stream), path, F_OK, 0);
+	return !faccessat(folder->fd, path, F_OK, 0);
 }
 
 static bool is_ignored(const struct folder *folder, const char *name)
@@ -156,7 +157,7 @@ static bool scan_entry(struct tree *tree, struct folder *folder, const char *nam
 	guint links_before = tree->links->len;
 
 	/* Links are followed, and one that leads nowhere is of no use to a build. */
-	if (fstatat(dirfd(folder->stream), name, &child.info, 0))
+	if (fstatat(folder->fd, name, &child.info, 0))
 		return errno == ENOENT || errno == ELOOP ||
 		       fail_errno(error, STATUS_USAGE, "cannot read %s/%s", tree->dir, path);
 	if (S_ISDIR(child.info.st_mode) ? !is_source_dir(folder, name, path, &child.info) :
@@ -186,6 +187,7 @@ static bool scan_folder(struct tree *tree, struct folder *folder, const char *pa
 	folder->stream = opendir(absolute);
 	if (!folder->stream)
 		return fail_errno(error, STATUS_USAGE, "cannot read %s", absolute);
+	folder->fd = dirfd(folder->stream);
 	folder->is_split = ANY_OF(real_dirs, path);
 	read_names(folder, absolute);
 	for (guint i = 0; ok && i < folder->names->len; i++) {

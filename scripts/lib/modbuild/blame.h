@@ -1,16 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Ruling out the cache, the toolchain and the sandbox before a module is blamed for its build. */
+/* Deciding whether a build failed because of the module, or because of the host. */
 #ifndef MODLAB_MODBUILD_BLAME_H
 #define MODLAB_MODBUILD_BLAME_H
 
 #include "scripts/lib/modbuild/make.h"
 
-/* Whether the tidy @log of a failed build has the compiler or modpost find fault with the source. */
-bool modbuild_blame_is_plain(const char *log);
+/* Whether the @log of a failed build has a compiler or modpost error about the module's code. */
+bool modbuild_blame_is_source_error(const char *log);
 
-/* Fails with STATUS_UNTESTABLE if the host may be why @made failed. @log is its tidy log. */
-[[nodiscard]] bool modbuild_blame_rule_out_host(const struct module_make *make,
-						const struct module_made *made, const char *log,
-						GError **error);
+/* Fails with STATUS_UNTESTABLE if the cache, the toolchain or the sandbox may have failed @make. */
+[[nodiscard]] bool modbuild_blame_rule_out_host(const struct module_make *make, GError **error);
 
 #endif

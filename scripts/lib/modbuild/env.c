@@ -2,11 +2,10 @@
 #include "scripts/lib/modbuild/env.h"
 
 #include <string.h>
-#include <unistd.h>
 
-#include "scripts/lib/base/args.h"
 #include "scripts/lib/base/regex.h"
 #include "scripts/lib/base/text.h"
+#include "scripts/lib/modsource/path.h"
 
 /* These choose the kernel and its tools, or describe the make or shell that started modlab. */
 #define NEVER_PASSED                                                                              \
@@ -16,7 +15,7 @@
 #define KBUILD_FLAGS "^(K(A|C|CPP|RUST)FLAGS|EXTRA_\\w+FLAGS|(A|C|LD)FLAGS_\\w+)$"
 #define KBUILD_SETTINGS "^(KBUILD_\\w+|CONFIG_\\w+|CPATH)$"
 
-/* A value that switches something, and is too short to be a secret. */
+/* These values turn an option on or off, and are too short to be a secret. */
 #define SWITCH "\\A(\\d{0,3}|[ymn]|yes|no|on|off|true|false)\\z"
 
 /* Matches @format, with @name in the place of each "@", against the lines of @makefiles. */
@@ -41,12 +40,10 @@ static GPtrArray *passable_names(void)
 	return names;
 }
 
-/* A variable such as KDIR names another kernel than the guest's. */
+/* A variable such as KDIR points at a kernel. The build gets the guest's kernel in its place. */
 static bool names_a_kernel(const char *name)
 {
-	g_autofree char *sign = g_build_filename(g_getenv(name), "include/config/auto.conf", NULL);
-
-	return g_path_is_absolute(sign) && !access(sign, F_OK);
+	return g_path_is_absolute(g_getenv(name)) && modsource_path_is_kernel_build(g_getenv(name));
 }
 
 static void add_variable(struct args *env, const struct kernel *kernel, const char *name)
@@ -63,7 +60,7 @@ static bool is_harmless(const char *name)
 }
 
 /* Whether the makefiles use the variable @name without giving it a value of their own. */
-static bool is_missed(const char *makefiles, const char *name)
+static bool is_needed(const char *makefiles, const char *name)
 {
 	return mentions(makefiles, "\\$[({]?@\\b|\\bifn?def\\s+@\\b", name) &&
 	       !mentions(makefiles, "^\\s*(export\\s+)?@\\s*:*=", name);
@@ -71,7 +68,7 @@ static bool is_missed(const char *makefiles, const char *name)
 
 char **modbuild_env_named(const struct kernel *kernel, struct module_source *source)
 {
-	g_autoptr(GRegex) kbuilds = regex_new(KBUILD_FLAGS "|" KBUILD_SETTINGS);
+	g_autoptr(GRegex) read_by_kbuild = regex_new(KBUILD_FLAGS "|" KBUILD_SETTINGS);
 	g_autofree char *makefiles = modsource_makefiles(source);
 	g_auto(args) env = {};
 	g_autoptr(GPtrArray) names = passable_names();
@@ -80,12 +77,12 @@ char **modbuild_env_named(const struct kernel *kernel, struct module_source *sou
 		const char *name = names->pdata[i];
 		g_autofree char *words = NULL;
 
-		if (!g_regex_match(kbuilds, name, 0, NULL) &&
+		if (!g_regex_match(read_by_kbuild, name, 0, NULL) &&
 		    !(strstr(makefiles, name) && mentions(makefiles, "\\b@\\b", name)))
 			continue;
 		if (!source->confined || is_harmless(name)) {
 			add_variable(&env, kernel, name);
-		} else if (is_missed(makefiles, name) ||
+		} else if (is_needed(makefiles, name) ||
 			   g_str_equal(name, "KBUILD_EXTRA_SYMBOLS")) {
 			words = g_strconcat("the variable ", name, NULL);
 			modsource_leave_out(source, words);

@@ -7,12 +7,12 @@
 #include "scripts/lib/modsource/source.h"
 
 /*
- * The variables that Kbuild reads or that the makefiles mention, sorted, as NAME=VALUE. Those that
- * a confined @source must not see are noted there as left out.
+ * Returns the variables that Kbuild reads or that the makefiles mention, sorted, as NAME=VALUE. A
+ * confined @source does not get those that may hold a secret; they go in source->left_out.
  */
 char **modbuild_env_named(const struct kernel *kernel, struct module_source *source);
 
-/* All variables, for a build that runs programs which could read any. */
+/* Returns every variable that may be passed on, for a build that runs programs of its own. */
 char **modbuild_env_all(const struct kernel *kernel);
 
 #endif

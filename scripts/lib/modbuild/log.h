@@ -1,43 +1,39 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a module's build printed, and which module each message is about. */
+/* Reading the output of a module's build. Each @make must have been through modbuild_make(). */
 #ifndef MODLAB_MODBUILD_LOG_H
 #define MODLAB_MODBUILD_LOG_H
 
-#include "scripts/lib/modsource/source.h"
+#include "scripts/lib/modbuild/make.h"
 
-/*
- * In all of these, @raw is the output of make with Kbuild's short lines, such as "  CC [M]  a.o",
- * and @work is the workspace where @source was built.
- */
+/* Returns the output with the user's paths in it, and without Kbuild's progress lines. */
+char *modbuild_log_tidy(const struct module_make *make);
 
-/* The messages with the user's paths for the copy's, and without Kbuild's and make's own lines. */
-char *modbuild_log_tidy(const struct module_source *source, const char *work, const char *raw);
+/* Returns the part of make->log that explains a failure. Each line has a newline before it. */
+char *modbuild_log_quote(const struct module_make *make);
 
-/* The part of a tidy @log that explains a failure. Each line has a newline before it. */
-char *modbuild_log_quote(const char *log);
-
-/* A line that says what the build had to do without; NULL if nothing was left out. */
+/* Returns a newline and a note that lists source->left_out, or "" if that list is empty. */
 char *modbuild_log_left_out(const struct module_source *source);
 
-/* Keeps the messages about each object, for later builds that do not compile it again. */
-[[nodiscard]] bool modbuild_log_remember(const struct module_source *source, const char *work,
-					 const char *raw, GError **error);
+/* Saves the warnings of each object, for later builds that do not compile the object again. */
+[[nodiscard]] bool modbuild_log_remember(const struct module_make *make, GError **error);
 
 /*
- * All messages about the module at @path, which is one of the NULL-terminated @modules. They do
- * not say where the source lies until they have passed through modbuild_log_for_user().
+ * Returns the messages about the .ko file @path. @modules lists all .ko files of the build. The
+ * messages have MODULE_SOURCE_DIR for the source's folder, so that they can be cached.
  */
-char *modbuild_log_about(const struct module_source *source, const char *work, const char *raw,
-			 const char *path, const char *const *modules);
+char *modbuild_log_about(const struct module_make *make, const char *path,
+			 const char *const *modules);
 
-/* @path is the source as the user named it. */
+/* Replaces MODULE_SOURCE_DIR in @text with the folder of @path, the source as the user named it. */
 char *modbuild_log_for_user(const char *path, const char *text);
 
-/* The symbols that modpost found no export for, with ", " between them. */
-char *modbuild_log_undefined(const char *raw);
+/* Returns the symbols for which modpost found no export, with ", " between them. */
+char *modbuild_log_undefined(const struct module_make *make);
 
-/* The symbol lists that KBUILD_EXTRA_SYMBOLS names in vain, one a line, as names for @source. */
-char *modbuild_log_symbol_lists(const struct module_source *source, const char *work,
-				const char *raw);
+/*
+ * Returns the files in KBUILD_EXTRA_SYMBOLS that the build could not use, one on each line. Each
+ * path is relative to the source's folder, or absolute.
+ */
+char *modbuild_log_symbol_lists(const struct module_make *make);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "scripts/lib/base/fs.h"
 #include "scripts/lib/base/regex.h"
+#include "scripts/lib/base/text.h"
 #include "scripts/lib/kernel/tree.h"
 #include "scripts/lib/ko/ko.h"
 #include "scripts/lib/modbuild/env.h"
@@ -14,13 +15,13 @@
 #include "scripts/lib/modbuild/result.h"
 #include "scripts/lib/modsource/path.h"
 
-/* How long a chain of providers is followed, which also ends a circle of them. */
+/* A provider may need a provider itself. This limit also ends a circle of them. */
 constexpr unsigned int MAX_PROVIDER_DEPTH = 4;
 
-/* How the names that the demo modules export begin. */
+/* All exports of the demo modules start with this prefix. */
 #define DEMO_PREFIX "modlab_demo_"
 
-/* The text of the file @name in the result of @build; NULL if there is none. */
+/* Returns the text of the file @name in the result of @build, or NULL if there is none. */
 static char *read_result(const struct module_build *build, const char *name)
 {
 	g_autofree char *path = NULL;
@@ -29,12 +30,6 @@ static char *read_result(const struct module_build *build, const char *name)
 		return NULL;
 	path = g_build_filename(build->entry->path, name, NULL);
 	return fs_read_text(path, NULL);
-}
-
-/* The symbols that @build lacks, as a list for people; NULL if there are none. */
-static char *undefined_symbols(const struct module_build *build)
-{
-	return read_result(build, MODULE_RESULT_UNDEFINED);
 }
 
 char *modbuild_messages(const struct module_build *build, const char *file)
@@ -55,63 +50,51 @@ static struct module_build *build_new(void)
 	return build;
 }
 
-static bool list_results(struct module_build *build, GError **error)
-{
-	g_autoptr(GPtrArray) names = fs_list_dir(build->entry->path, error);
+struct build_request {
+	const struct kernel *kernel;
+	const char *module;
+	const char *set; /* as in struct module_make */
+	struct module_options options;
+	unsigned int depth; /* 0 for the user's module, 1 for its providers, and so on */
+};
 
+static struct module_build *build_source(const struct build_request *request, const char *symvers,
+					 GError **error)
+{
+	g_autoptr(built_modules) build = build_new();
+	g_autoptr(GPtrArray) names = NULL;
+	g_auto(module_make) make = { .kernel = request->kernel,
+				     .options = request->options,
+				     .set = request->set,
+				     .symvers = symvers };
+
+	if (!request->kernel->build_dir) {
+		fail(error, STATUS_UNTESTABLE,
+		     "%s has no headers to build %s with\nInstall them, or give a prebuilt .ko.",
+		     request->kernel->name, request->module);
+		return NULL;
+	}
+	make.source = modsource_read(request->module, request->options.sandbox, error);
+	if (!make.source)
+		return NULL;
+	if (!request->set)
+		make.variables = modbuild_env_named(request->kernel, make.source);
+	build->entry = modbuild_result_get(&make, error);
+	build->log = g_steal_pointer(&make.log);
+	build->argument = g_strdup(request->module);
+	build->source_dir = g_strdup(make.source->dir);
+	names = build->entry ? fs_list_dir(build->entry->path, error) : NULL;
 	for (guint i = 0; names && i < names->len; i++)
 		if (g_str_has_suffix(names->pdata[i], ".ko"))
 			g_ptr_array_add(build->files, g_build_filename(build->entry->path,
 								       names->pdata[i], NULL));
-	return names;
-}
-
-/* What to build, and how. */
-struct target {
-	const struct kernel *kernel;
-	const char *module;
-	const char *set;
-	struct module_options options;
-	unsigned int depth; /* as a provider of a provider */
-};
-
-static struct module_build *build_source(const struct target *target, const char *symvers,
-					 GError **error)
-{
-	g_autoptr(built_modules) build = build_new();
-	g_autoptr(module_source) source = NULL;
-	g_auto(GStrv) variables = NULL;
-	struct module_make make;
-
-	if (!target->kernel->build_dir) {
-		fail(error, STATUS_UNTESTABLE,
-		     "%s has no headers to build %s with\nInstall them, or give a prebuilt .ko.",
-		     target->kernel->name, target->module);
-		return NULL;
-	}
-	source = modsource_read(target->module, target->options.sandbox, error);
-	if (!source)
-		return NULL;
-	if (!target->set)
-		variables = modbuild_env_named(target->kernel, source);
-	make = (struct module_make){ .kernel = target->kernel,
-				     .source = source,
-				     .options = target->options,
-				     .symvers = symvers,
-				     .variables = ARGV_OF(variables),
-				     .is_users = !target->set };
-	build->entry = modbuild_result_get(&make, target->set, &build->log, error);
-	build->argument = g_strdup(target->module);
-	build->source_dir = g_strdup(source->dir);
-	return build->entry && list_results(build, error) ? g_steal_pointer(&build) : NULL;
+	return names ? g_steal_pointer(&build) : NULL;
 }
 
 struct module_build *modbuild_find_in_kernel(const struct kernel *kernel, const char *name,
 					     GError **error)
 {
-	const char *const no_config[] = { NULL };
-	struct kmod_ctx *kmod = kernel->modules_dir ? kmod_new(kernel->modules_dir, no_config) :
-						      NULL;
+	struct kmod_ctx *kmod = kernel->modules_dir ? kmod_new(kernel->modules_dir, ARGV()) : NULL;
 	struct module_build *build = NULL;
 	struct kmod_list *found = NULL;
 	struct kmod_list *item;
@@ -138,22 +121,22 @@ struct module_build *modbuild_find_in_kernel(const struct kernel *kernel, const 
 	return build;
 }
 
-/* Symbols that the kernel does not export may be left undefined. */
-static struct module_build *build_alone(const struct target *target, GError **error)
+/* Builds without the exports of other modules, so symbols may be left undefined. */
+static struct module_build *build_alone(const struct build_request *request, GError **error)
 {
-	const char *module = target->module;
+	const char *module = request->module;
 	struct module_build *build;
 
 	if (!g_file_test(module, G_FILE_TEST_EXISTS))
-		return modbuild_find_in_kernel(target->kernel, module, error);
+		return modbuild_find_in_kernel(request->kernel, module, error);
 	if (g_file_test(module, G_FILE_TEST_IS_DIR) || g_str_has_suffix(module, ".c"))
-		return build_source(target, NULL, error);
+		return build_source(request, NULL, error);
 	build = build_new();
 	g_ptr_array_add(build->files, g_canonicalize_filename(module, NULL));
 	return build;
 }
 
-/* As Module.symvers has them. A prebuilt provider comes without that file. */
+/* Writes the exports of @build in the format of Module.symvers, which a prebuilt module lacks. */
 static void add_exports(GString *symvers, const struct module_build *build)
 {
 	const struct ko_export *export;
@@ -171,10 +154,10 @@ static void add_exports(GString *symvers, const struct module_build *build)
 }
 
 /* Builds *@build again, with the exports of @providers and those in the text @listed. */
-static bool relink(const struct target *target, struct module_build **build,
+static bool relink(const struct build_request *request, struct module_build **build,
 		   const GPtrArray *providers, const char *listed, GError **error)
 {
-	/* Of two exports of one symbol, modpost takes the later. */
+	/* If two lines export the same symbol, modpost takes the later one. */
 	g_autoptr(GString) symvers = g_string_new(listed);
 	struct module_build *linked;
 
@@ -183,7 +166,7 @@ static bool relink(const struct target *target, struct module_build **build,
 			add_exports(symvers, providers->pdata[i]);
 	if (!symvers->len)
 		return true;
-	linked = build_source(target, symvers->str, error);
+	linked = build_source(request, symvers->str, error);
 	if (!linked)
 		return false;
 	modbuild_free(*build);
@@ -191,26 +174,26 @@ static bool relink(const struct target *target, struct module_build **build,
 	return true;
 }
 
-static struct module_build *build_target(const struct target *target, GError **error);
+static struct module_build *build_and_resolve(const struct build_request *request, GError **error);
 
-/* The other C files in the folder of @file that export one of @symbols, which are comma-separated. */
-static void find_exporters(const char *file, const char *symbols, GPtrArray *paths)
+/* Adds to @paths each C file beside @file that exports one of the comma-separated @symbols. */
+static void find_exporters(const char *file, const char *symbols, struct args *paths)
 {
 	g_autofree char *dir = g_path_get_dirname(file);
 	g_autofree char *own = g_path_get_basename(file);
 	g_autoptr(GPtrArray) names = fs_list_dir(dir, NULL);
-	g_auto(GStrv) list = g_strsplit(symbols, ", ", -1);
-	g_autofree char *choices = g_strjoinv("|", list);
+	g_autofree char *choices = regex_replace(", ", symbols, "|");
 	g_autofree char *pattern = g_strdup_printf("EXPORT_SYMBOL\\w*\\s*\\(\\s*(%s)\\b", choices);
 
 	for (guint i = 0; names && i < names->len; i++) {
 		g_autofree char *path = g_build_filename(dir, names->pdata[i], NULL);
-		g_autofree char *text = NULL;
+		bool is_other_c_file = g_str_has_suffix(path, ".c") &&
+				       !g_str_equal(names->pdata[i], own) &&
+				       g_file_test(path, G_FILE_TEST_IS_REGULAR);
+		g_autofree char *text = is_other_c_file ? fs_read_text(path, NULL) : NULL;
 
-		if (g_str_has_suffix(path, ".c") && !g_str_equal(names->pdata[i], own) &&
-		    g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-		    g_file_get_contents(path, &text, NULL, NULL) && regex_matches(pattern, text))
-			g_ptr_array_add(paths, g_steal_pointer(&path));
+		if (text && regex_matches(pattern, text))
+			args_add(paths, path);
 	}
 }
 
@@ -223,51 +206,50 @@ static gboolean is_from_folder(const void *build, const void *dir)
 }
 
 /*
- * Goes through the files that KBUILD_EXTRA_SYMBOLS names. Each was made for another kernel, if at
- * all, so the folder that it is in is added to @paths, to be built. Its text is added to @listed.
+ * Adds the text of each file in KBUILD_EXTRA_SYMBOLS to @listed. Such a file was probably made for
+ * another kernel, so if it lies in a module's folder, that folder is added to @paths to be built.
  */
-static void find_symbol_lists(const struct target *target, const struct module_build *build,
-			      const GPtrArray *given, GPtrArray *paths, GString *listed)
+static void find_symbol_lists(const struct build_request *request, const struct module_build *build,
+			      GPtrArray *given, struct args *paths, GString *listed)
 {
 	g_autofree char *lines = read_result(build, MODULE_RESULT_SYMBOL_LISTS);
-	g_auto(GStrv) names = g_strsplit(lines ?: "", "\n", -1);
 
-	for (char **name = names; *name; name++) {
-		g_autofree char *path = g_canonicalize_filename(*name, build->source_dir);
+	text_for_each_line(name, lines) {
+		g_autofree char *path = g_canonicalize_filename(name, build->source_dir);
 		g_autofree char *parent = g_path_get_dirname(path);
 		g_autofree char *dir = realpath(parent, NULL);
 		g_autofree char *text = NULL;
 
 		if (!dir || !g_str_has_suffix(path, ".symvers") ||
-		    (target->options.sandbox && !modsource_path_is_near(dir, build->source_dir)))
+		    (request->options.sandbox &&
+		     !modsource_path_is_in_project(dir, build->source_dir)))
 			continue;
 		if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-		    !(target->options.sandbox && g_file_test(path, G_FILE_TEST_IS_SYMLINK)) &&
-		    g_file_get_contents(path, &text, NULL, NULL) && *g_strchug(text))
-			g_string_append_printf(listed, "%s%s", text,
-					       g_str_has_suffix(text, "\n") ? "" : "\n");
+		    !(request->options.sandbox && g_file_test(path, G_FILE_TEST_IS_SYMLINK)))
+			text = fs_read_text(path, NULL);
+		text_for_each_line(line, text)
+			if (*g_strchug(line))
+				g_string_append_printf(listed, "%s\n", line);
 		if (!g_str_equal(dir, build->source_dir) && modsource_path_is_buildable(dir) &&
 		    !modsource_path_is_kernel_source(dir) &&
-		    !g_ptr_array_find_with_equal_func((GPtrArray *)given, dir, is_from_folder,
-						      NULL))
-			g_ptr_array_add(paths, g_steal_pointer(&dir));
+		    !g_ptr_array_find_with_equal_func(given, dir, is_from_folder, NULL))
+			args_add(paths, dir);
 	}
-	g_string_replace(listed, "\r\n", "\n", 0);
 }
 
-/* One that does not build is passed over, unless the host is to blame. */
-static bool build_neighbours(const struct target *target, const GPtrArray *paths, GPtrArray *found,
-			     GError **error)
+/* A neighbour that does not build is skipped, unless the host is the cause. */
+static bool build_neighbours(const struct build_request *request, const struct args *paths,
+			     GPtrArray *found, GError **error)
 {
-	struct target neighbour = *target;
+	struct build_request neighbour = *request;
 
 	neighbour.depth++;
-	for (guint i = 0; i < paths->len && neighbour.depth < MAX_PROVIDER_DEPTH; i++) {
+	for (size_t i = 0; i < paths->count && neighbour.depth < MAX_PROVIDER_DEPTH; i++) {
 		g_autoptr(GError) cause = NULL;
 		struct module_build *build;
 
-		neighbour.module = paths->pdata[i];
-		build = build_target(&neighbour, &cause);
+		neighbour.module = paths->words[i];
+		build = build_and_resolve(&neighbour, &cause);
 		if (!build && error_status(cause) == STATUS_UNTESTABLE)
 			return fail(error, STATUS_UNTESTABLE, "%s", cause->message);
 		if (!build)
@@ -280,97 +262,97 @@ static bool build_neighbours(const struct target *target, const GPtrArray *paths
 }
 
 /*
- * Looks for what *@build still lacks: where its makefile says, in the files beside it, and then in
- * the demo modules.
+ * Looks for exports of the @undefined symbols in KBUILD_EXTRA_SYMBOLS, in the C files beside a
+ * single file, and then in the demo modules. Builds *@build again with what it finds.
  */
-static bool find_providers(const struct target *target, struct module_build **build,
-			   const GPtrArray *given, const char *undefined, GError **error)
+static bool find_providers(const struct build_request *request, struct module_build **build,
+			   GPtrArray *given, const char *undefined, GError **error)
 {
 	g_autoptr(GPtrArray) found = g_ptr_array_ref((*build)->providers);
-	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+	g_auto(args) paths = {};
 	g_autoptr(GPtrArray) all = g_ptr_array_new();
 	g_autoptr(GString) listed = g_string_new(NULL);
 	g_autoptr(built_modules) demo = NULL;
 
-	find_symbol_lists(target, *build, given, paths, listed);
-	if (g_file_test(target->module, G_FILE_TEST_IS_REGULAR))
-		find_exporters(target->module, undefined, paths);
-	if (!build_neighbours(target, paths, found, error))
+	find_symbol_lists(request, *build, given, &paths, listed);
+	if (g_file_test(request->module, G_FILE_TEST_IS_REGULAR))
+		find_exporters(request->module, undefined, &paths);
+	if (!build_neighbours(request, &paths, found, error))
 		return false;
-	if (!found->len && strstr(undefined, DEMO_PREFIX) && g_strcmp0(target->set, "demo")) {
-		demo = modbuild_lab_set(target->kernel, "demo", error);
+	if (!found->len && strstr(undefined, DEMO_PREFIX) && g_strcmp0(request->set, "demo")) {
+		demo = modbuild_lab_set(request->kernel, "demo", error);
 		if (!demo)
 			return fail_as(error, STATUS_UNTESTABLE);
 	}
 	if (!found->len && !demo && !listed->len)
 		return true;
 
-	g_ptr_array_extend(all, (GPtrArray *)given, NULL, NULL);
+	g_ptr_array_extend(all, given, NULL, NULL);
 	g_ptr_array_extend(all, found, NULL, NULL);
 	if (demo)
 		g_ptr_array_add(all, demo);
-	if (!relink(target, build, all, listed->str, error))
+	if (!relink(request, build, all, listed->str, error))
 		return false;
 	g_ptr_array_unref((*build)->providers);
 	(*build)->providers = g_steal_pointer(&found);
 	return true;
 }
 
-/* Resolves the symbols that *@build leaves undefined, if any. It may be one of the @given builds. */
-static bool resolve(const struct target *target, struct module_build **build,
-		    const GPtrArray *given, GError **error)
+/* Resolves the symbols that *@build leaves undefined. @given may include *@build itself. */
+static bool resolve(const struct build_request *request, struct module_build **build,
+		    GPtrArray *given, GError **error)
 {
-	g_autofree char *at_first = undefined_symbols(*build);
-	g_autofree char *then = NULL;
-	g_autofree char *at_last = NULL;
+	g_autofree char *undefined = read_result(*build, MODULE_RESULT_UNDEFINED);
 
-	if (!at_first)
+	if (!undefined)
 		return true;
-	if (!relink(target, build, given, "", error))
+	if (!relink(request, build, given, "", error))
 		return false;
-	then = undefined_symbols(*build);
-	if (then && !find_providers(target, build, given, then, error))
+	g_free(undefined);
+	undefined = read_result(*build, MODULE_RESULT_UNDEFINED);
+	if (undefined && !find_providers(request, build, given, undefined, error))
 		return false;
-	at_last = undefined_symbols(*build);
-	if (at_last && !kernel_verify(target->kernel, error))
+	g_free(undefined);
+	undefined = read_result(*build, MODULE_RESULT_UNDEFINED);
+	if (!undefined)
+		return true;
+	if (!kernel_verify(request->kernel, error))
 		return false;
-	if (at_last)
-		return fail(
-			error, STATUS_FAILED,
-			"%s does not build for %s: nothing exports %s\nCheck the spelling and the kernel's configuration, or name the module that exports it as well.",
-			target->module, target->kernel->release, at_last);
-	return true;
+	return fail(
+		error, STATUS_FAILED,
+		"%s does not build for %s: nothing exports %s\nCheck the spelling and the kernel's configuration, or name the module that exports it as well.",
+		request->module, request->kernel->release, undefined);
 }
 
-static struct module_build *build_target(const struct target *target, GError **error)
+static struct module_build *build_and_resolve(const struct build_request *request, GError **error)
 {
-	g_autoptr(built_modules) build = build_alone(target, error);
+	g_autoptr(built_modules) build = build_alone(request, error);
 	g_autoptr(GPtrArray) none = g_ptr_array_new();
 
-	return build && resolve(target, &build, none, error) ? g_steal_pointer(&build) : NULL;
+	return build && resolve(request, &build, none, error) ? g_steal_pointer(&build) : NULL;
 }
 
 struct module_build *modbuild_module(const struct kernel *kernel, const char *module,
 				     const struct module_options *options, GError **error)
 {
-	struct target target = { .kernel = kernel, .module = module };
+	struct build_request request = { .kernel = kernel, .module = module };
 
 	if (options)
-		target.options = *options;
-	return build_target(&target, error);
+		request.options = *options;
+	return build_and_resolve(&request, error);
 }
 
 GPtrArray *modbuild_all(const struct kernel *kernel, const char *const *modules,
 			const struct module_options *options, GError **error)
 {
 	g_autoptr(GPtrArray) builds = g_ptr_array_new_with_free_func((GDestroyNotify)modbuild_free);
-	struct target target = { .kernel = kernel };
+	struct build_request request = { .kernel = kernel };
 
 	if (options)
-		target.options = *options;
+		request.options = *options;
 	for (guint i = 0; modules && modules[i]; i++) {
-		target.module = modules[i];
-		g_ptr_array_add(builds, build_alone(&target, error));
+		request.module = modules[i];
+		g_ptr_array_add(builds, build_alone(&request, error));
 		if (!builds->pdata[i])
 			return NULL;
 	}
@@ -378,8 +360,8 @@ GPtrArray *modbuild_all(const struct kernel *kernel, const char *const *modules,
 		struct module_build **build = (struct module_build **)&builds->pdata[i];
 		GPtrArray *providers;
 
-		target.module = modules[i];
-		if (!resolve(&target, build, builds, error))
+		request.module = modules[i];
+		if (!resolve(&request, build, builds, error))
 			return NULL;
 		for (providers = (*build)->providers; providers->len;)
 			g_ptr_array_add(builds, g_ptr_array_steal_index(providers, 0));
@@ -391,9 +373,9 @@ struct module_build *modbuild_lab_set(const struct kernel *kernel, const char *s
 {
 	g_autofree char *relative = g_build_filename("modules", set, NULL);
 	g_autofree char *dir = fs_data_path(relative);
-	struct target target = { .kernel = kernel, .module = dir, .set = set };
+	struct build_request request = { .kernel = kernel, .module = dir, .set = set };
 
-	return build_target(&target, error);
+	return build_and_resolve(&request, error);
 }
 
 const char *modbuild_debug_name(const struct kernel *kernel, const char *path)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Turning what a user calls a module into .ko files for one kernel. */
+/* Building a module's source, or finding a prebuilt module, for one kernel. */
 #ifndef MODLAB_MODBUILD_MODULE_H
 #define MODLAB_MODBUILD_MODULE_H
 
@@ -9,15 +9,15 @@
 struct module_build {
 	GPtrArray *files; /* absolute paths of the .ko files; none for a built-in module */
 	char *argument; /* the source as the user named it, or NULL */
-	char *log; /* what make printed this time; NULL if it was not run */
-	char *source_dir; /* what file names in the debug information are relative to, or NULL */
-	GPtrArray *providers; /* builds of the neighbouring sources whose exports it uses */
-	bool from_kernel; /* one of the kernel's own, given by name */
-	struct cache_entry *entry; /* where they lie, with .NAME.o.cmd for a user's; or NULL */
+	char *log; /* the messages of this run of make; NULL if the result was cached */
+	char *source_dir; /* the source's folder, to which debug information refers; or NULL */
+	GPtrArray *providers; /* of struct module_build: nearby sources whose exports it uses */
+	bool from_kernel; /* the module is one of the kernel's own, and was given by name */
+	struct cache_entry *entry; /* the cache folder that holds the files; NULL if prebuilt */
 };
 
 struct module_options {
-	bool sandbox; /* the Makefile is not trusted */
+	bool sandbox; /* the makefile is not trusted, so it runs in a sandbox */
 	unsigned int jobs; /* 0 means one for each processor */
 };
 
@@ -31,32 +31,30 @@ struct module_options {
 						   GError **error);
 
 /*
- * The same for several @modules, which may use each other's exports in any order. Returns a
- * struct module_build for each, and then those of their providers.
+ * Like modbuild_module() for several @modules, which may use each other's exports in any order.
+ * Returns a struct module_build for each of them, followed by the builds of their providers.
  */
 [[nodiscard]] GPtrArray *modbuild_all(const struct kernel *kernel, const char *const *modules,
 				      const struct module_options *options, GError **error);
 
-/*
- * Builds modules/@set of modlab's own, such as "demo", once per kernel and content. Like any
- * source, a set may use what the demo modules export.
- */
+/* Builds the folder modules/@set of modlab's own modules, such as "demo". The result is cached. */
 [[nodiscard]] struct module_build *modbuild_lab_set(const struct kernel *kernel, const char *set,
 						    GError **error);
 
-/* The kernel's own modules that answer to @name, which may be an alias. Never a file of the user's. */
+/* Finds the kernel's own modules that have @name as their name or alias. It ignores local files. */
 [[nodiscard]] struct module_build *modbuild_find_in_kernel(const struct kernel *kernel,
 							   const char *name, GError **error);
 
 /*
- * The warnings that one of the files of @build drew, whenever its parts were compiled, and what its
- * build had to do without. NULL if there is nothing to say.
+ * Returns the compiler's warnings for @file, which is one of build->files, and a note on anything
+ * that was hidden from the build. This works for a cached build too. Returns NULL if there are no
+ * messages.
  */
 char *modbuild_messages(const struct module_build *build, const char *file);
 
 /*
- * Takes a file's @path from the debug information of a module that was built here, as addr2line
- * prints it. Returns the end of @path that is relative to source_dir, or NULL if there is none.
+ * @path is a source file as addr2line prints it for a module that modlab built. Returns the tail of
+ * @path that is relative to the build's source_dir, or NULL if the file lies elsewhere.
  */
 const char *modbuild_debug_name(const struct kernel *kernel, const char *path);
 

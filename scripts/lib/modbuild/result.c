@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A build has three cache entries. Its workspace, one for each kernel and source path, is where make
- * finds its earlier objects. Its result never changes, and is named after its own content. Its
- * memo, named after the source's content, says which result that gave and which other files went
- * into it, so that an unchanged source needs no make. A build that may depend on anything leaves
- * no memo.
+ * A build has three cache entries:
+ * - The workspace holds make's earlier objects. There is one for each kernel and source path.
+ * - The result holds the .ko files. It never changes, and is named after its own content.
+ * - The memo is named after the source's content. It names the result and the outside headers that
+ *   were used, so that an unchanged source needs no make. A build that varies writes no memo.
  */
 #include "scripts/lib/modbuild/result.h"
 
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "scripts/lib/base/fs.h"
@@ -21,10 +20,10 @@
 #include "scripts/lib/modbuild/watch.h"
 #include "scripts/lib/modsource/copy.h"
 
-/* Part of a memo's key. Raise it when the same source would now build differently. */
+/* This is part of a memo's key. Raise it when the same source would now build differently. */
 constexpr int RECIPE_VERSION = 5;
 
-/* Part of a workspace's key. Raise it when make must not find what an earlier modlab left. */
+/* This is part of a workspace's key. Raise it when old workspaces must not be reused. */
 constexpr int WORKSPACE_VERSION = 3;
 
 constexpr unsigned int KEPT_WORKSPACES = 100;
@@ -34,16 +33,8 @@ constexpr unsigned int KEPT_RESULTS = 1000;
 #define MEMO_KIND "module-memo"
 #define RESULT_KIND "modules"
 
-/* In a workspace, a record from modbuild_watch_record(). In a memo, the result's name comes first. */
+/* This file holds the text from modbuild_watch_record(). A memo has the result's name before it. */
 #define RECORD_FILE "record"
-
-struct job {
-	struct module_make *make;
-	const char *work;
-	struct module_made made;
-	char *log;
-	char *record;
-};
 
 static bool write_text(const char *dir, const char *name, const char *text, GError **error)
 {
@@ -60,79 +51,70 @@ static char *read_record(const char *dir)
 	return fs_read_text(path, NULL);
 }
 
-/* Runs make once. Its own failure is no error yet. */
-static bool attempt(struct job *job, GError **error)
+/* Runs make once, and saves what the next build needs to know. A failure of make is no error. */
+static bool attempt(struct module_make *make, GError **error)
 {
-	const struct module_source *source = job->make->source;
-	g_autofree char *tree = g_build_filename(job->work, MODULE_TREE, NULL);
-	g_autofree char *exports = NULL;
+	g_autofree char *tree = g_build_filename(make->work, MODULE_TREE, NULL);
+	g_autofree char *exports =
+		g_build_filename(make->kernel->build_dir, "Module.symvers", NULL);
 	g_autofree char *undefined = NULL;
+	g_autofree char *record = NULL;
 	gint64 start = g_get_real_time();
-	const char *raw;
 
-	if (!modbuild_make(job->make, job->work, &job->made, error))
+	if (!modbuild_make(make, error))
 		return false;
-	raw = job->made.make.out->str;
-	g_free(job->log);
-	job->log = modbuild_log_tidy(source, job->work, raw);
-	/* The kernel's list of exports may be damaged, and the verdict must not outlast its repair. */
-	undefined = modbuild_log_undefined(raw);
-	if (*undefined)
-		exports = g_build_filename(job->make->kernel->build_dir, "Module.symvers", NULL);
-	g_free(job->record);
-	job->record = modbuild_watch_record(tree, exports, start);
-	if (!write_text(job->work, RECORD_FILE, job->record, error))
+	/* A damaged Module.symvers also leaves symbols undefined, so its repair must be noticed. */
+	undefined = modbuild_log_undefined(make);
+	record = modbuild_watch_record(tree, *undefined ? exports : NULL, start);
+	if (!write_text(make->work, RECORD_FILE, record, error))
 		return false;
-	return modbuild_log_remember(source, job->work, raw, error);
+	return modbuild_log_remember(make, error);
 }
 
-static bool fail_to_build(const struct job *job, GError **error)
+static bool fail_to_build(const struct module_make *make, GError **error)
 {
-	const struct process_result *result = &job->made.make;
-	g_autofree char *left_out = modbuild_log_left_out(job->make->source);
-	g_autofree char *quote = modbuild_log_quote(job->log);
+	g_autofree char *left_out = modbuild_log_left_out(make->source);
+	g_autofree char *quote = modbuild_log_quote(make);
 	const char *how = "";
 
-	if (result->timed_out)
+	if (make->result.timed_out)
 		how = " in the time allowed";
-	else if (result->flooded || result->status == 128 + SIGPIPE)
+	else if (make->result.flooded || make->result.status == 128 + SIGPIPE)
 		how = " without flooding its output";
-	return fail(error, STATUS_FAILED, "%s does not build for %s%s:%s%s%s",
-		    job->make->source->path, job->make->kernel->release, how, quote,
-		    left_out ? "\n" : "", left_out ?: "");
+	return fail(error, STATUS_FAILED, "%s does not build for %s%s:%s%s", make->source->path,
+		    make->kernel->release, how, quote, left_out);
 }
 
-static bool build(struct job *job, GError **error)
+static bool build(struct module_make *make, const char *workspace, GError **error)
 {
-	g_autofree char *record = read_record(job->work);
+	g_autofree char *record = read_record(workspace);
 	bool is_update = record && modbuild_watch_is_current(record);
 
 	if (!is_update)
-		modsource_unsettle(job->work);
-	if (!modbuild_make_redirect(job->make, job->work, error))
+		modsource_unsettle(workspace);
+	if (!modbuild_make_prepare(make, workspace, error))
 		return false;
-	if (!attempt(job, error))
+	if (!attempt(make, error))
 		return false;
-	/* What an earlier build left may be the cause. */
-	if (job->made.make.status && is_update && !modbuild_blame_is_plain(job->log) &&
-	    !job->make->options.sandbox) {
-		modsource_unsettle(job->work);
-		if (!attempt(job, error))
+	/* A file from an earlier build may have caused the failure, so try a clean copy. */
+	if (make->result.status && is_update && !modbuild_blame_is_source_error(make->log) &&
+	    !make->options.sandbox) {
+		modsource_unsettle(workspace);
+		if (!attempt(make, error))
 			return false;
 	}
-	if (!job->made.make.status)
+	if (!make->result.status)
 		return true;
-	if (modbuild_blame_rule_out_host(job->make, &job->made, job->log, error))
-		return fail_to_build(job, error);
-	modsource_unsettle(job->work);
+	if (modbuild_blame_rule_out_host(make, error))
+		return fail_to_build(make, error);
+	modsource_unsettle(workspace);
 	return false;
 }
 
-static bool keep_module(const struct job *job, const char *path, const char *const *all,
+static bool keep_module(const struct module_make *make, const char *path, const char *const *all,
 			const char *out, GError **error)
 {
-	g_autofree char *messages = modbuild_log_about(job->make->source, job->work,
-						       job->made.make.out->str, path, all);
+	g_autofree char *messages = modbuild_log_about(make, path, all);
 	g_autofree char *name = g_path_get_basename(path);
 	g_autofree char *messages_name = g_strconcat(name, MODULE_RESULT_MESSAGES, NULL);
 	g_autofree char *to = g_build_filename(out, name, NULL);
@@ -142,51 +124,53 @@ static bool keep_module(const struct job *job, const char *path, const char *con
 	return write_text(out, messages_name, messages, error);
 }
 
-static bool keep_command(const struct job *job, const char *path, const char *out, GError **error)
+/* `modlab expand` reads the compiler's command from Kbuild's .NAME.o.cmd file. */
+static bool keep_command(const struct module_make *make, const char *path, const char *out,
+			 GError **error)
 {
-	g_autofree char *dir = g_build_filename(job->work, job->make->source->place, NULL);
-	g_autoptr(GString) portable = NULL;
-	g_autofree char *text = NULL;
+	g_autofree char *text = fs_read_text(path, error);
+	g_autoptr(GString) portable = g_string_new(text);
 
-	if (!g_file_get_contents(path, &text, NULL, error))
-		return false;
-	portable = g_string_new(text);
-	g_string_replace(portable, dir, "/" MODULE_SOURCE_DIR, 0);
-	return write_text(out, strrchr(path, '/') + 1, portable->str, error);
+	g_string_replace(portable, make->dir, MODULE_SOURCE_DIR, 0);
+	return text && write_text(out, strrchr(path, '/') + 1, portable->str, error);
 }
 
-/* Puts all that belongs in the result into the folder @out. */
-static bool collect(const struct job *job, const char *out, GError **error)
+static bool fail_without_module(const struct module_make *make, GError **error)
 {
-	const struct module_source *source = job->make->source;
-	const char *raw = job->made.make.out->str;
-	g_autofree char *dir = g_build_filename(job->work, source->place, NULL);
-	g_autofree char *lists = modbuild_log_symbol_lists(source, job->work, raw);
-	g_autofree char *undefined = modbuild_log_undefined(raw);
-	g_autofree char *left_out = modbuild_log_left_out(source);
-	g_autoptr(GPtrArray) modules = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-	g_autoptr(GPtrArray) names = fs_list_tree(dir, error);
-	bool ok = names && fs_remove_tree(out, error) && fs_make_dir(out, error);
+	g_autofree char *left_out = modbuild_log_left_out(make->source);
+
+	if (!kernel_verify(make->kernel, error))
+		return false;
+	return fail(
+		error, STATUS_FAILED,
+		"building %s made no module\nList one in its Kbuild file or Makefile, as in `obj-m += name.o`.%s",
+		make->source->path, left_out);
+}
+
+/* Puts the files of the result into the empty folder @out. */
+static bool collect(const struct module_make *make, const char *out, GError **error)
+{
+	g_autofree char *lists = modbuild_log_symbol_lists(make);
+	g_autofree char *undefined = modbuild_log_undefined(make);
+	g_autoptr(GPtrArray) names = fs_list_tree(make->dir, error);
+	g_auto(args) modules = {};
+	bool ok = names;
 
 	for (guint i = 0; ok && i < names->len; i++) {
-		g_autofree char *path = g_build_filename(dir, names->pdata[i], NULL);
+		g_autofree char *path = g_build_filename(make->dir, names->pdata[i], NULL);
 
 		if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
 			continue;
 		if (g_str_has_suffix(path, ".ko"))
-			g_ptr_array_add(modules, g_steal_pointer(&path));
-		else if (job->make->is_users && g_str_has_suffix(path, ".o.cmd") &&
+			args_add(&modules, path);
+		else if (!make->set && g_str_has_suffix(path, ".o.cmd") &&
 			 !g_str_has_suffix(path, ".mod.o.cmd"))
-			ok = keep_command(job, path, out, error);
+			ok = keep_command(make, path, out, error);
 	}
-	for (guint i = 0; ok && i < modules->len; i++)
-		ok = keep_module(job, modules->pdata[i], (const char *const *)modules->pdata, out,
-				 error);
-	if (ok && !modules->len)
-		return kernel_verify(job->make->kernel, error) &&
-		       fail(error, STATUS_FAILED,
-			    "building %s made no module\nList one in its Kbuild file or Makefile, as in `obj-m += name.o`.%s%s",
-			    source->path, left_out ? "\n" : "", left_out ?: "");
+	if (ok && !modules.count)
+		return fail_without_module(make, error);
+	for (size_t i = 0; ok && i < modules.count; i++)
+		ok = keep_module(make, modules.words[i], modules.words, out, error);
 	if (!ok || !write_text(out, MODULE_RESULT_UNDEFINED, undefined, error))
 		return false;
 	return write_text(out, MODULE_RESULT_SYMBOL_LISTS, lists, error);
@@ -221,47 +205,43 @@ static bool move_in(const char *dir, void *out, GError **error)
 	return ok;
 }
 
-static struct cache_entry *keep_result(const struct job *job, const char *memo, GError **error)
+static struct cache_entry *keep_result(const struct module_make *make, const char *memo,
+				       GError **error)
 {
-	g_autofree char *out = g_build_filename(job->work, "out", NULL);
-	g_autofree char *name = collect(job, out, error) ? name_after_content(out, error) : NULL;
-	g_autoptr(cache_entry) result = name ? cache_get(RESULT_KIND, name, move_in, out, error) :
-					       NULL;
+	g_autofree char *out = g_build_filename(make->work, "out", NULL);
+	g_autofree char *record = read_record(make->work);
+	g_autoptr(cache_entry) result = NULL;
+	g_autofree char *name = NULL;
 	g_autofree char *text = NULL;
 
-	if (!result || job->made.varies)
+	if (!fs_remove_tree(out, error))
+		return NULL;
+	if (!fs_make_dir(out, error))
+		return NULL;
+	name = collect(make, out, error) ? name_after_content(out, error) : NULL;
+	result = name ? cache_get(RESULT_KIND, name, move_in, out, error) : NULL;
+	if (!result || make->varies)
 		return g_steal_pointer(&result);
-	text = g_strjoin("\n", name, job->record, NULL);
+	text = g_strjoin("\n", name, record, NULL);
 	return write_text(memo, RECORD_FILE, text, error) ? g_steal_pointer(&result) : NULL;
 }
 
-static struct cache_entry *make_result(struct module_make *make, const char *set, const char *memo,
-				       char **log, GError **error)
+static struct cache_entry *make_result(struct module_make *make, const char *memo, GError **error)
 {
 	g_autofree char *path = g_canonicalize_filename(make->source->path, NULL);
 	g_autoptr(GChecksum) key = key_new();
-	struct cache_entry *result = NULL;
-	struct job job = { .make = make };
 	g_autofree char *name = NULL;
-	g_autofree char *real_work = NULL;
-	struct cache_entry *work;
+	struct cache_entry *work, *result;
 
 	key_add(key, "%d %s %d %s", WORKSPACE_VERSION, kernel_headers_id(make->kernel),
-		make->options.sandbox, set ?: path);
+		make->options.sandbox, make->set ?: path);
 	name = key_finish(key);
 	work = cache_workspace(WORK_KIND, name, error);
 	if (!work)
 		return NULL;
-	/* make and Kbuild resolve links, and their paths must be recognised as the copy's. */
-	real_work = realpath(work->path, NULL);
-	job.work = real_work ?: work->path;
-	if (set)
-		progress_note("building the %s modules for %s", set, make->kernel->release);
-	if (build(&job, error))
-		result = keep_result(&job, memo, error);
-	*log = job.log;
-	g_free(job.record);
-	modbuild_made_clear(&job.made);
+	if (make->set)
+		progress_note("building the %s modules for %s", make->set, make->kernel->release);
+	result = build(make, work->path, error) ? keep_result(make, memo, error) : NULL;
 	cache_release(work);
 	/* A sandbox leaves no objects that the next build could use. */
 	if (make->options.sandbox)
@@ -285,21 +265,20 @@ static struct cache_entry *recall(const char *memo)
 	return cache_get(RESULT_KIND, text, NULL, NULL, NULL);
 }
 
-struct cache_entry *modbuild_result_get(struct module_make *make, const char *set, char **log,
-					GError **error)
+struct cache_entry *modbuild_result_get(struct module_make *make, GError **error)
 {
 	g_autoptr(GChecksum) key = key_new();
 	g_autoptr(cache_entry) memo = NULL;
 	g_autofree char *name = NULL;
 
 	key_add(key, "%d %s %d %d %s", RECIPE_VERSION, kernel_headers_id(make->kernel),
-		make->options.sandbox, make->is_users, make->symvers ?: "");
+		make->options.sandbox, !make->set, make->symvers ?: "");
 	key_add_strings(key, ARGV_OF(make->kernel->make_args));
-	key_add_strings(key, make->variables);
+	key_add_strings(key, ARGV_OF(make->variables));
 	modsource_add_to_key(make->source, key);
 	name = key_finish(key);
 	memo = cache_workspace(MEMO_KIND, name, error);
 	if (!memo)
 		return NULL;
-	return recall(memo->path) ?: make_result(make, set, memo->path, log, error);
+	return recall(memo->path) ?: make_result(make, memo->path, error);
 }

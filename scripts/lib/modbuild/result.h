@@ -1,17 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The cached result of building one source, which is made again only if it may have changed. */
+/* The cached result of building one source. make runs only if the result may have changed. */
 #ifndef MODLAB_MODBUILD_RESULT_H
 #define MODLAB_MODBUILD_RESULT_H
 
 #include "scripts/lib/modbuild/make.h"
 
-/* Beside the .ko files, a result has each of these if there is something to put in it. */
+/* Beside the .ko files, a result has each of these files unless it would be empty. */
 #define MODULE_RESULT_UNDEFINED "undefined" /* see modbuild_log_undefined() */
 #define MODULE_RESULT_SYMBOL_LISTS "symbol-lists" /* see modbuild_log_symbol_lists() */
-#define MODULE_RESULT_MESSAGES ".messages" /* follows NAME.ko; see modbuild_log_about() */
+#define MODULE_RESULT_MESSAGES ".messages" /* a suffix for NAME.ko; see modbuild_log_about() */
 
-/* @set names one of modlab's own, or is NULL. *@log is set only if make was run. */
-[[nodiscard]] struct cache_entry *modbuild_result_get(struct module_make *make, const char *set,
-						      char **log, GError **error);
+/* Returns the result's folder. make->log stays NULL if make did not have to run. */
+[[nodiscard]] struct cache_entry *modbuild_result_get(struct module_make *make, GError **error);
 
 #endif

@@ -18,13 +18,13 @@
 #define TMP_BYTES "268435456"
 #define RESULT_BYTES (512 << 20)
 
-/* From modules/tools/sandboxed. Without it, a failure is the sandbox's and not the Makefile's. */
+/* modules/tools/sandboxed prints this line first. If it is missing, the sandbox itself failed. */
 #define GREETING "modlab: the sandbox is up\n"
 
-#define CURE \
+#define SANDBOX_ADVICE \
 	"Install bubblewrap and allow it user namespaces, or build unconfined with --no-sandbox."
 
-/* The toolchain. Of /etc, only what programs need to be found. */
+/* The sandbox shows the system's programs, and the few files in /etc that they need to start. */
 static const char *const system_paths[] = {
 	"/usr",
 	"/bin",
@@ -37,7 +37,7 @@ static const char *const system_paths[] = {
 };
 
 /*
- * What a compiler needs of the folder that it is installed under. The rest stays hidden, because
+ * If a compiler is installed elsewhere, the sandbox shows only these parts of its folder, because
  * that folder may be someone's home.
  */
 #define COMPILER_PARTS                                                 \
@@ -49,7 +49,7 @@ static void show(struct args *argv, const char *path)
 	args_add(argv, "--ro-bind-try", path, path);
 }
 
-/* Headers reach sideways: within their cache entry, or within the /usr that they were put in. */
+/* Kernel headers refer to neighbouring folders, so their whole cache entry or /usr is shown. */
 static void show_kernel_dir(struct args *argv, const char *dir)
 {
 	g_autofree char *path = cache_entry_dir(dir);
@@ -116,10 +116,9 @@ bool modbuild_sandbox_shows_git(const struct module_source *source)
 	       !modsource_path_is_within(g_get_home_dir(), source->dir);
 }
 
-static void add_command(struct args *argv, const struct kernel *kernel,
-			const struct module_source *source, const char *work,
-			const struct process *process)
+static void add_command(struct args *argv, const struct module_make *make)
 {
+	const struct kernel *kernel = make->kernel;
 	g_autofree char *tools = fs_data_path("modules/tools");
 	g_autofree char *first = g_build_filename(tools, "sandboxed", NULL);
 
@@ -129,16 +128,16 @@ static void add_command(struct args *argv, const struct kernel *kernel,
 	for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++)
 		show(argv, system_paths[i]);
 	show(argv, tools);
-	if (modbuild_sandbox_shows_git(source))
-		show(argv, source->dir);
+	if (modbuild_sandbox_shows_git(make->source))
+		show(argv, make->source->dir);
 	show_compiler(argv, kernel->compiler);
 	/* A makefile may compile a program that generates sources. */
-	if (!g_str_equal(kernel->compiler, "gcc") && modsource_text(source, "Makefile"))
+	if (!g_str_equal(kernel->compiler, "gcc") && modsource_text(make->source, "Makefile"))
 		show_compiler(argv, "gcc");
 	show_kernel(argv, kernel);
-	args_add(argv, "--ro-bind", work, "/source", "--size", WORK_BYTES, "--tmpfs", work,
-		 "--remount-ro", "/proc", "--remount-ro", "/", first, work, process->cwd);
-	args_add_all(argv, process->argv);
+	args_add(argv, "--ro-bind", make->work, "/source", "--size", WORK_BYTES, "--tmpfs",
+		 make->work, "--remount-ro", "/proc", "--remount-ro", "/", first, make->work,
+		 make->dir);
 }
 
 /* The archive is as untrusted as the Makefile, so only the last part of each name is used. */
@@ -159,20 +158,28 @@ static bool unpack_file(struct archive *reader, struct archive_entry *entry, con
 	ok = archive_read_data_into_fd(reader, fd) == ARCHIVE_OK;
 	if (close(fd) && ok)
 		return fail_errno(error, STATUS_UNTESTABLE, "cannot write %s", path);
-	/* libarchive's words leave out the reason for a failed write. */
+	/* libarchive's message does not say that the disk is full. */
 	return ok || fail(error, STATUS_UNTESTABLE, "cannot write %s: %s", path,
 			  archive_errno(reader) == ENOSPC ? g_strerror(ENOSPC) :
 							    archive_error_string(reader));
 }
 
-static bool unpack_all(struct archive *reader, const GString *tar, const char *dir, GError **error)
+static void free_reader(struct archive **reader)
 {
-	int status = archive_read_open_memory(reader, tar->str, tar->len);
-	struct archive_entry *entry;
+	archive_read_free(*reader);
+}
 
+static bool unpack(const GString *tar, const char *dir, GError **error)
+{
+	[[gnu::cleanup(free_reader)]] struct archive *reader = archive_read_new();
+	struct archive_entry *entry;
+	int status;
+
+	archive_read_support_format_tar(reader);
+	status = archive_read_open_memory(reader, tar->str, tar->len);
 	while (status == ARCHIVE_OK) {
 		status = archive_read_next_header(reader, &entry);
-		/* Such as for a name that the locale cannot spell, which keeps its bytes. */
+		/* libarchive warns of a name that the locale lacks letters for, but keeps it. */
 		if (status == ARCHIVE_WARN)
 			status = ARCHIVE_OK;
 		if (status == ARCHIVE_OK && !unpack_file(reader, entry, dir, error))
@@ -183,19 +190,7 @@ static bool unpack_all(struct archive *reader, const GString *tar, const char *d
 		    archive_error_string(reader));
 }
 
-static bool unpack(const GString *tar, const char *dir, GError **error)
-{
-	struct archive *reader = archive_read_new();
-	bool ok;
-
-	archive_read_support_format_tar(reader);
-	ok = unpack_all(reader, tar, dir, error);
-	archive_read_free(reader);
-	return ok;
-}
-
-bool modbuild_sandbox_run(const struct kernel *kernel, const struct module_source *source,
-			  const char *work, const struct process *process,
+bool modbuild_sandbox_run(const struct module_make *make, const struct process *process,
 			  struct process_result *result, GError **error)
 {
 	struct process confined = { .timeout_s = process->timeout_s, .output_limit = RESULT_BYTES };
@@ -203,16 +198,18 @@ bool modbuild_sandbox_run(const struct kernel *kernel, const struct module_sourc
 	const char *greeting;
 	bool ok;
 
-	add_command(&argv, kernel, source, work, process);
+	add_command(&argv, make);
+	args_add_all(&argv, process->argv);
 	confined.argv = argv.words;
 	if (!process_run(&confined, result, NULL))
 		return fail(error, STATUS_UNTESTABLE,
-			    "the build sandbox cannot start: bwrap is missing\n" CURE);
+			    "the build sandbox cannot start: bwrap is missing\n" SANDBOX_ADVICE);
 	greeting = strstr(result->err->str, GREETING);
 	if (!greeting)
-		return fail(error, STATUS_UNTESTABLE, "the build sandbox cannot start: %s\n" CURE,
+		return fail(error, STATUS_UNTESTABLE,
+			    "the build sandbox cannot start: %s\n" SANDBOX_ADVICE,
 			    g_strchomp(result->err->str));
-	ok = result->status || unpack(result->out, process->cwd, error);
+	ok = result->status || unpack(result->out, make->dir, error);
 	g_string_assign(result->out, greeting + strlen(GREETING));
 	return ok;
 }

@@ -1,22 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Running someone else's Makefile inside bubblewrap. */
+/* Running an untrusted makefile inside bubblewrap. */
 #ifndef MODLAB_MODBUILD_SANDBOX_H
 #define MODLAB_MODBUILD_SANDBOX_H
 
-#include "scripts/lib/base/process.h"
-#include "scripts/lib/kernel/kernel.h"
-#include "scripts/lib/modsource/source.h"
+#include "scripts/lib/modbuild/make.h"
 
-/* Whether the sandbox shows the folder of @source itself, read-only, so that git can read it. */
+/* Whether the sandbox shows the original folder of @source, read-only, so that git can read it. */
 bool modbuild_sandbox_shows_git(const struct module_source *source);
 
 /*
- * As process_run() with merge_stderr, but with no network and with limits on memory and output.
- * The program sees the system's programs, @kernel's headers and a copy of @work in memory. Of what
- * it makes there, the .ko and .mod files are brought back, to the top of its cwd.
+ * Like process_run() with merge_stderr, but with no network and with limits on memory and output.
+ * The program sees only the system's programs, the kernel's headers, and a copy of the workspace in
+ * memory. The .ko and .mod files that it makes are copied out to make->dir.
  */
-[[nodiscard]] bool modbuild_sandbox_run(const struct kernel *kernel,
-					const struct module_source *source, const char *work,
+[[nodiscard]] bool modbuild_sandbox_run(const struct module_make *make,
 					const struct process *process,
 					struct process_result *result, GError **error);
 

@@ -10,16 +10,17 @@
 #include "scripts/lib/base/fs.h"
 #include "scripts/lib/base/key.h"
 #include "scripts/lib/base/regex.h"
+#include "scripts/lib/base/text.h"
 #include "scripts/lib/modsource/path.h"
 
-/* How far below an include folder a new header is noticed. */
+/* A new header is noticed down to this depth below an include folder. */
 constexpr unsigned int FOLDER_DEPTH = 3;
 constexpr unsigned int MAX_PATHS = 5000;
 
-/* An include folder in the command, or a file in the list of what the compiler has read. */
+/* Matches an include folder in the compiler's command, or a file in its list of dependencies. */
 #define USED_PATH "(?|\\s-(?:I|isystem|iquote|idirafter) ?[\"']?(/[^\\s\"']+)|^ +(/\\S+) \\\\$)"
 
-/* A folder changes when a file appears in it. A path that is missing may appear as well. */
+/* A new file changes its folder's date. A missing path is recorded too, as it may appear later. */
 static void add_path(GHashTable *paths, const char *path, unsigned int depth)
 {
 	g_autoptr(GPtrArray) names = NULL;
@@ -40,11 +41,9 @@ static void add_used_paths(GHashTable *paths, const GRegex *used, const char *co
 {
 	g_autofree char *real_cache = realpath(cache_root(), NULL);
 	g_autoptr(GMatchInfo) match = NULL;
-	g_autofree char *text = NULL;
+	g_autofree char *text = fs_read_text(command_file, NULL);
 
-	if (!g_file_get_contents(command_file, &text, NULL, NULL))
-		return;
-	for (g_regex_match(used, text, 0, &match); g_match_info_matches(match);
+	for (g_regex_match(used, text ?: "", 0, &match); g_match_info_matches(match);
 	     g_match_info_next(match, NULL)) {
 		g_autofree char *path = g_match_info_fetch(match, 1);
 
@@ -54,22 +53,21 @@ static void add_used_paths(GHashTable *paths, const GRegex *used, const char *co
 	}
 }
 
-static char *digest_of(char **paths)
+static char *digest_of(const char *paths)
 {
 	g_autoptr(GChecksum) key = key_new();
 
-	for (; *paths; paths++)
-		if (**paths)
-			key_add_stat(key, *paths);
+	text_for_each_line(path, paths)
+		key_add_stat(key, path);
 	return key_finish(key);
 }
 
-static bool changed_since(char **paths, gint64 start)
+static bool changed_since(const char *paths, gint64 start)
 {
 	struct stat info;
 
-	for (; *paths; paths++)
-		if (!stat(*paths, &info) &&
+	text_for_each_line(path, paths)
+		if (!stat(path, &info) &&
 		    info.st_ctim.tv_sec * G_USEC_PER_SEC + info.st_ctim.tv_nsec / 1000 > start)
 			return true;
 	return false;
@@ -80,7 +78,7 @@ char *modbuild_watch_record(const char *tree, const char *also, gint64 start)
 	g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GRegex) used = regex_new(USED_PATH);
 	g_autoptr(GPtrArray) names = fs_list_tree(tree, NULL);
-	g_autofree char **list = NULL;
+	g_autofree void *list = NULL;
 	g_autofree char *digest = NULL;
 	g_autofree char *lines = NULL;
 
@@ -92,16 +90,16 @@ char *modbuild_watch_record(const char *tree, const char *also, gint64 start)
 	}
 	if (also)
 		add_path(paths, also, 0);
-	list = (char **)g_hash_table_get_keys_as_array(paths, NULL);
-	digest = digest_of(list);
+	list = g_hash_table_get_keys_as_array(paths, NULL);
 	lines = g_strjoinv("\n", list);
-	return g_strjoin("\n", changed_since(list, start) ? "changed" : digest, lines, NULL);
+	digest = digest_of(lines);
+	return g_strjoin("\n", changed_since(lines, start) ? "changed" : digest, lines, NULL);
 }
 
 bool modbuild_watch_is_current(const char *record)
 {
-	g_auto(GStrv) lines = g_strsplit(record, "\n", -1);
-	g_autofree char *digest = lines[0] ? digest_of(lines + 1) : NULL;
+	const char *paths = strchr(record, '\n');
+	g_autofree char *digest = paths ? digest_of(paths + 1) : NULL;
 
-	return digest && g_str_equal(digest, lines[0]);
+	return digest && g_str_has_prefix(record, digest);
 }

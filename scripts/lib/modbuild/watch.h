@@ -1,17 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Noticing changes in the files outside a module's source that the compiler has used. */
+/* Noticing when a header that a build used from outside the module's source has changed. */
 #ifndef MODLAB_MODBUILD_WATCH_H
 #define MODLAB_MODBUILD_WATCH_H
 
 #include "scripts/lib/base/error.h"
 
 /*
- * Records the state of the headers and include folders that Kbuild's .NAME.o.cmd files in @tree
- * name outside the cache, and of @also unless that is NULL. If one has changed since @start, in
- * microseconds of real time, the record is never current.
+ * Returns a record of the headers and include folders that the build in @tree used, except for
+ * those in the cache. They are taken from Kbuild's .NAME.o.cmd files. The file @also is recorded
+ * too, unless it is NULL. @start is g_get_real_time() at the start of the build: if a file has
+ * changed since then, the record is out of date from the beginning.
  */
 char *modbuild_watch_record(const char *tree, const char *also, gint64 start);
 
+/* Whether no file or folder in @record has changed. */
 bool modbuild_watch_is_current(const char *record);
 
 #endif

@@ -8,10 +8,10 @@
 
 #include "scripts/lib/base/fs.h"
 
-/* For each file of the last copy that was built to the end: its path and its checksum. */
+/* This file lists the checksum and path of each file that the last finished build used. */
 #define LAYOUT_FILE "layout"
 
-/* Where @name lies, relative to the workspace. An absolute name is not copied, and stays. */
+/* Returns the path of @name relative to the workspace, or @name itself if it is absolute. */
 static char *path_in_copy(const struct module_source *source, const char *name)
 {
 	return g_path_is_absolute(name) ? g_strdup(name) :
@@ -40,17 +40,16 @@ static GHashTable *read_layout(const char *path)
 }
 
 /*
- * make does not notice a file that is gone, nor a new header that hides another or that
- * __has_include() looks for.
+ * Whether make can be trusted to update the old copy. It would not notice a deleted file, a new
+ * header that hides another one, or a new file that __has_include() looks for.
  */
 static bool can_update(const struct module_source *source, GHashTable *layout)
 {
 	bool has_new = false, looks_for_files = false;
 	guint kept = 0;
 
-	for_each_file(node, source) {
-		g_autofree char *path = path_in_copy(source, g_tree_node_key(node));
-		const struct source_file *file = g_tree_node_value(node);
+	for_each_file(file, source) {
+		g_autofree char *path = path_in_copy(source, file->name);
 		bool is_new = !g_hash_table_contains(layout, path);
 
 		if (is_new && g_str_has_suffix(path, ".h"))
@@ -71,7 +70,7 @@ static bool has_content(const char *path, const struct source_file *file)
 	       !memcmp(data, file->data, size) && file->executable == !access(path, X_OK);
 }
 
-/* With its own date, a file that the makefile generates is as far out of date as the original. */
+/* A file keeps its date so that make sees the same files as outdated as it would in place. */
 static bool write_file(const char *path, const struct source_file *file, bool keep_date,
 		       GError **error)
 {
@@ -99,9 +98,8 @@ bool modsource_copy(const struct module_source *source, const char *dir, GError 
 	if (is_fresh && !fs_remove_tree(tree, error))
 		return false;
 	unlink(layout_path);
-	for_each_file(node, source) {
-		const struct source_file *file = g_tree_node_value(node);
-		g_autofree char *name = path_in_copy(source, g_tree_node_key(node));
+	for_each_file(file, source) {
+		g_autofree char *name = path_in_copy(source, file->name);
 		g_autofree char *path = g_build_filename(dir, name, NULL);
 		g_autofree char *checksum = NULL;
 		bool is_edited;
@@ -121,18 +119,18 @@ bool modsource_settle(const struct module_source *source, const char *dir, GErro
 	g_autofree char *path = g_build_filename(dir, LAYOUT_FILE, NULL);
 	g_autoptr(GString) layout = g_string_new(NULL);
 
-	for_each_file(node, source) {
-		g_autofree char *name = path_in_copy(source, g_tree_node_key(node));
-		g_autofree char *checksum = checksum_of(g_tree_node_value(node));
+	for_each_file(file, source) {
+		g_autofree char *name = path_in_copy(source, file->name);
+		g_autofree char *checksum = checksum_of(file);
 
 		g_string_append_printf(layout, "%s %s%c", checksum, name, '\0');
 	}
 	return g_file_set_contents(path, layout->str, (gssize)layout->len, error);
 }
 
-bool modsource_unsettle(const char *dir)
+void modsource_unsettle(const char *dir)
 {
 	g_autofree char *path = g_build_filename(dir, LAYOUT_FILE, NULL);
 
-	return !unlink(path);
+	unlink(path);
 }

@@ -1,20 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The copy of a module's source in which it is built, and which is kept between builds. */
+/* A module is built in a copy of its source. The copy is kept, so that the next build is quick. */
 #ifndef MODLAB_MODSOURCE_COPY_H
 #define MODLAB_MODSOURCE_COPY_H
 
 #include "scripts/lib/modsource/source.h"
 
 /*
- * Brings the copy in @dir up to date, leaving unchanged files and their objects alone. Unless
- * modsource_settle() follows, the next call takes the copy for damaged and starts afresh.
+ * Writes @source into the workspace @dir. Unchanged files and their objects are left alone. Call
+ * modsource_settle() after the build has ended normally. Without that call, the next
+ * modsource_copy() assumes that the copy is damaged, and deletes it first.
  */
 [[nodiscard]] bool modsource_copy(const struct module_source *source, const char *dir,
 				  GError **error);
 [[nodiscard]] bool modsource_settle(const struct module_source *source, const char *dir,
 				    GError **error);
 
-/* Makes the next copy in @dir start afresh. Returns whether it would have been an update. */
-bool modsource_unsettle(const char *dir);
+/* Makes the next modsource_copy() delete the old copy in @dir first. */
+void modsource_unsettle(const char *dir);
 
 #endif

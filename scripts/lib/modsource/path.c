@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "scripts/lib/base/fs.h"
 #include "scripts/lib/base/regex.h"
 
 bool modsource_path_is_within(const char *path, const char *dir)
@@ -57,15 +58,17 @@ bool modsource_path_is_buildable(const char *dir)
 	       holds(dir, "GNUmakefile") || holds(dir, "dkms.conf");
 }
 
-/* Some keep their whole home in git, which does not make it one project. */
 bool modsource_path_is_kernel_source(const char *dir)
 {
-	g_autofree char *kconfig = g_build_filename(dir, "Kconfig", NULL);
-	g_autofree char *main_file = g_build_filename(dir, "init/main.c", NULL);
-
-	return !access(kconfig, F_OK) && !access(main_file, F_OK);
+	return holds(dir, "Kconfig") && holds(dir, "init/main.c");
 }
 
+bool modsource_path_is_kernel_build(const char *dir)
+{
+	return holds(dir, "include/config/auto.conf");
+}
+
+/* Some people keep their whole home folder in git, so the search stops below it. */
 char *modsource_path_project(const char *dir)
 {
 	g_autofree char *above = g_path_get_dirname(dir);
@@ -80,7 +83,7 @@ char *modsource_path_project(const char *dir)
 	return g_path_get_dirname(dir);
 }
 
-bool modsource_path_is_near(const char *path, const char *dir)
+bool modsource_path_is_in_project(const char *path, const char *dir)
 {
 	g_autofree char *real = realpath(path, NULL);
 	g_autofree char *top = modsource_path_project(dir);
@@ -88,7 +91,7 @@ bool modsource_path_is_near(const char *path, const char *dir)
 	return real && modsource_path_is_within(real, top);
 }
 
-/* Another student's answer, or the teacher's, is a module itself or lies in a module's folder. */
+/* Recognises another student's answer: it has an init function, or lies in a module's folder. */
 static bool is_another_modules(const char *path, const char *dir)
 {
 	g_autofree char *folder = g_path_get_dirname(path);
@@ -96,11 +99,11 @@ static bool is_another_modules(const char *path, const char *dir)
 
 	if (!modsource_path_is_within(dir, folder) && modsource_path_is_buildable(folder))
 		return true;
-	return !g_file_get_contents(path, &text, NULL, NULL) ||
-	       regex_matches("\\b(module_\\w*(init|driver)|init_module)\\s*\\(", text);
+	text = fs_read_text(path, NULL);
+	return !text || regex_matches("\\b(module_\\w*(init|driver)|init_module)\\s*\\(", text);
 }
 
-/* Otherwise a link or an #include could have the compiler quote any of the user's files. */
+/* Without this limit, a link or an #include could make the compiler print any file of the user. */
 bool modsource_path_is_allowed(const char *path, const char *dir)
 {
 	g_autofree char *real = realpath(path, NULL);
@@ -110,5 +113,5 @@ bool modsource_path_is_allowed(const char *path, const char *dir)
 	if (modsource_path_is_within(real, dir) || g_str_has_suffix(real, ".h"))
 		return true;
 	return (modsource_path_is_code(real) || modsource_path_is_makefile(real)) &&
-	       modsource_path_is_near(real, dir) && !is_another_modules(real, dir);
+	       modsource_path_is_in_project(real, dir) && !is_another_modules(real, dir);
 }

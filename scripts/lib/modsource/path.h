@@ -1,33 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the name of a file says to a module's build, and which files a submission may use. */
+/* Questions about the paths in a module's source, such as which files a submission may use. */
 #ifndef MODLAB_MODSOURCE_PATH_H
 #define MODLAB_MODSOURCE_PATH_H
 
 #include "scripts/lib/base/error.h"
 
-/* These two go by the text of absolute paths alone. A folder is within itself. */
+/* These two compare absolute paths as text, and follow no links. A folder is within itself. */
 bool modsource_path_is_within(const char *path, const char *dir);
 char *modsource_path_relative(const char *path, const char *dir);
 
-/* Also true of dkms.conf. */
+/* These two look only at the name. dkms.conf counts as a makefile; code is *.c, *.h or *.S. */
 bool modsource_path_is_makefile(const char *path);
-
-/* Whether it is C, assembly or a header. */
 bool modsource_path_is_code(const char *path);
 
 /* Whether the folder @dir has a Kbuild file, a makefile or a dkms.conf. */
 bool modsource_path_is_buildable(const char *dir);
 
-/* Whether the folder @dir is the top of a kernel's source. */
+/* Whether the folder @dir is the top of a kernel's source tree, or of its build folder. */
 bool modsource_path_is_kernel_source(const char *dir);
+bool modsource_path_is_kernel_build(const char *dir);
 
-/* The top of the git checkout above the folder @dir, or else its parent. */
+/* Returns the project of the folder @dir: the git checkout above @dir, or else @dir's parent. */
 char *modsource_path_project(const char *dir);
 
-/* Whether @path really lies in the project of the folder @dir. */
-bool modsource_path_is_near(const char *path, const char *dir);
+/* Whether @path, with its links resolved, lies in the project of the folder @dir. */
+bool modsource_path_is_in_project(const char *path, const char *dir);
 
-/* Whether an untrusted source in the folder @dir may use the file @path. */
+/*
+ * Whether an untrusted source in the folder @dir may use the file @path. It may use its own files,
+ * any header, and the code and makefiles of its project that do not belong to another module.
+ */
 bool modsource_path_is_allowed(const char *path, const char *dir);
 
 #endif

@@ -13,32 +13,31 @@
 #include "scripts/lib/base/regex.h"
 #include "scripts/lib/modsource/path.h"
 
-/* How far below a folder that is named its files are taken. */
+/* When a folder is referred to, its files are taken down to this depth. */
 constexpr unsigned int HEADER_DEPTH = 3;
 constexpr unsigned int FOLDER_DEPTH = 8;
 
-/* A larger folder is more likely a place to install to, or a whole SDK. Only its headers count. */
+/* A larger folder is probably a whole SDK or a place to install to. Only its headers are taken. */
 constexpr int SMALL_FILES = 5000;
 constexpr off_t SMALL_BYTES = 128 << 20;
 
-/* The system's files are in sight of every build, or are of no use to one. */
+/* These paths are not copied: a build either sees them anyway or has no use for them. */
 #define SYSTEM_PATH "^/((usr|lib\\w*|s?bin|boot|dev|etc|proc|run|sys)(/|$)|tmp$|/*$)"
 
-/* In both, the first group says how the path is used, and the second is the path. */
+/* In both patterns, the first group is the text before a path, and the second is the path. */
 #define IN_CODE \
 	"(?:#\\s*(?:include|embed)|__has_include\\s*\\(|\\.incbin)\\s*\\\\?([\"<])([^\"<>\\\\\n]+)"
 #define IN_MAKEFILE                                                         \
 	"((?:-I\\s*|-i(?:system|quote|dirafter)\\s*|\\binclude\\s+)?[\"']?" \
 	"(?:\\$+\\w+/|\\$+[({][^\\s)}]+[)}]/?|[)}`]/?)?)([\\w.+/*-]+)"
 
-struct search {
+struct reference_search {
 	struct module_source *source;
 	GHashTable *seen; /* the files that were read, and the paths that were tried */
-	GPtrArray *folders; /* those outside the source's own that were named */
-	GHashTable *loose; /* paths that may lie in any of these; the value is is_for_headers */
+	struct args folders; /* the folders outside the source that are referred to */
+	GHashTable *loose; /* paths to try in each of those folders; the value is is_for_headers */
 	GRegex *in_code;
 	GRegex *in_makefile;
-	GRegex *system_path;
 };
 
 char *modsource_reference_plain_text(const char *text)
@@ -46,7 +45,7 @@ char *modsource_reference_plain_text(const char *text)
 	return regex_replace("\\\\\n|(?<![^\\s])#.*", text, " ");
 }
 
-static bool is_first_time(struct search *search, const char *kind, const char *name)
+static bool is_first_time(struct reference_search *search, const char *kind, const char *name)
 {
 	return g_hash_table_add(search->seen, g_strconcat(kind, name, NULL));
 }
@@ -72,7 +71,7 @@ static bool is_small(const char *path)
 	return files <= SMALL_FILES && bytes <= SMALL_BYTES;
 }
 
-static bool add_folder(struct search *search, const char *name, const char *path,
+static bool add_folder(struct reference_search *search, const char *name, const char *path,
 		       bool is_for_headers, GError **error)
 {
 	struct module_source *source = search->source;
@@ -81,8 +80,8 @@ static bool add_folder(struct search *search, const char *name, const char *path
 		return !strstr(path + strlen(source->dir), "/.") ||
 		       modsource_add_folder(source, name, "", FOLDER_DEPTH, error);
 	if (is_first_time(search, "folder ", path))
-		g_ptr_array_add(search->folders, g_strdup(name));
-	/* A folder above the module's may be a whole home, so it gives only what is asked for. */
+		args_add(&search->folders, name);
+	/* A parent folder may be a whole home folder, so only its own headers are taken. */
 	if (modsource_path_is_within(source->dir, path))
 		return modsource_add_folder(source, name, ".h", 0, error);
 	if (!is_for_headers && is_small(path))
@@ -92,7 +91,8 @@ static bool add_folder(struct search *search, const char *name, const char *path
 	return modsource_add_folder(source, name, ".h", HEADER_DEPTH, error);
 }
 
-static bool add_path(struct search *search, const char *name, bool is_for_headers, GError **error)
+static bool add_path(struct reference_search *search, const char *name, bool is_for_headers,
+		     GError **error)
 {
 	struct module_source *source = search->source;
 	g_autofree char *path = g_canonicalize_filename(name, source->dir);
@@ -102,9 +102,9 @@ static bool add_path(struct search *search, const char *name, bool is_for_header
 	if (!is_first_time(search, is_for_headers ? "headers " : "path ", name))
 		return true;
 	if (g_path_is_absolute(name) && !modsource_path_is_within(path, source->dir)) {
-		if (g_regex_match(search->system_path, path, 0, NULL))
+		if (regex_matches(SYSTEM_PATH, path))
 			return true;
-		/* A sandbox shows none of the user's files by their own paths. */
+		/* In the sandbox, the user's files do not exist under their absolute paths. */
 		if (source->confined && g_file_test(path, G_FILE_TEST_EXISTS))
 			modsource_leave_out(source, path);
 		if (source->confined || !is_for_headers)
@@ -128,7 +128,7 @@ static bool add_path(struct search *search, const char *name, bool is_for_header
 	return modsource_add_file(source, code, error);
 }
 
-static bool add_path_in(struct search *search, const char *folder, const char *name,
+static bool add_path_in(struct reference_search *search, const char *folder, const char *name,
 			bool is_for_headers, GError **error)
 {
 	g_autofree char *joined = g_build_filename(folder, name, NULL);
@@ -136,8 +136,8 @@ static bool add_path_in(struct search *search, const char *folder, const char *n
 	return add_path(search, g_path_is_absolute(name) ? name : joined, is_for_headers, error);
 }
 
-/* A relative path counts from its file's folder, or from the one where make is started. */
-static bool add_reference(struct search *search, const char *file, const char *how,
+/* A relative path may start at the folder of @file, or at the folder where make is started. */
+static bool add_reference(struct reference_search *search, const char *file, const char *how,
 			  const char *name, GError **error)
 {
 	g_autofree char *folder = g_path_get_dirname(file);
@@ -154,8 +154,8 @@ static bool add_reference(struct search *search, const char *file, const char *h
 	return is_code || add_path_in(search, ".", name, is_for_headers, error);
 }
 
-/* The folders that @text may reach without naming them. */
-static bool add_computed_folders(struct search *search, const char *text, GError **error)
+/* Adds the folders that @text computes with dirname or with git, and so does not name. */
+static bool add_computed_folders(struct reference_search *search, const char *text, GError **error)
 {
 	g_autofree char *top = NULL;
 	g_autofree char *name = NULL;
@@ -170,7 +170,7 @@ static bool add_computed_folders(struct search *search, const char *text, GError
 	return add_path(search, name, false, error);
 }
 
-static bool read_references(struct search *search, const char *file, GError **error)
+static bool read_references(struct reference_search *search, const char *file, GError **error)
 {
 	const char *text = modsource_text(search->source, file);
 	bool is_code = modsource_path_is_code(file);
@@ -197,23 +197,21 @@ static bool read_references(struct search *search, const char *file, GError **er
 	return ok;
 }
 
-static bool read_new_files(struct search *search, GError **error)
+static bool read_new_files(struct reference_search *search, GError **error)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-	bool ok = true;
-
-	for_each_file(node, search->source)
-		if (is_first_time(search, "file ", g_tree_node_key(node)))
-			g_ptr_array_add(names, g_strdup(g_tree_node_key(node)));
-	for (guint i = 0; ok && i < names->len; i++)
-		ok = read_references(search, names->pdata[i], error);
-	return ok;
+	for_each_file(file, search->source) {
+		if (!is_first_time(search, "file ", file->name))
+			continue;
+		if (!read_references(search, file->name, error))
+			return false;
+	}
+	return true;
 }
 
-/* A path that only climbs is not tried, as it would lead from folder to folder up to the root. */
-static bool try_loose_paths(struct search *search, GError **error)
+/* A path such as "../.." is not tried, because it would lead step by step up to the root. */
+static bool try_loose_paths(struct reference_search *search, GError **error)
 {
-	guint known = search->folders->len;
+	size_t known = search->folders.count;
 	void *is_for_headers;
 	GHashTableIter loose;
 	bool ok = true;
@@ -221,9 +219,9 @@ static bool try_loose_paths(struct search *search, GError **error)
 
 	g_hash_table_iter_init(&loose, search->loose);
 	while (ok && g_hash_table_iter_next(&loose, (void **)&name, &is_for_headers))
-		for (guint i = 0; ok && i < known; i++)
+		for (size_t i = 0; ok && i < known; i++)
 			if (name[strspn(name, "./")])
-				ok = add_path_in(search, search->folders->pdata[i], name,
+				ok = add_path_in(search, search->folders.words[i], name,
 						 is_for_headers, error);
 	return ok;
 }
@@ -232,25 +230,22 @@ bool modsource_reference_follow(struct module_source *source, GError **error)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) loose = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GRegex) in_code = regex_new(IN_CODE);
 	g_autoptr(GRegex) in_makefile = regex_new(IN_MAKEFILE);
-	g_autoptr(GRegex) system_path = regex_new(SYSTEM_PATH);
-	struct search search = { .source = source,
-				 .seen = seen,
-				 .folders = folders,
-				 .loose = loose,
-				 .in_code = in_code,
-				 .in_makefile = in_makefile,
-				 .system_path = system_path };
-	guint found;
+	struct reference_search search = { .source = source,
+					   .seen = seen,
+					   .loose = loose,
+					   .in_code = in_code,
+					   .in_makefile = in_makefile };
+	size_t found;
+	bool ok;
 
 	do {
-		found = g_tree_nnodes(source->files) + folders->len;
-		if (!read_new_files(&search, error))
-			return false;
-		if (!try_loose_paths(&search, error))
-			return false;
-	} while (found != g_tree_nnodes(source->files) + folders->len);
-	return true;
+		found = g_tree_nnodes(source->files) + search.folders.count;
+		ok = read_new_files(&search, error);
+		if (ok)
+			ok = try_loose_paths(&search, error);
+	} while (ok && found != g_tree_nnodes(source->files) + search.folders.count);
+	args_clear(&search.folders);
+	return ok;
 }

@@ -10,8 +10,7 @@ static int run_demo(const struct options *options, char **args, GError **error)
 	g_autoptr(lesson_text) tour = NULL;
 
 	if (args[0])
-		return fail(error, STATUS_USAGE, "demo takes no argument, and '%s' is one",
-			    args[0]);
+		return fail(error, STATUS_USAGE, "demo takes no arguments, but got '%s'", args[0]);
 	tour = lesson_load(path, error);
 	return tour ? cli_play_lesson(tour, options, false, error) : STATUS_UNTESTABLE;
 }

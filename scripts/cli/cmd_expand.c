@@ -5,7 +5,7 @@
 #include "scripts/lib/report/width.h"
 #include "scripts/tools/expand/expand.h"
 
-/* Of a file or a pipe: enough for both forms. */
+/* Output to a file or a pipe has this width, which is enough for two columns. */
 #define USUAL_WIDTH 140
 
 static char *form_name;
@@ -32,8 +32,7 @@ static unsigned int choose_forms(GError **error)
 
 static char **choose_parts(GError **error)
 {
-	g_auto(GStrv) parts = part_names && *part_names ? g_strsplit(part_names, ",", -1) :
-							  g_strdupv((char **)cli_expansion_parts);
+	g_auto(GStrv) parts = g_strsplit(part_names ?: "", ",", -1);
 
 	for (char **part = parts; *part; part++) {
 		if (!g_strv_contains(cli_expansion_parts, *part)) {
@@ -67,7 +66,7 @@ static int run_expand(const struct options *options, char **args, GError **error
 	if (options->format == FORMAT_JSON)
 		json_print(stdout, json_incref(expansion));
 	else
-		cli_expansion_print(stdout, expansion, (const char *const *)parts,
+		cli_expansion_print(stdout, expansion, ARGV_OF(parts),
 				    terminal_width(stdout, USUAL_WIDTH));
 	return expand_expansion_compiles(json_object_get(expansion, "forms")) ? STATUS_OK :
 										STATUS_FAILED;

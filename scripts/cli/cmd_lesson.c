@@ -34,7 +34,7 @@ static const GOptionEntry lesson_options[] = {
 	{},
 };
 
-/* A word as the user could type it again. */
+/* Quotes @word if the user would have to quote it in a shell. */
 static char *quote_if_needed(const char *word)
 {
 	return g_regex_match_simple("^[\\w./+-]+$", word, G_REGEX_RAW, 0) ? g_strdup(word) :
@@ -77,12 +77,12 @@ static void print_list_json(const GPtrArray *lessons)
 
 static int run_many(const struct options *options, char **args, GError **error)
 {
-	g_autoptr(GPtrArray) lessons = lesson_collect(args, error);
+	g_autoptr(GPtrArray) lessons = lesson_collect(ARGV_OF(args), error);
 
 	if (!lessons)
 		return STATUS_USAGE;
 	if (typed.all)
-		return cli_play_unattended(lessons, options, error);
+		return cli_play_unattended(lessons, options);
 	if (options->format == FORMAT_JSON)
 		print_list_json(lessons);
 	else
@@ -99,10 +99,10 @@ static int hand_out(const struct lesson *lesson, const char *word, GError **erro
 	g_autofree char *folder = quote_if_needed(path);
 	g_autofree char *name = quote_if_needed(word);
 
-	if (!lesson_exercise_check(lesson, error))
+	if (!lesson_exercise_write(lesson, dir, typed.solution, error)) {
+		fail_as(error, STATUS_USAGE);
 		return STATUS_USAGE;
-	if (!lesson_exercise_write(lesson, dir, typed.solution, error))
-		return STATUS_USAGE;
+	}
 	terminal_print(stdout, STYLE_PLAIN, "%s\n", lesson->exercise.task);
 	for (guint i = 0; i < lesson->exercise.skeleton->len; i++) {
 		const struct lesson_file *file = lesson->exercise.skeleton->pdata[i];
@@ -121,13 +121,12 @@ static int hand_out(const struct lesson *lesson, const char *word, GError **erro
 static int grade(const struct lesson *lesson, const struct options *options, char **dirs,
 		 GError **error)
 {
-	const struct host_command *setting = lesson->exercise.setting;
-	g_autofree const char **devices =
-		setting ? lesson_host_command_values(setting, "--device") : NULL;
+	const struct host_command *test_options = lesson->exercise.test_options;
+	g_auto(args) devices = lesson_host_command_values(test_options, "--device");
 	g_autofree char *script = lesson_grade_script(&lesson->exercise);
 	const struct check_request request = {
-		.modules = (const char *const *)dirs,
-		.devices = devices,
+		.modules = ARGV_OF(dirs),
+		.devices = devices.words,
 		.script_text = script,
 		.no_sandbox = typed.no_sandbox,
 	};
@@ -135,14 +134,14 @@ static int grade(const struct lesson *lesson, const struct options *options, cha
 	g_autoptr(GPtrArray) results = NULL;
 	g_autoptr(kernel) kernel = NULL;
 
-	if (!lesson_exercise_check(lesson, error))
-		return STATUS_USAGE;
-	/* To check, a name that is no path is one of the kernel's modules. */
+	/* check_modules() would look for a missing folder among the kernel's own modules. */
 	for (char **dir = dirs; *dir; dir++)
 		if (!g_file_test(*dir, G_FILE_TEST_EXISTS))
-			return fail(error, STATUS_USAGE,
-				    "there is no %s to grade\n--start writes such a folder.", *dir);
-	chosen.kernel = lesson_player_kernel(setting, options);
+			return fail(
+				error, STATUS_USAGE,
+				"there is no %s to grade\nUse --start to write the exercise to a folder.",
+				*dir);
+	chosen.kernel = lesson_player_kernel(test_options, options);
 	kernel = kernel_open(&chosen.kernel, error);
 	results = kernel ? check_modules(kernel, &chosen, &request, error) : NULL;
 	if (!results)
@@ -188,8 +187,9 @@ static bool check_usage(const struct options *options, char **args, GError **err
 			    args[1]);
 	if (!typed.grade && options->format != FORMAT_TEXT &&
 	    (options->format != FORMAT_JSON || (!many && args[0])))
-		return fail(error, STATUS_USAGE,
-			    "--format is for --grade, and as json also for --list and --all");
+		return fail(
+			error, STATUS_USAGE,
+			"--format needs --grade; --format json also works with --list and --all");
 	return true;
 }
 
@@ -204,6 +204,8 @@ static int run_lesson(const struct options *options, char **args, GError **error
 	lesson = lesson_find(args[0], error);
 	if (!lesson)
 		return STATUS_USAGE;
+	if ((typed.start || typed.solution || typed.grade) && !lesson->exercise.skeleton->len)
+		return fail(error, STATUS_USAGE, "%s has no exercise", lesson->path);
 	if (typed.start || typed.solution)
 		return hand_out(lesson, args[0], error);
 	if (typed.grade)

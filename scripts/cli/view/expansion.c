@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/cli/view/expansion.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 #include "scripts/lib/base/text.h"
@@ -14,7 +13,7 @@
 
 const char *const cli_expansion_parts[] = { "layers", "code", "symbols", NULL };
 
-/* One form's share of the page. */
+/* The text of one form, which is printed as a column. */
 struct column {
 	GPtrArray *lines;
 	GByteArray *styles; /* an enum style for each line */
@@ -29,11 +28,9 @@ static const char *string_of(const json_t *object, const char *key)
 static void add_lines(struct column *column, enum style style, int indent, const char *text)
 {
 	g_autofree char *printable = text_printable(text, -1);
-	g_auto(GStrv) lines = g_strsplit(g_strchomp(printable), "\n", -1);
 
-	for (char **line = lines; *line; line++) {
-		g_ptr_array_add(column->lines, g_strdup_printf("%*s%s", indent, "",
-							       g_strdelimit(*line, "\t", ' ')));
+	text_for_each_line(line, g_strdelimit(g_strchomp(printable), "\t", ' ')) {
+		g_ptr_array_add(column->lines, g_strdup_printf("%*s%s", indent, "", line));
 		g_byte_array_append(column->styles, &(guint8){ style }, 1);
 	}
 }
@@ -57,7 +54,7 @@ static void append_list(GString *text, const char *first, const json_t *strings)
 
 static void add_definition(struct column *column, const char *definition)
 {
-	/* The compiler prints no space before the body, not even among the parameters. */
+	/* In the compiler's output, the first space comes just before the macro's body. */
 	size_t head_length = strcspn(definition, " ");
 	g_autofree char *body =
 		expand_layout_code(definition + head_length, column->width - INDENT);
@@ -139,7 +136,7 @@ static void fill_symbols(struct column *column, const json_t *form)
 			   string_of(form, "error") ? "(it does not compile)" : "(none)");
 }
 
-/* In the order of expansion_parts. */
+/* These are in the order of cli_expansion_parts. */
 static const struct {
 	const char *title;
 	void (*fill)(struct column *column, const json_t *form);
@@ -149,7 +146,7 @@ static const struct {
 	{ .title = "the object's symbols", .fill = fill_symbols },
 };
 
-/* Prints the next piece of a column, and returns its width. A line that is too long is cut. */
+/* Prints the next row of @column and returns its width. A long line continues on the next row. */
 static long print_cell(FILE *stream, struct column *column, guint *row)
 {
 	char *line = *row < column->lines->len ? column->lines->pdata[*row] : NULL;
@@ -233,7 +230,7 @@ void cli_expansion_print(FILE *stream, const json_t *expansion, const char *cons
 	terminal_print(stream, STYLE_BOLD, "%s\n", string_of(expansion, "use"));
 	terminal_print(stream, STYLE_DIM, "%s", folded->str);
 	for (i = 0; i < G_N_ELEMENTS(views); i++)
-		if (g_strv_contains(parts, cli_expansion_parts[i]))
+		if (!*parts || g_strv_contains(parts, cli_expansion_parts[i]))
 			print_part(stream, forms, i, width);
 	json_array_foreach(forms, i, form) {
 		if (!string_of(form, "error"))

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/cli/view/transcript.h"
 
-#include <string.h>
-
+#include "scripts/lib/base/regex.h"
+#include "scripts/lib/base/text.h"
 #include "scripts/lib/report/terminal.h"
 
 #define MARGIN "  "
 
-/* What a crash report has besides the fault, the call trace and the modules. */
+/* These lines are cut from a crash report, which leaves the fault, call trace and modules. */
 #define REGISTERS " *\\w{1,8} ?: +[0-9a-f]{4,}\\b(?!.*\\+0x)"
 #define MINOR_LINES " *\\? | *</?TASK>|Code: |PGD |CPU: |Hardware name|Tainted: |#PF|  "
 #define CRASH_DETAIL "^(" REGISTERS "|" MINOR_LINES ")[^\n]*\n|^---\\[ end trace(?s:.*)"
@@ -19,23 +19,16 @@ void cli_transcript_print_command(FILE *stream, const struct lesson_step *step)
 	fputc('\n', stream);
 }
 
-static void print_lines(FILE *stream, const char *prefix, const char *text)
+static unsigned int print_lines(FILE *stream, const char *prefix, const char *text)
 {
-	while (text && *text) {
-		int length = (int)strcspn(text, "\n");
+	unsigned int count = 0;
 
-		terminal_print(stream, STYLE_DIM, "%s", length ? prefix : "");
-		terminal_print(stream, STYLE_PLAIN, "%.*s\n", length, text);
-		text += length + (text[length] == '\n');
+	text_for_each_line(line, text) {
+		terminal_print(stream, STYLE_DIM, "%s", *line ? prefix : "");
+		terminal_print(stream, STYLE_PLAIN, "%s\n", line);
+		count++;
 	}
-}
-
-static char *shorten_crash(const char *log)
-{
-	g_autoptr(GRegex)
-		detail = g_regex_new(CRASH_DETAIL, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-
-	return g_regex_replace_literal(detail, log, -1, 0, "", 0, NULL);
+	return count;
 }
 
 static void print_ending(FILE *stream, int ending)
@@ -48,14 +41,15 @@ static void print_ending(FILE *stream, int ending)
 		terminal_print(stream, STYLE_WARNING, MARGIN "[exit %d]\n", ending);
 }
 
-void cli_transcript_print_result(FILE *stream, const struct observation *seen)
+unsigned int cli_transcript_print_result(FILE *stream, const struct observation *seen)
 {
 	bool crashed = seen->ending == ENDING_CRASH;
-	g_autofree char *brief = crashed ? shorten_crash(seen->log) : NULL;
+	g_autofree char *brief = crashed ? regex_replace(CRASH_DETAIL, seen->log, "") : NULL;
+	unsigned int lines = print_lines(stream, MARGIN, seen->output);
 
-	print_lines(stream, MARGIN, seen->output);
-	print_lines(stream, MARGIN KERNEL_LOG_PREFIX, brief ?: seen->log);
+	lines += print_lines(stream, MARGIN KERNEL_LOG_PREFIX, brief ?: seen->log);
 	print_ending(stream, seen->ending);
+	return lines + !!seen->ending;
 }
 
 void cli_transcript_print_unplayed(FILE *stream, const struct lesson_step *step)
@@ -63,9 +57,9 @@ void cli_transcript_print_unplayed(FILE *stream, const struct lesson_step *step)
 	const struct expectation *expected = &step->expected;
 
 	cli_transcript_print_command(stream, step);
-	for (guint i = 0; i < expected->output->len; i++)
-		print_lines(stream, MARGIN, expected->output->pdata[i]);
-	for (guint i = 0; i < expected->log->len; i++)
-		print_lines(stream, MARGIN KERNEL_LOG_PREFIX, expected->log->pdata[i]);
+	for (size_t i = 0; i < expected->output.count; i++)
+		print_lines(stream, MARGIN, expected->output.words[i]);
+	for (size_t i = 0; i < expected->log.count; i++)
+		print_lines(stream, MARGIN KERNEL_LOG_PREFIX, expected->log.words[i]);
 	print_ending(stream, expected->ending);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A lesson's step as a reader sees it. */
+/* Printing a lesson's steps and their results. */
 #ifndef MODLAB_CLI_VIEW_TRANSCRIPT_H
 #define MODLAB_CLI_VIEW_TRANSCRIPT_H
 
@@ -9,10 +9,10 @@
 
 void cli_transcript_print_command(FILE *stream, const struct lesson_step *step);
 
-/* In the notation of a lesson, so that an author can copy it into one. */
-void cli_transcript_print_result(FILE *stream, const struct observation *seen);
+/* Uses the notation of lessons, so that authors can copy it. Returns the number of lines. */
+unsigned int cli_transcript_print_result(FILE *stream, const struct observation *seen);
 
-/* The command of a step that is not run, and what the lesson says that it does. */
+/* Prints the command of a step that is not run, and the result that the lesson expects. */
 void cli_transcript_print_unplayed(FILE *stream, const struct lesson_step *step);
 
 #endif

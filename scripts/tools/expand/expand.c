@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Each form is preprocessed, for the layers and the code, and compiled, for the symbols. The forms
- * are worked on at once. A sample depends on the kernel alone, so its result is kept.
+ * For each form, the file is preprocessed to get the layers and the code, and compiled to get the
+ * symbols. The two forms run in parallel. A sample depends only on the kernel, so it is cached.
  */
 #include "scripts/tools/expand/expand.h"
 
@@ -11,20 +11,18 @@
 #include "scripts/lib/base/cache.h"
 #include "scripts/lib/base/fs.h"
 #include "scripts/lib/base/key.h"
+#include "scripts/lib/base/pool.h"
 #include "scripts/lib/base/process.h"
 #include "scripts/lib/report/json.h"
-#include "scripts/tools/expand/flags.h"
 #include "scripts/tools/expand/layers.h"
-#include "scripts/tools/expand/traces.h"
+#include "scripts/tools/expand/symbols.h"
 
-/* Part of each key. Raise it when the same sample would now give another result. */
+/* This is part of each cache key. Raise it when the same sample would now give another result. */
 #define RECIPE_VERSION 4
 
 #define COMPILER_TIMEOUT_S 120
 
-const char *const expand_form_names[] = { [FORM_MODULE] = "obj-m", [FORM_BUILTIN] = "obj-y", NULL };
-
-/* The options that change what the module macros turn into. */
+/* These kernel options change what the module macros expand to. */
 static const char *const shaping_options[] = {
 	"HAVE_ARCH_PREL32_RELOCATIONS",
 	"MODVERSIONS",
@@ -34,49 +32,44 @@ static const char *const shaping_options[] = {
 	"CFI",
 };
 
-struct job {
+struct form_task {
 	const struct kernel *kernel;
-	const struct subject *subject;
-	const struct flags *flags;
-	enum form form;
+	const struct macro_use *subject;
+	const struct compiler_flags *flags;
+	enum build_form form;
 	json_t *result;
-	GError *error;
 };
 
-static bool run_compiler(const struct job *job, const char *const *more,
+static bool run_compiler(const struct form_task *task, const char *const *more,
 			 struct process_result *result, GError **error)
 {
-	g_autoptr(GPtrArray) argv = g_ptr_array_new_null_terminated(0, NULL, TRUE);
+	g_auto(args) argv = {};
 	struct process compiler = {
-		.cwd = job->flags->dir,
+		.cwd = task->flags->dir,
 		.env = ARGV("LC_ALL=C"),
 		.timeout_s = COMPILER_TIMEOUT_S,
 	};
 
-	g_ptr_array_extend(argv, job->flags->forms[job->form], NULL, NULL);
-	for (; *more; more++)
-		g_ptr_array_add(argv, (char *)*more);
-	compiler.argv = (const char *const *)argv->pdata;
+	args_add_all(&argv, task->flags->forms[task->form].words);
+	args_add_all(&argv, more);
+	compiler.argv = argv.words;
 	return process_run(&compiler, result, error);
 }
 
-static bool add_symbols(const struct job *job, const char *source, const char *dir,
+static bool add_symbols(const struct form_task *task, const char *source, const char *dir,
 			const struct preprocessed *output, json_t *unfolding, GError **error)
 {
 	g_autofree char *path = g_build_filename(dir, "object.o", NULL);
 	g_auto(process_result) compiled = {};
 	g_autoptr(ko_file) object = NULL;
 
-	if (!run_compiler(job, ARGV("-c", "-o", path, source), &compiled, error))
+	if (!run_compiler(task, ARGV("-c", "-o", path, source), &compiled, error))
 		return false;
 	if (compiled.status >= 128)
 		return fail(error, STATUS_UNTESTABLE, "the compiler was killed by signal %d",
 			    compiled.status - 128);
-	if (output->top_length) {
-		g_autofree char *top = g_strndup(output->top, output->top_length);
-
-		g_string_replace(compiled.err, top, "", 0);
-	}
+	if (output->top && *output->top)
+		g_string_replace(compiled.err, output->top, "", 0);
 	json_object_set_new(unfolding, "error",
 			    json_text(compiled.status ? compiled.err->str : NULL));
 	if (compiled.status || !output->code)
@@ -84,124 +77,105 @@ static bool add_symbols(const struct job *job, const char *source, const char *d
 	object = ko_open(path, error);
 	unlink(path);
 	return object && !json_object_set_new(unfolding, "symbols",
-					      expand_traces_find(object, output->code->str,
-								 output->before->str));
+					      expand_symbols_find(object, output->code->str,
+								  output->before->str));
 }
 
-/* For a sample that uses no macro, notes the name that may have been meant. */
-static void add_hint(const struct job *job, const struct preprocessed *output, json_t *unfolding)
-{
-	if (job->subject->macro && !json_array_size(json_object_get(unfolding, "layers")))
-		json_object_set_new(unfolding, "nearest",
-				    json_text(expand_preprocessed_nearest(output,
-									  job->subject->macro)));
-}
-
-static json_t *unfold(const struct job *job, const char *dir, GError **error)
+static json_t *unfold(const struct form_task *task, const char *dir, GError **error)
 {
 	g_autofree char *source = g_build_filename(dir, "source.c", NULL);
 	g_autoptr(json_t) unfolding = json_object();
 	g_auto(process_result) result = {};
 	g_auto(preprocessed) output = {};
 	const struct layer_places places = {
-		.build_dir = job->kernel->build_dir,
-		.compiler_dir = job->flags->dir,
+		.build_dir = task->kernel->build_dir,
+		.compiler_dir = task->flags->dir,
 		.work_dir = dir,
 	};
 	json_t *layers;
 
-	if (!g_file_set_contents(source, job->subject->text, -1, error))
+	if (!g_file_set_contents(source, task->subject->text, -1, error))
 		return NULL;
-	if (!run_compiler(job, ARGV("-E", "-dD", source), &result, error))
+	if (!run_compiler(task, ARGV("-E", "-dD", source), &result, error))
 		return NULL;
 	if (result.status) {
 		fail(error, STATUS_FAILED, "the preprocessor fails for %s:\n%s",
-		     expand_form_names[job->form], result.err->str);
+		     expand_form_names[task->form], result.err->str);
 		return NULL;
 	}
 	expand_preprocessed_read(&output, result.out->str);
-	layers = expand_layers_find(&output, job->subject, &places, error);
+	layers = expand_layers_find(&output, task->subject, &places, error);
 	if (!layers)
 		return NULL;
-	json_object_set_new(unfolding, "form", json_string(expand_form_names[job->form]));
+	json_object_set_new(unfolding, "form", json_string(expand_form_names[task->form]));
 	json_object_set_new(unfolding, "layers", layers);
 	json_object_set_new(unfolding, "code",
 			    json_text(output.code ? g_strstrip(output.code->str) : NULL));
-	add_hint(job, &output, unfolding);
-	if (!add_symbols(job, source, dir, &output, unfolding, error))
+	/* A sample that uses no macro probably has a misspelt name. */
+	if (task->subject->macro && !json_array_size(layers))
+		json_object_set_new(unfolding, "nearest",
+				    json_text(expand_preprocessed_nearest(&output,
+									  task->subject->macro)));
+	if (!add_symbols(task, source, dir, &output, unfolding, error))
 		return NULL;
 	return g_steal_pointer(&unfolding);
 }
 
-static bool fill_result(const char *dir, void *job, GError **error)
+static bool fill_result(const char *dir, void *task, GError **error)
 {
 	g_autofree char *path = g_build_filename(dir, "result.json", NULL);
-	g_autoptr(json_t) unfolding = unfold(job, dir, error);
+	g_autoptr(json_t) unfolding = unfold(task, dir, error);
 
 	return unfolding && (!json_dump_file(unfolding, path, JSON_COMPACT) ||
 			     fail_errno(error, STATUS_UNTESTABLE, "cannot write %s", path));
 }
 
-static void *run_job(void *data)
+static bool run_task(size_t index, void *tasks, GError **error)
 {
-	struct job *job = data;
-	const struct subject *subject = job->subject;
+	struct form_task *task = (struct form_task *)tasks + index;
+	const struct macro_use *subject = task->subject;
 	g_autoptr(GChecksum) key = key_new();
 	g_autoptr(cache_entry) entry = NULL;
 	g_autofree char *name = NULL;
 	g_autofree char *path = NULL;
 
-	key_add(key, "%d %s %d %s", RECIPE_VERSION, kernel_headers_id(job->kernel), job->form,
+	key_add(key, "%d %s %d %s", RECIPE_VERSION, kernel_headers_id(task->kernel), task->form,
 		subject->path ?: subject->text);
 	name = key_finish(key);
 	if (subject->path) {
-		entry = cache_workspace("expand", name, &job->error);
-		job->result = entry ? unfold(job, entry->path, &job->error) : NULL;
-		return NULL;
+		entry = cache_workspace("expand", name, error);
+		task->result = entry ? unfold(task, entry->path, error) : NULL;
+		return task->result;
 	}
-	entry = cache_get("expand", name, fill_result, job, &job->error);
+	entry = cache_get("expand", name, fill_result, task, error);
 	if (!entry)
-		return NULL;
+		return false;
 	path = g_build_filename(entry->path, "result.json", NULL);
-	job->result = json_load_file(path, 0, NULL);
-	if (!job->result)
-		fail(&job->error, STATUS_UNTESTABLE, "cannot read %s", path);
-	return NULL;
+	task->result = json_load_file(path, 0, NULL);
+	return task->result || fail(error, STATUS_UNTESTABLE, "cannot read %s", path);
 }
 
-static json_t *unfold_forms(const struct kernel *kernel, const struct subject *subject,
-			    const struct flags *flags, unsigned int forms, GError **error)
+static json_t *unfold_forms(const struct kernel *kernel, const struct macro_use *subject,
+			    const struct compiler_flags *flags, unsigned int forms, GError **error)
 {
 	g_autoptr(json_t) results = json_array();
-	GThread *threads[FORM_COUNT] = {};
-	struct job jobs[FORM_COUNT];
-	bool ok = true;
+	struct form_task tasks[FORM_COUNT];
+	struct pool pool = { .threads = FORM_COUNT, .run = run_task, .data = tasks };
+	bool ok;
 
-	for (int form = 0; form < FORM_COUNT; form++) {
-		jobs[form] = (struct job){
-			.kernel = kernel,
-			.subject = subject,
-			.flags = flags,
-			.form = form,
-		};
+	for (int form = 0; form < FORM_COUNT; form++)
 		if (forms & 1U << form)
-			threads[form] = g_thread_new(expand_form_names[form], run_job, &jobs[form]);
-	}
-	for (int form = 0; form < FORM_COUNT; form++) {
-		if (!threads[form])
-			continue;
-		g_thread_join(threads[form]);
-		if (jobs[form].result)
-			json_array_append_new(results, jobs[form].result);
-		else
-			g_propagate_error(ok ? error : NULL, jobs[form].error);
-		ok = ok && jobs[form].result;
-	}
+			tasks[pool.tasks++] = (struct form_task){
+				.kernel = kernel, .subject = subject, .flags = flags, .form = form
+			};
+	ok = pool_run(&pool, error);
+	for (size_t i = 0; i < pool.tasks; i++)
+		json_array_append_new(results, tasks[i].result);
 	return ok ? g_steal_pointer(&results) : NULL;
 }
 
-/* One form may lack a macro that the other has, as obj-m lacks pure_initcall. Both may not. */
-static bool check_any_macro(const struct kernel *kernel, const struct subject *subject,
+/* A macro may be missing in one form, as pure_initcall is in obj-m, but not in both. */
+static bool check_any_macro(const struct kernel *kernel, const struct macro_use *subject,
 			    json_t *unfoldings, GError **error)
 {
 	const char *name = subject->macro;
@@ -226,7 +200,9 @@ static bool check_any_macro(const struct kernel *kernel, const struct subject *s
 		kernel->name, name, nearest);
 }
 
-/* kernel_option() would answer to both names of a renamed option, and the headers use only one. */
+/*
+ * kernel_option() accepts both names of a renamed option, but only the real name is to be listed.
+ */
 static json_t *list_shaping_options(const struct kernel *kernel)
 {
 	json_t *options = json_array();

@@ -4,7 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "scripts/lib/base/fs.h"
 #include "scripts/lib/base/process.h"
+#include "scripts/lib/base/regex.h"
 #include "scripts/lib/base/text.h"
 #include "scripts/lib/report/json.h"
 #include "scripts/tools/expand/token.h"
@@ -12,20 +14,20 @@
 #define DEFINE "#define "
 #define UNDEF "#undef "
 
-/* Kbuild has every file include this one first, by a path that starts with the source's top. */
+/* Kbuild includes this header in every file, so its path shows where the kernel's source is. */
 #define FIRST_HEADER "include/linux/compiler_types.h"
 
 struct macro {
 	const char *definition; /* what follows "#define " */
-	const char *file; /* quoted as in C, without the quotes */
+	const char *file; /* escaped as in a C string, without the quotes */
 	unsigned int line;
 };
 
-/* Where the compiler is, as its line markers tell. */
+/* The preprocessor's position in the source, according to its line markers. */
 struct position {
 	const char *file;
 	unsigned int line;
-	int depth; /* of #include */
+	int depth; /* how many #include directives are open */
 };
 
 static char *macro_name(const char *definition)
@@ -44,10 +46,8 @@ static void read_marker(struct preprocessed *output, char *marker, struct positi
 	position->line = g_ascii_strtoull(marker + 1, NULL, 10);
 	position->file = open + 1;
 	position->depth += g_str_has_prefix(close + 1, " 1") - g_str_has_prefix(close + 1, " 2");
-	if (!output->top && g_str_has_suffix(position->file, FIRST_HEADER)) {
-		output->top = position->file;
-		output->top_length = strlen(position->file) - strlen(FIRST_HEADER);
-	}
+	if (!output->top && g_str_has_suffix(open, FIRST_HEADER))
+		output->top = g_strndup(open + 1, strlen(open + 1) - strlen(FIRST_HEADER));
 }
 
 static void read_line(struct preprocessed *output, const char *line,
@@ -93,6 +93,7 @@ void expand_preprocessed_read(struct preprocessed *output, char *text)
 void expand_preprocessed_clear(struct preprocessed *output)
 {
 	g_clear_pointer(&output->macros, g_hash_table_unref);
+	g_free(output->top);
 	if (output->before)
 		g_string_free(output->before, TRUE);
 	if (output->code)
@@ -101,9 +102,9 @@ void expand_preprocessed_clear(struct preprocessed *output)
 
 const char *expand_preprocessed_nearest(const struct preprocessed *output, const char *name)
 {
-	g_autofree void **names = g_hash_table_get_keys_as_array(output->macros, NULL);
+	g_autofree void *names = g_hash_table_get_keys_as_array(output->macros, NULL);
 
-	return text_nearest(name, (const char *const *)names);
+	return text_nearest(name, names);
 }
 
 static char *negate(const char *condition)
@@ -113,7 +114,7 @@ static char *negate(const char *condition)
 	return *condition == '!' ? g_strdup(condition + 1) : g_strconcat("!", condition, NULL);
 }
 
-/* Keeps @open, the conditions that hold from here on, up to date with one directive. */
+/* Updates @open, the stack of the #if conditions that hold, for one directive. */
 static void follow_directive(GPtrArray *open, const char *keyword, const char *condition)
 {
 	g_autofree char *ended = NULL;
@@ -128,19 +129,18 @@ static void follow_directive(GPtrArray *open, const char *keyword, const char *c
 		g_ptr_array_add(open, g_strdup(condition));
 }
 
-/* The conditions around a line that depend on the form or on the kernel's configuration. */
+/* Returns the #if conditions around @line that test MODULE or the kernel's configuration. */
 static json_t *find_conditions(const char *path, unsigned int line)
 {
-	g_autoptr(GRegex) directive = g_regex_new(
-		"^[ \t]*#[ \t]*(if|ifdef|ifndef|elif|else|endif)\\b[ \t]*(.*?)[ \t\r]*(/[/*].*|\\\\)?$",
-		G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	g_autoptr(GRegex) directive = regex_new(
+		"^[ \t]*#[ \t]*(if|ifdef|ifndef|elif|else|endif)\\b[ \t]*(.*?)[ \t\r]*(/[/*].*|\\\\)?$");
 	g_autoptr(GPtrArray) open = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GMatchInfo) match = NULL;
 	json_t *conditions = json_array();
-	g_autofree char *text = NULL;
+	g_autofree char *text = fs_read_text(path, NULL);
 	const char *end;
 
-	if (!g_file_get_contents(path, &text, NULL, NULL))
+	if (!text)
 		return conditions;
 	for (end = text; line > 1 && strchr(end, '\n'); line--)
 		end = strchr(end, '\n') + 1;
@@ -152,23 +152,23 @@ static json_t *find_conditions(const char *path, unsigned int line)
 		follow_directive(open, keyword, condition);
 	}
 	for (guint i = 0; i < open->len; i++)
-		if (g_regex_match_simple("\\b(MODULE\\b|CONFIG_)", open->pdata[i], G_REGEX_RAW, 0))
+		if (regex_matches("\\b(MODULE\\b|CONFIG_)", open->pdata[i]))
 			json_array_append_new(conditions, json_text(open->pdata[i]));
 	return conditions;
 }
 
-/* The kernel's headers are named from the top of its source or of its output, and others in full. */
+/* A kernel header is shown relative to the kernel's source or build folder. */
 static char *shorten(const struct preprocessed *output, const struct macro *macro, const char *path,
 		     const char *build_dir)
 {
 	g_autofree char *generated = g_strconcat(build_dir, "/", NULL);
 
-	if (output->top && !strncmp(macro->file, output->top, output->top_length))
-		return g_strcompress(macro->file + output->top_length);
+	if (output->top && g_str_has_prefix(macro->file, output->top))
+		return g_strcompress(macro->file + strlen(output->top));
 	return g_strdup(g_str_has_prefix(path, generated) ? path + strlen(generated) : path);
 }
 
-static json_t *describe(const struct preprocessed *output, const struct subject *subject,
+static json_t *describe(const struct preprocessed *output, const struct macro_use *subject,
 			const char *name, const struct macro *macro,
 			const struct layer_places *places)
 {
@@ -187,9 +187,9 @@ static json_t *describe(const struct preprocessed *output, const struct subject 
 }
 
 /*
- * GCC's -dU reports each macro when it is first used, even one whose name is pasted together. It
- * is given the definitions and the use alone, so that every use is the first. That also serves
- * kernels built with Clang, which lacks the option.
+ * GCC's -dU option reports the first use of each macro, even if its name was pasted together. So
+ * cpp gets only the definitions and the one use. The host's cpp does this for every kernel, because
+ * Clang lacks the option.
  */
 static char *list_used(const struct preprocessed *output, const char *use, const char *work_dir,
 		       GError **error)
@@ -206,7 +206,7 @@ static char *list_used(const struct preprocessed *output, const char *use, const
 	g_hash_table_iter_init(&iter, output->macros);
 	while (g_hash_table_iter_next(&iter, NULL, &macro))
 		g_string_append_printf(source, DEFINE "%s\n", ((struct macro *)macro)->definition);
-	/* The macros of each line are reported last to first, so there must be only one. */
+	/* cpp reports the macros of each line in reverse, so the use must be a single line. */
 	while (expand_token_next(&use, &token))
 		g_string_append_printf(source, "%s%.*s", token.spaced ? " " : "", (int)token.length,
 				       token.start);
@@ -217,15 +217,14 @@ static char *list_used(const struct preprocessed *output, const char *use, const
 	return used;
 }
 
-json_t *expand_layers_find(const struct preprocessed *output, const struct subject *subject,
+json_t *expand_layers_find(const struct preprocessed *output, const struct macro_use *subject,
 			   const struct layer_places *places, GError **error)
 {
 	g_autofree char *used =
 		list_used(output, output->code ? subject->use : "", places->work_dir, error);
 	json_t *layers = used ? json_array() : NULL;
-	char *rest = used, *line;
 
-	while ((line = strsep(&rest, "\n"))) {
+	text_for_each_line(line, used) {
 		g_autofree char *name =
 			g_str_has_prefix(line, DEFINE) ? macro_name(line + strlen(DEFINE)) : NULL;
 		const struct macro *macro = name ? g_hash_table_lookup(output->macros, name) : NULL;

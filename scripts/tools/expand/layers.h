@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading the preprocessor's output: what a use became, and through which macros. */
+/* Reading the preprocessor's output: what a macro expanded to, and which macros that involved. */
 #ifndef MODLAB_EXPAND_LAYERS_H
 #define MODLAB_EXPAND_LAYERS_H
 
@@ -8,32 +8,31 @@
 #include "scripts/tools/expand/subject.h"
 
 struct preprocessed {
-	GHashTable *macros; /* those defined at the use, by name */
-	GString *before; /* the code of the subject's own file up to the use */
-	GString *code; /* what the use became; NULL if an #if skips it */
-	const char *top; /* of the kernel's source, with a final slash, as file names start */
-	size_t top_length;
+	GHashTable *macros; /* the macros that are defined at the point of use, by name */
+	GString *before; /* the file's own code before the use, without that of its headers */
+	GString *code; /* what the use expanded to; NULL if an #if skips it */
+	char *top; /* the kernel's source folder as file names spell it, with a slash; or NULL */
 };
 
-/* Cuts up @text, the output of -E -dD for a subject, which must outlive @output. */
+/* Parses @text, the output of `cc -E -dD`. @text is changed, and must outlive @output. */
 void expand_preprocessed_read(struct preprocessed *output, char *text);
 void expand_preprocessed_clear(struct preprocessed *output);
 
 typedef struct preprocessed preprocessed;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(preprocessed, expand_preprocessed_clear)
 
-/* The defined macro whose name is closest to @name. */
+/* Returns the name of the defined macro that is most like @name. */
 const char *expand_preprocessed_nearest(const struct preprocessed *output, const char *name);
 
 struct layer_places {
-	const char *build_dir; /* the kernel's */
-	const char *compiler_dir; /* where the compiler ran */
-	const char *work_dir; /* for a temporary file */
+	const char *build_dir; /* the kernel's build folder */
+	const char *compiler_dir; /* the folder in which the compiler ran */
+	const char *work_dir; /* a folder for a temporary file */
 };
 
-/* The macros that the use goes through, in order. */
+/* Returns the "layers": each macro that expanding @subject involves, the outermost first. */
 [[nodiscard]] json_t *expand_layers_find(const struct preprocessed *output,
-					 const struct subject *subject,
+					 const struct macro_use *subject,
 					 const struct layer_places *places, GError **error);
 
 #endif

@@ -14,12 +14,12 @@ struct layout {
 	unsigned int blocks; /* how many of them are braces */
 	unsigned int width;
 	bool in_asm;
-	bool quoted; /* inside a string of the assembler's, which can span several of C's */
+	bool quoted; /* inside an assembler string, which can span several C strings */
 };
 
 /*
- * Where to fold @text: at the space within @room that is inside the fewest parentheses, unless that
- * leaves most of the line empty. If a word is too long for any, at the first space after it.
+ * Returns where to fold @text. It prefers the space within @room that is inside the fewest
+ * parentheses, unless most of the line would stay empty. A word longer than @room is not split.
  */
 static size_t find_fold(const char *text, size_t room)
 {
@@ -71,7 +71,7 @@ static void add(struct layout *layout, const struct token *token)
 	g_string_append_len(layout->line, token->start, (gssize)token->length);
 }
 
-/* Whether @c, after the text of a string, would become part of an escape at its end. */
+/* Whether appending @c to the string @text would lengthen an escape such as \0 at its end. */
 static bool continues_escape(const GString *text, char c)
 {
 	const char *escape = strrchr(text->str, '\\');
@@ -80,7 +80,7 @@ static bool continues_escape(const GString *text, char c)
 	       g_regex_match_simple("^\\\\([0-7]{1,2}|x[[:xdigit:]]+)$", escape, G_REGEX_RAW, 0);
 }
 
-/* The text between the quotes of @token and of the strings that follow it. */
+/* Returns the joined contents of the string @token and of the strings that follow it. */
 static GString *join_strings(struct token token, const char **rest)
 {
 	GString *text = g_string_new(NULL);
@@ -95,7 +95,9 @@ static GString *join_strings(struct token token, const char **rest)
 	return text;
 }
 
-/* Takes the first directive off @text, which is still escaped as in C, with tidier spaces. */
+/*
+ * Removes the first assembler directive from the C-escaped *@text, and returns it with tidy spaces.
+ */
 static char *take_directive(struct layout *layout, const char **text)
 {
 	GString *directive = g_string_new(NULL);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "scripts/lib/base/fs.h"
 #include "scripts/tools/expand/token.h"
 
 #define SOURCE_SIZE_LIMIT (16 << 20)
@@ -19,11 +20,11 @@
 	"#include <linux/pci.h>\n" \
 	"static const struct pci_device_id hello_ids[] = { { PCI_DEVICE(0x1234, 0x11e8) }, {} };\n"
 
-/* A typical use of the macros whose names match a glob. The first match counts. */
+/* Each row has a typical use of the macros whose names match its glob. The first match counts. */
 static const struct sample {
 	const char *glob;
 	const char *arguments;
-	const char *other_arguments; /* for a kernel on which those do not compile */
+	const char *other_arguments; /* for a kernel on which the arguments do not compile */
 	const char *context;
 } samples[] = {
 	{ .glob = "module_init", .arguments = "hello_init", .context = INIT_FUNCTION },
@@ -41,7 +42,7 @@ static const struct sample {
 	{ .glob = "MODULE_WEAKDEP", .arguments = "\"crc32\"" },
 	{ .glob = "MODULE_INFO", .arguments = "topic, \"greetings\"" },
 	{ .glob = "__MODULE_INFO", .arguments = "topic, topic, \"greetings\"" },
-	/* The bare word goes first, as the kernels that want it take a string without complaint. */
+	/* The bare word is tried first, because old kernels also accept a string, wrongly. */
 	{ .glob = "MODULE_IMPORT_NS", .arguments = "HELLO", .other_arguments = "\"HELLO\"" },
 	{ .glob = "MODULE_PARM_DESC", .arguments = "count, \"How many times\"" },
 	{ .glob = "MODULE_DEVICE_TABLE", .arguments = "pci, hello_ids", .context = PCI_TABLE },
@@ -103,8 +104,8 @@ static const struct sample *find_sample(const char *name)
 	return NULL;
 }
 
-/* Sets all but the path. @use, a range in @source, starts on line @line of the file @name. */
-static void mark(struct subject *subject, const char *name, const char *source, const char *use,
+/* Fills in @subject. @use points into @source, at line @line of the file @name. */
+static void mark(struct macro_use *subject, const char *name, const char *source, const char *use,
 		 size_t length, unsigned int line)
 {
 	g_autofree char *quoted = g_strescape(name, NULL);
@@ -122,8 +123,9 @@ static void mark(struct subject *subject, const char *name, const char *source, 
 }
 
 /*
- * The end of the code on the line where the parentheses that open on the first line of @text close.
- * A comment after it is left out, since that may go on over more lines and swallow the end mark.
+ * Returns the end of the use that starts at @text: the end of the line on which its parentheses
+ * close, or NULL if they never do. A trailing comment is left out, because it could go on over more
+ * lines and hide SUBJECT_END.
  */
 static const char *end_of_use(const char *text)
 {
@@ -158,25 +160,17 @@ static bool starts_code(const char *source, const char *line)
 	return *previous_end != '\\' && token.start == line + strspn(line, " \t");
 }
 
-static char *read_source(const char *path, GError **error)
+static bool check_source(const char *path, GError **error)
 {
 	struct stat info;
-	char *source;
 
-	if (stat(path, &info)) {
-		fail_errno(error, STATUS_USAGE, "cannot read %s", path);
-		return NULL;
-	}
-	if (!S_ISREG(info.st_mode) || info.st_size > SOURCE_SIZE_LIMIT) {
-		fail(error, STATUS_USAGE, "%s is not a C file of up to 16 MB", path);
-		return NULL;
-	}
-	if (!g_file_get_contents(path, &source, NULL, error))
-		fail_as(error, STATUS_USAGE);
-	return source;
+	if (stat(path, &info))
+		return fail_errno(error, STATUS_USAGE, "cannot read %s", path);
+	return (S_ISREG(info.st_mode) && info.st_size <= SOURCE_SIZE_LIMIT) ||
+	       fail(error, STATUS_USAGE, "%s is not a C file of up to 16 MB", path);
 }
 
-static bool from_file(struct subject *subject, const char *what, GError **error)
+static bool from_file(struct macro_use *subject, const char *what, GError **error)
 {
 	const char *colon = strrchr(what, ':');
 	g_autofree char *file = NULL;
@@ -187,10 +181,10 @@ static bool from_file(struct subject *subject, const char *what, GError **error)
 		return fail(error, STATUS_USAGE, "'%s' names no line\nGive one, as in hello.c:12.",
 			    what);
 	subject->path = g_strndup(what, colon - what);
-	file = read_source(subject->path, error);
+	file = check_source(subject->path, error) ? fs_read_text(subject->path, error) : NULL;
 	if (!file)
-		return false;
-	/* The compiler skips a byte order mark only at the very start, where the marks go. */
+		return fail_as(error, STATUS_USAGE);
+	/* The compiler allows a byte order mark only at the very start, where a #line is added. */
 	source = file + (g_str_has_prefix(file, "\xef\xbb\xbf") ? 3 : 0);
 	use = source;
 	for (guint64 i = 1; i < line && *use; use++)
@@ -199,10 +193,9 @@ static bool from_file(struct subject *subject, const char *what, GError **error)
 		return fail(error, STATUS_USAGE, "%s has no line %s", subject->path, colon + 1);
 	end = starts_code(source, use) ? end_of_use(use) : NULL;
 	if (!end)
-		return fail(
-			error, STATUS_USAGE,
-			"no statement starts at %s\nGive the line on which the macro's name stands.",
-			what);
+		return fail(error, STATUS_USAGE,
+			    "no statement starts at %s\nGive the line that has the macro's name.",
+			    what);
 	mark(subject, subject->path, source, use, end - use, line);
 	return true;
 }
@@ -219,7 +212,8 @@ static void add_context(GString *source, const char *context, const char *argume
 	}
 }
 
-static bool from_sample(struct subject *subject, const char *what, bool second_try, GError **error)
+static bool from_sample(struct macro_use *subject, const char *what, bool second_try,
+			GError **error)
 {
 	g_autofree char *name = g_strndup(what, strcspn(what, " ("));
 	const struct sample *sample = find_sample(name);
@@ -253,9 +247,9 @@ static bool from_sample(struct subject *subject, const char *what, bool second_t
 	return true;
 }
 
-struct subject *expand_subject_new(const char *what, bool second_try, GError **error)
+struct macro_use *expand_subject_new(const char *what, bool second_try, GError **error)
 {
-	g_autoptr(expand_subject) subject = g_new0(struct subject, 1);
+	g_autoptr(expand_subject) subject = g_new0(struct macro_use, 1);
 	bool ok;
 
 	if (g_regex_match_simple("^\\w+( *\\(.*\\);?)?$", what, G_REGEX_RAW, 0))
@@ -270,7 +264,7 @@ struct subject *expand_subject_new(const char *what, bool second_try, GError **e
 	return ok ? g_steal_pointer(&subject) : NULL;
 }
 
-void expand_subject_free(struct subject *subject)
+void expand_subject_free(struct macro_use *subject)
 {
 	g_free(subject->path);
 	g_free(subject->stem);

@@ -1,31 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The C file in which a macro is unfolded: the user's, or a small one made for the purpose. */
+/*
+ * The use of a macro that is to be expanded, and the C file around it. That is either the user's
+ * file, or a small sample that modlab writes for the macro.
+ */
 #ifndef MODLAB_EXPAND_SUBJECT_H
 #define MODLAB_EXPAND_SUBJECT_H
 
 #include "scripts/lib/base/error.h"
 
-/* Two macros that are defined just before and just after the use, to find it in the output. */
+/* These macros are defined just before and just after the use, to mark it in the output. */
 #define SUBJECT_BEGIN "__modlab_begin"
 #define SUBJECT_END "__modlab_end"
 
-struct subject {
-	char *path; /* of the user's file, or NULL */
+struct macro_use {
+	char *path; /* the user's file; NULL for a sample */
 	char *stem; /* the file's name without ".c" */
-	char *use; /* the lines that are unfolded */
-	char *text; /* all of the file, with the two marks */
-	char *macro; /* the name that a sample is for; NULL for the user's file */
-	bool guessed; /* there is a second way to try that macro */
+	char *use; /* the source lines to expand */
+	char *text; /* the whole file, with SUBJECT_BEGIN and SUBJECT_END added */
+	char *macro; /* the name of a sample's macro; NULL for the user's file */
+	bool guessed; /* the sample may be wrong for this kernel, and a second try differs */
 };
 
 /*
- * @what is as for expand_unfold(). @second_try is for a guess that did not compile: a known macro then gets
- * the arguments that other kernels want, and an unknown one is used inside a function.
+ * @what is as for expand_unfold(). Set @second_try if a guessed sample did not compile. A known
+ * macro then gets the arguments that other kernels take, and an unknown one is put in a function.
  */
-[[nodiscard]] struct subject *expand_subject_new(const char *what, bool second_try, GError **error);
-void expand_subject_free(struct subject *subject);
+[[nodiscard]] struct macro_use *expand_subject_new(const char *what, bool second_try,
+						   GError **error);
+void expand_subject_free(struct macro_use *subject);
 
-typedef struct subject expand_subject;
+typedef struct macro_use expand_subject;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(expand_subject, expand_subject_free)
 
 #endif

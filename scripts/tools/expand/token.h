@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Just enough of C's lexical rules to find a macro's arguments and to lay code out. */
+/* A small C tokenizer, which is enough to find a macro's arguments and to format code. */
 #ifndef MODLAB_EXPAND_TOKEN_H
 #define MODLAB_EXPAND_TOKEN_H
 
 #include <glib.h>
-#include <stdbool.h>
 
 enum token_kind {
 	TOKEN_WORD, /* an identifier or a number */
@@ -24,7 +23,7 @@ bool expand_token_next(const char **text, struct token *token);
 
 bool expand_token_is(const struct token *token, const char *text);
 
-/* The set of all words in @text, those inside strings included. */
+/* Returns the set of all words in @text, including those inside strings. */
 GHashTable *expand_token_words(const char *text);
 
 #endif

@@ -46,7 +46,7 @@ static bool add_own_lessons(GPtrArray *lessons, GError **error)
 struct lesson *lesson_find(const char *word, GError **error)
 {
 	g_autoptr(GPtrArray) lessons = lesson_list_new();
-	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	g_auto(args) names = {};
 	guint64 number = 0;
 
 	if (strchr(word, '/') || g_str_has_suffix(word, ".md"))
@@ -63,33 +63,28 @@ struct lesson *lesson_find(const char *word, GError **error)
 		if (g_str_equal(word, lesson->name) || g_str_equal(word, numbered) ||
 		    (number && number == lesson->number))
 			return g_ptr_array_steal_index(lessons, i);
-		g_ptr_array_add(names, lesson->name);
+		args_add(&names, lesson->name);
 	}
-	g_ptr_array_add(names, NULL);
 	fail(error, STATUS_USAGE,
 	     "there is no lesson '%s'\nThe nearest is '%s'; `modlab lesson --list` lists them.",
-	     word, text_nearest(word, (const char *const *)names->pdata));
+	     word, text_nearest(word, names.words));
 	return NULL;
 }
 
 static bool add_word(GPtrArray *lessons, const char *word, GError **error)
 {
-	struct lesson *lesson;
+	bool is_folder = g_file_test(word, G_FILE_TEST_IS_DIR);
+	struct lesson *lesson = lesson_find(word, is_folder ? NULL : error);
 
-	/* A folder for an exercise is often called as its lesson is, so a name goes first. */
-	if (g_file_test(word, G_FILE_TEST_IS_DIR)) {
-		lesson = lesson_find(word, NULL);
-		if (!lesson)
-			return add_folder(lessons, word, error);
-	} else {
-		lesson = lesson_find(word, error);
-	}
+	/* An exercise's folder often has its lesson's name, so the lesson is tried first. */
+	if (!lesson && is_folder)
+		return add_folder(lessons, word, error);
 	if (lesson)
 		g_ptr_array_add(lessons, lesson);
 	return lesson;
 }
 
-GPtrArray *lesson_collect(char **words, GError **error)
+GPtrArray *lesson_collect(const char *const *words, GError **error)
 {
 	g_autoptr(GPtrArray) lessons = lesson_list_new();
 

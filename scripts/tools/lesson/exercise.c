@@ -4,34 +4,20 @@
 #include <string.h>
 
 #include "scripts/lib/base/fs.h"
-
-bool lesson_exercise_check(const struct lesson *lesson, GError **error)
-{
-	return lesson->exercise.skeleton->len ||
-	       fail(error, STATUS_USAGE, "%s has no exercise", lesson->path);
-}
-
-static bool write_text(const char *dir, const char *name, const char *text, GError **error)
-{
-	g_autofree char *path = g_build_filename(dir, name, NULL);
-	g_autofree char *parent = g_path_get_dirname(path);
-
-	return (fs_make_dir(parent, error) && g_file_set_contents(path, text, -1, error)) ||
-	       fail_as(error, STATUS_USAGE);
-}
+#include "scripts/tools/lesson/folder.h"
 
 static bool write_files(const char *dir, const GPtrArray *files, GError **error)
 {
 	for (guint i = 0; i < files->len; i++) {
 		const struct lesson_file *file = files->pdata[i];
 
-		if (!write_text(dir, file->name, file->text, error))
+		if (!lesson_write_file(dir, file->name, file->text, error))
 			return false;
 	}
 	return true;
 }
 
-/* One module for each C file. A skeleton with a Kbuild file of its own replaces this one. */
+/* Lists one module for each C file. If the skeleton has a Kbuild file, that one is used instead. */
 static char *make_kbuild(const GPtrArray *skeleton)
 {
 	GString *kbuild = g_string_new(NULL);
@@ -63,7 +49,8 @@ static bool check_unused(const char *dir, GError **error)
 
 	return !g_file_test(dir, G_FILE_TEST_EXISTS) || (names && !names->len) ||
 	       fail(error, STATUS_USAGE,
-		    "%s is in use, and nothing was written\nName a new or an empty folder.", dir);
+		    "%s is not an empty folder, so nothing was written\nName a new or an empty folder.",
+		    dir);
 }
 
 bool lesson_exercise_write(const struct lesson *lesson, const char *dir, bool solved,
@@ -77,9 +64,9 @@ bool lesson_exercise_write(const struct lesson *lesson, const char *dir, bool so
 		return fail(error, STATUS_USAGE, "%s has no solution", lesson->path);
 	if (!check_unused(dir, error))
 		return false;
-	if (!write_text(dir, "Kbuild", kbuild, error))
+	if (!lesson_write_file(dir, "Kbuild", kbuild, error))
 		return false;
-	if (!write_text(dir, "README.md", task, error))
+	if (!lesson_write_file(dir, "README.md", task, error))
 		return false;
 	if (!write_files(dir, exercise->skeleton, error))
 		return false;

@@ -5,12 +5,9 @@
 
 #include "scripts/tools/lesson/lesson.h"
 
-/* Fails, as STATUS_USAGE, if @lesson has no exercise. */
-[[nodiscard]] bool lesson_exercise_check(const struct lesson *lesson, GError **error);
-
 /*
- * Writes the skeleton, or if @solved the reference solution, with a Kbuild file and the task. @dir
- * must be empty or missing, so that nobody's work is overwritten.
+ * Writes the skeleton, a Kbuild file and a README.md with the task to @dir. With @solved, it writes
+ * the reference solution instead of the skeleton. It fails if @dir exists and is not empty.
  */
 [[nodiscard]] bool lesson_exercise_write(const struct lesson *lesson, const char *dir, bool solved,
 					 GError **error);

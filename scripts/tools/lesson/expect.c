@@ -3,26 +3,21 @@
 
 #include <string.h>
 
-#define WILDCARD "..."
+#include "scripts/lib/base/text.h"
 
-void lesson_expectation_init(struct expectation *expected)
-{
-	*expected = (struct expectation){
-		.output = g_ptr_array_new_with_free_func(g_free),
-		.log = g_ptr_array_new_with_free_func(g_free),
-	};
-}
+#define WILDCARD "..."
 
 void lesson_expectation_clear(struct expectation *expected)
 {
-	g_ptr_array_unref(expected->output);
-	g_ptr_array_unref(expected->log);
+	args_clear(&expected->output);
+	args_clear(&expected->log);
 }
 
 void lesson_observation_clear(struct observation *seen)
 {
-	g_clear_pointer(&seen->output, g_free);
-	g_clear_pointer(&seen->log, g_free);
+	g_free(seen->output);
+	g_free(seen->log);
+	*seen = (struct observation){};
 }
 
 /* Trims @line and leaves one space between its words, in place. */
@@ -57,9 +52,9 @@ void lesson_expectation_add(struct expectation *expected, const char *line)
 	g_autofree char *words = squeeze(g_strdup(line));
 
 	if (g_str_has_prefix(words, KERNEL_LOG_PREFIX))
-		g_ptr_array_add(expected->log, g_strdup(words + strlen(KERNEL_LOG_PREFIX)));
+		args_add(&expected->log, words + strlen(KERNEL_LOG_PREFIX));
 	else if (*words && !parse_ending(words, &expected->ending))
-		g_ptr_array_add(expected->output, g_steal_pointer(&words));
+		args_add(&expected->output, words);
 }
 
 static bool line_matches(const char *pattern, const char *line)
@@ -80,61 +75,45 @@ static bool line_matches(const char *pattern, const char *line)
 	return g_str_has_suffix(line, pieces[last]);
 }
 
-/* The lines of @text that are not blank, squeezed. */
-static GPtrArray *split_lines(const char *text)
+/* Matches lines as a glob matches characters: after a mismatch, the last "..." takes a line more. */
+static char *check_output(const struct args *patterns, const struct args *lines)
 {
-	GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+	size_t pattern = 0, line = 0, furthest = 0, resume_pattern = 0, resume_line = 0;
 
-	while (text && *text) {
-		size_t length = strcspn(text, "\n");
-		g_autofree char *line = squeeze(g_strndup(text, length));
-
-		if (*line)
-			g_ptr_array_add(lines, g_steal_pointer(&line));
-		text += length + (text[length] == '\n');
-	}
-	return lines;
-}
-
-/* Matches lines as a glob matches characters: on a miss, the latest wildcard takes one more. */
-static char *check_output(const GPtrArray *patterns, const GPtrArray *lines)
-{
-	guint pattern = 0, line = 0, furthest = 0, resume_pattern = 0, resume_line = 0;
-
-	while (pattern < patterns->len || line < lines->len) {
-		const char *wanted = pattern < patterns->len ? patterns->pdata[pattern] : NULL;
+	while (pattern < patterns->count || line < lines->count) {
+		const char *wanted = pattern < patterns->count ? patterns->words[pattern] : NULL;
 
 		if (wanted && g_str_equal(wanted, WILDCARD)) {
 			resume_pattern = ++pattern;
 			resume_line = line;
-		} else if (wanted && line < lines->len &&
-			   line_matches(wanted, lines->pdata[line])) {
+		} else if (wanted && line < lines->count &&
+			   line_matches(wanted, lines->words[line])) {
 			pattern++;
 			line++;
-		} else if (resume_pattern && resume_line < lines->len) {
+		} else if (resume_pattern && resume_line < lines->count) {
 			pattern = resume_pattern;
 			line = ++resume_line;
-		} else if (furthest < patterns->len) {
-			return g_strdup_printf("expected the line '%s'",
-					       (char *)patterns->pdata[furthest]);
+		} else if (furthest < patterns->count) {
+			return g_strdup_printf("expected the line '%s'", patterns->words[furthest]);
 		} else {
 			return g_strdup_printf("did not expect the line '%s'",
-					       (char *)lines->pdata[MIN(line, lines->len - 1)]);
+					       lines->words[MIN(line, lines->count - 1)]);
 		}
 		furthest = MAX(furthest, pattern);
 	}
 	return NULL;
 }
 
-static char *check_log(const GPtrArray *patterns, const GPtrArray *lines)
+static char *check_log(const struct args *patterns, const char *log)
 {
-	guint found = 0;
+	size_t found = 0;
 
-	for (guint i = 0; i < lines->len && found < patterns->len; i++)
-		found += line_matches(patterns->pdata[found], lines->pdata[i]);
-	if (found == patterns->len)
+	text_for_each_line(line, log)
+		if (found < patterns->count && *squeeze(line))
+			found += line_matches(patterns->words[found], line);
+	if (found == patterns->count)
 		return NULL;
-	return g_strdup_printf("expected the kernel to log '%s'", (char *)patterns->pdata[found]);
+	return g_strdup_printf("expected the kernel to log '%s'", patterns->words[found]);
 }
 
 static char *describe_ending(int ending)
@@ -156,11 +135,12 @@ static char *check_ending(int expected, int seen)
 
 char *lesson_expectation_check(const struct expectation *expected, const struct observation *seen)
 {
-	g_autoptr(GPtrArray) output = split_lines(seen->output);
-	g_autoptr(GPtrArray) log = split_lines(seen->log);
-	char *difference = check_ending(expected->ending, seen->ending);
+	g_auto(args) output = {};
 
-	if (!difference)
-		difference = check_output(expected->output, output);
-	return difference ?: check_log(expected->log, log);
+	text_for_each_line(line, seen->output)
+		if (*squeeze(line))
+			args_add(&output, line);
+	return check_ending(expected->ending, seen->ending)	?:
+		       check_output(&expected->output, &output) ?:
+		       check_log(&expected->log, seen->log);
 }

@@ -8,16 +8,15 @@
 #include "scripts/lib/base/key.h"
 #include "scripts/lib/modbuild/module.h"
 
-static bool is_named(const char *file, const GPtrArray *names)
+static bool is_named(const char *file, const char *const *names)
 {
 	g_autofree char *top = g_strndup(file, strcspn(file, "/"));
 
-	return g_str_has_suffix(top, ".h") ||
-	       g_ptr_array_find_with_equal_func((GPtrArray *)names, top, g_str_equal, NULL) ||
-	       g_ptr_array_find_with_equal_func((GPtrArray *)names, file, g_str_equal, NULL);
+	return g_str_has_suffix(top, ".h") || g_strv_contains(names, top) ||
+	       g_strv_contains(names, file);
 }
 
-static struct fileset *choose_sources(GTree *files, const GPtrArray *names)
+static struct fileset *choose_sources(GTree *files, const char *const *names)
 {
 	struct fileset *chosen = fileset_new();
 
@@ -30,19 +29,25 @@ static struct fileset *choose_sources(GTree *files, const GPtrArray *names)
 	return chosen;
 }
 
+bool lesson_write_file(const char *dir, const char *name, const char *text, GError **error)
+{
+	g_autofree char *path = g_build_filename(dir, name, NULL);
+	g_autofree char *parent = g_path_get_dirname(path);
+
+	if (!fs_make_dir(parent, error))
+		return false;
+	return g_file_set_contents(path, text, -1, error);
+}
+
 static bool write_file(const struct fileset_file *file, const char *dir, GError **error)
 {
 	g_autofree char *path = g_build_filename(dir, file->path, NULL);
-	g_autofree char *parent = g_path_get_dirname(path);
-	const char *text;
-	gsize size;
+	g_autofree char *text = NULL;
 
 	if (file->source)
 		return fs_copy_file(file->source, path, error);
-	text = g_bytes_get_data(file->data, &size);
-	if (!fs_make_dir(parent, error))
-		return false;
-	return g_file_set_contents(path, text, (gssize)size, error);
+	text = g_strndup(g_bytes_get_data(file->data, NULL) ?: "", g_bytes_get_size(file->data));
+	return lesson_write_file(dir, file->path, text, error);
 }
 
 static bool fill_folder(const char *dir, void *data, GError **error)
@@ -65,21 +70,14 @@ static struct cache_entry *make_folder(struct fileset *chosen, GError **error)
 	return cache_get("lesson", name, fill_folder, chosen, error);
 }
 
-static struct module_build *build_own(const struct kernel *target, GTree *files, char *source,
-				      GError **error)
+static struct module_build *build_lesson_file(const struct kernel *target, GTree *files,
+					      const char *source, GError **error)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new();
-	g_autoptr(cache_entry) folder = NULL;
-	g_autoptr(fileset) chosen = NULL;
-	g_autofree char *path = NULL;
+	g_autoptr(fileset) chosen = choose_sources(files, ARGV(source));
+	g_autoptr(cache_entry) folder = make_folder(chosen, error);
+	g_autofree char *path = folder ? g_build_filename(folder->path, source, NULL) : NULL;
 
-	g_ptr_array_add(names, source);
-	chosen = choose_sources(files, names);
-	folder = make_folder(chosen, error);
-	if (!folder)
-		return NULL;
-	path = g_build_filename(folder->path, source, NULL);
-	return modbuild_module(target, path, NULL, error);
+	return path ? modbuild_module(target, path, NULL, error) : NULL;
 }
 
 static bool add_module(const struct kernel_request *request, GTree *files, const char *name,
@@ -91,7 +89,7 @@ static bool add_module(const struct kernel_request *request, GTree *files, const
 	g_autoptr(built_modules) build = NULL;
 
 	if (target && g_tree_lookup(files, source))
-		build = build_own(target, files, source, error);
+		build = build_lesson_file(target, files, source, error);
 	else if (target)
 		build = modbuild_lab_set(target, "demo", error);
 	if (!build)
@@ -104,10 +102,11 @@ static bool add_module(const struct kernel_request *request, GTree *files, const
 		}
 	}
 	return fail(error, STATUS_USAGE,
-		    "%s is no demo module, and the lesson has no %s before here", name, source);
+		    "%s is not a demo module, and the lesson has no file %s above this step", name,
+		    source);
 }
 
-/* The name is kept, as it chooses the workspace of a kernel's build. */
+/* The fragment keeps its file name, because that name selects the workspace of a kernel build. */
 char *lesson_step_fragment_path(const struct kernel_request *request,
 				const struct kernel_fragment *fragment)
 {
@@ -117,9 +116,9 @@ char *lesson_step_fragment_path(const struct kernel_request *request,
 }
 
 struct cache_entry *lesson_step_folder(const struct kernel_request *request, GTree *files,
-				       const GPtrArray *names, GError **error)
+				       const struct args *names, GError **error)
 {
-	g_autoptr(fileset) chosen = choose_sources(files, names);
+	g_autoptr(fileset) chosen = choose_sources(files, names->words ?: ARGV());
 
 	for_each_fragment(fragment, request->fragments) {
 		g_autofree char *name = lesson_step_fragment_path(request, fragment);
@@ -127,9 +126,9 @@ struct cache_entry *lesson_step_folder(const struct kernel_request *request, GTr
 
 		fileset_add_data(chosen, path, 0644, fragment->text, -1);
 	}
-	for (guint i = 0; i < names->len; i++)
-		if (g_str_has_suffix(names->pdata[i], ".ko") &&
-		    !add_module(request, files, names->pdata[i], chosen, error))
+	for (size_t i = 0; i < names->count; i++)
+		if (g_str_has_suffix(names->words[i], ".ko") &&
+		    !add_module(request, files, names->words[i], chosen, error))
 			return NULL;
 	return make_folder(chosen, error);
 }

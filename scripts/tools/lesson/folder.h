@@ -1,22 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The folder in which a host step runs: of the lesson's files, it holds those that the step names. */
+/* The folder in which a lesson's host step runs. It holds only the files that the step names. */
 #ifndef MODLAB_LESSON_FOLDER_H
 #define MODLAB_LESSON_FOLDER_H
 
+#include "scripts/lib/base/args.h"
 #include "scripts/lib/base/cache.h"
 #include "scripts/lib/kernel/kernel.h"
 
 /*
- * @files maps the names of the lesson's files to their text. Each of @names may be one of those, a
- * folder of them, or NAME.ko: that is built from the lesson's NAME.c, or else is a demo module.
- * Headers come along unasked. Other names are ignored, as they may be a macro's or a module's.
+ * Makes the folder for a step. @files maps the names of the lesson's files to their text. Each of
+ * @names may be such a file, a folder of such files, or NAME.ko. NAME.ko is built from the lesson's
+ * NAME.c if there is one, and is otherwise a demo module. Other names are ignored. The lesson's
+ * headers and the config fragments of @request are always included.
  */
 [[nodiscard]] struct cache_entry *lesson_step_folder(const struct kernel_request *request,
-						     GTree *files, const GPtrArray *names,
+						     GTree *files, const struct args *names,
 						     GError **error);
 
-/* Where that folder has a copy of one of the fragments of @request, relative to it. */
+/* Returns the path of @fragment inside a step's folder. @fragment must belong to @request. */
 char *lesson_step_fragment_path(const struct kernel_request *request,
 				const struct kernel_fragment *fragment);
+
+/* Writes @text to the file @name in @dir, and makes the missing folders. */
+[[nodiscard]] bool lesson_write_file(const char *dir, const char *name, const char *text,
+				     GError **error);
 
 #endif

@@ -8,10 +8,10 @@
 
 #define FAILURE_MARK "FAIL: "
 
-#define USUAL_ADVICE "Mend that, and grade again. The folder's README.md has the task and its test."
+#define USUAL_ADVICE "Fix that, and grade again. The folder's README.md has the task and its test."
 #define INIT_ADVICE "Find the step that returns this error. With no parameters, init must succeed."
 
-/* What each test can call. Documentation/course.md describes them. */
+/* These shell functions are for a lesson's test. Documentation/recipes/course.md describes them. */
 static const char test_functions[] =
 	"fail() { printf '\\n" FAILURE_MARK "%s\\n' \"$*\"; exit 1; }\n"
 	"logged() { dmesg | sed -n \"s/^\\(\\[[^]]*\\]\\)* *\\($1: \\)\\+//p\"; }\n"
@@ -32,7 +32,7 @@ char *lesson_grade_script(const struct lesson_exercise *exercise)
 			       exercise->test ?: "");
 }
 
-/* What the test gave to fail() says more than its exit status does. */
+/* The text that the test passed to fail() becomes the message, in place of the exit status. */
 static void promote_failure(struct finding *finding)
 {
 	char *reason = text_capture("(?m)^" FAILURE_MARK "(.+)", finding->evidence->str);
@@ -49,7 +49,7 @@ static void promote_failure(struct finding *finding)
 	check_finding_set_fix(finding, USUAL_ADVICE);
 }
 
-/* The test knows the exercise, so its words are the ones to read first. */
+/* The test's own message is the most helpful one, so the student reads it first. */
 static void move_to_front(GPtrArray *findings, struct finding *finding)
 {
 	guint index;

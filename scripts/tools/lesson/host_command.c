@@ -3,21 +3,21 @@
 
 #include <string.h>
 
-#include "scripts/lib/base/process.h"
+#include "scripts/lib/base/text.h"
 
 #define WORD "[A-Za-z0-9_][A-Za-z0-9_.-]*"
 #define FILE_NAME "(\\./)?" WORD "(/" WORD ")?"
 #define TEXT "[[:print:]]*"
 
-/* A file, a place in one, a macro, or a use of a macro. */
+/* An argument is a file, a FILE:LINE, a macro's name, or a use of a macro. */
 #define ARGUMENT FILE_NAME "(:[0-9]+)?|\\w+\\(" TEXT "\\)"
 
-/* Kbuild is make, so a lesson's Kbuild file can list objects and do nothing else. */
+/* A Kbuild file is a makefile and could run anything, so a lesson's may only list objects. */
 #define KBUILD_LINE "(# [^\\\\\n]*|[\\w-]+-(m|y|objs) *[:+]?=( +[\\w-]+\\.o)+)? *"
 
 struct permitted_option {
 	const char *name;
-	const char *value; /* a regular expression for all of it; NULL if it takes none */
+	const char *value; /* a regular expression for the whole value; NULL if it takes none */
 	bool names_file;
 	const char *const *commands;
 };
@@ -73,7 +73,7 @@ static void add_name(struct host_command *command, const char *word)
 {
 	if (g_str_has_prefix(word, "./"))
 		word += 2;
-	g_ptr_array_add(command->names, g_strndup(word, strcspn(word, ":")));
+	args_add_printf(&command->names, "%.*s", (int)strcspn(word, ":"), word);
 }
 
 static bool refuse_option(const char *command, const char *name, GError **error)
@@ -91,9 +91,9 @@ static bool refuse_option(const char *command, const char *name, GError **error)
 
 static bool check_words(struct host_command *command, GError **error)
 {
-	const char *name = command->argv[0];
+	const char *name = command->argv.words[0];
 
-	for (char **word = command->argv + 1; *word; word++) {
+	for (const char **word = command->argv.words + 1; *word; word++) {
 		const struct permitted_option *option = find_option(name, *word);
 
 		if (!option && **word == '-')
@@ -101,12 +101,17 @@ static bool check_words(struct host_command *command, GError **error)
 		if (!option && (command->starts_guest || !matches(ARGUMENT, *word)))
 			return fail(
 				error, STATUS_USAGE,
-				"a lesson cannot give '%s' to modlab %s\nThere is no shell on the host, and no file but the lesson's own.",
+				"a lesson cannot give '%s' to modlab %s\nThere is no shell on the host, and a lesson can name only its own files.",
 				*word, name);
-		if (option && option->value && !(*++word && matches(option->value, *word)))
-			return fail(error, STATUS_USAGE,
-				    "a lesson cannot give '%s' to %s\nThe value must match %s",
-				    *word ?: "", option->name, option->value);
+		if (option && option->value) {
+			word++;
+			if (!*word || !matches(option->value, *word))
+				return fail(
+					error, STATUS_USAGE,
+					"a lesson cannot give '%s' to %s\nThe value must match %s",
+					*word ?: "", option->name, option->value);
+			args_add(&command->settings, option->name, *word);
+		}
 		if (!option || option->names_file)
 			add_name(command, *word);
 	}
@@ -124,17 +129,14 @@ struct host_command *lesson_host_command_parse(const char *line, GError **error)
 	}
 	if (!g_str_equal(words[0], "modlab") || !words[1] ||
 	    !g_strv_contains(permitted_commands, words[1])) {
-		g_autofree char *known = g_strjoinv(", ", (char **)permitted_commands);
-
 		fail(error, STATUS_USAGE,
-		     "a lesson cannot run '%s' on the host\nIt can run modlab's %s; all else goes in the guest.",
-		     line, known);
+		     "a lesson cannot run '%s' on the host\nIt can run modlab's shell, expand, inspect, explain and autoload. Run other commands in the guest.",
+		     line);
 		return NULL;
 	}
 	command = g_new0(struct host_command, 1);
-	command->argv = g_strdupv(words + 1);
+	args_add_all(&command->argv, ARGV_OF(words + 1));
 	command->starts_guest = g_str_equal(words[1], "shell");
-	command->names = g_ptr_array_new_with_free_func(g_free);
 	if (!check_words(command, error))
 		g_clear_pointer(&command, lesson_host_command_free);
 	return command;
@@ -142,44 +144,37 @@ struct host_command *lesson_host_command_parse(const char *line, GError **error)
 
 void lesson_host_command_free(struct host_command *command)
 {
-	g_strfreev(command->argv);
-	g_ptr_array_unref(command->names);
+	args_clear(&command->argv);
+	args_clear(&command->settings);
+	args_clear(&command->names);
 	g_free(command);
 }
 
 bool lesson_host_command_takes(const struct host_command *command, const char *option)
 {
-	return find_option(command->argv[0], option);
+	return find_option(command->argv.words[0], option);
 }
 
-const char **lesson_host_command_values(const struct host_command *command, const char *option)
+struct args lesson_host_command_values(const struct host_command *command, const char *option)
 {
-	GPtrArray *values = g_ptr_array_new();
+	struct args values = {};
 
-	for (char **word = command->argv + 1; *word; word++) {
-		const struct permitted_option *found = find_option(command->argv[0], *word);
-
-		if (!found || !found->value)
-			continue;
-		word++;
-		if (g_str_equal(found->name, option))
-			g_ptr_array_add(values, *word);
-	}
-	g_ptr_array_add(values, NULL);
-	return (const char **)g_ptr_array_free(values, FALSE);
+	for (size_t i = 0; command && i < command->settings.count; i += 2)
+		if (g_str_equal(command->settings.words[i], option))
+			args_add(&values, command->settings.words[i + 1]);
+	return values;
 }
 
 const char *lesson_host_command_value(const struct host_command *command, const char *option)
 {
-	g_autofree const char **values = lesson_host_command_values(command, option);
-
-	return values[0] ? values[g_strv_length((char **)values) - 1] : NULL;
+	for (size_t i = command ? command->settings.count : 0; i; i -= 2)
+		if (g_str_equal(command->settings.words[i - 2], option))
+			return command->settings.words[i - 1];
+	return NULL;
 }
 
 bool lesson_host_file_check(const char *name, const char *text, GError **error)
 {
-	g_auto(GStrv) lines = NULL;
-
 	if (matches("(\\w[\\w-]*/)?\\w[\\w-]*\\.[ch]", name))
 		return true;
 	if (!matches("(\\w[\\w-]*/)?Kbuild", name))
@@ -187,12 +182,11 @@ bool lesson_host_file_check(const char *name, const char *text, GError **error)
 			error, STATUS_USAGE,
 			"a lesson cannot write a file called '%s'\nIt can write NAME.c, NAME.h and Kbuild, at most one folder deep.",
 			name);
-	lines = g_strsplit(text, "\n", -1);
-	for (char **line = lines; *line; line++)
-		if (!matches(KBUILD_LINE, *line))
+	text_for_each_line(line, text)
+		if (!matches(KBUILD_LINE, line))
 			return fail(
 				error, STATUS_USAGE,
 				"a lesson's Kbuild file cannot say '%s'\nIt can only list objects, as in 'obj-m += hello.o'.",
-				*line);
+				line);
 	return true;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading a lesson. Documentation/course.md describes the format. */
+/* Reading a lesson. Documentation/recipes/course.md describes the format. */
 #include "scripts/tools/lesson/lesson.h"
 
 #include <string.h>
@@ -9,9 +9,9 @@
 
 #define LESSON_SIZE_LIMIT (1 << 20)
 
-struct parser {
+struct lesson_parser {
 	struct lesson *lesson;
-	int line; /* where a mistake is */
+	int line; /* the line that an error message names */
 	GString *section; /* the prose since the latest heading, as Markdown */
 };
 
@@ -57,17 +57,17 @@ void lesson_free(struct lesson *lesson)
 	g_ptr_array_unref(lesson->exercise.solution);
 	g_free(lesson->exercise.test);
 	g_ptr_array_unref(lesson->exercise.hints);
-	g_clear_pointer(&lesson->exercise.setting, lesson_host_command_free);
+	g_clear_pointer(&lesson->exercise.test_options, lesson_host_command_free);
 	cmark_node_free(lesson->document);
 	g_free(lesson);
 }
 
-static void add_item(struct parser *parser, struct lesson_item item)
+static void add_item(struct lesson_parser *parser, struct lesson_item item)
 {
 	g_array_append_val(parser->lesson->items, item);
 }
 
-/* What follows @prompt at the start of @line, or NULL. */
+/* Returns the rest of @line after @prompt, or NULL if @line does not start with it. */
 static const char *after_prompt(const char *line, const char *prompt)
 {
 	size_t length = strlen(prompt) - 1;
@@ -81,8 +81,9 @@ static bool has_prompt(const char *line)
 	return after_prompt(line, HOST_PROMPT) || after_prompt(line, GUEST_PROMPT);
 }
 
-/* Reads the command at @*lines, and leaves that at its last line. */
-static struct lesson_step *parse_command(struct parser *parser, char ***lines, GError **error)
+/* Reads the command that starts at *@lines, and moves *@lines to the command's last line. */
+static struct lesson_step *parse_command(struct lesson_parser *parser, char ***lines,
+					 GError **error)
 {
 	const char *on_host = after_prompt(**lines, HOST_PROMPT);
 	GString *command = g_string_new(on_host ?: after_prompt(**lines, GUEST_PROMPT));
@@ -94,7 +95,6 @@ static struct lesson_step *parse_command(struct parser *parser, char ***lines, G
 		parser->line++;
 	}
 	step->command = g_strstrip(g_string_free(command, FALSE));
-	lesson_expectation_init(&step->expected);
 	add_item(parser, (struct lesson_item){ .step = step });
 	parser->lesson->steps++;
 	if (!on_host)
@@ -103,7 +103,7 @@ static struct lesson_step *parse_command(struct parser *parser, char ***lines, G
 	return step->host ? step : NULL;
 }
 
-/* What follows the first @count words of @text. */
+/* Returns the rest of @text after its first @count words. */
 static const char *after_words(const char *text, unsigned int count)
 {
 	while (count--) {
@@ -113,7 +113,7 @@ static const char *after_words(const char *text, unsigned int count)
 	return text;
 }
 
-static bool parse_steps(struct parser *parser, const char *condition, const char *text,
+static bool parse_steps(struct lesson_parser *parser, const char *condition, const char *text,
 			GError **error)
 {
 	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
@@ -136,21 +136,21 @@ static bool parse_steps(struct parser *parser, const char *condition, const char
 			return fail(error, STATUS_USAGE,
 				    "a console block must start with '" HOST_PROMPT
 				    "' or '" GUEST_PROMPT
-				    "'\nMark one that is not to be played as sh or text.");
+				    "'\nIf the block is only to be shown, mark it as sh or text.");
 		}
 	}
 	return true;
 }
 
-static bool parse_file(struct parser *parser, const char *name, const char *role, const char *text,
-		       GError **error)
+static bool parse_file(struct lesson_parser *parser, const char *name, const char *role,
+		       const char *text, GError **error)
 {
 	struct lesson_exercise *exercise = &parser->lesson->exercise;
 	struct lesson_file *file;
 
 	if (role && !g_str_equal(role, "skeleton") && !g_str_equal(role, "solution"))
 		return fail(error, STATUS_USAGE,
-			    "after a file's name comes 'skeleton', 'solution' or nothing, not '%s'",
+			    "only 'skeleton' or 'solution' may follow a file's name, not '%s'",
 			    role);
 	if (!lesson_host_file_check(name, text, error))
 		return false;
@@ -177,8 +177,8 @@ static bool is_steps(cmark_node *node)
 		has_prompt(cmark_node_get_literal(node)));
 }
 
-/* Steps inside a list or a quotation would silently go unplayed. */
-static bool check_nested(struct parser *parser, cmark_node *node, GError **error)
+/* Steps inside a list or a quotation would never be played, so they are an error. */
+static bool check_nested(struct lesson_parser *parser, cmark_node *node, GError **error)
 {
 	cmark_iter *iter = cmark_iter_new(node);
 	cmark_node *steps = NULL;
@@ -195,7 +195,7 @@ static bool check_nested(struct parser *parser, cmark_node *node, GError **error
 		"steps cannot be inside a list or a quotation\nMove the block to the left margin.");
 }
 
-static bool parse_prose(struct parser *parser, cmark_node *node, GError **error)
+static bool parse_prose(struct lesson_parser *parser, cmark_node *node, GError **error)
 {
 	g_autofree char *markdown = NULL;
 
@@ -215,7 +215,7 @@ static bool parse_test(struct lesson_exercise *exercise, char **options, const c
 		       GError **error)
 {
 	g_autofree char *joined = g_strjoinv(" ", options);
-	/* That command takes all three options, and has their values vetted. */
+	/* `modlab autoload` takes all three options, so its rules can check their values. */
 	g_autofree char *command = g_strconcat("modlab autoload ", joined, NULL);
 
 	if (exercise->test)
@@ -225,8 +225,8 @@ static bool parse_test(struct lesson_exercise *exercise, char **options, const c
 		return fail(error, STATUS_USAGE,
 			    "a test takes only --kernel, --profile and --device, not '%s'", joined);
 	exercise->test = g_strdup(text);
-	exercise->setting = lesson_host_command_parse(command, error);
-	return exercise->setting;
+	exercise->test_options = lesson_host_command_parse(command, error);
+	return exercise->test_options;
 }
 
 static bool parse_hint(struct lesson_exercise *exercise, const char *symptom, const char *text,
@@ -246,10 +246,10 @@ static bool parse_hint(struct lesson_exercise *exercise, const char *symptom, co
 }
 
 /*
- * After the fence comes "LANGUAGE", "LANGUAGE FILE [ROLE]", "console if COMMAND",
- * "sh test [OPTION]..." or "text hint SYMPTOM".
+ * A fenced block is marked "LANGUAGE", "LANGUAGE FILE [ROLE]", "console if COMMAND", "sh test
+ * [OPTION]..." or "text hint SYMPTOM".
  */
-static bool parse_block(struct parser *parser, cmark_node *node, GError **error)
+static bool parse_block(struct lesson_parser *parser, cmark_node *node, GError **error)
 {
 	const char *fence = cmark_node_get_fence_info(node) ?: "";
 	g_auto(GStrv) info = g_regex_split_simple("[ \t]+", fence, 0, 0);
@@ -301,7 +301,7 @@ static char *read_text(const char *path, GError **error)
 	}
 	if (!S_ISREG(info.st_mode) || info.st_size > LESSON_SIZE_LIMIT) {
 		fail(error, STATUS_USAGE,
-		     "%s is not a lesson\nThat is a Markdown file of up to 1 MB.", path);
+		     "%s is not a lesson\nA lesson is a Markdown file of up to 1 MB.", path);
 		return NULL;
 	}
 	if (!g_file_get_contents(path, &text, &size, error)) {
@@ -309,7 +309,7 @@ static char *read_text(const char *path, GError **error)
 		return NULL;
 	}
 	if (memchr(text, '\0', size)) {
-		fail(error, STATUS_USAGE, "%s is not UTF-8 text\nSave it as that.", path);
+		fail(error, STATUS_USAGE, "%s is not UTF-8 text\nSave it as UTF-8.", path);
 		return NULL;
 	}
 	return g_utf8_make_valid(text, -1);
@@ -341,7 +341,7 @@ struct lesson *lesson_load(const char *path, GError **error)
 	g_autoptr(GString) section = g_string_new(NULL);
 	g_autofree char *text = read_text(path, error);
 	g_autoptr(lesson_text) lesson = text ? lesson_new(path, text) : NULL;
-	struct parser parser = { .lesson = lesson, .section = section };
+	struct lesson_parser parser = { .lesson = lesson, .section = section };
 
 	if (!lesson)
 		return NULL;

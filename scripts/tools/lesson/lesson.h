@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A lesson: one Markdown file with prose, source files, steps to play and an exercise. */
+/* A lesson is one Markdown file with prose, source files, steps to play, and an exercise. */
 #ifndef MODLAB_LESSON_LESSON_H
 #define MODLAB_LESSON_LESSON_H
 
@@ -12,52 +12,54 @@
 #define GUEST_PROMPT "guest# "
 
 struct lesson_file {
-	char *name; /* relative, at most one folder deep */
+	char *name; /* a relative path, at most one folder deep */
 	char *text;
 };
 
 struct lesson_step {
 	int line;
 	char *command; /* as written after the prompt */
-	struct host_command *host; /* NULL if it runs in the guest */
+	struct host_command *host; /* NULL if the step runs in the guest */
 	struct expectation expected;
-	const char *condition; /* a guest command, shared by the steps of a block; or NULL */
+	const char *condition; /* the guest command after the block's "console if"; or NULL */
 };
 
-/* Advice for an answer that has a finding in which @symptom occurs. */
+/* If a finding about an answer contains @symptom, the student gets @advice as its fix. */
 struct lesson_hint {
 	char *symptom;
 	char *advice; /* one line */
 };
 
-/* What a reader meets, in order. Exactly one member is set. */
+/* One part of a lesson. Exactly one member is set. */
 struct lesson_item {
 	cmark_node *prose;
-	struct lesson_file *file; /* replaces an earlier one of the same name */
+	struct lesson_file *file; /* it replaces an earlier file of the same name */
 	struct lesson_step *step;
 };
 
 struct lesson_exercise {
-	char *task; /* Markdown: the heading before the skeleton, and all between them */
+	char *task; /* the Markdown from the last heading before the skeleton up to the skeleton */
 	GPtrArray *skeleton; /* of struct lesson_file; empty if there is no exercise */
-	GPtrArray *solution; /* those that differ from the skeleton */
-	char *test; /* a guest script */
+	GPtrArray *solution; /* of struct lesson_file: the files that differ from the skeleton */
+	char *test; /* the guest script that grades an answer */
 	GPtrArray *hints; /* of struct lesson_hint */
-	struct host_command *setting; /* names the kernel and devices to grade with; or NULL */
+	struct host_command *test_options; /* holds the test's --kernel and --device; or NULL */
 };
 
 struct lesson {
 	char *path;
-	char *name; /* the file's, without a leading number and ".md" */
-	unsigned int number; /* that number, or 0 */
+	char *name; /* the file's name, without a leading number and without ".md" */
+	unsigned int number; /* the leading number, or 0 */
 	char *title;
-	GArray *items; /* of struct lesson_item */
+	GArray *items; /* of struct lesson_item, in the order of the file */
 	unsigned int steps;
 	struct lesson_exercise exercise;
 	cmark_node *document;
 };
 
-/* A mistake in the file is STATUS_USAGE, and its message gives the line. */
+#define lesson_item_at(lesson, index) (&g_array_index((lesson)->items, struct lesson_item, index))
+
+/* A mistake in the file gives STATUS_USAGE, and the message names its line. */
 [[nodiscard]] struct lesson *lesson_load(const char *path, GError **error);
 void lesson_free(struct lesson *lesson);
 
@@ -67,7 +69,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lesson_text, lesson_free)
 /* Finds one of modlab's lessons by name or number, or else reads the file that @word names. */
 [[nodiscard]] struct lesson *lesson_find(const char *word, GError **error);
 
-/* The lessons that @words name, each as for lesson_find() or a folder; by default, modlab's. */
-[[nodiscard]] GPtrArray *lesson_collect(char **words, GError **error);
+/* Loads the lessons or folders of lessons that @words name, or modlab's own if it is empty. */
+[[nodiscard]] GPtrArray *lesson_collect(const char *const *words, GError **error);
 
 #endif

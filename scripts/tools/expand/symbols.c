@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "scripts/tools/expand/traces.h"
+#include "scripts/tools/expand/symbols.h"
 
 #include <string.h>
 
@@ -9,7 +9,7 @@
 
 #define MAX_TARGETS 8
 
-/* Clang's kCFI adds these for a function NAME, which no source mentions. */
+/* Clang's kCFI adds a symbol PREFIX + NAME for a function NAME. No source code mentions it. */
 static const struct {
 	const char *prefix;
 	const char *content;
@@ -102,13 +102,13 @@ static const char *describe_cfi(const char *name, GHashTable *named)
 	return NULL;
 }
 
-json_t *expand_traces_find(const struct ko *object, const char *code, const char *before)
+json_t *expand_symbols_find(const struct ko *object, const char *code, const char *before)
 {
-	/* Assembly code makes its names by putting strings side by side, which this joins. */
+	/* Inline assembly builds names from adjacent strings, which the layout joins. */
 	g_autofree char *joined = expand_layout_code(code, G_MAXINT);
 	g_autoptr(GHashTable) named = expand_token_words(joined);
 	g_autoptr(GHashTable) older = expand_token_words(before);
-	json_t *traces = json_array();
+	json_t *symbols = json_array();
 	const struct ko_symbol *symbol;
 
 	ko_for_each(symbol, object->symbols) {
@@ -117,7 +117,7 @@ json_t *expand_traces_find(const struct ko *object, const char *code, const char
 		if (cfi ||
 		    (g_hash_table_contains(named, symbol->name) &&
 		     (symbol->section == SHN_UNDEF || !g_hash_table_contains(older, symbol->name))))
-			json_array_append_new(traces, describe(object, symbol, cfi));
+			json_array_append_new(symbols, describe(object, symbol, cfi));
 	}
-	return traces;
+	return symbols;
 }

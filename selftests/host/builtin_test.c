@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What the same macros leave in the built files of each form. selftests/builtin checks what the
- * running kernel makes of that.
+ * Tests of what the same macros put into a .ko file and into vmlinux. selftests/builtin tests how
+ * the running kernel behaves as a result.
  */
 #include "scripts/lib/ko/elf.h"
 #include "scripts/lib/modbuild/module.h"
@@ -61,7 +61,7 @@ static bool lies_between(const struct ko *elf, guint64 address, const char *star
 	       address < symbol_named(elf, end)->value;
 }
 
-/* Decoded here, not by `modlab inspect`, so that each is a check on the other. */
+/* This decodes the entry without the code of `modlab inspect`, so that each checks the other. */
 static guint64 initcall_target(const struct kernel *kernel, const struct ko *vmlinux,
 			       const struct ko_symbol *entry)
 {
@@ -92,7 +92,7 @@ static void test_initcall_entry(const struct kernel *kernel, const void *unused)
 	g_assert_true(lies_between(vmlinux, function->value, "_sinittext", "_einittext"));
 }
 
-/* The kernel only walks the table, so its layout is all that makes the order. */
+/* The kernel calls the table's entries in order, so the table's layout decides the boot order. */
 static void test_initcall_table(const struct kernel *kernel, const void *unused)
 {
 	static const char *const suffixes[] = {
@@ -135,7 +135,7 @@ static void test_no_way_to_exit(const struct kernel *kernel, const void *unused)
 		g_assert_true(lies_between(vmlinux, function->value, "__init_begin", "__init_end"));
 }
 
-/* A file of the modules folder, with each of its records between newlines. */
+/* Reads a file of the kernel's modules folder, and puts newlines around each of its records. */
 static char *read_records(const struct kernel *kernel, const char *name)
 {
 	g_autofree char *path = g_build_filename(kernel->modules_dir, name, NULL);

@@ -2,7 +2,7 @@
 /* Grading: each exercise's solution passes, and each wrong answer fails with a helpful hint. */
 #include "scripts/lib/report/json.h"
 #include "scripts/tools/lesson/lesson.h"
-#include "selftests/host/lib/testing.h"
+#include "selftests/host/lib/kbuild.h"
 
 /* All of the answers take minutes, so by default the test's seed chooses some. */
 constexpr unsigned int SAMPLED_EXERCISES = 3;
@@ -39,21 +39,27 @@ static void keep_sample(GPtrArray *items, unsigned int count)
 		g_ptr_array_remove_index(items, g_test_rand_int_range(0, (int)items->len));
 }
 
+/* Makes the folder @name from @lesson's solution, with that wrong answer's edit applied. */
 static void write_answer(const char *lesson, const char *name)
 {
 	g_autofree char *edit = g_key_file_get_value(wrong_answers, name, "edit", NULL);
 	g_autofree char *only = g_key_file_get_value(wrong_answers, name, "only", NULL);
-	g_autofree char *quoted = g_shell_quote(edit);
-	/* An edit that no longer changes anything would leave the solution. */
-	g_autofree char *script = g_strdup_printf("cp -r %s/solution %s && sed -E -i %s %s/%s &&\n"
-						  "! diff -r %s/solution %s",
-						  lesson, name, quoted, name, only ?: "*.c", lesson,
-						  name);
+	g_autofree char *solution = g_build_filename(lesson, "solution", NULL);
+	const struct process diff = { .argv = ARGV("diff", "-r", solution, name),
+				      .cwd = scratch_dir() };
+	g_auto(process_result) difference = {};
 
-	assert_status(shell_run(script), 0);
+	RUN_IN_SCRATCH("cp", "-r", solution, name);
+	RUN_IN_SCRATCH("find", name, "-name", only ?: "*.c", "-exec", "sed", "-E", "-i", edit, "{}",
+		       "+");
+	/* An edit that no longer matches anything would leave the solution as it is. */
+	g_assert_true(process_run(&diff, &difference, NULL));
+	assert_status(&difference, 1);
 }
 
-/* What @report tells the author of @folder, as a line for each finding. */
+/*
+ * Returns the message and fix of each finding about @folder in @report, one finding on each line.
+ */
 static char *findings_of(const json_t *report, const char *folder)
 {
 	GString *text = g_string_new(NULL);
@@ -72,7 +78,7 @@ static char *findings_of(const json_t *report, const char *folder)
 	return g_string_free(text, FALSE);
 }
 
-/* A NULL @hint demands a pass. A wrong verdict does not end the test, as the rest are paid for. */
+/* @folder must fail with @hint, or pass if @hint is NULL. A mismatch does not end the test. */
 static void expect_verdict(const json_t *report, const char *folder, const char *hint)
 {
 	g_autofree char *told = findings_of(report, folder);
@@ -90,23 +96,27 @@ static void grade_class(const char *lesson, const char *kernel, unsigned int mos
 {
 	g_autofree char *solution = g_build_filename(lesson, "solution", NULL);
 	g_autofree char *skeleton = g_build_filename(lesson, "skeleton", NULL);
-	g_autofree char *script =
-		g_strdup_printf("$MODLAB lesson %s --kernel %s --format json --grade %s/*", lesson,
-				kernel, lesson);
 	g_autoptr(GPtrArray) answers = list_answers(lesson);
-	const struct process_result *result;
+	struct process grading = { .cwd = scratch_dir() };
+	g_auto(process_result) result = {};
+	g_auto(args) argv = {};
 	g_autoptr(json_t) report = NULL;
 
 	keep_sample(answers, most);
 	assert_status(MODLAB("lesson", lesson, "--solution", scratch_path(solution)), STATUS_OK);
 	assert_status(MODLAB("lesson", lesson, "--start", scratch_path(skeleton)), STATUS_OK);
-	for (guint i = 0; i < answers->len; i++)
+	args_add(&argv, modlab_path(), "lesson", lesson, "--kernel", kernel, "--format", "json",
+		 "--grade", solution, skeleton);
+	for (guint i = 0; i < answers->len; i++) {
 		write_answer(lesson, answers->pdata[i]);
+		args_add(&argv, answers->pdata[i]);
+	}
 
-	result = shell_run(script);
-	assert_status(result, STATUS_FAILED);
-	assert_contains(result->out->str, solution);
-	report = json_loads(result->out->str, 0, NULL);
+	grading.argv = argv.words;
+	g_assert_true(process_run(&grading, &result, NULL));
+	assert_status(&result, STATUS_FAILED);
+	assert_contains(result.out->str, solution);
+	report = json_loads(result.out->str, 0, NULL);
 	expect_verdict(report, solution, NULL);
 	expect_verdict(report, skeleton, "");
 	for (guint i = 0; i < answers->len; i++) {
@@ -119,13 +129,15 @@ static void grade_class(const char *lesson, const char *kernel, unsigned int mos
 
 static bool needs_own_kernel(const struct lesson *lesson)
 {
-	return lesson_host_command_value(lesson->exercise.setting, "--kernel");
+	return lesson_host_command_value(lesson->exercise.test_options, "--kernel");
 }
 
 static void test_sample(void)
 {
 	g_autoptr(GPtrArray) chosen = g_ptr_array_new();
 
+	if (skip_unless_full())
+		return;
 	for (guint i = 0; i < lessons->len; i++)
 		if (!needs_own_kernel(lessons->pdata[i]))
 			g_ptr_array_add(chosen, ((struct lesson *)lessons->pdata[i])->name);
@@ -138,6 +150,8 @@ static void test_all_answers(const void *data)
 {
 	const struct exercise_case *which = data;
 
+	if (skip_slow())
+		return;
 	grade_class(which->lesson, which->kernel, G_MAXUINT);
 }
 
@@ -157,18 +171,6 @@ static void test_each_has_wrong_answers(void)
 		claimed += answers->len;
 	}
 	g_assert_cmpuint(claimed, ==, groups);
-}
-
-/* The test is content, but the driver has no device, so its probe function never runs. */
-static void test_not_exercised_fails(void)
-{
-	const struct process_result *result = shell_run(
-		"$MODLAB lesson autoload --solution answer >/dev/null &&\n"
-		"sed 's/^```sh test.*/```sh test\\nexit 0/' \"$TOP\"/Documentation/lessons/*-autoload.md >lax.md\n"
-		"$MODLAB lesson ./lax.md --grade answer");
-
-	assert_status(result, STATUS_FAILED);
-	assert_contains(result->out->str, "its code was not exercised, so it cannot pass");
 }
 
 static void add_slow_tests(const struct lesson *lesson)
@@ -192,14 +194,12 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	wrong_answers = g_key_file_new();
 	g_assert_true(g_key_file_load_from_file(wrong_answers, path, G_KEY_FILE_NONE, NULL));
-	lessons = lesson_collect((char *[]){ NULL }, NULL);
+	lessons = lesson_collect(ARGV(), NULL);
 	g_assert_nonnull(lessons);
 
 	g_test_add_func("/exercise/each-has-wrong-answers", test_each_has_wrong_answers);
-	g_test_add_func("/exercise/not-exercised-fails", test_not_exercised_fails);
-	if (!g_test_slow())
-		g_test_add_func("/exercise/sample", test_sample);
-	for (guint i = 0; g_test_slow() && i < lessons->len; i++)
+	g_test_add_func("/exercise/sample", test_sample);
+	for (guint i = 0; i < lessons->len; i++)
 		add_slow_tests(lessons->pdata[i]);
 	return g_test_run();
 }

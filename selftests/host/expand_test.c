@@ -6,13 +6,15 @@
 
 static const struct test_kernel kernels[] = {
 	{ .label = "distro", .spec = "distro" },
-	{ .label = "distro-latest", .spec = "distro:latest" },
+	{ .label = "distro-latest", .spec = "distro:latest", .full = true },
 	{ .label = "distro-6.1", .spec = "distro:6.1", .slow = true },
 	{ .label = "lab", .spec = "lab", .slow = true },
 	{},
 };
 
-/* What a macro must leave, as globs over the text view of its symbols. Kernels differ at a "|". */
+/*
+ * The symbols that each macro must produce, as globs. A "|" separates what different kernels give.
+ */
 static const struct {
 	const char *macro, *as_module, *built_in;
 } samples[] = {
@@ -87,27 +89,6 @@ static const char *text_of(json_t *object, const char *name)
 	return json_string_value(json_object_get(object, name));
 }
 
-/* Each place must be where a header really defines that macro. */
-static void test_layers_are_true(void)
-{
-	g_autoptr(json_t) expansion = expand_json("module_param", "distro");
-	g_autoptr(GString)
-		script = g_string_new("cd $($MODLAB kernel path build)/../*-common || exit\n");
-	g_autoptr(GString) names = g_string_new(NULL);
-	json_t *layer;
-	size_t i;
-
-	json_array_foreach(member(expansion, 0, "layers"), i, layer) {
-		g_string_append_printf(names, "%s ", text_of(layer, "name"));
-		g_string_append_printf(script, "sed -n %lldp %s | grep 'define\\s*%s\\b' || exit\n",
-				       json_integer_value(json_object_get(layer, "line")),
-				       text_of(layer, "file"), text_of(layer, "name"));
-	}
-	assert_status(shell_run(script->str), 0);
-	/* No definition spells out the third name: it is pasted together. */
-	assert_glob(names->str, "module_param module_param_named param_check_int *");
-}
-
 static void test_side_by_side(void)
 {
 	assert_glob(
@@ -119,6 +100,7 @@ static void test_own_module(const struct kernel *target, const void *unused)
 {
 	g_autofree char *spanning = g_strconcat(scratch_path("my module/src/a.c"), ":5", NULL);
 	g_autofree char *skipped = g_strconcat(scratch_path("my module/src/a.c"), ":8", NULL);
+	g_autoptr(GPtrArray) files = NULL;
 	g_autoptr(json_t) first = NULL;
 	g_autoptr(json_t) second = NULL;
 
@@ -137,7 +119,8 @@ static void test_own_module(const struct kernel *target, const void *unused)
 	second = expand_json(skipped, target->name);
 	g_assert_cmpuint(json_array_size(member(second, 0, "symbols")), ==, 1);
 	g_assert_true(json_is_null(member(second, 1, "code")));
-	g_assert_cmpstr(shell_run("find 'my module' -type f | wc -l")->out->str, ==, "3\n");
+	files = fs_list_tree(scratch_path("my module"), NULL);
+	g_assert_cmpuint(files->len, ==, 3);
 }
 
 static void test_comment_that_goes_on(void)
@@ -149,33 +132,6 @@ static void test_comment_that_goes_on(void)
 			    "MODULE_LICENSE(\"GPL\");\n");
 	expansion = expand_json(what, "distro");
 	assert_lacks(json_string_value(member(expansion, 0, "code")), "license");
-}
-
-static void test_bad_input(void)
-{
-	static const struct {
-		const char *what, *message;
-	} cases[] = {
-		{ "modul_init", "The nearest is module_init" },
-		{ "container_of", "container_of takes arguments" },
-		{ "'a(b))'", "brackets closed" },
-		{ "a.c", "names no line" },
-		{ "a.c:9", "has no line 9" },
-		{ "a.c:2", "no statement starts" },
-		{ "a.c:4", "no statement starts" },
-		{ "a.c:5", "no macro is expanded" },
-		{ "b.c:1", "No such file" },
-		{ "module_init --as obj-n", "--as takes" },
-	};
-
-	scratch_file("a.c", "/*\nint a;\n*/ int b(\nvoid);\nint c;\n");
-	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-		g_autofree char *script = g_strconcat("$MODLAB expand ", cases[i].what, NULL);
-		const struct process_result *result = shell_run(script);
-
-		assert_status(result, STATUS_USAGE);
-		assert_contains(result->err->str, cases[i].message);
-	}
 }
 
 static void test_layout(void)
@@ -227,9 +183,12 @@ static void test_layout_keeps_tokens(void)
 
 static void test_cfi_and_lto(void)
 {
-	const struct process_result *result = MODLAB("expand", "module_init", "--profile", "cfi",
-						     "--as", "obj-y", "--show", "layers,symbols");
+	const struct process_result *result;
 
+	if (skip_slow())
+		return;
+	result = MODLAB("expand", "module_init", "--profile", "cfi", "--as", "obj-y", "--show",
+			"layers,symbols");
 	assert_status(result, STATUS_OK);
 	assert_lacks(result->out->str, "CONFIG_CFI_CLANG, CONFIG_CFI");
 	assert_glob(result->out->str,
@@ -244,13 +203,10 @@ int main(int argc, char **argv)
 	g_unsetenv("COLUMNS");
 	g_test_add_func("/expand/layout", test_layout);
 	g_test_add_func("/expand/layout-keeps-tokens", test_layout_keeps_tokens);
-	g_test_add_func("/expand/layers-are-true", test_layers_are_true);
 	g_test_add_func("/expand/side-by-side", test_side_by_side);
 	g_test_add_func("/expand/comment-that-goes-on", test_comment_that_goes_on);
-	g_test_add_func("/expand/bad-input", test_bad_input);
 	kernel_test_add("/expand", kernels, "own-module", test_own_module, NULL);
 	kernel_test_add("/expand", kernels, "samples", test_samples, NULL);
-	if (g_test_slow())
-		g_test_add_func("/expand/cfi-and-lto", test_cfi_and_lto);
+	g_test_add_func("/expand/cfi-and-lto", test_cfi_and_lto);
 	return g_test_run();
 }

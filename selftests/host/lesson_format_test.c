@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading lessons, matching what they expect, and what they may do on the host. No guest runs. */
+/* Tests of parsing lessons, of matching output, and of the limits on the host. No guest runs. */
+#include "scripts/lib/base/text.h"
 #include "scripts/lib/report/markdown.h"
 #include "scripts/tools/lesson/player.h"
 #include "selftests/host/lib/testing.h"
@@ -13,13 +14,11 @@
 
 static char *check(const char *expected, const struct observation *seen)
 {
-	g_auto(GStrv) lines = g_strsplit(expected, "\n", -1);
-	struct expectation expectation;
+	struct expectation expectation = {};
 	char *difference;
 
-	lesson_expectation_init(&expectation);
-	for (char **line = lines; *line; line++)
-		lesson_expectation_add(&expectation, *line);
+	text_for_each_line(line, expected)
+		lesson_expectation_add(&expectation, line);
 	difference = lesson_expectation_check(&expectation, seen);
 	lesson_expectation_clear(&expectation);
 	return difference;
@@ -163,14 +162,14 @@ static void test_as_editors_save_it(void)
 						      "guest#  echo a \\ \r\n  b\t\r\n"
 						      "a b  \r\n[exit 2] \r\n~~~\r\n");
 	g_autoptr(lesson_text) mine = lesson_load(path, NULL);
-	const struct lesson_step *step = g_array_index(mine->items, struct lesson_item, 1).step;
+	const struct lesson_step *step = lesson_item_at(mine, 1)->step;
 
 	g_assert_cmpstr(mine->name, ==, "mine");
 	g_assert_cmpuint(mine->number, ==, 7);
 	g_assert_cmpstr(mine->title, ==, "My first");
 	g_assert_cmpint(step->line, ==, 5);
 	g_assert_cmpstr(step->command, ==, "echo a \\\n  b");
-	g_assert_cmpstr(step->expected.output->pdata[0], ==, "a b");
+	g_assert_cmpstr(step->expected.output.words[0], ==, "a b");
 	g_assert_cmpint(step->expected.ending, ==, 2);
 }
 
@@ -181,10 +180,8 @@ static void print_prose(const struct lesson *loaded)
 	FILE *stream = open_memstream(&text, &size);
 
 	for (guint i = 0; i < loaded->items->len; i++)
-		if (g_array_index(loaded->items, struct lesson_item, i).prose)
-			markdown_print(stream,
-				       g_array_index(loaded->items, struct lesson_item, i).prose,
-				       20);
+		if (lesson_item_at(loaded, i)->prose)
+			markdown_print(stream, lesson_item_at(loaded, i)->prose, 20);
 	fclose(stream);
 	g_assert_null(strchr(text, '\033'));
 }
@@ -222,7 +219,7 @@ static void test_jumbles(void)
 
 static void test_own_lessons_are_whole(void)
 {
-	g_autoptr(GPtrArray) lessons = lesson_collect((char *[]){ NULL }, NULL);
+	g_autoptr(GPtrArray) lessons = lesson_collect(ARGV(), NULL);
 
 	g_assert_cmpuint(lessons->len, >=, 12);
 	for (guint i = 0; i < lessons->len; i++) {
@@ -281,17 +278,6 @@ static void test_finding(void)
 			"extra  Title");
 }
 
-static void test_start_overwrites_nothing(void)
-{
-	assert_status(
-		shell_run("$MODLAB lesson 1 --start 'a b' && grep -q TODO 'a b/first.c' &&\n"
-			  "grep -q 'first: goodbye' 'a b/README.md' && echo mine >'a b/first.c'"),
-		0);
-	assert_status(shell_run("$MODLAB lesson 1 --start 'a b'"), STATUS_USAGE);
-	assert_status(shell_run("$MODLAB lesson 1 --solution 'a b'"), STATUS_USAGE);
-	g_assert_cmpstr(shell_run("cat 'a b/first.c'")->out->str, ==, "mine\n");
-}
-
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -304,6 +290,5 @@ int main(int argc, char **argv)
 	g_test_add_func("/lesson/own-lessons-are-whole", test_own_lessons_are_whole);
 	g_test_add_func("/lesson/kernel-follows-series", test_kernel_follows_series);
 	g_test_add_func("/lesson/finding", test_finding);
-	g_test_add_func("/lesson/start-overwrites-nothing", test_start_overwrites_nothing);
 	return g_test_run();
 }

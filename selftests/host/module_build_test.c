@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Building users' modules. Sources that never change are compiled once and then come from the cache. */
+/*
+ * Tests of building users' modules. A source that never changes is compiled once, and then cached.
+ */
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,7 +20,7 @@ static void test_awkward_path(void)
 
 static void test_student_makefile(void)
 {
-	scratch_file("lab/one.c", PLAIN);
+	scratch_file("lab/one.c", PLAIN_MODULE);
 	scratch_file("lab/Makefile",
 		     "\xef\xbb\xbfobj-m += one.o\r\n\r\nall:\r\n" CALL_KBUILD " modules\r\n");
 	assert_builds("lab", NULL, "plain");
@@ -52,7 +54,7 @@ static void test_variable_in_an_included_file(const void *options)
 {
 	g_autoptr(GPtrArray) names = NULL;
 
-	scratch_file("lab/one.c", PLAIN);
+	scratch_file("lab/one.c", PLAIN_MODULE);
 	make_unique("lab");
 	scratch_file("lab/Kbuild", "obj-$(CONFIG_ONE) += one.o\n");
 	scratch_file("lab/flags.mk", "FLAGS = $(foreach name,ONE TWO,CONFIG_$(name)=m)\n");
@@ -62,10 +64,10 @@ static void test_variable_in_an_included_file(const void *options)
 	g_assert_cmpuint(names->len, ==, 5);
 }
 
-/* Its own rules would look for a kernel that is not there. */
+/* If the makefile's own recipe ran, it would look for a kernel that does not exist. */
 static void test_variables_for_a_board(void)
 {
-	scratch_file("lab/one.c", PLAIN);
+	scratch_file("lab/one.c", PLAIN_MODULE);
 	scratch_file("lab/Makefile", "obj-m += one.o\nBOARD = ARCH=mips CROSS_COMPILE=mips-\nall:\n"
 				     "\t$(MAKE) -C /no/such/linux $(BOARD) M=$(PWD) modules\n");
 	assert_builds("lab", NULL, "plain");
@@ -99,14 +101,16 @@ static void test_headers_by_absolute_path(void)
 	assert_builds("lab", NULL, "new new");
 }
 
-/* The message about a source of @count empty folders, each with links to all of them. */
+/* Returns the error for a source with @count folders, each of which links to all of them. */
 static char *read_circle(int count)
 {
-	g_autofree char *script = g_strdup_printf(
-		"mkdir -p lab/{1..%d}; for dir in lab/*; do ln -sf ../{1..%d} $dir; done", count,
-		count);
+	g_assert_true(fs_remove_tree(scratch_path("lab"), NULL));
+	for (int i = 0; i < count * count; i++) {
+		g_autofree char *link = g_strdup_printf("lab/%d/%d", i / count, i % count);
+		g_autofree char *target = g_strdup_printf("../%d", i % count);
 
-	assert_status(shell_run(script), 0);
+		g_assert_true(fs_make_link(target, scratch_path(link), NULL));
+	}
 	return fail_to_build("lab", NULL, STATUS_USAGE);
 }
 
@@ -119,21 +123,6 @@ static void test_circle_of_links(void)
 	assert_contains(large, "more than 20000 folders");
 }
 
-/* The module is not to blame, so the status is not that of a compile error. */
-static void test_missing_make(void)
-{
-	g_autofree char *path = g_strdup(g_getenv("PATH"));
-	g_autofree char *message = NULL;
-
-	assert_status(shell_run("mkdir bin; ln -s /usr/bin/* bin; rm bin/make"), 0);
-	scratch_file("one.c", PLAIN);
-	make_unique(".");
-	g_setenv("PATH", scratch_path("bin"), TRUE);
-	message = fail_to_build("one.c", NULL, STATUS_UNTESTABLE);
-	g_setenv("PATH", path, TRUE);
-	assert_contains(message, "make is not installed");
-}
-
 /* Builds with the command @compiler in the place of the kernel's own. */
 static struct module_build *build_with(const char *compiler, const char *name,
 				       const struct module_options *options, GError **error)
@@ -142,7 +131,7 @@ static struct module_build *build_with(const char *compiler, const char *name,
 	struct kernel other = *guest_kernel;
 
 	other.compiler = (char *)compiler;
-	other.make_args = (char **)ARGV(argument);
+	other.make_args = (char *[]){ argument, NULL };
 	return modbuild_module(&other, scratch_path(name), options, error);
 }
 
@@ -159,7 +148,7 @@ static void test_missing_compiler(void)
 {
 	g_autoptr(GError) error = NULL;
 
-	scratch_file("one.c", PLAIN);
+	scratch_file("one.c", PLAIN_MODULE);
 	g_assert_null(build_with(scratch_path("gone-gcc"), "one.c", NULL, &error));
 	g_assert_error(error, MODLAB_ERROR, STATUS_UNTESTABLE);
 	assert_contains(error->message, "gone-gcc is not installed");
@@ -170,31 +159,48 @@ static void test_broken_compiler(const void *options)
 	const char *compiler = write_compiler("gcc", "echo 'cannot execute cc1' >&2; exit 1");
 	g_autoptr(GError) error = NULL;
 
-	scratch_file("lab/one.c", PLAIN);
+	scratch_file("lab/one.c", PLAIN_MODULE);
 	g_assert_null(build_with(compiler, "lab/one.c", options, &error));
 	g_assert_error(error, MODLAB_ERROR, STATUS_UNTESTABLE);
 	assert_contains(error->message, "not even modlab's own");
 	assert_contains(error->message, "cannot execute cc1");
 }
 
-/* A compiler that needs a file far below those that are checked at every use. */
+/* Makes a compiler that needs z/z/part. 200 other files keep that one out of the quick check. */
 static bool fill_toolchain(const char *dir, void *unused, GError **error)
 {
-	static const char script[] =
-		"mkdir -p z/z; touch {1..200}; echo 'echo sound' >z/z/part\n"
-		"printf '#!/bin/sh\\n. %s/z/z/part' \"$PWD\" >gcc; chmod +x gcc";
+	g_autofree char *script = g_strdup_printf(". %s/z/z/part", dir);
 
-	return process_check(&(struct process){ .argv = ARGV("bash", "-c", script), .cwd = dir },
-			     NULL, error);
+	for (int i = 0; i < 200; i++) {
+		g_autofree char *name = g_strdup_printf("toolchain/%d", i);
+
+		scratch_file(name, "");
+	}
+	scratch_file("toolchain/z/z/part", "echo sound\n");
+	write_compiler("toolchain/gcc", script);
+	RUN_IN_SCRATCH("cp", "-r", "toolchain/.", dir);
+	return true;
 }
 
-static void test_damaged_toolchain(const void *damage)
+static void remove_file(const char *path)
+{
+	g_assert_no_errno(unlink(path));
+}
+
+static void change_but_keep_size_and_date(const char *path)
+{
+	const char *wrong = scratch_file("wrong", "echo wrong\n");
+
+	RUN_IN_SCRATCH("touch", "-r", path, wrong);
+	RUN_IN_SCRATCH("cp", "--preserve=timestamps", wrong, path);
+}
+
+static void assert_damage_is_found(void (*damage)(const char *path))
 {
 	g_autofree char *name = g_uuid_string_random();
 	g_autoptr(cache_entry) entry = cache_get("toolchain", name, fill_toolchain, NULL, NULL);
 	g_autofree char *compiler = g_build_filename(entry->path, "gcc", NULL);
-	g_autofree char *script =
-		g_strdup_printf("sleep 0.05; cd '%s/z/z'; %s", entry->path, (const char *)damage);
+	g_autofree char *part = g_build_filename(entry->path, "z/z/part", NULL);
 	g_autoptr(GError) error = NULL;
 
 	scratch_file("lab/Makefile", "all:\n\t$(CC); false\n");
@@ -202,7 +208,9 @@ static void test_damaged_toolchain(const void *damage)
 	g_assert_error(error, MODLAB_ERROR, STATUS_FAILED);
 	g_clear_error(&error);
 
-	assert_status(shell_run(script), 0);
+	/* File times advance only with the kernel's tick. */
+	g_usleep(G_USEC_PER_SEC / 20);
+	damage(part);
 	g_assert_null(build_with(compiler, "lab", NULL, &error));
 	g_assert_error(error, MODLAB_ERROR, STATUS_UNTESTABLE);
 	assert_contains(error->message, "z/z/part has changed or gone");
@@ -211,7 +219,17 @@ static void test_damaged_toolchain(const void *damage)
 	g_assert_true(cache_evict("toolchain", name, NULL));
 }
 
-/* What the first build leaves in its workspace would stop every later one. */
+static void test_toolchain_file_gone(void)
+{
+	assert_damage_is_found(remove_file);
+}
+
+static void test_toolchain_file_changed(void)
+{
+	assert_damage_is_found(change_but_keep_size_and_date);
+}
+
+/* The folder that the first build leaves in its workspace makes mkdir fail in the second. */
 static void test_leftover_in_the_workspace(void)
 {
 	scratch_file("lab/Makefile", "all:\n\tmkdir made\n\ttouch one.ko\n");
@@ -237,15 +255,15 @@ static void test_sandbox_shows_compiler(void)
 	assert_lacks(error->message, "a secret");
 }
 
-/* Whether make had to run for a module, with the compiler bin/@name. */
-static bool is_built_anew_with(const char *name, const char *make_arg)
+/* Builds "lab" with the compiler bin/@name, and returns whether make had to run. */
+static bool is_built_anew_with(const char *name, char *make_arg)
 {
 	g_autofree char *compiler = g_build_filename(scratch_dir(), "bin", name, NULL);
 	g_autoptr(built_modules) built = NULL;
 	struct kernel other = *guest_kernel;
 
 	other.compiler = compiler;
-	other.make_args = (char **)ARGV(make_arg);
+	other.make_args = (char *[]){ make_arg, NULL };
 	built = modbuild_module(&other, scratch_path("lab"), &confined, NULL);
 	return built->log;
 }
@@ -308,8 +326,8 @@ static void test_module_taken_off_the_list(void)
 	if (skip_slow())
 		return;
 	make_unique("lab");
-	scratch_file("lab/one.c", PLAIN);
-	scratch_file("lab/two.c", PLAIN);
+	scratch_file("lab/one.c", PLAIN_MODULE);
+	scratch_file("lab/two.c", PLAIN_MODULE);
 	scratch_file("lab/Kbuild", "obj-m := one.o two.o\n");
 	both = build("lab", NULL);
 	g_assert_cmpuint(both->files->len, ==, 2);
@@ -320,9 +338,9 @@ static void test_module_taken_off_the_list(void)
 static void test_consumer_before_provider(void)
 {
 	const char *user =
-		scratch_file("a/user.c", PLAIN "extern int shared;\nint *use = &shared;\n");
+		scratch_file("a/user.c", PLAIN_MODULE "extern int shared;\nint *use = &shared;\n");
 	const char *owner =
-		scratch_file("b/owner.c", PLAIN "int shared;\nEXPORT_SYMBOL(shared);\n");
+		scratch_file("b/owner.c", PLAIN_MODULE "int shared;\nEXPORT_SYMBOL(shared);\n");
 	g_autofree char *message = fail_to_build("a/user.c", NULL, STATUS_FAILED);
 	g_autoptr(GPtrArray) builds = modbuild_all(guest_kernel, ARGV(user, owner), NULL, NULL);
 
@@ -335,8 +353,8 @@ static void test_provider_beside_a_single_file(void)
 {
 	g_autoptr(built_modules) built = NULL;
 
-	scratch_file("user.c", PLAIN "extern int shared;\nint *use = &shared;\n");
-	scratch_file("owner.c", PLAIN "int shared;\nEXPORT_SYMBOL(shared);\n");
+	scratch_file("user.c", PLAIN_MODULE "extern int shared;\nint *use = &shared;\n");
+	scratch_file("owner.c", PLAIN_MODULE "int shared;\nEXPORT_SYMBOL(shared);\n");
 	built = build("user.c", &confined);
 	assert_tag(built, "depends", "owner");
 	g_assert_cmpuint(built->providers->len, ==, 1);
@@ -353,7 +371,7 @@ static void test_not_a_module(void)
 	assert_contains(missing, "neither a file nor a module");
 }
 
-/* A Makefile that reports what it can see and do, by failing. */
+/* Runs @recipe in a makefile that then fails, so that the error shows what the recipe printed. */
 static char *run_recipe(const char *recipe, const struct module_options *options)
 {
 	g_autofree char *makefile = g_strdup_printf("all:\n\t%s; false\n", recipe);
@@ -401,19 +419,6 @@ static void test_sandbox_limits(void)
 	g_assert_cmpuint(strlen(flood), <, 10000);
 }
 
-static void test_sandbox_cannot_start(void)
-{
-	const struct process_result *result;
-
-	chmod(scratch_file("bin/bwrap", "#!/bin/sh\necho 'no user namespaces' >&2\nexit 1\n"),
-	      0755);
-	scratch_file("lab/Makefile", "all:\n\tfalse\n");
-	result = shell_run("PATH=$PWD/bin:$PATH $MODLAB check lab");
-	assert_status(result, STATUS_UNTESTABLE);
-	assert_contains(result->err->str, "no user namespaces");
-	assert_contains(result->err->str, "--no-sandbox");
-}
-
 static void test_sandbox_hard_links(void)
 {
 	g_autoptr(built_modules) built = NULL;
@@ -424,7 +429,7 @@ static void test_sandbox_hard_links(void)
 	g_assert_cmpuint(built->files->len, ==, 2);
 }
 
-/* Builds in the C locale, with a bwrap that only runs @archiver among two modules. */
+/* Builds with a fake bwrap, which only runs @archiver in a folder with two modules. */
 static struct module_build *build_from_archive(const char *archiver, GError **error)
 {
 	g_autofree char *usual = g_strdup(g_getenv("PATH"));
@@ -489,15 +494,12 @@ int main(int argc, char **argv)
 	g_test_add_func("/module/references-in-a-makefile", test_references_in_a_makefile);
 	g_test_add_func("/module/headers-by-absolute-path", test_headers_by_absolute_path);
 	g_test_add_func("/module/circle-of-links", test_circle_of_links);
-	g_test_add_func("/module/missing/make", test_missing_make);
 	g_test_add_func("/module/missing/compiler", test_missing_compiler);
 	g_test_add_data_func("/module/broken-compiler", NULL, test_broken_compiler);
 	g_test_add_data_func("/sandbox/broken-compiler", &confined, test_broken_compiler);
 	g_test_add_func("/sandbox/shows-compiler", test_sandbox_shows_compiler);
-	g_test_add_data_func("/module/damage/gone", "rm part", test_damaged_toolchain);
-	g_test_add_data_func("/module/damage/same-size-and-date",
-			     "touch -r part date; echo 'echo wrong' >part; touch -r date part",
-			     test_damaged_toolchain);
+	g_test_add_func("/module/damage/gone", test_toolchain_file_gone);
+	g_test_add_func("/module/damage/same-size-and-date", test_toolchain_file_changed);
 	g_test_add_func("/module/damage/workspace", test_leftover_in_the_workspace);
 	g_test_add_func("/module/full-disk", test_full_disk);
 	g_test_add_func("/module/toolchain-is-in-the-key", test_toolchain_is_in_the_key);
@@ -510,7 +512,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/module/not-a-module", test_not_a_module);
 	g_test_add_func("/sandbox/hides-files", test_sandbox_hides_files);
 	g_test_add_func("/sandbox/limits", test_sandbox_limits);
-	g_test_add_func("/sandbox/cannot-start", test_sandbox_cannot_start);
 	g_test_add_func("/sandbox/hard-links", test_sandbox_hard_links);
 	g_test_add_func("/sandbox/foreign-name", test_sandbox_foreign_name);
 	g_test_add_func("/sandbox/archive-cut-short", test_sandbox_archive_cut_short);

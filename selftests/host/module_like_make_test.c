@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What make builds in a module's folder, modlab builds too, and a submission still sees no secret. */
+/* Tests that modlab builds what make builds, and that a sandboxed build still sees no secrets. */
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -7,8 +7,10 @@
 #include "selftests/host/lib/building.h"
 
 #define WORDS_FLAG(words) "obj-m := one.o\nccflags-y := -DWORDS='\"" words "\"'\n"
-#define USES_SHARED PLAIN "extern int shared;\nint *use = &shared;\n"
-#define GIT "git -c user.name=n -c user.email=n@example.org "
+#define USES_SHARED PLAIN_MODULE "extern int shared;\nint *use = &shared;\n"
+#define GIT(dir, ...)                                                                           \
+	RUN_IN_SCRATCH("git", "-C", dir, "-c", "user.name=n", "-c", "user.email=n@example.org", \
+		       __VA_ARGS__)
 
 /* For speed, most makefiles here compile nothing, and write what they have found into one.ko. */
 static void assert_writes(const char *name, const struct module_options *options, const char *text)
@@ -100,9 +102,9 @@ static void test_generated_file_is_out_of_date(void)
 {
 	scratch_file("lab/Makefile",
 		     "all: a-copy z-copy\n\tcat $^ >one.ko\n%-copy: origin\n\tcp $< $@\n");
-	assert_status(shell_run("cd lab; echo stale | tee a-copy >z-copy; echo -n 1 >origin\n"
-				"touch -d yesterday *-copy"),
-		      0);
+	scratch_file("lab/origin", "1");
+	RUN_IN_SCRATCH("touch", "-d", "yesterday", scratch_file("lab/a-copy", "stale"),
+		       scratch_file("lab/z-copy", "stale"));
 	assert_writes("lab", NULL, "11");
 	scratch_file("lab/origin", "2");
 	assert_writes("lab", NULL, "22");
@@ -110,7 +112,7 @@ static void test_generated_file_is_out_of_date(void)
 
 static void test_usual_makefile_needs_no_make(void)
 {
-	scratch_file("lab/one.c", PLAIN);
+	scratch_file("lab/one.c", PLAIN_MODULE);
 	scratch_file("lab/Makefile",
 		     "obj-m += one.o\nPWD := $(shell pwd)\nall:\n" CALL_KBUILD
 		     " modules\n\tcp one.ko /no/such/board\ntest:\n\t./run-tests\n");
@@ -170,7 +172,7 @@ static void test_lower_case_makefile(void)
 
 static void test_only_a_lower_case_makefile(void)
 {
-	scratch_file("lab/one.c", PLAIN);
+	scratch_file("lab/one.c", PLAIN_MODULE);
 	scratch_file("lab/makefile", "obj-m := one.o\nall:\n" CALL_KBUILD " modules\n");
 	assert_builds("lab", NULL, "plain");
 }
@@ -197,26 +199,33 @@ static void test_own_folder_by_absolute_path(void)
 	g_assert_false(g_file_test(scratch_path("lab/one.ko"), G_FILE_TEST_EXISTS));
 }
 
-static char *state_of_files(void)
+static const char *state_of_files(void)
 {
-	return g_strdup(shell_run("find . -printf '%p %C@\\n'")->out->str);
+	return RUN_IN_SCRATCH("find", ".", "-printf", "%p %C@\\n");
+}
+
+static void commit_as_v1(const char *dir)
+{
+	GIT(dir, "init");
+	GIT(dir, "add", ".");
+	GIT(dir, "commit", "-m", "first");
+	GIT(dir, "tag", "v1");
 }
 
 static void test_git(const void *options)
 {
-	g_autofree char *before = NULL;
-	g_autofree char *after = NULL;
+	const char *before;
 
 	scratch_file("lab/Makefile", "all:\n\ttest -d .git\n\tgit config core.hooksPath hooks\n"
 				     "\tgit -C $(CURDIR) describe --tags --dirty >one.ko\n");
-	assert_status(shell_run("cd lab; git init -q; git add .; " GIT "commit -qm first\n"
-				"git tag v1; touch Makefile"),
-		      0);
+	commit_as_v1("lab");
+	/* With a newer date on this file, `git describe --dirty` would rewrite the index. */
+	RUN_IN_SCRATCH("touch", "lab/Makefile");
 	before = state_of_files();
 	assert_writes("lab", options, "v1");
-	after = state_of_files();
-	g_assert_cmpstr(after, ==, before);
-	assert_status(shell_run("cd lab; " GIT "commit -qm second --allow-empty; git tag v2"), 0);
+	g_assert_cmpstr(state_of_files(), ==, before);
+	GIT("lab", "commit", "-m", "second", "--allow-empty");
+	GIT("lab", "tag", "v2");
 	assert_writes("lab", options, "v2");
 }
 
@@ -226,7 +235,7 @@ static void test_git_above(void)
 	scratch_file("drivers/lab/Makefile",
 		     "TOP := $(shell git rev-parse --show-toplevel)\nall:\n\ttouch $(TOP)/stamp\n"
 		     "\techo `git describe --tags --dirty` `cat $(TOP)/common/words` >one.ko\n");
-	assert_status(shell_run("git init -q; git add .; " GIT "commit -qm first; git tag v1"), 0);
+	commit_as_v1(".");
 	assert_writes("drivers/lab", NULL, "v1 shared");
 	g_assert_false(g_file_test(scratch_path("stamp"), G_FILE_TEST_EXISTS));
 }
@@ -240,10 +249,10 @@ static void test_sandbox_links(void)
 	scratch_file("class/answer.c", "module_init(answer);");
 	scratch_file("private/far.c", "far");
 	scratch_file("class/bob/Makefile", "all:\n\t-cat *.c dir/* >one.ko 2>/dev/null\n");
-	assert_status(shell_run("cd class/bob; ln -s ../common/util.c ../alice/part.c ../answer.c "
-				"../../private/far.c .; ln -s ../common/marks.txt marks.c\n"
-				"ln -s ../../private dir"),
-		      0);
+	RUN_IN_SCRATCH("ln", "-s", "../common/util.c", "../alice/part.c", "../answer.c",
+		       "../../private/far.c", "class/bob");
+	g_assert_no_errno(symlink("../common/marks.txt", scratch_path("class/bob/marks.c")));
+	g_assert_no_errno(symlink("../../private", scratch_path("class/bob/dir")));
 	assert_writes("class/bob", &confined, "shared");
 	assert_messages("class/bob", &confined, "hides answer.c, dir, far.c, marks.c, part.c");
 }
@@ -253,7 +262,7 @@ static void test_neighbours_symbols(const void *makefile)
 	g_autoptr(built_modules) built = NULL;
 
 	scratch_file("core/Kbuild", "obj-m := core.o\n");
-	scratch_file("core/core.c", PLAIN "int shared;\nEXPORT_SYMBOL(shared);\n");
+	scratch_file("core/core.c", PLAIN_MODULE "int shared;\nEXPORT_SYMBOL(shared);\n");
 	scratch_file("core/Module.symvers", "0x12345678\tshared\tstale\tEXPORT_SYMBOL\t\n");
 	scratch_file("leaf/leaf.c", USES_SHARED);
 	scratch_file("leaf/Makefile", makefile);
@@ -285,13 +294,15 @@ static void assert_only_noisy_warns(const struct module_options *options)
 	g_assert_cmpstr(quiet, ==, NULL);
 }
 
-/* At first, from the cache, and when only the other module is compiled again. */
+/*
+ * The warning must appear in the first build, from the cache, and after the other module changes.
+ */
 static void test_warnings(const void *options)
 {
 	scratch_file("lab/Kbuild", "obj-m := quiet.o noisy.o\nnoisy-y := part.o\n");
 	scratch_file("lab/noise.h", "#warning loud\n");
-	scratch_file("lab/part.c", "#include \"noise.h\"\n" PLAIN);
-	scratch_file("lab/quiet.c", PLAIN);
+	scratch_file("lab/part.c", "#include \"noise.h\"\n" PLAIN_MODULE);
+	scratch_file("lab/quiet.c", PLAIN_MODULE);
 	if (!options)
 		make_unique("lab");
 	assert_only_noisy_warns(options);
@@ -375,7 +386,7 @@ static void test_looks_outside(void)
 			g_error("taken to look outside: %s", *text);
 }
 
-/* However plain and idle lines are mixed, only a special one before the last build matters. */
+/* A makefile's recipes are needed only if one runs a program before the last call of Kbuild. */
 static void test_recipes_property(void)
 {
 	static const char *const plain[] = { "exit 0; make -C /k M=/dir modules",
@@ -393,7 +404,7 @@ static void test_recipes_property(void)
 			if (kind == 0) {
 				g_string_append(text, plain[g_test_rand_int_range(0, 2)]);
 				wanted.builds = true;
-				wanted.matter = wanted.run_programs;
+				wanted.are_needed = wanted.run_programs;
 			} else if (kind == 1) {
 				g_string_append(text, idle[g_test_rand_int_range(0, 4)]);
 			} else {

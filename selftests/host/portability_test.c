@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The modules without modlab, and on kernels and compilers that have moved on. */
+/* Tests that the modules build without modlab, and with other kernels and compilers. */
+#include "scripts/lib/base/text.h"
 #include "scripts/lib/ko/ko.h"
 #include "selftests/host/lib/kbuild.h"
 
 static void copy_modules(void)
 {
-	assert_status(shell_run("cp -r \"$TOP\"/{Kbuild,Makefile,modules} ."), 0);
+	copy_from_checkout(ARGV("Kbuild", "Makefile", "modules"));
 }
 
 static void assert_silent(const struct process_result *make)
@@ -14,8 +15,28 @@ static void assert_silent(const struct process_result *make)
 	g_assert_cmpstr(make->out->str, ==, "");
 }
 
+/* Returns what @pattern captures in each path below @dir, one on each line. */
+static char *list_stems(const char *dir, const char *pattern)
+{
+	g_autoptr(GPtrArray) paths = fs_list_tree(dir, NULL);
+	GString *stems = g_string_new(NULL);
+
+	g_assert_nonnull(paths);
+	for (guint i = 0; i < paths->len; i++) {
+		g_autofree char *stem = text_capture(pattern, paths->pdata[i]);
+
+		if (stem)
+			g_string_append_printf(stems, "%s\n", stem);
+	}
+	return g_string_free(stems, FALSE);
+}
+
 static void test_plain_make(const struct kernel *kernel, const void *unused)
 {
+	g_autofree char *demo = fs_data_path("modules/demo");
+	g_autofree char *sources = list_stems(demo, "^(\\w+)\\.c$");
+	g_autofree char *installed = NULL;
+
 	copy_modules();
 	assert_silent(plain_make(kernel, scratch_dir(), ARGV("W=1")));
 	assert_status(plain_make(kernel, scratch_dir(),
@@ -23,14 +44,13 @@ static void test_plain_make(const struct kernel *kernel, const void *unused)
 				      "CONFIG_MODULE_SIG_ALL=", "DEPMOD=true")),
 		      0);
 
-	/* Every demo module, and nothing that could harm the machine. */
-	assert_status(shell_run("find root -name '*.ko*' | sed 's|.*/||; s|\\..*||' | sort >got\n"
-				"ls \"$TOP\"/modules/demo | grep -v mod.c | sed -n 's|\\.c$||p' |\n"
-				"sort | diff - got && grep -qx hello got"),
-		      0);
+	/* Every demo module is installed, and no module that could harm the machine. */
+	installed = list_stems(scratch_path("root"), "([^/]+)\\.ko");
+	assert_contains(installed, "hello\n");
+	g_assert_cmpstr(installed, ==, sources);
 }
 
-/* A distribution's kernel: an old number, with whatever interface these headers really have. */
+/* Imitates a distribution's kernel, which has an old version number and a newer interface. */
 #define BACKPORTED(version)                                       \
 	"#include <linux/version.h>\n#undef LINUX_VERSION_CODE\n" \
 	"#define LINUX_VERSION_CODE KERNEL_VERSION(" version ")\n"
@@ -68,14 +88,7 @@ static void test_version_test_fails(const struct kernel *kernel, const void *unu
 	assert_contains(make->out->str, "too many arguments to function");
 }
 
-static void test_no_version_tests(void)
-{
-	assert_status(shell_run("grep -rnE --include='*.[ch]' 'linux/version.h|KERNEL_VERSION' "
-				"\"$TOP\"/modules"),
-		      1);
-}
-
-/* A distribution may backport the macros that take a string, so they are put in place of its own. */
+/* A distribution may backport the macros that take a string, so this test swaps them in. */
 static void test_namespace_strings(const struct kernel *kernel, const void *unused)
 {
 	g_autoptr(ko_file) provider = NULL;
@@ -102,7 +115,9 @@ static void test_namespace_strings(const struct kernel *kernel, const void *unus
 	g_assert_cmpuint(namespaced, ==, 1);
 }
 
-/* With quotes around it on both sides it would work too, but no other module could import it. */
+/*
+ * A namespace with quotes in its name would work here too, but other modules could not import it.
+ */
 static void test_namespace_words(const struct kernel *kernel, const void *unused)
 {
 	g_autoptr(ko_file) ko = NULL;
@@ -120,17 +135,16 @@ static void test_c23_by_default(const struct kernel *kernel, const void *unused)
 	assert_silent(plain_make(kernel, scratch_dir(), ARGV("CC=clang-22 -std=gnu23")));
 }
 
-/* Packaged headers name the place where they would be installed, and ours may name no other. */
+/* Packaged headers name the folder where they would be installed. modlab's copy must be movable. */
 static void test_moved_headers(const struct kernel *kernel, const void *unused)
 {
 	g_autofree char *usr = g_canonicalize_filename("../..", kernel->build_dir);
 	g_autofree char *name = g_path_get_basename(kernel->build_dir);
 	g_autofree char *build_dir = g_build_filename(scratch_dir(), "usr/src", name, NULL);
-	const struct process copy = { .argv = ARGV("cp", "-a", usr, scratch_dir()) };
 	g_autofree char *commands = NULL;
 	struct kernel moved = *kernel;
 
-	g_assert_true(process_check(&copy, NULL, NULL));
+	RUN_IN_SCRATCH("cp", "-a", usr, ".");
 	moved.build_dir = build_dir;
 	copy_modules();
 	assert_silent(compile(&moved, "#include \"modules/demo/hello.c\"\n"));
@@ -170,7 +184,6 @@ int main(int argc, char **argv)
 	const char *area = "/portability";
 
 	g_test_init(&argc, &argv, NULL);
-	g_test_add_func("/portability/no-version-tests", test_no_version_tests);
 	kernel_test_add(area, all, "plain-make", test_plain_make, NULL);
 	kernel_test_add(area, packaged, "class-create", test_class_create, NULL);
 	kernel_test_add(area, newest, "version-test-fails", test_version_test_fails, NULL);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the compiler and modpost refuse, or warn of, before a module can reach the loader. */
+/* Tests of the mistakes that the compiler and modpost catch before a module reaches the loader. */
 #include "scripts/lib/ko/ko.h"
 #include "selftests/host/lib/kbuild.h"
 
@@ -11,7 +11,7 @@
 	"int " function "(void);\nint " attribute " " function "(void) { return 0; }\n"
 #define NAME_OF_56 "name_of_fifty_six_bytes_which_is_one_more_than_will_fit_"
 
-/* Stands for a provider that was built elsewhere. Its symbols are known with WITH_PROVIDER. */
+/* These are the exports of a module that was built elsewhere. WITH_PROVIDER makes them known. */
 static const char provider_symvers[] =
 	"0x00000001\tprovided\tprovider\tEXPORT_SYMBOL\t\n"
 	"0x00000002\tprovided_gpl\tprovider\tEXPORT_SYMBOL_GPL\t\n"
@@ -95,7 +95,7 @@ static const struct refusal refusals[] = {
 		.message = "ERROR: .*'misc_register' exported twice",
 	},
 	{
-		/* That is left to the loader. */
+		/* Only the loader can detect this clash. */
 		.name = "export-clashes-with-another-module",
 		.source = GPL DEFINES("", "modlab_demo_add") "EXPORT_SYMBOL(modlab_demo_add);\n",
 		.builds = true,
@@ -212,6 +212,8 @@ static void test_refusal(const struct kernel *kernel, const void *data)
 	g_autoptr(ko_file) ko = NULL;
 	const struct process_result *make;
 
+	if (row->slow && skip_slow())
+		return;
 	if (row->config && !kernel_option(kernel, row->config)) {
 		g_test_skip_printf("needs CONFIG_%s", row->config);
 		return;
@@ -228,7 +230,9 @@ static void test_refusal(const struct kernel *kernel, const void *data)
 	g_assert_cmpstr(ko_modinfo(ko, "depends"), ==, row->depends);
 }
 
-/* Whether this kernel's modpost knows of the tag at all. Debian's is a wrapper beside others. */
+/*
+ * Whether this kernel's modpost checks the tag. Debian's is a wrapper, so its folder is searched.
+ */
 static bool checks_description(const struct kernel *kernel)
 {
 	g_autofree char *dir = g_build_filename(kernel->build_dir, "scripts/mod", NULL);
@@ -242,6 +246,8 @@ static void test_no_description(const struct kernel *kernel, const void *unused)
 {
 	const struct process_result *make;
 
+	if (skip_slow())
+		return;
 	write_module("m", GPL);
 	make = plain_make(kernel, scratch_dir(), ARGV("W=1"));
 	assert_status(make, 0);
@@ -254,7 +260,7 @@ static void test_builtin_only_fixture(const struct kernel *kernel, const void *u
 {
 	const struct process_result *make;
 
-	assert_status(shell_run("cp -r \"$TOP\"/modules/{builtin,demo,include} ."), 0);
+	copy_from_checkout(ARGV("modules/builtin", "modules/demo", "modules/include"));
 	scratch_file("Kbuild", "obj-m += demo/demo_provider.o builtin/builtin_unchecked.o\n");
 	make = plain_make(kernel, scratch_dir(), ARGV("modules"));
 	assert_status(make, 2);
@@ -273,11 +279,9 @@ int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	for (const struct refusal *row = refusals; row < refusals + G_N_ELEMENTS(refusals); row++)
-		if (!row->slow || g_test_slow())
-			kernel_test_add("/refusals", kernels, row->name, test_refusal, row);
+		kernel_test_add("/refusals", kernels, row->name, test_refusal, row);
 	kernel_test_add("/refusals", kernels, "builtin-only-fixture", test_builtin_only_fixture,
 			NULL);
-	if (g_test_slow())
-		kernel_test_add("/refusals", kernels, "no-description", test_no_description, NULL);
+	kernel_test_add("/refusals", kernels, "no-description", test_no_description, NULL);
 	return g_test_run();
 }

@@ -2,7 +2,6 @@
 #include "selftests/host/lib/building.h"
 
 #include "scripts/lib/ko/ko.h"
-#include "selftests/host/lib/kbuild.h"
 
 struct kernel *guest_kernel;
 const struct module_options confined = { .sandbox = true };
@@ -26,13 +25,13 @@ char *fail_to_build(const char *name, const struct module_options *options, enum
 	return g_strdup(error->message);
 }
 
-void assert_tag(const struct module_build *built, const char *key, const char *start)
+void assert_tag(const struct module_build *built, const char *key, const char *piece)
 {
 	g_autoptr(ko_file) ko = NULL;
 
 	g_assert_cmpuint(built->files->len, ==, 1);
 	ko = ko_open(built->files->pdata[0], NULL);
-	assert_contains(ko_modinfo(ko, key) ?: "", start);
+	assert_contains(ko_modinfo(ko, key) ?: "", piece);
 }
 
 void assert_builds(const char *name, const struct module_options *options, const char *description)

@@ -26,8 +26,16 @@ struct kernel *test_kernel_open(const struct test_kernel *which)
 static void run_kernel_test(const void *data)
 {
 	const struct kernel_test *test = data;
-	g_autoptr(kernel) kernel = test_kernel_open(test->kernel);
+	const struct test_kernel *which = test->kernel;
+	g_autoptr(kernel) kernel = NULL;
 
+	if (which->slow && skip_slow())
+		return;
+	if (g_str_has_prefix(which->spec ?: "", "lab") && skip_kernel_build())
+		return;
+	if (which->full && skip_unless_full())
+		return;
+	kernel = test_kernel_open(which);
 	test->run(kernel, test->data);
 }
 
@@ -38,35 +46,50 @@ void kernel_test_add(const char *area, const struct test_kernel *kernels, const 
 		const struct kernel_test record = { .kernel = which, .run = test, .data = data };
 		g_autofree char *path = g_strjoin("/", area, which->label, name, NULL);
 
-		if (!which->slow || g_test_slow())
-			g_test_add_data_func_full(path, g_memdup2(&record, sizeof(record)),
-						  run_kernel_test, g_free);
+		g_test_add_data_func_full(path, g_memdup2(&record, sizeof(record)), run_kernel_test,
+					  g_free);
 	}
 }
 
 const struct process_result *plain_make(const struct kernel *kernel, const char *dir,
-					const char *const *args)
+					const char *const *more)
 {
 	static struct process_result result;
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_autofree char *folder = g_strconcat("M=", dir, NULL);
-	g_autofree char *jobs = g_strdup_printf("-j%u", g_get_num_processors());
 	g_autoptr(GError) error = NULL;
-	g_auto(GStrv) argv = NULL;
+	g_auto(args) argv = {};
 	struct process make = {
 		.env = ARGV("LANG=C", "LC_CTYPE", "MAKEFLAGS", "MAKELEVEL", "ARCH"),
 		.merge_stderr = true,
 	};
 
 	/* A module's BTF needs pahole and the kernel's own, which packaged headers lack. */
-	g_strv_builder_add_many(builder, "make", "-s", jobs, "-C", kernel->build_dir, folder,
-				"CONFIG_DEBUG_INFO_BTF_MODULES=", NULL);
-	if (kernel->make_args)
-		g_strv_builder_addv(builder, (const char **)kernel->make_args);
-	g_strv_builder_addv(builder, (const char **)args);
-	argv = g_strv_builder_end(builder);
-	make.argv = (const char *const *)argv;
+	args_add(&argv, "make", "-s", "-C", kernel->build_dir, "CONFIG_DEBUG_INFO_BTF_MODULES=");
+	args_add_printf(&argv, "-j%u", g_get_num_processors());
+	args_add_printf(&argv, "M=%s", dir);
+	args_add_all(&argv, ARGV_OF(kernel->make_args));
+	args_add_all(&argv, more);
+	make.argv = argv.words;
 	(void)process_run(&make, &result, &error);
 	g_assert_no_error(error);
 	return &result;
+}
+
+const char *run_in_scratch(const char *const *argv)
+{
+	g_autoptr(GError) error = NULL;
+	char *out = NULL;
+
+	(void)process_check(&(struct process){ .argv = argv, .cwd = scratch_dir() }, &out, &error);
+	g_assert_no_error(error);
+	g_test_queue_free(out);
+	return out;
+}
+
+void copy_from_checkout(const char *const *paths)
+{
+	for (; *paths; paths++) {
+		g_autofree char *path = fs_data_path(*paths);
+
+		RUN_IN_SCRATCH("cp", "-r", path, ".");
+	}
 }

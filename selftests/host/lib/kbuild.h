@@ -1,34 +1,42 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Tests that run once for each of several kernels, and Kbuild as people call it themselves. */
+/* Helpers for tests that run on several kernels, or that call Kbuild without modlab. */
 #ifndef MODLAB_HOST_LIB_KBUILD_H
 #define MODLAB_HOST_LIB_KBUILD_H
 
 #include "scripts/lib/kernel/kernel.h"
 #include "selftests/host/lib/testing.h"
 
-/* A kernel, as the options of the same names would ask for it. */
+/* A kernel to test on. Its members mean the same as modlab's options of the same names. */
 struct test_kernel {
-	const char *label; /* its part of a test's path */
+	const char *label; /* the kernel's name in a test's path */
 	const char *spec;
 	const char *profile;
 	const char *arch;
 	bool builtin_lab;
-	bool slow; /* only with -m slow */
+	bool slow; /* its tests run only with -m slow */
+	bool full; /* its tests are skipped by `make check-quick`, as on any built kernel */
 };
 
 typedef void (*kernel_test_fn)(const struct kernel *kernel, const void *data);
 
-/* Adds @area/LABEL/@name for each of @kernels, which end with an empty row. */
+/* Adds the test @area/LABEL/@name for each of @kernels. The array ends with an empty row. */
 void kernel_test_add(const char *area, const struct test_kernel *kernels, const char *name,
 		     kernel_test_fn test, const void *data);
 
 struct kernel *test_kernel_open(const struct test_kernel *which);
 
 /*
- * Runs `make -C KERNEL M=@dir @args`, with both of its streams in out. The result is valid until
- * the next call.
+ * Runs `make -C KERNEL M=@dir @more`. The result's out holds both output streams, and is valid
+ * until the next call.
  */
 const struct process_result *plain_make(const struct kernel *kernel, const char *dir,
-					const char *const *args);
+					const char *const *more);
+
+/* Runs a program, which must succeed, in scratch_dir(). Its output is valid until the test ends. */
+const char *run_in_scratch(const char *const *argv);
+#define RUN_IN_SCRATCH(...) run_in_scratch(ARGV(__VA_ARGS__))
+
+/* Copies @paths, which are relative to the top of the checkout, into scratch_dir(). */
+void copy_from_checkout(const char *const *paths);
 
 #endif

@@ -15,20 +15,20 @@ static struct {
 
 static const GOptionEntry entries[] = {
 	{ "device", 0, 0, G_OPTION_ARG_FILENAME, &typed.device,
-	  "One of QEMU's, or lab-{platform,i2c,spi,auxiliary,acpi,dmi,of}", "TYPE[,KEY=VALUE]..." },
+	  "A QEMU device, or lab-{platform,i2c,spi,auxiliary,acpi,dmi,of}", "TYPE[,KEY=VALUE]..." },
 	{ "coldplug", 0, 0, G_OPTION_ARG_NONE, &typed.coldplug,
-	  "Plug it before the device manager starts, as at boot", NULL },
+	  "Plug the device before the device manager starts, as at boot", NULL },
 	{ "skip", 0, 0, G_OPTION_ARG_FILENAME, &typed.skip,
-	  "Leave out a step, to see the chain break", "listener|replay|depmod" },
+	  "Leave out a step, to see how autoloading fails", "listener|replay|depmod" },
 	{ "modalias", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed.modaliases,
-	  "Only look up this, or a line of lsusb or lspci -nn; - reads standard input", "STRING" },
+	  "Look up a modalias or a line of lsusb or lspci -nn; - reads standard input", "STRING" },
 	{},
 };
 
-/* In the order of enum omission, after OMIT_NOTHING. */
+/* The values of --skip, in the order of enum omitted_step after OMIT_NOTHING. */
 static const char *const omissions[] = { "listener", "replay", "depmod", NULL };
 
-static bool parse_skip(const struct options *options, enum omission *omit, GError **error)
+static bool parse_skip(const struct options *options, enum omitted_step *omit, GError **error)
 {
 	if (!typed.skip)
 		return true;
@@ -93,19 +93,20 @@ static GPtrArray *list_queries(GError **error)
 			return NULL;
 	if (!queries->len) {
 		fail(error, STATUS_USAGE,
-		     "the modalias is empty\nA device has its own in /sys/bus/BUS/devices/NAME/uevent.");
+		     "the modalias is empty\nA device's modalias is in /sys/bus/BUS/devices/NAME/uevent.");
 		return NULL;
 	}
 	return g_steal_pointer(&queries);
 }
 
-/* A device that is known to lack a module outweighs one of which too little was given. */
+/* A device that certainly has no module decides the status, even if another is undecided. */
 static enum status status_of(const GPtrArray *answers)
 {
 	enum status status = STATUS_OK;
 
 	for (guint i = 0; i < answers->len; i++) {
-		const struct diagnosis *diagnosis = ((struct answer *)answers->pdata[i])->diagnosis;
+		const struct diagnostic *diagnosis =
+			((struct offline_answer *)answers->pdata[i])->diagnosis;
 
 		if (diagnosis && !g_str_equal(diagnosis->id, DIAGNOSIS_UNDECIDED))
 			return STATUS_FAILED;
@@ -127,16 +128,17 @@ static int look_up(const struct options *options, GError **error)
 	if (!offline)
 		return STATUS_UNTESTABLE;
 	for (guint i = 0; i < queries->len; i++) {
-		struct answer *answer = autoload_offline_answer(offline, queries->pdata[i], error);
+		struct offline_answer *answer =
+			autoload_offline_answer(offline, queries->pdata[i], error);
 
 		if (!answer)
 			return STATUS_USAGE;
 		g_ptr_array_add(answers, answer);
 	}
 	if (options->format == FORMAT_JSON)
-		cli_answers_print_json(target, offline, answers);
+		cli_answers_print_json(offline, answers);
 	else
-		cli_answers_print_text(target, offline, answers);
+		cli_answers_print_text(offline, answers);
 	return status_of(answers);
 }
 
@@ -150,7 +152,7 @@ static int run(const struct options *options, char **args, GError **error)
 		return trace_device(options, error);
 	if (typed.coldplug || typed.skip || options->format == FORMAT_HTML)
 		return fail(error, STATUS_USAGE,
-			    "--coldplug, --skip and --format html are for a --device");
+			    "--coldplug, --skip and --format html need --device");
 	return look_up(options, error);
 }
 

@@ -16,7 +16,42 @@ ask_with() {
 	ask $RNG --modprobe-conf my.conf
 }
 
-@test "a line behind a byte order mark is ignored, and the user is told" {
+@test "standard input may hold several requests and blank lines" {
+	run -0 ask - <<<"E: MODALIAS=$RNG"$'\r\n\n  fs-ext4 '
+	assert_line "  device type  00000004"
+	assert_line "module: virtio_rng"
+	assert_line "module: ext4"
+}
+
+@test "the other lines of a uevent are ignored" {
+	printf 'P: /devices/a\rE: SUBSYSTEM=virtio\rDRIVER=none\nMODALIAS=fs-mine\r' >uevent
+	printf '# A comment.\nalias fs-mine dummy' >my.conf
+	run -0 ask - --modprobe-conf my.conf <uevent
+	assert_line "  /etc/modprobe.d/my.conf:2: alias fs-mine dummy"
+	refute_shows DRIVER
+}
+
+@test "an empty modalias is a usage error" {
+	run -2 ask " "
+	assert_shows "the modalias is empty"
+}
+
+@test "an ID that differs in one digit is shown as a hint" {
+	run -1 ask pci:v00001B36d00000101sv00001AF4sd00001100bc03sc00i00 --format json
+	assert_shows '"no-driver"' '"details"' "qxl has device 00000100" '"fix"'
+}
+
+@test "the same name on another bus is recognised" {
+	run -1 ask spi:24c512
+	assert_shows bus-prefix
+}
+
+@test "with -m, only that module counts" {
+	run -1 ask $RNG -m virtio_net
+	assert_shows id-mismatch
+}
+
+@test "a line after a byte order mark is ignored, and the user is told" {
 	run -0 ask_with "${BOM}blacklist virtio_rng\n"
 	assert_shows "module: virtio_rng" config-ignored BOM my.conf:1
 }
@@ -53,7 +88,7 @@ ask_with() {
 	assert_stderr_shows my.conf:1 "carriage return"
 }
 
-@test "a dash in modprobe.blacklist= is no underscore" {
+@test "kmod does not treat a dash in modprobe.blacklist= as an underscore" {
 	run -0 ask $RNG --append modprobe.blacklist=virtio-rng
 	assert_shows "module: virtio_rng" "with underscores"
 	run -1 ask $RNG --append modprobe.blacklist=virtio_rng
@@ -87,7 +122,7 @@ ask_with() {
 
 	for text in "${!cures[@]}"; do
 		run -2 ask "$text"
-		assert_shows "'$text' is no modalias" "${cures[$text]}"
+		assert_shows "'$text' is not a modalias" "${cures[$text]}"
 	done
 }
 
@@ -96,7 +131,7 @@ ask_with() {
 	assert_shows no-driver no-driver no-driver
 }
 
-@test "a line of lsusb names the drivers that go by its IDs" {
+@test "a line of lsusb names the drivers that match its IDs" {
 	run -0 ask - <<<$'Bus 002 Device 003: ID 0bda:8153 Realtek RTL8153\r'
 	assert_shows "usb:v0BDAp8153d????" "module: r8152" \
 		"maybe: cdc_ether, if its interface class is 02" "not known from this line"

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The parts of `modlab autoload` that need no guest: lookups, and the readers of text. */
+/* Tests the parts of `modlab autoload` that need no guest: lookups, and the parsers. */
 
+#include "scripts/lib/base/text.h"
 #include "scripts/lib/lab/plug.h"
 #include "scripts/tools/autoload/offline.h"
 #include "scripts/tools/autoload/table.h"
@@ -23,7 +24,7 @@ static struct kernel *open_distro(void)
 	return test_kernel_open(&(struct test_kernel){ .spec = "distro" });
 }
 
-/* A string that @pattern matches. */
+/* Returns a random string that @pattern matches. */
 static char *instance_of(const char *pattern, GRand *random)
 {
 	GString *text = g_string_new(NULL);
@@ -43,17 +44,12 @@ static char *instance_of(const char *pattern, GRand *random)
 	return g_string_free(text, FALSE);
 }
 
-static int compare_strings(const void *a, const void *b)
-{
-	return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-/* Frees @names. */
+/* Returns the sorted @names as one string without duplicates, and frees @names. */
 static char *as_set(GPtrArray *names)
 {
 	GString *set = g_string_new(NULL);
 
-	g_ptr_array_sort(names, compare_strings);
+	g_ptr_array_sort(names, text_compare);
 	for (guint i = 0; i < names->len; i++)
 		if (!i || !g_str_equal(names->pdata[i], names->pdata[i - 1]))
 			g_string_append_printf(set, "%s ", (char *)names->pdata[i]);
@@ -62,20 +58,19 @@ static char *as_set(GPtrArray *names)
 }
 
 static void compare_batch(const struct kernel *target, const struct module_index *index,
-			  char **modaliases, guint count)
+			  void **modaliases, guint count)
 {
 	g_autofree char *root = g_canonicalize_filename("../../..", target->modules_dir);
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 	g_auto(process_result) result = {};
-	g_auto(GStrv) argv = NULL, lines = NULL;
+	g_auto(GStrv) lines = NULL;
+	g_auto(args) argv = {};
 	char **line;
 
-	g_strv_builder_add_many(builder, "modprobe", "-qaR", "-d", root, "-S", target->release,
-				"-C", scratch_path("separator.conf"), "--", NULL);
+	args_add(&argv, "modprobe", "-qaR", "-d", root, "-S", target->release, "-C",
+		 scratch_path("separator.conf"), "--");
 	for (guint i = 0; i < count; i++)
-		g_strv_builder_add_many(builder, modaliases[i], "separator", NULL);
-	argv = g_strv_builder_end(builder);
-	g_assert_true(process_run(&(struct process){ .argv = (const char **)argv }, &result, NULL));
+		args_add(&argv, modaliases[i], "separator");
+	g_assert_true(process_run(&(struct process){ .argv = argv.words }, &result, NULL));
 	line = lines = g_strsplit(result.out->str, "\n", -1);
 
 	for (guint i = 0; i < count; i++, line++) {
@@ -87,12 +82,12 @@ static void compare_batch(const struct kernel *target, const struct module_index
 			g_ptr_array_add(theirs, *line);
 		g_assert_nonnull(*line);
 		for (guint j = 0; j < matches->len; j++)
-			g_ptr_array_add(ours, (char *)((struct alias *)matches->pdata[j])->module);
+			g_ptr_array_add(ours, (char *)alias_at(matches, j)->module);
 		expected = as_set(theirs);
 		found = as_set(ours);
 		if (!g_str_equal(expected, found) || !*found)
-			g_test_fail_printf("%s: modprobe has '%s', and we '%s'", modaliases[i],
-					   expected, found);
+			g_test_fail_printf("%s: modprobe has '%s', and we '%s'",
+					   (char *)modaliases[i], expected, found);
 	}
 }
 
@@ -101,17 +96,19 @@ static void test_agrees_with_modprobe(void)
 	g_autoptr(GPtrArray) modaliases = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(module_index) index = autoload_index_new();
 	g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
-	g_autoptr(kernel) target = open_distro();
+	g_autoptr(kernel) target = NULL;
 
+	if (skip_unless_full())
+		return;
+	target = open_distro();
 	scratch_file("separator.conf", "alias separator " SEPARATOR "\n");
 	autoload_index_add_dir(index, target->modules_dir);
 	for (guint i = 0; i < index->aliases->len; i++)
 		g_ptr_array_add(modaliases,
-				instance_of(((struct alias *)index->aliases->pdata[i])->pattern,
-					    random));
+				instance_of(alias_at(index->aliases, i)->pattern, random));
 	g_assert_cmpuint(modaliases->len, >, 10000);
 	for (guint i = 0; i < modaliases->len; i += BATCH)
-		compare_batch(target, index, (char **)modaliases->pdata + i,
+		compare_batch(target, index, modaliases->pdata + i,
 			      MIN(BATCH, modaliases->len - i));
 	g_test_message("%u aliases of %u modules", modaliases->len,
 		       g_hash_table_size(index->modules));
@@ -139,57 +136,18 @@ static void test_entry_is_found_by_content(const struct kernel *target, const vo
 	}
 }
 
-static void test_command(void)
-{
-	const struct process_result *result =
-		shell_run("printf 'E: MODALIAS=virtio:d00000004v00001AF4\\r\\n\\n  fs-ext4 \\n' | "
-			  "\"$MODLAB\" autoload --modalias -");
-
-	assert_status(result, 0);
-	assert_contains(result->out->str, "device type  00000004\n");
-	assert_contains(result->out->str, "module: virtio_rng\n");
-	assert_contains(result->out->str, "module: ext4\n");
-
-	result = MODLAB("autoload", "--format", "json", "--modalias",
-			"pci:v00001B36d00000101sv00001AF4sd00001100bc03sc00i00");
-	assert_status(result, 1);
-	assert_contains(result->out->str, "\"no-driver\"");
-	assert_contains(result->out->str, "qxl has device 00000100");
-
-	result = MODLAB("autoload", "--modalias", "spi:24c512");
-	assert_status(result, 1);
-	assert_contains(result->out->str, "bus-prefix");
-
-	result = MODLAB("autoload", "-m", "virtio_net", "--modalias", "virtio:d00000004v00001AF4");
-	assert_status(result, 1);
-	assert_contains(result->out->str, "id-mismatch");
-	assert_status(MODLAB("autoload", "--modalias", " "), 2);
-}
-
-static void test_whole_uevent_file(void)
-{
-	const struct process_result *result = shell_run(
-		"printf 'P: /devices/a\\rE: SUBSYSTEM=virtio\\rDRIVER=none\\nMODALIAS=fs-mine\\r' >uevent\n"
-		"printf '# A comment.\\nalias fs-mine dummy' >my.conf\n"
-		"\"$MODLAB\" autoload --modprobe-conf my.conf --modalias - <uevent");
-
-	assert_status(result, 0);
-	assert_contains(result->out->str, "my.conf:2: alias fs-mine dummy\n");
-	assert_lacks(result->out->str, "DRIVER");
-}
-
 static const char *diagnose(const struct kernel *board, const char *modalias)
 {
 	g_autoptr(offline_lookup) offline = autoload_offline_new(board, &(struct options){}, NULL);
-	const struct query query = { .modalias = (char *)modalias, .is_announced = true };
-	struct answer *answer = autoload_offline_answer(offline, &query, NULL);
+	const struct modalias_query query = { .modalias = (char *)modalias, .is_announced = true };
+	struct offline_answer *answer = autoload_offline_answer(offline, &query, NULL);
 	const char *id = answer->diagnosis ? answer->diagnosis->id : "";
 
 	autoload_answer_free(answer);
 	return id;
 }
 
-/* Its indexes are text alone, as busybox's depmod leaves them. */
+/* The board has only text indexes, as busybox's depmod writes them. */
 static void test_root_of_a_board(void)
 {
 	g_autoptr(module_index) index = autoload_index_new();
@@ -243,8 +201,10 @@ static void test_decoding(void)
 static char *random_text(GRand *random, const char *const *pieces, int most)
 {
 	GString *text = g_string_new(NULL);
-	guint choices = g_strv_length((char **)pieces);
+	guint choices = 0;
 
+	while (pieces[choices])
+		choices++;
 	for (int n = g_rand_int_range(random, 0, most + 1); n; n--)
 		g_string_append(text, pieces[g_rand_int_range(random, 0, (gint32)choices)]);
 	return g_string_free(text, FALSE);
@@ -277,10 +237,8 @@ static void test_index_finds_what_a_scan_does(void)
 		guint scanned = 0;
 
 		for (guint j = 0; j < index->aliases->len; j++)
-			scanned +=
-				autoload_modalias_matches(((struct alias *)index->aliases->pdata[j])
-								  ->pattern,
-							  text);
+			scanned += autoload_modalias_matches(alias_at(index->aliases, j)->pattern,
+							     text);
 		g_assert_cmpuint(matches->len, ==, scanned);
 		hits += scanned;
 	}
@@ -346,17 +304,20 @@ static const char *const log_lines[] = {
 
 static void test_trace_of_a_log(void)
 {
-	g_autofree char *log = g_strjoinv("", (char **)log_lines);
+	g_autoptr(GString) log = g_string_new(NULL);
 	g_autoptr(module_index) index = autoload_index_new();
 	g_autoptr(device_trace) trace = autoload_trace_new(index);
 	g_autoptr(GString) kinds = g_string_new(NULL);
-	const struct device *device;
+	const struct traced_device *device;
 
-	autoload_trace_read(trace, log);
+	for (const char *const *line = log_lines; *line; line++)
+		g_string_append(log, *line);
+	autoload_trace_read(trace, log->str);
 	for (guint i = 0; i < trace->steps->len; i++)
 		g_string_append_printf(kinds, "%s ",
 				       autoload_step_kind_name(
-					       ((struct step *)trace->steps->pdata[i])->kind));
+					       ((struct trace_step *)trace->steps->pdata[i])
+						       ->kind));
 	g_assert_cmpstr(kinds->str, ==,
 			"uevent handler alias load init probe log probe init bind unbind alias ");
 	device = trace->devices->pdata[0];
@@ -391,7 +352,8 @@ static void test_wording_of_each_version(void)
 		autoload_trace_read(trace, log_lines[0]);
 		autoload_trace_read(trace, wordings[i].record);
 		g_assert_cmpuint(trace->steps->len, ==, 2);
-		assert_contains(((struct step *)trace->steps->pdata[1])->text, wordings[i].step);
+		assert_contains(((struct trace_step *)trace->steps->pdata[1])->text,
+				wordings[i].step);
 	}
 }
 
@@ -404,18 +366,18 @@ static void test_trace_of_any_log(void)
 	for (int i = 0; i < ROUNDS; i++) {
 		g_autofree char *log = random_text(random, log_lines, 20);
 		g_autoptr(device_trace) trace = autoload_trace_new(index);
-		g_autoptr(GHashTable) census = NULL;
+		g_autoptr(GHashTable) announced = NULL;
 
 		for (size_t n = strlen(log) / 60; n; n--)
 			log[g_rand_int_range(random, 0, (gint32)strlen(log))] =
 				"\n,;\\x09=/ \xff"[g_rand_int_range(random, 0, 11)];
 		autoload_trace_read(trace, log);
-		census = autoload_trace_census(log);
+		announced = autoload_trace_list_devices(log);
 		for (guint j = 0; j < trace->devices->len; j++)
 			g_assert_true(
-				g_hash_table_contains(census,
-						      ((struct device *)trace->devices->pdata[j])
-							      ->path));
+				g_hash_table_contains(announced, ((struct traced_device *)
+									  trace->devices->pdata[j])
+									 ->path));
 	}
 }
 
@@ -425,8 +387,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/modalias/agrees-with-modprobe", test_agrees_with_modprobe);
 	kernel_test_add("/modalias", kernels, "entry-is-found-by-content",
 			test_entry_is_found_by_content, NULL);
-	g_test_add_func("/modalias/command", test_command);
-	g_test_add_func("/modalias/whole-uevent-file", test_whole_uevent_file);
 	g_test_add_func("/modalias/root-of-a-board", test_root_of_a_board);
 	g_test_add_func("/modalias/decoding", test_decoding);
 	g_test_add_func("/modalias/index-finds-what-a-scan-does",

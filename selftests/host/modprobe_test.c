@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* `modlab autoload --modalias` on generated input: settings, with real kmod as the judge, and lines. */
+/* Compares `modlab autoload --modalias` with real kmod, on random settings and random text. */
 #include <libkmod.h>
 
 #include "scripts/lib/base/text.h"
@@ -13,7 +13,7 @@
 #define RNG "virtio:d00000004v00001AF4"
 #define TABLET "hid:b0003g0101v0000056Ap00000000"
 
-/* They and their dependencies make a root that is small enough to be read again and again. */
+/* The test root has only these modules and their dependencies, so that reading it is fast. */
 static const char *const modules[] = { "virtio_rng", "wacom", "hid_generic", "dummy", NULL };
 
 static const char *const questions[] = {
@@ -35,10 +35,14 @@ static const char *const patterns[] = {
 
 static const char *pick(GRand *random, const char *const *choices)
 {
-	return choices[g_rand_int_range(random, 0, (gint32)g_strv_length((char **)choices))];
+	gint32 count = 0;
+
+	while (choices[count])
+		count++;
+	return choices[g_rand_int_range(random, 0, count)];
 }
 
-/* Most lines are sound, and the others are damaged in the ways that editors and people do. */
+/* Most lines are valid. The others have the mistakes that editors and people make. */
 static void add_random_line(GRand *random, GString *text)
 {
 	const char *verb = pick(random, ARGV("alias", "alias", "blacklist", "blacklist", "install",
@@ -64,7 +68,7 @@ static void add_random_line(GRand *random, GString *text)
 	g_string_append(text, pick(random, ARGV("\n", "\n", "\n", "\n", "\n\n", "\r\n", " \r\n")));
 }
 
-/* Returns all of the files, for a failure's message. */
+/* Returns the text of all files, to be shown if the test fails. */
 static char *write_configuration(GRand *random)
 {
 	static const char *const files[] = { "etc/modprobe.d/a.conf", "etc/modprobe.d/z.conf",
@@ -94,11 +98,11 @@ static void link_module(const struct module_index *index, const char *name, cons
 
 	g_assert_true(g_file_test(path, G_FILE_TEST_EXISTS) ||
 		      fs_make_link(module->path, path, NULL));
-	for (const char *const *need = module->needs; *need; need++)
+	for (char **need = module->needs; *need; need++)
 		link_module(index, *need, dir);
 }
 
-/* Returns its modules folder. */
+/* Creates a root file system in the scratch folder, and returns its modules folder. */
 static char *make_root(const struct kernel *distro)
 {
 	static const char builtin_tags[] = "unix.alias=net-pf-1";
@@ -119,7 +123,7 @@ static char *make_root(const struct kernel *distro)
 	return dir;
 }
 
-/* kmod's callback takes no data. This has the name of each module that it would insert. */
+/* The names of the modules that kmod would insert. libkmod's callback has no data argument. */
 static GPtrArray *inserted;
 
 static void note_action(struct kmod_module *module, bool is_command, const char *options)
@@ -159,9 +163,12 @@ static bool kmod_would_load(struct kmod_module *module)
 
 static char *join_sorted(GPtrArray *list)
 {
+	GString *text = g_string_new(NULL);
+
 	g_ptr_array_sort(list, text_compare);
-	g_ptr_array_add(list, NULL);
-	return g_strjoinv(" ", (char **)list->pdata);
+	for (guint i = 0; i < list->len; i++)
+		g_string_append_printf(text, "%s ", (char *)list->pdata[i]);
+	return g_string_free(text, FALSE);
 }
 
 /* Each question gets a context of its own, as each run of modprobe does. */
@@ -189,15 +196,14 @@ static char *ask_kmod(const char *modules_dir, const char *question)
 }
 
 /* Adds the id of the diagnosis, or "", to @outcomes. */
-static char *ask_modlab(struct offline *offline, const char *question, GHashTable *outcomes)
+static char *ask_modlab(struct offline_lookup *offline, const char *question, GHashTable *outcomes)
 {
-	const struct query query = { .modalias = (char *)question, .is_announced = true };
-	struct answer *answer = autoload_offline_answer(offline, &query, NULL);
+	const struct modalias_query query = { .modalias = (char *)question, .is_announced = true };
+	struct offline_answer *answer = autoload_offline_answer(offline, &query, NULL);
 	g_autoptr(GPtrArray) loaded = g_ptr_array_new();
 
 	for (guint i = 0; i < answer->modules->len; i++)
-		g_ptr_array_add(loaded,
-				(char *)((struct alias *)answer->modules->pdata[i])->module);
+		g_ptr_array_add(loaded, (char *)alias_at(answer->modules, i)->module);
 	g_assert_cmpint(!answer->diagnosis, ==, !!loaded->len);
 	g_hash_table_add(outcomes, (char *)(answer->diagnosis ? answer->diagnosis->id : ""));
 	autoload_answer_free(answer);
@@ -237,7 +243,7 @@ static void test_agrees_with_kmod(void)
 		g_assert_true(g_hash_table_contains(outcomes, *id));
 }
 
-/* Whatever the line was, it is either refused or gives modaliases that can be taken apart. */
+/* Any text can be read, and each modalias that is made from a line has its bus's form. */
 static void test_any_line_can_be_read(void)
 {
 	g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
@@ -255,7 +261,7 @@ static void test_any_line_can_be_read(void)
 							  "usb:v0BDA", "p8153", "\xff")));
 		g_assert_true(autoload_query_read(queries, text->str, NULL));
 		for (guint j = 0; j < queries->len; j++) {
-			const struct query *query = queries->pdata[j];
+			const struct modalias_query *query = queries->pdata[j];
 			g_autoptr(parsed_modalias)
 				parsed = autoload_modalias_parse(query->modalias);
 

@@ -3,13 +3,17 @@
 
 #include <string.h>
 
+#include "scripts/lib/base/text.h"
 #include "scripts/lib/kernel/differences.h"
-#include "scripts/lib/report/json.h"
-#include "scripts/lib/report/terminal.h"
 #include "scripts/tools/autoload/table.h"
 
-/* Where a step's text starts. */
+/* The column at which the text of a step starts. */
 #define STEP_INDENT 20
+#define JSON_FORM DIAGNOSTIC_JSON_DETAILS
+
+static const struct diagnostic_layout layout = { .id_style = STYLE_BAD,
+						 .before_evidence = "  ",
+						 .before_fix = "fix: " };
 
 char *cli_autoload_title(const struct autoload_request *request,
 			 const struct autoload_result *result)
@@ -29,7 +33,7 @@ char *cli_autoload_success(const struct autoload_result *result)
 			       result->module ? ", of the module " : "", result->module ?: "");
 }
 
-static void print_fields(const char *text, int indent)
+void cli_autoload_add_fields(const char *text, struct args *lines)
 {
 	g_autoptr(parsed_modalias) modalias = autoload_modalias_parse(text);
 	int width = 0;
@@ -40,22 +44,19 @@ static void print_fields(const char *text, int indent)
 	for (guint i = 0; i < modalias->fields->len; i++) {
 		const struct modalias_field *field = modalias_field(modalias, i);
 
-		terminal_print(stdout, STYLE_DIM, "%*s%-*s  %s\n", indent, "", width,
-			       autoload_modalias_label(field), field->value);
+		args_add_printf(lines, "  %-*s  %s", width, autoload_modalias_label(field),
+				field->value);
 	}
 }
 
-static void print_lines(const GPtrArray *lines, int indent)
+static void print_lines(const struct args *lines, enum style style, int indent)
 {
-	for (guint i = 0; i < lines->len; i++) {
-		g_auto(GStrv) parts = g_strsplit(lines->pdata[i], "\n", -1);
-
-		for (char **part = parts; *part; part++)
-			terminal_print(stdout, STYLE_PLAIN, "%*s%s\n", indent, "", *part);
-	}
+	for (size_t i = 0; i < lines->count; i++)
+		text_for_each_line(line, lines->words[i])
+			terminal_print(stdout, style, "%*s%s\n", indent, "", line);
 }
 
-static enum style style_of(const struct step *step)
+static enum style style_of(const struct trace_step *step)
 {
 	if (step->failed)
 		return STYLE_BAD;
@@ -64,8 +65,10 @@ static enum style style_of(const struct step *step)
 	return step->kind == STEP_LOG ? STYLE_DIM : STYLE_PLAIN;
 }
 
-static void print_step(const struct step *step)
+static void print_step(const struct trace_step *step)
 {
+	g_auto(args) fields = {};
+
 	if (step->kind == STEP_UNPLUG)
 		putchar('\n');
 	terminal_print(stdout, STYLE_DIM, "%8.1f  ", step->ms);
@@ -74,31 +77,24 @@ static void print_step(const struct step *step)
 	if (step->modalias) {
 		terminal_print(stdout, STYLE_PLAIN, "%*sMODALIAS=%s\n", STEP_INDENT, "",
 			       step->modalias);
-		print_fields(step->modalias, STEP_INDENT + 2);
+		cli_autoload_add_fields(step->modalias, &fields);
 	}
-	print_lines(step->details, STEP_INDENT);
-}
-
-static void print_diagnosis(const struct diagnosis *diagnosis)
-{
-	terminal_print(stdout, STYLE_BAD, "%s: ", diagnosis->id);
-	terminal_print(stdout, STYLE_BOLD, "%s\n", diagnosis->message);
-	print_lines(diagnosis->details, 2);
-	terminal_print(stdout, STYLE_PLAIN, "fix: %s\n", diagnosis->fix);
+	print_lines(&fields, STYLE_DIM, STEP_INDENT);
+	print_lines(&step->details, STYLE_PLAIN, STEP_INDENT);
 }
 
 static void print_config_faults(const GPtrArray *faults)
 {
 	for (guint i = 0; i < faults->len; i++) {
 		putchar('\n');
-		print_diagnosis(faults->pdata[i]);
+		diagnostic_print_text(stdout, faults->pdata[i], &layout);
 	}
 }
 
 void cli_autoload_print_text(const struct autoload_request *request,
 			     const struct autoload_result *result)
 {
-	g_autofree char *supplied = g_strjoinv(", ", (char **)result->supplied->pdata);
+	g_autofree char *supplied = g_strjoinv(", ", result->supplied);
 	g_autofree char *title = cli_autoload_title(request, result);
 	g_autofree char *success = cli_autoload_success(result);
 
@@ -114,71 +110,69 @@ void cli_autoload_print_text(const struct autoload_request *request,
 		terminal_print(stdout, STYLE_BOLD, "%s\n", success);
 	}
 	if (result->diagnosis)
-		print_diagnosis(result->diagnosis);
+		diagnostic_print_text(stdout, result->diagnosis, &layout);
 	print_config_faults(result->config_faults);
 }
 
-static void print_module(const struct offline *offline, const struct alias *alias)
+static void print_module(const struct offline_lookup *offline, const struct module_alias *alias)
 {
-	g_autoptr(GPtrArray) details = g_ptr_array_new_with_free_func(g_free);
+	g_autofree char *line = autoload_alias_describe(alias);
+	g_auto(args) details = {};
 
-	g_ptr_array_add(details, autoload_alias_describe(alias));
-	autoload_alias_add_details(autoload_offline_index(offline), alias, details);
+	args_add(&details, line);
+	autoload_alias_add_details(offline->index, alias, &details);
 	terminal_print(stdout, STYLE_GOOD, "module: ");
 	terminal_print(stdout, STYLE_BOLD, "%s\n", alias->module);
-	print_lines(details, 2);
+	print_lines(&details, STYLE_PLAIN, 2);
 }
 
-static void print_partial(const struct partial *partial)
+static void print_partial(const struct partial_match *partial)
 {
 	for (guint i = 0; i < partial->candidates->len; i++) {
-		const struct candidate *candidate = partial->candidates->pdata[i];
+		const struct possible_module *candidate = partial->candidates->pdata[i];
 
 		terminal_print(stdout, STYLE_PLAIN, "maybe: %s, if %s\n", candidate->alias->module,
 			       candidate->condition);
 	}
 	terminal_print(stdout, STYLE_PLAIN, "not known from this line: %s%s\n", partial->unknown,
-		       partial->blind->len ? "; other modules may match by those" : "");
+		       partial->generic.count ? "; other modules may match those fields" : "");
 }
 
-static void print_answer(const struct offline *offline, const struct answer *answer)
+static void print_answer(const struct offline_lookup *offline, const struct offline_answer *answer)
 {
+	g_auto(args) fields = {};
+
 	if (answer->query->line)
 		terminal_print(stdout, STYLE_BOLD, "%s\n", answer->query->line);
 	terminal_print(stdout, STYLE_BOLD, "%s\n", answer->query->modalias);
-	print_fields(answer->query->modalias, 2);
+	cli_autoload_add_fields(answer->query->modalias, &fields);
+	print_lines(&fields, STYLE_DIM, 0);
 	for (guint i = 0; i < answer->modules->len; i++)
 		print_module(offline, answer->modules->pdata[i]);
 	for (guint i = 0; i < answer->obstacles->len; i++) {
-		const struct diagnosis *obstacle = answer->obstacles->pdata[i];
+		const struct diagnostic *obstacle = answer->obstacles->pdata[i];
 
 		terminal_print(stdout, STYLE_PLAIN, "passed over: %s\n", obstacle->message);
-		print_lines(obstacle->details, 2);
+		print_lines(&obstacle->evidence, STYLE_PLAIN, 2);
 	}
 	if (answer->partial)
 		print_partial(answer->partial);
 	if (answer->diagnosis)
-		print_diagnosis(answer->diagnosis);
+		diagnostic_print_text(stdout, answer->diagnosis, &layout);
 }
 
-void cli_answers_print_text(const struct kernel *kernel, const struct offline *offline,
-			    const GPtrArray *answers)
+void cli_answers_print_text(const struct offline_lookup *offline, const GPtrArray *answers)
 {
-	g_autofree char *note = kernel_newer_than_known_note(kernel);
+	g_autofree char *note = kernel_newer_than_known_note(offline->kernel);
 
 	for (guint i = 0; i < answers->len; i++) {
 		if (i)
 			putchar('\n');
 		print_answer(offline, answers->pdata[i]);
 	}
-	print_config_faults(autoload_offline_config_faults(offline));
+	print_config_faults(offline->config_faults);
 	if (note)
 		terminal_print(stdout, STYLE_PLAIN, "\nnote: %s\n", note);
-}
-
-static json_t *lines_json(const GPtrArray *lines)
-{
-	return json_texts((const char *const *)lines->pdata);
 }
 
 static json_t *fields_json(const char *text)
@@ -196,30 +190,12 @@ static json_t *fields_json(const char *text)
 	return fields;
 }
 
-static json_t *diagnosis_json(const struct diagnosis *diagnosis)
-{
-	if (!diagnosis)
-		return json_null();
-	return json_pack("{sssososo}", "id", diagnosis->id, "message",
-			 json_text(diagnosis->message), "details", lines_json(diagnosis->details),
-			 "fix", json_text(diagnosis->fix));
-}
-
-static json_t *diagnoses_json(const GPtrArray *diagnoses)
-{
-	json_t *array = json_array();
-
-	for (guint i = 0; i < diagnoses->len; i++)
-		json_array_append_new(array, diagnosis_json(diagnoses->pdata[i]));
-	return array;
-}
-
-static json_t *step_json(const struct step *step)
+static json_t *step_json(const struct trace_step *step)
 {
 	json_t *object = json_pack("{sfsssosbso}", "ms", step->ms, "kind",
 				   autoload_step_kind_name(step->kind), "text",
 				   json_text(step->text), "failed", step->failed, "details",
-				   lines_json(step->details));
+				   json_texts(step->details.words));
 
 	if (step->modalias) {
 		json_object_set_new(object, "modalias", json_text(step->modalias));
@@ -242,20 +218,21 @@ void cli_autoload_print_json(const struct autoload_request *request,
 	json_object_set_new(object, "device", json_text(result->device));
 	json_object_set_new(object, "driver", json_text(result->driver));
 	json_object_set_new(object, "module", json_text(result->module));
-	json_object_set_new(object, "supplied", lines_json(result->supplied));
-	json_object_set_new(object, "diagnosis", diagnosis_json(result->diagnosis));
-	json_object_set_new(object, "config_faults", diagnoses_json(result->config_faults));
+	json_object_set_new(object, "supplied", json_texts(ARGV_OF(result->supplied)));
+	json_object_set_new(object, "diagnosis", diagnostic_json(result->diagnosis, JSON_FORM));
+	json_object_set_new(object, "config_faults",
+			    diagnostic_array_json(result->config_faults, JSON_FORM));
 	json_object_set_new(object, "steps", steps);
 	json_print(stdout, object);
 }
 
-static json_t *modules_json(const struct offline *offline, const GPtrArray *aliases)
+static json_t *modules_json(const struct offline_lookup *offline, const GPtrArray *aliases)
 {
 	json_t *modules = json_array();
 
 	for (guint i = 0; i < aliases->len; i++) {
-		const struct alias *alias = aliases->pdata[i];
-		bool is_builtin = autoload_index_is_builtin(autoload_offline_index(offline), alias);
+		const struct module_alias *alias = aliases->pdata[i];
+		bool is_builtin = autoload_index_is_builtin(offline->index, alias);
 
 		json_array_append_new(modules,
 				      json_pack("{sososb}", "name", json_text(alias->module),
@@ -265,12 +242,12 @@ static json_t *modules_json(const struct offline *offline, const GPtrArray *alia
 	return modules;
 }
 
-static json_t *candidates_json(const struct partial *partial)
+static json_t *candidates_json(const struct partial_match *partial)
 {
 	json_t *candidates = json_array();
 
 	for (guint i = 0; partial && i < partial->candidates->len; i++) {
-		const struct candidate *candidate = partial->candidates->pdata[i];
+		const struct possible_module *candidate = partial->candidates->pdata[i];
 
 		json_array_append_new(candidates,
 				      json_pack("{sososo}", "name",
@@ -281,33 +258,33 @@ static json_t *candidates_json(const struct partial *partial)
 	return candidates;
 }
 
-static json_t *answer_json(const struct offline *offline, const struct answer *answer)
+static json_t *answer_json(const struct offline_lookup *offline,
+			   const struct offline_answer *answer)
 {
-	json_t *object = json_object();
+	json_t *object = json_pack("{so}", "modalias", json_text(answer->query->modalias));
 
-	json_object_set_new(object, "modalias", json_text(answer->query->modalias));
 	json_object_set_new(object, "line", json_text(answer->query->line));
 	json_object_set_new(object, "fields", fields_json(answer->query->modalias));
 	json_object_set_new(object, "modules", modules_json(offline, answer->modules));
 	json_object_set_new(object, "maybe", candidates_json(answer->partial));
-	json_object_set_new(object, "passed_over", diagnoses_json(answer->obstacles));
-	json_object_set_new(object, "diagnosis", diagnosis_json(answer->diagnosis));
+	json_object_set_new(object, "passed_over",
+			    diagnostic_array_json(answer->obstacles, JSON_FORM));
+	json_object_set_new(object, "diagnosis", diagnostic_json(answer->diagnosis, JSON_FORM));
 	return object;
 }
 
-void cli_answers_print_json(const struct kernel *kernel, const struct offline *offline,
-			    const GPtrArray *answers)
+void cli_answers_print_json(const struct offline_lookup *offline, const GPtrArray *answers)
 {
-	g_autofree char *note = kernel_newer_than_known_note(kernel);
+	g_autofree char *note = kernel_newer_than_known_note(offline->kernel);
 	json_t *object = json_object(), *lookups = json_array();
 
 	for (guint i = 0; i < answers->len; i++)
 		json_array_append_new(lookups, answer_json(offline, answers->pdata[i]));
-	json_object_set_new(object, "kernel", json_text(kernel->release));
+	json_object_set_new(object, "kernel", json_text(offline->kernel->release));
 	if (note)
 		json_object_set_new(object, "newer_than_known", json_text(note));
 	json_object_set_new(object, "lookups", lookups);
 	json_object_set_new(object, "config_faults",
-			    diagnoses_json(autoload_offline_config_faults(offline)));
+			    diagnostic_array_json(offline->config_faults, JSON_FORM));
 	json_print(stdout, object);
 }

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A trace as a sequence diagram. It is a CSS grid, so that its text wraps and can be searched. */
+/* Draws a trace as a sequence diagram. Its <svg> element also works as a file of its own. */
 #include "scripts/cli/view/autoload.h"
 
+#include <string.h>
+
+#include "scripts/lib/base/text.h"
 #include "scripts/lib/report/markup.h"
 
 enum actor {
@@ -37,135 +40,160 @@ static const struct {
 	[STEP_REMOVE] = { ACTOR_KERNEL, ACTOR_LISTENER },
 };
 
-/* After the column of times, each actor has two, with its lifeline between them. */
-#define LIFELINE(actor) (3 + 2 * (int)(actor))
-#define LAST_LINE (LIFELINE(ACTOR_COUNT) - 1)
+/* Lengths are in pixels. The font is monospaced, so the width of a text is known. */
+#define WIDTH 900
+#define CHARACTER_WIDTH 8
+#define LINE_HEIGHT 17
+#define STEP_GAP 16
+#define ACTORS_HEIGHT 48
+#define LIFELINE(actor) (120 + 175 * (int)(actor))
+#define MAX_COLUMNS 80
 
-static const char css[] =
-	".verdict { padding: .6rem 1rem; border-radius: 6px; background: var(--good-fill); }\n"
-	".verdict.broken { background: var(--bad-fill); }\n"
-	".verdict p, .verdict pre { margin: .4rem 0; }\n"
-	".diagram { min-width: 46rem; margin-top: 1.5rem; }\n"
-	".row { display: grid; grid-template-columns: 4.5rem repeat(10, minmax(0, 1fr));\n"
-	"  position: relative; }\n"
-	".row > * { grid-row: 1; }\n"
-	".row:not(.actors)::before { content: ''; grid-area: 1 / 2 / 2 / 12; margin: -1px 0;\n"
-	"  background: linear-gradient(90deg, transparent calc(50% - 1px), var(--line) 0,\n"
-	"  var(--line) calc(50% + 1px), transparent 0) 0 / 20% 100%; }\n"
-	".actors { position: sticky; top: 0; z-index: 1; background: var(--page); }\n"
-	".actor { margin: 0 1rem; padding: .4rem; text-align: center; font-weight: 600;\n"
-	"  border: 1px solid var(--line); border-radius: 6px; background: var(--panel); }\n"
-	".time { grid-column: 1; align-self: end; text-align: right; color: var(--muted);\n"
-	"  font: 12px/1 ui-monospace, monospace; }\n"
-	".label { justify-self: start; margin: .55rem .5rem .25rem; padding: 0 .25rem;\n"
-	"  overflow-wrap: anywhere; font-size: 14px; }\n"
-	".label b { margin-right: .4em; }\n"
-	".label code { display: block; color: var(--muted); }\n"
-	".label td { padding: 0 1rem 0 0; border: 0; font-size: 13px; color: var(--muted); }\n"
-	".note { padding: .2rem .5rem; margin-left: -1rem; border: 1px solid var(--line);\n"
-	"  border-radius: 4px; background: var(--panel); }\n"
-	".arrow { align-self: end; position: relative; color: var(--accent);\n"
-	"  border-top: 2px solid; }\n"
-	".arrow.back { border-top-style: dashed; }\n"
-	".arrow::after { content: ''; position: absolute; top: -7px; right: 0;\n"
-	"  border: 6px solid transparent; border-left: 10px solid; border-right: 0; }\n"
-	".arrow.left::after { right: auto; left: 0; transform: scaleX(-1); }\n"
-	".good .arrow, .bad .arrow { color: inherit; }\n";
+/* The diagram paints its own background, so it is readable on a page of any colour. */
+static const char style[] =
+	"<style>\n"
+	"svg { font: 13px ui-monospace, Menlo, Consolas, monospace; color: #1c2128; }\n"
+	"text { fill: currentColor; white-space: pre; } svg .muted { color: #59636e; }\n"
+	"svg .good { color: #16692f; } svg .bad { color: #b3141f; } .plain path { color: #0b5cad; }\n"
+	"rect { fill: #fff; } .box { fill: #f4f6f8; stroke: #c3cad2; } line { stroke: #c3cad2; }\n"
+	"path { fill: none; stroke: currentColor; stroke-width: 1.5; }\n"
+	"@media (prefers-color-scheme: dark) {\n"
+	"svg { color: #e3e8ee; } svg .muted { color: #9aa5b1; }\n"
+	"svg .good { color: #6fdc8c; } svg .bad { color: #ff9a9a; } .plain path { color: #6cb2ff; }\n"
+	"rect { fill: #11151a; } .box { fill: #1b2129; stroke: #454f5b; } line { stroke: #454f5b; }\n"
+	"}\n"
+	"</style>\n";
 
-static void print_diagnosis(const struct diagnosis *diagnosis)
+/* The text of a step, broken into lines that fit the diagram. */
+struct label {
+	struct args lines;
+	size_t headline_count; /* the lines after these are details */
+	int width;
+};
+
+static void add_wrapped(struct label *label, const char *text)
 {
-	g_autofree char *details = g_strjoinv("\n", (char **)diagnosis->details->pdata);
+	g_autofree char *printable = text_printable(text, -1);
 
-	markup_print(stdout, "<div class=\"verdict broken\"><p><b>%s</b>: %s</p>\n", diagnosis->id,
-		     diagnosis->message);
-	if (*details)
-		markup_print(stdout, "<pre>%s</pre>\n", details);
-	markup_print(stdout, "<p><b>Fix</b>: %s</p></div>\n", diagnosis->fix);
-}
+	text_for_each_line(line, printable) {
+		for (const char *rest = line, *end; *rest; rest = end + (*end == ' ')) {
+			long columns = MIN(g_utf8_strlen(rest, -1), MAX_COLUMNS);
 
-static void print_verdict(const struct autoload_result *result)
-{
-	g_autofree char *success = cli_autoload_success(result);
-
-	if (success)
-		markup_print(stdout, "<p class=\"verdict\">%s</p>\n", success);
-	if (result->diagnosis)
-		print_diagnosis(result->diagnosis);
-	for (guint i = 0; i < result->config_faults->len; i++)
-		print_diagnosis(result->config_faults->pdata[i]);
-}
-
-static void print_actors(const struct autoload_result *result)
-{
-	const char *const names[ACTOR_COUNT] = { "device", "kernel", result->userspace->name,
-						 "modprobe", "module" };
-
-	markup_print(stdout, "<div class=\"row actors\"><div class=\"time\">ms</div>");
-	for (int i = 0; i < ACTOR_COUNT; i++)
-		markup_print(stdout,
-			     "<div class=\"actor\" style=\"grid-column: %d / span 2\">%s</div>",
-			     LIFELINE(i) - 1, names[i]);
-	markup_print(stdout, "</div>\n");
-}
-
-static void print_modalias(const char *text)
-{
-	g_autoptr(parsed_modalias) modalias = autoload_modalias_parse(text);
-
-	markup_print(stdout, "<code>MODALIAS=%s</code><table>", text);
-	for (guint i = 0; i < modalias->fields->len; i++) {
-		const struct modalias_field *field = modalias_field(modalias, i);
-
-		markup_print(stdout, "<tr><td>%s<td>%s", autoload_modalias_label(field),
-			     field->value);
+			end = g_utf8_offset_to_pointer(rest, columns);
+			if (*end)
+				end = memrchr(rest + 1, ' ', end - rest) ?: end;
+			args_add_printf(&label->lines, "%.*s", (int)(end - rest), rest);
+			label->width = MAX(label->width, (int)(columns + 1) * CHARACTER_WIDTH);
+		}
 	}
-	markup_print(stdout, "</table>");
 }
 
-static const char *tone_of(const struct step *step)
+static void make_label(const struct trace_step *step, struct label *label)
+{
+	g_autofree char *headline =
+		g_strconcat(autoload_step_kind_name(step->kind), ": ", step->text, NULL);
+	g_auto(args) details = {};
+
+	add_wrapped(label, headline);
+	label->headline_count = label->lines.count;
+	if (step->modalias) {
+		args_add_printf(&details, "MODALIAS=%s", step->modalias);
+		cli_autoload_add_fields(step->modalias, &details);
+	}
+	args_add_all(&details, step->details.words);
+	for (size_t i = 0; i < details.count; i++)
+		add_wrapped(label, details.words[i]);
+}
+
+static const char *class_of(const struct trace_step *step)
 {
 	if (step->failed)
 		return "bad";
 	if (step->kind == STEP_BIND)
 		return "good";
-	return step->kind == STEP_LOG ? "muted" : "";
+	return step->kind == STEP_LOG ? "muted" : "plain";
 }
 
-static void print_step(const struct step *step)
+/* Draws the step from @y downwards. */
+static void print_step(const struct trace_step *step, const struct label *label, int y)
 {
 	int from = LIFELINE(arrows[step->kind].from), to = LIFELINE(arrows[step->kind].to);
-	g_autofree char *time = g_strdup_printf("%.1f", step->ms);
-	bool leftwards = (to < from) != step->is_return;
+	int x = MIN(MIN(from, to) + (from == to ? -16 : 4), WIDTH - 12 - label->width);
+	int tip = step->is_return ? from : to, barb = tip == MAX(from, to) ? -8 : 8;
+	int height = (int)label->lines.count * LINE_HEIGHT + 6;
+	g_autofree char *time = g_strdup_printf("%7.1f", step->ms);
 
-	markup_print(stdout, "<div class=\"row %s\"><div class=\"time\">%s</div>", tone_of(step),
-		     time);
-	markup_print(stdout, "<div class=\"label%s\" style=\"grid-column: %d / %d\"><b>%s</b> %s",
-		     from == to ? " note" : "", MIN(from, to), LAST_LINE,
-		     autoload_step_kind_name(step->kind), step->text);
-	if (step->modalias)
-		print_modalias(step->modalias);
-	for (guint i = 0; i < step->details->len; i++)
-		markup_print(stdout, "<code>%s</code>", (char *)step->details->pdata[i]);
-	markup_print(stdout, "</div>");
+	markup_print(stdout, "<g class=\"%s\"><text class=\"muted\" x=\"4\" y=\"%d\">%s</text>\n",
+		     class_of(step), y + LINE_HEIGHT - 1, time);
+	markup_print(stdout,
+		     "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"4\"/>\n",
+		     from == to ? "box" : "", x, y, label->width, height);
+	for (size_t i = 0; i < label->lines.count; i++)
+		markup_print(stdout, "<text class=\"%s\" x=\"%d\" y=\"%d\">%s</text>\n",
+			     i < label->headline_count ? "" : "muted", x + 4,
+			     y + (int)(i + 1) * LINE_HEIGHT - 1, label->lines.words[i]);
 	if (from != to)
-		markup_print(stdout,
-			     "<div class=\"arrow%s%s\" style=\"grid-column: %d / %d\"></div>",
-			     leftwards ? " left" : "", step->is_return ? " back" : "",
-			     MIN(from, to), MAX(from, to));
-	markup_print(stdout, "</div>\n");
+		markup_print(
+			stdout,
+			"<path class=\"arrow\" stroke-dasharray=\"%s\" d=\"M%d %dH%d\"/><path d=\"M%d %dm%d -4l%d 4l%d 4\"/>\n",
+			step->is_return ? "5 3" : "none", from, y + height + 2, to, tip,
+			y + height + 2, barb, -barb, barb);
+	markup_print(stdout, "</g>\n");
+}
+
+static void print_actors(const struct autoload_result *result, int height)
+{
+	const char *const names[ACTOR_COUNT] = { "device", "kernel", result->userspace->name,
+						 "modprobe", "module" };
+
+	markup_print(stdout, "<text class=\"muted\" x=\"43\" y=\"29\">ms</text>\n");
+	for (int i = 0; i < ACTOR_COUNT; i++)
+		markup_print(
+			stdout,
+			"<line x1=\"%d\" x2=\"%d\" y1=\"38\" y2=\"%d\"/>"
+			"<rect class=\"box\" x=\"%d\" y=\"10\" width=\"96\" height=\"28\" rx=\"6\"/>"
+			"<text x=\"%d\" y=\"29\" text-anchor=\"middle\" font-weight=\"bold\">%s</text>\n",
+			LIFELINE(i), LIFELINE(i), height, LIFELINE(i) - 48, LIFELINE(i), names[i]);
+}
+
+static void print_diagram(const struct autoload_result *result, const char *title)
+{
+	const GPtrArray *steps = result->trace->steps;
+	g_autofree struct label *labels = g_new0(struct label, steps->len);
+	int height = ACTORS_HEIGHT, y = ACTORS_HEIGHT;
+
+	for (guint i = 0; i < steps->len; i++) {
+		make_label(steps->pdata[i], &labels[i]);
+		height += (int)labels[i].lines.count * LINE_HEIGHT + STEP_GAP;
+	}
+	markup_print(
+		stdout,
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" xml:space=\"preserve\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\">\n"
+		"<title>%s</title><rect width=\"100%%\" height=\"100%%\"/>\n",
+		WIDTH, height, WIDTH, height, title);
+	fputs(style, stdout);
+	print_actors(result, height);
+	for (guint i = 0; i < steps->len; i++) {
+		print_step(steps->pdata[i], &labels[i], y);
+		y += (int)labels[i].lines.count * LINE_HEIGHT + STEP_GAP;
+		args_clear(&labels[i].lines);
+	}
+	markup_print(stdout, "</svg>\n");
 }
 
 void cli_autoload_print_html(const struct autoload_request *request,
 			     const struct autoload_result *result)
 {
 	g_autofree char *title = cli_autoload_title(request, result);
+	g_autofree char *success = cli_autoload_success(result);
 
-	html_begin(stdout, title, css);
-	print_verdict(result);
-	markup_print(stdout, "<div class=\"diagram\">\n");
-	print_actors(result);
-	for (guint i = 0; i < result->trace->steps->len; i++)
-		print_step(result->trace->steps->pdata[i]);
-	markup_print(stdout, "</div>\n");
+	html_begin(stdout, title, NULL);
+	if (success)
+		markup_print(stdout, "<p class=\"good\">%s</p>\n", success);
+	if (result->diagnosis)
+		diagnostic_print_html(stdout, result->diagnosis);
+	for (guint i = 0; i < result->config_faults->len; i++)
+		diagnostic_print_html(stdout, result->config_faults->pdata[i]);
+	print_diagram(result, title);
 	html_end(stdout);
 }

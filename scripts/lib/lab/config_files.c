@@ -8,8 +8,8 @@
 #define SHOWN_TEXT_LIMIT 100
 #define RULES_DIR "/etc/udev/rules.d"
 
-/* Such files are meant to be ignored. */
-#define SET_ASIDE "(~|\\.(bak|orig|old|disabled|swp|dpkg-\\w+|rpm\\w+))$|^README"
+/* Backups and notes with these names are meant to be ignored. */
+#define BACKUP_NAME "(~|\\.(bak|orig|old|disabled|swp|dpkg-\\w+|rpm\\w+))$|^README"
 
 const char *const lab_config_modprobe_dirs[] = {
 	"/etc/modprobe.d",     "/run/modprobe.d", "/usr/local/lib/modprobe.d",
@@ -70,7 +70,7 @@ static bool check_unique(const struct fileset *files, const char *path, const ch
 	return true;
 }
 
-/* The user did not choose the name of a pipe or of /dev/stdin, so those get @suffix. */
+/* A pipe or /dev/stdin gets @suffix added, because the user did not choose its name. */
 static bool add_configs(const char *const *sources, const char *dir, const char *suffix,
 			struct fileset *files, GError **error)
 {
@@ -99,7 +99,7 @@ bool lab_config_add_user_files(const struct options *options, struct fileset *fi
 			   error);
 }
 
-/* The place in config_modprobe_dirs[] of the file's folder, below whatever root; or -1. */
+/* Returns the index of the file's folder in lab_config_modprobe_dirs[], below any root, or -1. */
 static int precedence_of(const struct fileset_file *file)
 {
 	g_autofree char *dir = g_path_get_dirname(file->path);
@@ -129,7 +129,7 @@ GPtrArray *lab_config_modprobe_files(const struct fileset *files)
 	g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
 	GPtrArray *chosen = g_ptr_array_new();
 
-	/* Of two files of one name, modprobe reads only one. */
+	/* If two files have the same name, modprobe reads only one of them. */
 	for (guint i = 0; i < files->files->len; i++) {
 		struct fileset_file *file = files->files->pdata[i], *rival;
 
@@ -146,28 +146,16 @@ GPtrArray *lab_config_modprobe_files(const struct fileset *files)
 	return chosen;
 }
 
-static void free_fault(void *data)
+/* @line is 0 for a fault of the whole file. @text is the faulty text, or NULL. */
+static void add_fault(GPtrArray *faults, const char *file, unsigned int line, const char *text,
+		      const char *problem, const char *fix)
 {
-	struct config_fault *fault = data;
+	struct diagnostic *fault = diagnostic_new("config-ignored", "%s", problem);
+	g_autofree char *where = line ? g_strdup_printf("%s:%u", file, line) : g_strdup(file);
 
-	g_free(fault->where);
-	g_free(fault->text);
-	g_free(fault->problem);
-	g_free(fault->fix);
-	g_free(fault);
-}
-
-/* A @line of 0 stands for the whole file. */
-static struct config_fault *add_fault(GPtrArray *faults, const char *file, unsigned int line,
-				      const char *problem, const char *fix)
-{
-	struct config_fault *fault = g_new0(struct config_fault, 1);
-
-	fault->where = line ? g_strdup_printf("%s:%u", file, line) : g_strdup(file);
-	fault->problem = g_strdup(problem);
-	fault->fix = g_strdup(fix);
-	g_ptr_array_add(faults, fault);
-	return fault;
+	diagnostic_add_evidence(fault, "%s%s%.*s", where, text ? ": " : "", SHOWN_TEXT_LIMIT,
+				text ?: "");
+	g_ptr_array_add(faults, diagnostic_set_fix(fault, "%s", fix));
 }
 
 /* Returns whether @reader reads a file of this name. */
@@ -180,15 +168,15 @@ static bool check_name(const struct fileset_file *file, const char *reader, cons
 
 	if (name_is_read(file, suffix))
 		return true;
-	/* A file with a source came with a root, and the user did not ask for it to be read. */
-	if (file->source && g_regex_match_simple(SET_ASIDE, name, G_REGEX_RAW, 0))
+	/* Only the files of a board's root have a source. The user did not name those. */
+	if (file->source && g_regex_match_simple(BACKUP_NAME, name, G_REGEX_RAW, 0))
 		return false;
 	problem = g_strdup_printf("%s ignores this file, because its name %s%s", reader,
 				  *name == '.' ? "starts with a dot" : "does not end in ",
 				  *name == '.' ? "" : suffix);
 	fix = g_strdup_printf("Rename it to %s%s.", name + strspn(name, "."),
 			      g_str_has_suffix(name, suffix) ? "" : suffix);
-	add_fault(faults, file->path, 0, problem, fix);
+	add_fault(faults, file->path, 0, NULL, problem, fix);
 	return false;
 }
 
@@ -203,12 +191,12 @@ static void check_modprobe_lines(const struct fileset_file *file, enum modprobe_
 		const struct modprobe_line *line = lines->pdata[i];
 
 		if (line->fault)
-			add_fault(faults, file->path, line->number, line->fault, line->fix)->text =
-				g_strndup(line->text, SHOWN_TEXT_LIMIT);
+			add_fault(faults, file->path, line->number, line->text, line->fault,
+				  line->fix);
 	}
 }
 
-/* udevd takes any line end, and names most other faults itself, but not the cause of these. */
+/* udevd accepts any line ending, and reports most faults itself. It does not explain these two. */
 static void check_rules(const struct fileset_file *file, GPtrArray *faults)
 {
 	g_autoptr(GBytes) content = fileset_content(file, NULL);
@@ -218,12 +206,12 @@ static void check_rules(const struct fileset_file *file, GPtrArray *faults)
 		return;
 	text = g_strndup(g_bytes_get_data(content, NULL), g_bytes_get_size(content));
 	if (g_regex_match_simple("\\A\\xef\\xbb\\xbf[ \\t]*[^#\\s]", text, G_REGEX_RAW, 0))
-		add_fault(faults, file->path, 1,
+		add_fault(faults, file->path, 1, NULL,
 			  "udev ignores this rule, because it starts with a byte order mark (BOM)",
 			  "Save the file as UTF-8 without a BOM.");
 	if (g_regex_match_simple("(\\A|[\\r\\n])[ \\t]*[^#\\s][^\\r\\n]*\\\\\\r?\\n?\\z", text,
 				 G_REGEX_RAW, 0))
-		add_fault(faults, file->path, 0,
+		add_fault(faults, file->path, 0, NULL,
 			  "udev ignores the last rule, because the file ends after a backslash",
 			  "Remove that backslash.");
 }
@@ -235,17 +223,16 @@ static void check_cmdline(const char *cmdline, enum modprobe_kind kind, GPtrArra
 	for (char **name = names; *name; name++)
 		if (strchr(*name, '-'))
 			add_fault(
-				faults, "the kernel's command line", 0,
-				"in modprobe.blacklist=, kmod does not take a dash for an underscore",
-				"Write the module's name with underscores.")
-				->text = g_strdup(*name);
+				faults, "the kernel's command line", 0, *name,
+				"in modprobe.blacklist=, kmod does not treat a dash as an underscore",
+				"Write the module's name with underscores.");
 }
 
 GPtrArray *lab_config_find_faults(const struct fileset *files, const char *cmdline,
 				  enum modprobe_kind kind)
 {
 	g_autoptr(GPtrArray) read = lab_config_modprobe_files(files);
-	GPtrArray *faults = g_ptr_array_new_with_free_func(free_fault);
+	GPtrArray *faults = diagnostic_array_new();
 
 	for (guint i = 0; i < files->files->len; i++) {
 		const struct fileset_file *file = files->files->pdata[i];

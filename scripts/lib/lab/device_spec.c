@@ -16,8 +16,7 @@ void lab_device_spec_free(struct device_spec *spec)
 static void add_piece(struct device_spec *spec, const char *piece, bool after_double_comma)
 {
 	const char *equals = strchr(piece, '=');
-	char **last = spec->values->len ? (char **)&spec->values->pdata[spec->values->len - 1] :
-					  NULL;
+	void **last = spec->values->len ? &spec->values->pdata[spec->values->len - 1] : NULL;
 
 	if (last && (after_double_comma || !equals)) {
 		g_autofree char *start = *last;
@@ -37,7 +36,7 @@ struct device_spec *lab_device_spec_parse(const char *text, GError **error)
 
 	if (!pieces[0] || !*g_strstrip(pieces[0]) || !g_utf8_validate(text, -1, NULL)) {
 		fail(error, STATUS_USAGE,
-		     "'%s' is no device\nGive a type and any properties, as in virtio-rng-pci,disable-legacy=on.",
+		     "'%s' is not a device\nGive a type and any properties, as in virtio-rng-pci,disable-legacy=on.",
 		     text);
 		return NULL;
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A device as QEMU's -device takes it: TYPE,KEY=VALUE,... */
+/* Parses and formats a device in the syntax of QEMU's -device option: TYPE,KEY=VALUE,... */
 #ifndef MODLAB_LAB_DEVICE_SPEC_H
 #define MODLAB_LAB_DEVICE_SPEC_H
 
@@ -8,23 +8,26 @@
 struct device_spec {
 	char *type;
 	GPtrArray *keys;
-	GPtrArray *values;
+	GPtrArray *values; /* values[i] belongs to keys[i] */
 };
 
-/* A comma in a value may be doubled, as QEMU has it, or left single if no "=" follows. */
+/*
+ * As in QEMU, ",," stands for a comma inside a value. A single comma also continues the value if
+ * the next piece has no "=", so "compatible=acme,flash" is one property.
+ */
 [[nodiscard]] struct device_spec *lab_device_spec_parse(const char *text, GError **error);
 void lab_device_spec_free(struct device_spec *spec);
 
 typedef struct device_spec device_spec;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(device_spec, lab_device_spec_free)
 
-/* The last value given for @key, or NULL. */
+/* Returns the last value that was given for @key, or NULL. */
 const char *lab_device_spec_get(const struct device_spec *spec, const char *key);
 
-/* @text as a value in one of QEMU's options: with its commas doubled. */
+/* Doubles each comma, so that @text can be a value in an option of QEMU. */
 char *lab_device_spec_quote(const char *text);
 
-/* As an argument of -device. */
+/* Returns @spec as an argument for -device. */
 char *lab_device_spec_format(const struct device_spec *spec);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "scripts/lib/base/process.h"
+#include "scripts/lib/base/args.h"
 #include "scripts/lib/base/text.h"
 
 #define BLANKS " \t"
@@ -14,7 +14,7 @@ static const char *const verbs[] = { "alias",  "blacklist", "options", "install"
 				     "remove", "softdep",   "weakdep", NULL };
 static const char *const busybox_verbs[] = { "alias", "blacklist", "options", NULL };
 
-struct reader {
+struct conf_reader {
 	const char *next;
 	const char *end;
 	enum modprobe_kind kind;
@@ -36,7 +36,7 @@ bool lab_modprobe_normalize(char *name)
 	return true;
 }
 
-/* busybox takes every name for that of a file, and drops what looks like an extension. */
+/* busybox treats every name as a file name, and drops everything from the first dot. */
 static void normalize_for_busybox(char *name)
 {
 	name[strcspn(name, ".")] = '\0';
@@ -47,7 +47,7 @@ char **lab_modprobe_cmdline_blacklist(const char *cmdline, enum modprobe_kind ki
 {
 	static const char option[] = "modprobe.blacklist=";
 	g_auto(GStrv) words = g_strsplit_set(cmdline ?: "", BLANKS "\n", -1);
-	g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+	g_auto(args) all = {};
 
 	for (char **word = words; *word; word++) {
 		g_auto(GStrv) names = NULL;
@@ -55,16 +55,16 @@ char **lab_modprobe_cmdline_blacklist(const char *cmdline, enum modprobe_kind ki
 		if (!g_str_has_prefix(*word, option))
 			continue;
 		names = g_strsplit(*word + strlen(option), ",", -1);
-		/* Here alone, kmod does not take a dash for an underscore. */
+		/* Only in this option, kmod does not treat a dash as an underscore. */
 		for (char **name = names; kind == MODPROBE_BUSYBOX && *name; name++)
 			normalize_for_busybox(*name);
-		g_strv_builder_addv(all, (const char **)names);
+		args_add_all(&all, ARGV_OF(names));
 	}
-	return g_strv_builder_end(all);
+	return args_finish(&all);
 }
 
-/* A backslash joins two lines with nothing between them. kmod drops one anywhere else too. */
-static char *read_joined_line(struct reader *reader)
+/* A backslash at the end of a line joins it to the next. kmod also drops any other backslash. */
+static char *read_joined_line(struct conf_reader *reader)
 {
 	GString *line = g_string_new(NULL);
 
@@ -101,7 +101,7 @@ static char *take_word(const char **cursor)
 
 /* Only the first fault of a line is kept. */
 G_GNUC_PRINTF(3, 4)
-static void blame(struct modprobe_line *line, const char *fix, const char *format, ...)
+static void set_fault(struct modprobe_line *line, const char *fix, const char *format, ...)
 {
 	va_list args;
 
@@ -113,10 +113,11 @@ static void blame(struct modprobe_line *line, const char *fix, const char *forma
 	line->fix = g_strdup(fix);
 }
 
-static void blame_carriage_return(struct modprobe_line *line)
+static void set_carriage_return_fault(struct modprobe_line *line)
 {
-	blame(line, "Save the file with Unix line ends (LF), for example with dos2unix.",
-	      "modprobe takes a carriage return (CR) for part of a word, and not for the end of a line");
+	set_fault(
+		line, "Save the file with Unix line ends (LF), for example with dos2unix.",
+		"modprobe treats a carriage return (CR) as part of a word, and not as the end of a line");
 }
 
 static bool is_comment_or_blank(const char *text)
@@ -125,36 +126,38 @@ static bool is_comment_or_blank(const char *text)
 	return !*text || *text == '#';
 }
 
-static void blame_first_word(struct modprobe_line *line, const char *word)
+static void check_unknown_command(struct modprobe_line *line, const char *word)
 {
 	g_autofree char *shown = g_strndup(word, SHOWN_WORD_LIMIT);
 	g_autofree char *fix = NULL;
 
 	if (g_str_has_prefix(word, UTF8_BOM)) {
 		if (!is_comment_or_blank(strstr(line->text, UTF8_BOM) + strlen(UTF8_BOM)))
-			blame(line, "Save the file as UTF-8 without a BOM.",
-			      "modprobe ignores this line, because it starts with a byte order mark (BOM)");
+			set_fault(
+				line, "Save the file as UTF-8 without a BOM.",
+				"modprobe ignores this line, because it starts with a byte order mark (BOM)");
 	} else if (!g_str_is_ascii(word)) {
-		blame(line, "Type the line again, with ordinary spaces.",
-		      "modprobe ignores this line, because its first word has a character that is not ASCII");
+		set_fault(
+			line, "Type the line again, with ordinary spaces.",
+			"modprobe ignores this line, because its first word has a character that is not ASCII");
 	} else if (!is_comment_or_blank(line->text)) {
 		fix = g_strdup_printf("The nearest is %s.", text_nearest(shown, verbs));
-		blame(line, fix, "modprobe ignores this line, because '%s' is not a command",
-		      shown);
+		set_fault(line, fix, "modprobe ignores this line, because '%s' is not a command",
+			  shown);
 	}
 }
 
-/* kmod accepts each of these names, but no module has it. */
+/* kmod accepts these names without a warning, but no module can have such a name. */
 static void check_module_name(struct modprobe_line *line, const char *name, bool may_be_pattern)
 {
 	if (strchr(name, '\r'))
-		blame_carriage_return(line);
+		set_carriage_return_fault(line);
 	else if (strpbrk(name, "./"))
-		blame(line, "Give the module's name, without a folder or .ko.",
-		      "modprobe looks for a module that is called '%s'", name);
+		set_fault(line, "Give the module's name, without a folder or .ko.",
+			  "modprobe looks for a module that is called '%s'", name);
 	else if (strpbrk(name, may_be_pattern ? ",\"'" : ",\"'*?["))
-		blame(line, "Name one module on each line, without quotes or wildcards.",
-		      "modprobe looks for one module that is called '%s'", name);
+		set_fault(line, "Name one module on each line, without quotes or wildcards.",
+			  "modprobe looks for one module that is called '%s'", name);
 }
 
 static void check_effect(struct modprobe_line *line)
@@ -164,11 +167,11 @@ static void check_effect(struct modprobe_line *line)
 	} else if (g_str_equal(line->verb, "blacklist")) {
 		check_module_name(line, line->subject, false);
 		if (!is_comment_or_blank(line->rest))
-			blame(line, "Give each module a blacklist line of its own.",
-			      "modprobe blacklists only the first module of a line");
+			set_fault(line, "Give each module a blacklist line of its own.",
+				  "modprobe blacklists only the first module of a line");
 	} else if (g_strv_contains(ARGV("install", "remove"), line->verb)) {
 		if (strchr(line->rest, '\r'))
-			blame_carriage_return(line);
+			set_carriage_return_fault(line);
 	} else if (!strchr(line->subject, ':')) {
 		check_module_name(line, line->subject, true);
 	}
@@ -183,8 +186,9 @@ static bool normalize_names(struct modprobe_line *line, const char *verb, enum m
 		normalize_for_busybox(is_alias ? line->rest : line->subject);
 		return true;
 	}
-	return lab_modprobe_normalize(line->subject) &&
-	       (!is_alias || lab_modprobe_normalize(line->rest));
+	if (!lab_modprobe_normalize(line->subject))
+		return false;
+	return !is_alias || lab_modprobe_normalize(line->rest);
 }
 
 static const char *find_verb(const char *word)
@@ -204,27 +208,27 @@ static void parse_line(struct modprobe_line *line, enum modprobe_kind kind)
 	const char *verb = word ? find_verb(word) : NULL;
 	const char *carriage_return = strchr(line->text, '\r');
 
-	/* With CR alone between them, all lines are one. */
+	/* If only CR separates the lines, modprobe reads them all as one line. */
 	if (carriage_return && carriage_return[strspn(carriage_return, BLANKS "\r")])
-		blame_carriage_return(line);
+		set_carriage_return_fault(line);
 	if (!verb) {
 		if (word)
-			blame_first_word(line, word);
+			check_unknown_command(line, word);
 		return;
 	}
 	if (kind == MODPROBE_BUSYBOX && !g_strv_contains(busybox_verbs, verb)) {
-		blame(line, "Use kmod's modprobe, which comes with --with udev.",
-		      "busybox's modprobe ignores %s lines", verb);
+		set_fault(line, "Use kmod's modprobe, which comes with --with udev.",
+			  "busybox's modprobe ignores %s lines", verb);
 		return;
 	}
 	line->subject = take_word(&cursor);
 	line->rest = g_str_equal(verb, "alias") ? take_word(&cursor) : g_strdup(cursor);
 	if (!line->subject || !line->rest || (!*line->rest && !g_str_equal(verb, "blacklist"))) {
-		blame(line, "See modprobe.d(5) for its form.",
-		      "modprobe ignores this %s line, because it is incomplete", verb);
+		set_fault(line, "See modprobe.d(5) for its form.",
+			  "modprobe ignores this %s line, because it is incomplete", verb);
 	} else if (!normalize_names(line, verb, kind)) {
-		blame(line, "Add the missing bracket.",
-		      "modprobe ignores this line, because its brackets do not pair up");
+		set_fault(line, "Add the missing bracket.",
+			  "modprobe ignores this line, because its brackets do not pair up");
 	} else {
 		line->verb = verb;
 		check_effect(line);
@@ -243,17 +247,17 @@ static void free_line(void *data)
 	g_free(line);
 }
 
-/* Looks at the line as it is in the file, from @start to @end. */
+/* Checks the raw text of the line, from @start to @end, before continuation lines are joined. */
 static void check_continuation(struct modprobe_line *line, const char *start, const char *end)
 {
 	const char *newline = memchr(start, '\n', end - start);
 	const char *after = newline ? newline + 1 + strspn(newline + 1, BLANKS) : end;
 
 	if (memmem(start, end - start, "\\\r\n", 3) && *line->text != '#')
-		blame_carriage_return(line);
+		set_carriage_return_fault(line);
 	else if (*line->text == '#' && after < end && g_ascii_isalpha(*after))
-		blame(line, "Remove that backslash.",
-		      "this comment ends in a backslash, so the next line is part of it");
+		set_fault(line, "Remove that backslash.",
+			  "this comment ends in a backslash, so the next line is part of it");
 }
 
 GPtrArray *lab_modprobe_conf_parse(GBytes *content, enum modprobe_kind kind)
@@ -261,7 +265,7 @@ GPtrArray *lab_modprobe_conf_parse(GBytes *content, enum modprobe_kind kind)
 	size_t size;
 	const char *data = g_bytes_get_data(content, &size);
 	g_autoptr(GString) text = g_string_new_len(data ?: "", (gssize)size);
-	struct reader reader = { .next = text->str, .end = text->str + size, .kind = kind };
+	struct conf_reader reader = { .next = text->str, .end = text->str + size, .kind = kind };
 	GPtrArray *lines = g_ptr_array_new_with_free_func(free_line);
 
 	while (reader.next < reader.end) {

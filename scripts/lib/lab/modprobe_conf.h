@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A file of modprobe.d, read exactly as modprobe reads it: nothing in it is repaired. */
+/* Parses a file of modprobe.d exactly as modprobe does, without repairing any mistake in it. */
 #ifndef MODLAB_LAB_MODPROBE_CONF_H
 #define MODLAB_LAB_MODPROBE_CONF_H
 
@@ -13,20 +13,20 @@ enum modprobe_kind {
 };
 
 struct modprobe_line {
-	unsigned int number; /* where it starts */
+	unsigned int number; /* the number of its first line in the file */
 	char *text; /* with its continuation lines joined */
 
-	/* These are NULL if modprobe ignores the line. */
+	/* If modprobe ignores the line, @verb is NULL, and @subject and @rest are not valid. */
 	const char *verb; /* "alias", "blacklist", "options" and so on */
 	char *subject; /* the module, or the pattern of an alias */
 	char *rest; /* the module of an alias, or all that follows the subject */
 
-	/* These are NULL unless the line fails to do what it seems to say. */
+	/* These say why modprobe ignores or misreads the line, and how to fix it, or are NULL. */
 	char *fault;
 	char *fix;
 };
 
-/* The struct modprobe_line of each line that has an effect or a fault. */
+/* Returns a struct modprobe_line for each line that has an effect or a fault. */
 GPtrArray *lab_modprobe_conf_parse(GBytes *content, enum modprobe_kind kind);
 
 /*
@@ -35,7 +35,7 @@ GPtrArray *lab_modprobe_conf_parse(GBytes *content, enum modprobe_kind kind);
  */
 bool lab_modprobe_normalize(char *name);
 
-/* The modules that the "modprobe.blacklist=" options of a kernel command line name. */
+/* Returns the module names in the "modprobe.blacklist=" options of a kernel command line. */
 char **lab_modprobe_cmdline_blacklist(const char *cmdline, enum modprobe_kind kind);
 
 #endif

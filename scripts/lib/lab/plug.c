@@ -3,20 +3,20 @@
 
 #include <string.h>
 
-#include "scripts/lib/base/process.h"
+#include "scripts/lib/base/args.h"
 #include "scripts/lib/base/text.h"
 #include "scripts/lib/report/json.h"
 
-/* Marks the devices that were plugged, so that no other can be unplugged. */
+/* The id of every plugged device has this prefix, so that no other device can be unplugged. */
 #define ID_PREFIX "plugged."
 #define MAX_PLUGGED 16
 #define PORT_COUNT 4
 #define PORT_ID "port.%d"
-#define UNPLUG_TIMEOUT_S 60 /* for the guest's `unplug`, whose settle waits as long */
+#define UNPLUG_TIMEOUT_S 60 /* the same as the time limit of settle in the guest's `unplug` */
 #define UNPLUG_POLL_MS 4
 #define BLANK_DISK_SIZE (64 << 20)
 
-/* None has a backend: the network cards have no cable, and the disks keep nothing. */
+/* A guest may plug these. Their network cards are not connected, and their disks store nothing. */
 static const char *const guest_types[] = {
 	"e1000",
 	"e1000e",
@@ -44,22 +44,28 @@ static const char *const guest_keys[] = {
 	"id", "addr", "serial", "disable-legacy", "disable-modern", NULL,
 };
 
-/* QEMU takes these for any device, but does not list them. */
+/* QEMU accepts these properties for every device, but does not list them. */
 static const char *const common_keys[] = { "id", "bus", NULL };
 
 char **lab_plug_qemu_args(const struct arch *arch, const char *const *more)
 {
-	g_autoptr(GStrvBuilder) args = g_strv_builder_new();
+	g_auto(args) argv = {};
 
 	for (int i = 1; arch->hotplug_port && i <= PORT_COUNT; i++) {
-		g_autofree char *port =
-			g_strdup_printf("%s,id=" PORT_ID ",slot=%d", arch->hotplug_port, i, i);
-
-		g_strv_builder_add_many(args, "-device", port, NULL);
+		args_add(&argv, "-device");
+		args_add_printf(&argv, "%s,id=" PORT_ID ",slot=%d", arch->hotplug_port, i, i);
 	}
-	if (more)
-		g_strv_builder_addv(args, (const char **)more);
-	return g_strv_builder_end(args);
+	args_add_all(&argv, more);
+	return args_finish(&argv);
+}
+
+static char *join_words(const char *const *words)
+{
+	GString *text = g_string_new(NULL);
+
+	for (; *words; words++)
+		g_string_append_printf(text, "%s%s", text->len ? " " : "", *words);
+	return g_string_free(text, FALSE);
 }
 
 static const char *member(const json_t *object, const char *key)
@@ -67,16 +73,15 @@ static const char *member(const json_t *object, const char *key)
 	return json_string_value(json_object_get(object, key)) ?: "";
 }
 
-/* The nearest to @word among the names in @more, which win a tie, and the QMP @list. */
-static const char *nearest_name(const char *word, const json_t *list, const char *const *more)
+/* Returns the name nearest to @word in @preferred, which wins a tie, or in the QMP @list. */
+static char *nearest_name(const char *word, const json_t *list, const char *const *preferred)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+	g_auto(args) names = {};
 
-	for (; more && *more; more++)
-		g_ptr_array_add(names, (char *)*more);
+	args_add_all(&names, preferred);
 	for (size_t i = 0; i < json_array_size(list); i++)
-		g_ptr_array_add(names, (char *)member(json_array_get(list, i), "name"));
-	return text_nearest(word, (const char *const *)names->pdata) ?: "";
+		args_add(&names, member(json_array_get(list, i), "name"));
+	return g_strdup(text_nearest(word, names.words));
 }
 
 static const json_t *find_named(const json_t *list, const char *name)
@@ -93,23 +98,22 @@ static json_t *list_properties(struct vm *vm, const char *type, const char *cons
 	json_t *properties =
 		vm_qmp(vm, "device-list-properties", json_pack("{ss}", "typename", type), NULL);
 	g_autoptr(json_t) types = NULL;
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_auto(GStrv) usual = NULL;
+	g_autofree char *nearest = NULL;
+	g_auto(args) preferred = {};
 
 	if (properties)
 		return properties;
-	g_strv_builder_addv(builder, (const char **)guest_types);
-	if (more_types)
-		g_strv_builder_addv(builder, (const char **)more_types);
-	usual = g_strv_builder_end(builder);
+	args_add_all(&preferred, guest_types);
+	args_add_all(&preferred, more_types);
 	types = vm_qmp(vm, "qom-list-types", json_pack("{ss}", "implements", "device"), error);
+	nearest = nearest_name(type, types, preferred.words);
 	if (types)
 		fail(error, STATUS_USAGE, "there is no device '%s'\nThe nearest is %s.", type,
-		     nearest_name(type, types, (const char **)usual));
+		     nearest);
 	return NULL;
 }
 
-/* QEMU since 9.2 wants each value in its property's type, and older ones accept that. */
+/* QEMU 9.2 and later require a value to have the JSON type of its property. */
 static json_t *typed_value(const char *type, const char *text)
 {
 	char *end;
@@ -132,10 +136,13 @@ static bool add_properties(const struct device_spec *spec, const json_t *propert
 		const char *key = spec->keys->pdata[i];
 		const json_t *property = find_named(properties, key);
 
-		if (!property && !g_strv_contains(common_keys, key))
+		if (!property && !g_strv_contains(common_keys, key)) {
+			g_autofree char *nearest = nearest_name(key, properties, common_keys);
+
 			return fail(error, STATUS_USAGE,
 				    "%s has no property '%s'\nThe nearest is %s.", spec->type, key,
-				    nearest_name(key, properties, common_keys));
+				    nearest);
+		}
 		json_object_set_new(arguments, key,
 				    typed_value(member(property, "type"), spec->values->pdata[i]));
 	}
@@ -147,13 +154,13 @@ static json_t *list_devices(struct vm *vm, GError **error)
 	return vm_qmp(vm, "qom-list", json_pack("{ss}", "path", "/machine/peripheral"), error);
 }
 
-/* The id asked for; or else the type, numbered from the second of its kind on. */
+/* Returns the id in @spec, or else the first free one of TYPE, TYPE-2, TYPE-3 and so on. */
 static char *choose_id(const struct device_spec *spec, const json_t *devices)
 {
-	const char *wish = lab_device_spec_get(spec, "id");
-	char *id = g_strconcat(ID_PREFIX, wish ?: spec->type, NULL);
+	const char *given = lab_device_spec_get(spec, "id");
+	char *id = g_strconcat(ID_PREFIX, given ?: spec->type, NULL);
 
-	for (int n = 2; !wish && find_named(devices, id); n++) {
+	for (int n = 2; !given && find_named(devices, id); n++) {
 		g_free(id);
 		id = g_strdup_printf(ID_PREFIX "%s-%d", spec->type, n);
 	}
@@ -167,7 +174,7 @@ static bool qmp_do(struct vm *vm, const char *command, json_t *arguments, GError
 	return reply;
 }
 
-/* A disk reads as zeroes and forgets what is written, so all can share one. */
+/* The disk reads as zeroes and discards writes, so all devices can share it. */
 static void add_blank_disk(struct vm *vm, json_t *arguments)
 {
 	static const char node[] = "blank-disk";
@@ -180,7 +187,7 @@ static void add_blank_disk(struct vm *vm, json_t *arguments)
 	json_object_set_new(arguments, "share-rw", json_true());
 }
 
-/* On a machine with ports, each takes one PCI device. A port's bus has the port's name. */
+/* A hot-plug port holds one PCI device, and its bus has the port's name. A PC has no such ports. */
 static bool choose_port(struct vm *vm, const json_t *devices, json_t *arguments, GError **error)
 {
 	for (int i = 1; i <= PORT_COUNT; i++) {
@@ -243,8 +250,9 @@ static bool is_present(struct vm *vm, const char *full_id)
 }
 
 /*
- * DEVICE_DELETED is no use here: QEMU sends it only as it frees the device, tens of milliseconds
- * after the guest has let go, and a guest can eject a device by itself.
+ * This polls instead of waiting for the DEVICE_DELETED event. QEMU sends that event only when it
+ * frees the device, tens of milliseconds after the guest has released it. A guest can also eject a
+ * device by itself.
  */
 bool lab_unplug_device(struct vm *vm, const char *id, unsigned int timeout_s, GError **error)
 {
@@ -257,39 +265,39 @@ bool lab_unplug_device(struct vm *vm, const char *id, unsigned int timeout_s, GE
 	while (is_present(vm, full_id)) {
 		if (timeout_s && vm_time_us(vm) > deadline)
 			return fail(error, STATUS_FAILED,
-				    "the guest did not let go of %s within %u s", id, timeout_s);
+				    "the guest did not release %s within %u s", id, timeout_s);
 		vm_pause(vm, UNPLUG_POLL_MS);
 	}
 	return true;
 }
 
-/* The ids of the plugged devices. */
-static GPtrArray *list_plugged(struct vm *vm, GError **error)
+/* Returns the ids of the plugged devices. */
+static char **list_plugged(struct vm *vm, GError **error)
 {
 	g_autoptr(json_t) devices = list_devices(vm, error);
-	GPtrArray *ids = devices ? g_ptr_array_new_null_terminated(1, g_free, TRUE) : NULL;
+	g_auto(args) ids = {};
 
 	for (size_t i = 0; i < json_array_size(devices); i++) {
 		const char *name = member(json_array_get(devices, i), "name");
 
 		if (g_str_has_prefix(name, ID_PREFIX))
-			g_ptr_array_add(ids, g_strdup(name + strlen(ID_PREFIX)));
+			args_add(&ids, name + strlen(ID_PREFIX));
 	}
-	return ids;
+	return devices ? args_finish(&ids) : NULL;
 }
 
 static bool check_offered(const char *what, const char *word, const char *const *offer,
 			  GError **error)
 {
-	g_autofree char *all = g_strjoinv(" ", (char **)offer);
+	g_autofree char *all = join_words(offer);
 
 	return g_strv_contains(offer, word) ||
 	       fail(error, STATUS_USAGE,
-		    "a guest cannot ask for the %s '%s'\nThe nearest is %s, of: %s", what, word,
-		    text_nearest(word, offer), all);
+		    "a guest cannot ask for the %s '%s'\nThe nearest is %s. The choices are: %s",
+		    what, word, text_nearest(word, offer), all);
 }
 
-static bool serve_plug(struct vm *vm, const char *text, const GPtrArray *plugged, GString *reply,
+static bool serve_plug(struct vm *vm, const char *text, char **plugged, GString *reply,
 		       GError **error)
 {
 	g_autoptr(device_spec) spec = lab_device_spec_parse(text, error);
@@ -300,28 +308,28 @@ static bool serve_plug(struct vm *vm, const char *text, const GPtrArray *plugged
 	for (guint i = 0; i < spec->keys->len; i++)
 		if (!check_offered("property", spec->keys->pdata[i], guest_keys, error))
 			return false;
-	if (plugged->len >= MAX_PLUGGED)
+	if (g_strv_length(plugged) >= MAX_PLUGGED)
 		return fail(error, STATUS_FAILED, "%d devices are plugged; unplug one first",
 			    MAX_PLUGGED);
 	id = lab_plug_device(vm, spec, NULL, error);
 	if (!id)
 		return !*error &&
-		       fail(error, STATUS_FAILED, "this machine has no socket for %s", spec->type);
+		       fail(error, STATUS_FAILED, "this machine cannot hot-plug %s", spec->type);
 	g_string_append_printf(reply, "plugged %s\n", id);
 	return true;
 }
 
-static bool serve_unplug(struct vm *vm, const char *text, const GPtrArray *plugged, GString *reply,
+static bool serve_unplug(struct vm *vm, const char *text, char **plugged, GString *reply,
 			 GError **error)
 {
 	g_autoptr(device_spec) spec = lab_device_spec_parse(text, error);
-	g_autofree char *all = g_strjoinv(" ", (char **)plugged->pdata);
+	g_autofree char *all = g_strjoinv(" ", plugged);
 	const char *id;
 
 	if (!spec)
 		return false;
 	id = lab_device_spec_get(spec, "id") ?: spec->type;
-	if (!g_strv_contains((const char *const *)plugged->pdata, id))
+	if (!g_strv_contains(ARGV_OF(plugged), id))
 		return fail(error, STATUS_USAGE, "%s is not plugged\nPlugged now: %s", id,
 			    *all ? all : "nothing");
 	if (!lab_unplug_device(vm, id, UNPLUG_TIMEOUT_S, error))
@@ -332,8 +340,8 @@ static bool serve_unplug(struct vm *vm, const char *text, const GPtrArray *plugg
 
 static bool serve(struct vm *vm, char **words, GString *reply, GError **error)
 {
-	g_autofree char *types = g_strjoinv(" ", (char **)guest_types);
-	g_autoptr(GPtrArray) plugged = list_plugged(vm, error);
+	g_autofree char *types = join_words(guest_types);
+	g_auto(GStrv) plugged = list_plugged(vm, error);
 	bool has_device = g_strv_length(words) == 2;
 
 	if (!plugged)

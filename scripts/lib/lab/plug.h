@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Plugging emulated devices into a running guest. */
+/* Plugs emulated devices into a running guest, and unplugs them. */
 #ifndef MODLAB_LAB_PLUG_H
 #define MODLAB_LAB_PLUG_H
 
@@ -7,23 +7,24 @@
 #include "scripts/lib/lab/device_spec.h"
 
 /*
- * A vm_command.on_request for the guest's `plug` and `unplug`. It offers only devices and
- * properties that reach nothing of the host's. It keeps no state, and ignores @data.
+ * Serves the guest's `plug` and `unplug` commands; use it as vm_command.on_request. It allows only
+ * devices and properties that give no access to the host's files or network. It ignores @data.
  */
 int lab_plug_request(struct vm *vm, char **words, GString *reply, void *data);
 
-/* QEMU's arguments for the sockets that plugging needs, followed by @more, which may be NULL. */
+/* Returns QEMU's arguments for the hot-plug ports of @arch, and then any arguments in @more. */
 char **lab_plug_qemu_args(const struct arch *arch, const char *const *more);
 
 /*
- * Plugs any device, so @spec must be the user's and not the guest's. Returns the id to unplug it
- * by. If the device can only be there from power-on, that is NULL and there is no error. A
- * misspelt type is compared with QEMU's and with @more_types, which may be NULL.
+ * Plugs a device, and returns the id for lab_unplug_device(). It allows every device, so @spec must
+ * come from the user and never from the guest. If QEMU cannot hot-plug the device, it returns NULL
+ * without setting @error. For an unknown type, the error suggests the nearest name among QEMU's
+ * types and @more_types, which may be NULL.
  */
 [[nodiscard]] char *lab_plug_device(struct vm *vm, const struct device_spec *spec,
 				    const char *const *more_types, GError **error);
 
-/* Returns when the device is gone, which takes the guest's consent for PCI. 0 means no timeout. */
+/* Unplugs a device, and waits until the guest has released it. A @timeout_s of 0 is no limit. */
 [[nodiscard]] bool lab_unplug_device(struct vm *vm, const char *id, unsigned int timeout_s,
 				     GError **error);
 

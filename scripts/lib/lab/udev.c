@@ -1,30 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A guest's udev is the distribution's own, with the libraries that it was built for. */
-#include "scripts/lib/lab/userspace.h"
+/* A guest runs the distribution's own udev, with the libraries that it was built for. */
+#include "scripts/lib/lab/udev.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #include "scripts/lib/apt/package.h"
+#include "scripts/lib/base/args.h"
 #include "scripts/lib/base/fs.h"
 #include "scripts/lib/base/key.h"
-#include "scripts/lib/base/process.h"
 
 /*
- * The static busybox's shell prefers its own modprobe to any on PATH. This one's does not, so it
- * serves as /bin/sh.
+ * The shell of the static busybox runs its built-in modprobe even if another is on PATH. The shell
+ * of the distribution's ordinary busybox does not, so that one becomes /bin/sh.
  */
 #define SHELL "/lib/shell/busybox"
 
-/* What a guest needs of the packages, whether they put it in / or in /usr. */
-static const char *const kept[] = {
-	"^bin/(udevadm|kmod)$",
-	"^lib(64)?/([^/]*-linux-gnu/)?(systemd/)?[^/]*\\.so[.0-9]*$",
-	"^lib/modprobe\\.d/",
-	"^lib/systemd/(systemd-udevd$|network/)",
-	"^lib/udev/([^/]*$|rules\\.d/)",
-	NULL,
-};
+/* Matches the files of the packages that a guest needs, after any "usr/" has been removed. */
+static const char needed_files[] = "^bin/(udevadm|kmod)$|"
+				   "^lib(64)?/([^/]*-linux-gnu/)?(systemd/)?[^/]*\\.so[.0-9]*$|"
+				   "^lib/modprobe\\.d/|"
+				   "^lib/systemd/(systemd-udevd$|network/)|"
+				   "^lib/udev/([^/]*$|rules\\.d/)";
 
 /* Newer versions of udev and kmod load these on demand, so their packages do not depend on them. */
 #define OPTIONAL_LIBRARIES "libacl1", "libblkid1", "liblzma5", "libzstd1"
@@ -44,11 +40,10 @@ static bool copy(const char *from, const char *to, GError **error)
 	return target ? fs_make_link(target, to, error) : fs_copy_file(from, to, error);
 }
 
-/* Fills the folder "guest", with /usr folded into the top. */
+/* Copies the needed files to @dir/guest, and merges /usr into / on the way. */
 static bool copy_needed(const char *dir, void *root, GError **error)
 {
-	g_autofree char *pattern = g_strjoinv("|", (char **)kept);
-	g_autoptr(GRegex) needed = g_regex_new(pattern, 0, 0, NULL);
+	g_autoptr(GRegex) needed = g_regex_new(needed_files, 0, 0, NULL);
 	g_autoptr(GPtrArray) names = fs_list_tree(root, error);
 
 	for (guint i = 0; names && i < names->len; i++) {
@@ -72,8 +67,7 @@ static struct cache_entry *get_udev(const struct arch *arch, GError **error)
 
 	if (!root)
 		return NULL;
-	key_add(key, "%s %s", root->path, SHELL);
-	key_add_strings(key, kept);
+	key_add(key, "%s %s %s", root->path, SHELL, needed_files);
 	name = key_finish(key);
 	return cache_get("udev", name, copy_needed, root->path, error);
 }
@@ -93,8 +87,5 @@ bool lab_udev_add_files(const struct arch *arch, struct fileset *files, GError *
 
 		fileset_add_link(files, path, "/bin/kmod");
 	}
-	/* udevd drops a rule's GROUP key unless /etc/group has that name. */
-	if (!lab_userspace_add_data("qemu/guest/udev", "/etc", 0644, files, error))
-		return false;
 	return fileset_add_tree(files, "/", tree, error);
 }

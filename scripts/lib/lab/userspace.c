@@ -8,25 +8,23 @@
 #include "scripts/lib/base/fs.h"
 #include "scripts/lib/base/progress.h"
 #include "scripts/lib/base/text.h"
-
-static bool mdev_add_files(const struct arch *arch, struct fileset *files, GError **error)
-{
-	return lab_userspace_add_data("qemu/guest/mdev", "/etc", 0644, files, error);
-}
+#include "scripts/lib/lab/udev.h"
 
 static const struct userspace userspaces[] = {
 	{
 		.name = "mdev",
 		.modprobe = "busybox",
 		.modprobe_kind = MODPROBE_BUSYBOX,
-		.add_files = mdev_add_files,
+		.etc_dir = "qemu/guest/mdev",
 	},
 	{
 		.name = "udev",
 		.modprobe = "kmod",
 		.modprobe_kind = MODPROBE_KMOD,
 		.reads_once = true,
-		.add_files = lab_udev_add_files,
+		/* It has /etc/group, without which udevd ignores the GROUP key of a rule. */
+		.etc_dir = "qemu/guest/udev",
+		.is_udev = true,
 	},
 };
 
@@ -78,7 +76,9 @@ bool lab_userspace_add(const struct userspace *userspace, const struct arch *arc
 	if (!userspace)
 		return true;
 	fileset_add_data(files, "/etc/listener", 0644, name, -1);
-	return userspace->add_files(arch, files, error);
+	if (!lab_userspace_add_data(userspace->etc_dir, "/etc", 0644, files, error))
+		return false;
+	return !userspace->is_udev || lab_udev_add_files(arch, files, error);
 }
 
 static void note_faults(const struct userspace *userspace, const struct options *options,
@@ -88,9 +88,9 @@ static void note_faults(const struct userspace *userspace, const struct options 
 	g_autoptr(GPtrArray) faults = lab_config_find_faults(files, options->append, kind);
 
 	for (guint i = 0; i < faults->len; i++) {
-		const struct config_fault *fault = faults->pdata[i];
+		const struct diagnostic *fault = faults->pdata[i];
 
-		progress_note("%s: %s. %s", fault->where, fault->problem, fault->fix);
+		progress_note("%s: %s. %s", fault->evidence.words[0], fault->message, fault->fix);
 	}
 }
 
@@ -114,7 +114,7 @@ static bool add_firmware(const char *source, struct fileset *files, GError **err
 bool lab_userspace_add_user_files(const struct userspace *userspace, const struct options *options,
 				  struct fileset *files, GError **error)
 {
-	if (options->udev_rules && (!userspace || userspace->add_files != lab_udev_add_files))
+	if (options->udev_rules && (!userspace || !userspace->is_udev))
 		return fail(error, STATUS_USAGE, "only udev reads --udev-rules\nAdd --with udev.");
 	if (!lab_config_add_user_files(options, files, error))
 		return false;

@@ -1,22 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The guest's device manager, and the files that a user gives it. */
+/* Gives a guest its device manager (mdev or udev), and the user's rules, settings and firmware. */
 #ifndef MODLAB_LAB_USERSPACE_H
 #define MODLAB_LAB_USERSPACE_H
 
 #include "scripts/lib/lab/config_files.h"
 
+/* A device manager, together with the modprobe that it uses. */
 struct userspace {
-	const char *name; /* for --with */
-	const char *modprobe; /* whose it is */
+	const char *name; /* the value of --with */
+	const char *modprobe; /* the project that its modprobe comes from */
 	enum modprobe_kind modprobe_kind;
-	bool reads_once; /* it must be told when rules or indexes have changed */
-	bool (*add_files)(const struct arch *arch, struct fileset *files, GError **error);
+	bool reads_once; /* it needs `listen reload` after rules or indexes have changed */
+	const char *etc_dir; /* the folder of modlab that is copied to the guest's /etc */
+	bool is_udev;
 };
 
-/* The one called @name. */
+/* Returns the device manager called @name. */
 [[nodiscard]] const struct userspace *lab_userspace_find(const char *name, GError **error);
 
-/* Adds the commands that plug devices and, unless it is NULL, @userspace. */
+/* Adds `plug`, `settle` and the related commands. Also adds @userspace, unless that is NULL. */
 [[nodiscard]] bool lab_userspace_add(const struct userspace *userspace, const struct arch *arch,
 				     struct fileset *files, GError **error);
 
@@ -26,15 +28,12 @@ struct userspace {
 						struct fileset *files, GError **error);
 
 /*
- * Adds a folder of modlab's own, if it exists, at @path. Its files go in by content, so that every
- * copy of modlab finds the same snapshot.
+ * Copies modlab's own folder @relative, if it exists, to @path in the guest. The files are added by
+ * content and not by their place on the host, so every installation of modlab finds the same
+ * snapshot.
  */
 [[nodiscard]] bool lab_userspace_add_data(const char *relative, const char *path,
 					  mode_t permissions, struct fileset *files,
 					  GError **error);
-
-/* systemd-udevd with its stock rules, and kmod, from the distribution's packages. */
-[[nodiscard]] bool lab_udev_add_files(const struct arch *arch, struct fileset *files,
-				      GError **error);
 
 #endif

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * libkmod would give the modules but not the lines that chose them, and it needs binary indexes,
- * which a board that runs busybox's depmod lacks.
+ * This file does not use libkmod, for two reasons. libkmod does not tell which line matched. It
+ * also needs binary indexes, and busybox's depmod writes none.
  */
 #include "scripts/tools/autoload/index.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
-#include "scripts/lib/base/process.h"
+#include "scripts/lib/ko/depmod.h"
 #include "scripts/tools/autoload/modalias.h"
 
-#define BLANKS " \t\r"
 #define SOFTDEP_INDEX "modules.softdep"
 
 struct module_index *autoload_index_new(void)
@@ -61,16 +60,16 @@ static const char *keep_name(struct module_index *index, const char *name)
 	return g_strdelimit(g_string_chunk_insert(index->strings, name), "-", '_');
 }
 
-static void add_alias(struct module_index *index, struct alias wish)
+static void add_alias(struct module_index *index, struct module_alias given)
 {
-	struct alias *alias = own(index, g_memdup2(&wish, sizeof(wish)));
-	char *start = g_strdup(wish.pattern);
+	struct module_alias *alias = own(index, g_memdup2(&given, sizeof(given)));
+	char *start = g_strdup(given.pattern);
 	size_t length = strcspn(start, "*?[\\");
 
 	lab_modprobe_normalize(start);
 	start[length] = '\0';
-	alias->pattern = keep(index, wish.pattern);
-	alias->module = keep_name(index, wish.module);
+	alias->pattern = keep(index, given.pattern);
+	alias->module = keep_name(index, given.module);
 	alias->next = g_hash_table_lookup(index->by_start, start);
 	g_hash_table_insert(index->by_start, start, alias);
 	index->longest_start = MAX(index->longest_start, length);
@@ -78,55 +77,51 @@ static void add_alias(struct module_index *index, struct alias wish)
 		g_ptr_array_add(index->aliases, alias);
 }
 
-static struct indexed_module *add_module(struct module_index *index, const char *name,
-					 const char *path, const char *const *needs)
+static void add_name(struct module_index *index, enum alias_source source, const char *file,
+		     const char *name)
 {
-	struct indexed_module *module = own(index, g_new0(struct indexed_module, 1));
-
-	module->path = path;
-	module->needs = needs;
-	g_hash_table_insert(index->modules, (char *)keep_name(index, name), module);
-	add_alias(index, (struct alias){ .source = ALIAS_NAME,
-					 .pattern = name,
-					 .module = name,
-					 .file = "modules.dep" });
-	return module;
+	add_alias(index, (struct module_alias){ source, name, name, .file = file });
 }
 
-static void add_directive(struct module_index *index, struct directive wish)
+/* @needs holds the names or the paths of the module's dependencies. */
+static void add_module(struct module_index *index, const char *name, struct indexed_module module,
+		       const char *const *needs)
 {
-	wish.verb = keep(index, wish.verb);
-	wish.module = keep(index, wish.module);
-	wish.arguments = keep(index, wish.arguments ?: "");
-	wish.text = keep(index, wish.text);
-	g_ptr_array_add(index->directives, g_memdup2(&wish, sizeof(wish)));
+	size_t count = 0;
+
+	while (needs[count])
+		count++;
+	module.needs = own(index, g_new0(char *, count + 1));
+	while (count--)
+		module.needs[count] = own(index, ko_name_from_path(needs[count]));
+	g_hash_table_insert(index->modules, (char *)keep_name(index, name),
+			    own(index, g_memdup2(&module, sizeof(module))));
+	add_name(index, ALIAS_NAME, "modules.dep", name);
 }
 
-/* Each line is "alias PATTERN MODULE", and the pattern may have spaces. Changes @text. */
+static void add_directive(struct module_index *index, struct modprobe_directive given)
+{
+	given.verb = keep(index, given.verb);
+	given.module = keep(index, given.module);
+	given.arguments = keep(index, given.arguments ?: "");
+	given.text = keep(index, given.text);
+	g_ptr_array_add(index->directives, g_memdup2(&given, sizeof(given)));
+}
+
 static void read_aliases(struct module_index *index, enum alias_source source, const char *file,
-			 char *text)
+			 struct ko_depmod *reader)
 {
-	static const char start[] = "alias ";
-	struct alias alias = { .source = source, .file = file };
-
-	for (char *line; (line = strsep(&text, "\n"));) {
-		char *space = strrchr(g_strchomp(line), ' ');
-
-		alias.line++;
-		if (!g_str_has_prefix(line, start) || space < line + strlen(start))
-			continue;
-		*space = '\0';
-		alias.pattern = line + strlen(start);
-		alias.module = space + 1;
+	for (struct ko_depmod_alias alias; ko_depmod_next_alias(reader, &alias);)
 		if (!g_hash_table_contains(index->replaced, alias.module))
-			add_alias(index, alias);
-	}
+			add_alias(index,
+				  (struct module_alias){ source, alias.pattern, alias.module,
+							 .file = file, .line = reader->line });
 }
 
 static void add_config_line(struct module_index *index, const char *file,
 			    const struct modprobe_line *line)
 {
-	struct alias alias = {
+	struct module_alias alias = {
 		.pattern = line->subject,
 		.text = keep(index, line->text),
 		.file = file,
@@ -144,12 +139,12 @@ static void add_config_line(struct module_index *index, const char *file,
 		alias.module = line->subject;
 		add_alias(index, alias);
 	}
-	add_directive(index, (struct directive){ .verb = line->verb,
-						 .module = line->subject,
-						 .arguments = line->rest,
-						 .text = line->text,
-						 .file = file,
-						 .line = line->number });
+	add_directive(index, (struct modprobe_directive){ .verb = line->verb,
+							  .module = line->subject,
+							  .arguments = line->rest,
+							  .text = line->text,
+							  .file = file,
+							  .line = line->number });
 }
 
 static void read_config(struct module_index *index, const char *file, GBytes *content,
@@ -169,87 +164,61 @@ static void read_softdeps(struct module_index *index, const char *text)
 	read_config(index, SOFTDEP_INDEX, content, MODPROBE_KMOD);
 }
 
-/* Each line is "PATH: NEED...", with the need to be loaded first at the end. */
-static void read_dependencies(struct module_index *index, const char *dir, char *text)
+static void read_dependencies(struct module_index *index, const char *dir, struct ko_depmod *reader)
 {
-	char *rest;
+	for (struct ko_depmod_module line; ko_depmod_next_module(reader, &line);) {
+		g_autofree char *name = ko_name_from_path(line.path);
+		const char *path = own(index, g_build_filename(dir, line.path, NULL));
 
-	for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-		g_auto(GStrv) paths = g_strsplit_set(line, ":" BLANKS, -1);
-		guint count = g_strv_length(paths), kept = 0;
-		const char **needs = own(index, g_new0(const char *, count));
-		g_autofree char *name = ko_name_from_path(paths[0]);
-		struct indexed_module *module;
-
-		if (!*paths[0] || *paths[0] == '#')
-			continue;
-		while (--count)
-			if (*paths[count])
-				needs[kept++] = own(index, ko_name_from_path(paths[count]));
-		module = add_module(index, name, own(index, g_build_filename(dir, paths[0], NULL)),
-				    needs);
-		module->out_of_tree = !g_str_has_prefix(paths[0], "kernel/");
+		add_module(index, name,
+			   (struct indexed_module){ .path = path, .out_of_tree = !line.in_tree },
+			   line.needs);
 	}
 }
 
-static void read_builtin_names(struct module_index *index, char *text)
+static void read_builtin_names(struct module_index *index, struct ko_depmod *reader)
 {
-	char *rest;
+	for (const char *path; ko_depmod_next_path(reader, &path);) {
+		char *name = own(index, ko_name_from_path(path));
 
-	for (char *path = strtok_r(text, "\r\n", &rest); path;
-	     path = strtok_r(NULL, "\r\n", &rest)) {
-		g_autofree char *name = ko_name_from_path(path);
-
-		g_hash_table_add(index->builtin, (char *)keep(index, name));
-		add_alias(index, (struct alias){ .source = ALIAS_BUILTIN_NAME,
-						 .pattern = name,
-						 .module = name,
-						 .file = "modules.builtin" });
+		g_hash_table_add(index->builtin, name);
+		add_name(index, ALIAS_BUILTIN_NAME, "modules.builtin", name);
 	}
 }
 
-/* Each record is "MODULE.KEY=VALUE" and a NUL. */
-static void read_builtin(struct module_index *index, char *text, size_t size)
+static void read_builtin_aliases(struct module_index *index, struct ko_depmod *reader)
 {
-	for (char *record = text, *next; record < text + size; record = next) {
-		char *dot = strchr(record, '.');
-
-		next = record + strlen(record) + 1;
-		if (!dot || !g_str_has_prefix(dot, ".alias="))
-			continue;
-		*dot = '\0';
-		add_alias(index, (struct alias){ .source = ALIAS_BUILTIN,
-						 .pattern = dot + strlen(".alias="),
-						 .module = record,
-						 .file = "modules.builtin.modinfo" });
-	}
+	for (struct ko_depmod_tag tag; ko_depmod_next_tag(reader, &tag);)
+		if (g_str_equal(tag.key, "alias"))
+			add_alias(index,
+				  (struct module_alias){ ALIAS_BUILTIN, tag.value, tag.module,
+							 .file = "modules.builtin.modinfo" });
 }
 
 static void add_index_file(struct module_index *index, const char *dir, const char *name,
 			   const char *path)
 {
-	g_autofree char *text = NULL;
-	size_t size;
+	g_auto(ko_depmod) reader = {};
 
-	if (!g_file_get_contents(path, &text, &size, NULL))
+	if (!ko_depmod_open(&reader, path, NULL))
 		return;
 	if (g_str_equal(name, "modules.alias"))
-		read_aliases(index, ALIAS_MODULE, "modules.alias", text);
+		read_aliases(index, ALIAS_MODULE, "modules.alias", &reader);
 	else if (g_str_equal(name, "modules.symbols"))
-		read_aliases(index, ALIAS_SYMBOL, "modules.symbols", text);
+		read_aliases(index, ALIAS_SYMBOL, "modules.symbols", &reader);
 	else if (g_str_equal(name, SOFTDEP_INDEX))
-		read_softdeps(index, text);
+		read_softdeps(index, reader.text);
 	else if (g_str_equal(name, "modules.dep"))
-		read_dependencies(index, dir, text);
+		read_dependencies(index, dir, &reader);
 	else if (g_str_equal(name, "modules.builtin"))
-		read_builtin_names(index, text);
+		read_builtin_names(index, &reader);
 	else
-		read_builtin(index, text, size);
+		read_builtin_aliases(index, &reader);
 }
 
-static const char *const index_names[] = { "modules.alias",   "modules.dep",
-					   "modules.builtin", "modules.builtin.modinfo",
-					   SOFTDEP_INDEX,     NULL };
+static const char *const *const index_names = ARGV("modules.alias", "modules.dep",
+						   "modules.builtin", "modules.builtin.modinfo",
+						   SOFTDEP_INDEX);
 
 void autoload_index_add_dir(struct module_index *index, const char *dir)
 {
@@ -286,10 +255,11 @@ static void add_settings(struct module_index *index, const struct fileset *files
 	for (char **name = blacklist; *name; name++) {
 		g_autofree char *text = g_strconcat("modprobe.blacklist=", *name, NULL);
 
-		add_directive(index, (struct directive){ .verb = "blacklist",
-							 .module = *name,
-							 .text = text,
-							 .file = "the kernel's command line" });
+		add_directive(index,
+			      (struct modprobe_directive){ .verb = "blacklist",
+							   .module = *name,
+							   .text = text,
+							   .file = "the kernel's command line" });
 	}
 }
 
@@ -333,7 +303,7 @@ static void shadow_aliases(struct module_index *index, const char *module)
 {
 	g_hash_table_add(index->replaced, (char *)keep(index, module));
 	for (guint i = index->aliases->len; i--;) {
-		struct alias *alias = index->aliases->pdata[i];
+		struct module_alias *alias = index->aliases->pdata[i];
 
 		if (alias->source == ALIAS_MODULE && g_str_equal(alias->module, module)) {
 			alias->source = ALIAS_SHADOWED;
@@ -345,9 +315,8 @@ static void shadow_aliases(struct module_index *index, const char *module)
 void autoload_index_add_module(struct module_index *index, const struct ko *ko)
 {
 	g_auto(GStrv) names = g_strsplit(ko_modinfo(ko, "depends") ?: "", ",", -1);
-	const char **needs = own(index, g_new0(const char *, g_strv_length(names) + 1));
 	const char *path = keep(index, ko->path);
-	struct alias alias = { .module = ko->name, .file = basename(path) };
+	struct module_alias alias = { .module = ko->name, .file = basename(path) };
 	const struct ko_export *export;
 	const struct ko_tag *tag;
 
@@ -367,14 +336,14 @@ void autoload_index_add_module(struct module_index *index, const struct ko *ko)
 		alias.pattern = own(index, g_strconcat(SYMBOL_PREFIX, export->name, NULL));
 		add_alias(index, alias);
 	}
-	for (guint i = 0; names[i]; i++)
-		needs[i] = keep_name(index, names[i]);
-	add_module(index, ko->name, path, needs)->out_of_tree = true;
+	add_module(index, ko->name, (struct indexed_module){ .path = path, .out_of_tree = true },
+		   ARGV_OF(names));
 }
 
 static int compare_aliases(const void *a, const void *b)
 {
-	const struct alias *first = *(struct alias *const *)a, *second = *(struct alias *const *)b;
+	const struct module_alias *first = *(struct module_alias *const *)a,
+				  *second = *(struct module_alias *const *)b;
 
 	if (first->source != second->source)
 		return (int)first->source - (int)second->source;
@@ -383,11 +352,12 @@ static int compare_aliases(const void *a, const void *b)
 
 static gboolean same_module(const void *a, const void *b)
 {
-	return g_str_equal(((const struct alias *)a)->module, ((const struct alias *)b)->module);
+	return g_str_equal(((const struct module_alias *)a)->module,
+			   ((const struct module_alias *)b)->module);
 }
 
-/* @name is normalized. */
-static bool answers_to(const struct alias *alias, const char *name)
+/* @name has been through lab_modprobe_normalize(). */
+static bool alias_matches(const struct module_alias *alias, const char *name)
 {
 	if (alias->source == ALIAS_COMMAND)
 		return g_str_equal(alias->pattern, name);
@@ -397,7 +367,7 @@ static bool answers_to(const struct alias *alias, const char *name)
 static void choose_from(const GPtrArray *all, enum alias_source source, GPtrArray *chosen)
 {
 	for (guint i = 0; i < all->len; i++) {
-		struct alias *alias = all->pdata[i];
+		struct module_alias *alias = all->pdata[i];
 
 		if (alias->source == source &&
 		    !g_ptr_array_find_with_equal_func(chosen, alias, same_module, NULL))
@@ -408,8 +378,7 @@ static void choose_from(const GPtrArray *all, enum alias_source source, GPtrArra
 bool autoload_index_has_all(const struct module_index *index, const GPtrArray *aliases)
 {
 	for (guint i = 0; i < aliases->len; i++)
-		if (!g_hash_table_contains(index->modules,
-					   ((struct alias *)aliases->pdata[i])->module))
+		if (!g_hash_table_contains(index->modules, alias_at(aliases, i)->module))
 			return false;
 	return true;
 }
@@ -426,27 +395,27 @@ GPtrArray *autoload_index_lookup(const struct module_index *index, const char *m
 	start = g_strdup(name);
 	for (size_t length = MIN(strlen(start), index->longest_start) + 1; length--;) {
 		start[length] = '\0';
-		for (struct alias *alias = g_hash_table_lookup(index->by_start, start); alias;
-		     alias = alias->next)
-			if (answers_to(alias, name))
+		for (struct module_alias *alias = g_hash_table_lookup(index->by_start, start);
+		     alias; alias = alias->next)
+			if (alias_matches(alias, name))
 				g_ptr_array_add(all, alias);
 	}
 	g_ptr_array_sort(all, compare_aliases);
 	if (all->len)
-		choose_from(all, ((struct alias *)all->pdata[0])->source, chosen);
-	/* busybox goes on to modules.alias if a module is missing, so it ignores "alias X off". */
+		choose_from(all, alias_at(all, 0)->source, chosen);
+	/* If a module is missing, busybox also tries modules.alias. So it ignores "alias X off". */
 	if (index->kind == MODPROBE_BUSYBOX && !autoload_index_has_all(index, chosen))
 		choose_from(all, ALIAS_MODULE, chosen);
 	return chosen;
 }
 
-bool autoload_index_is_builtin(const struct module_index *index, const struct alias *alias)
+bool autoload_index_is_builtin(const struct module_index *index, const struct module_alias *alias)
 {
 	return alias->source == ALIAS_BUILTIN ||
 	       g_hash_table_contains(index->builtin, alias->module);
 }
 
-static bool is_about(const struct directive *directive, const char *module)
+static bool applies_to(const struct modprobe_directive *directive, const char *module)
 {
 	bool takes_pattern = g_strv_contains(ARGV("install", "softdep"), directive->verb);
 
@@ -454,16 +423,16 @@ static bool is_about(const struct directive *directive, const char *module)
 	       (takes_pattern && !fnmatch(directive->module, module, 0));
 }
 
-/* modprobe reads its files in the order of their names, with modules.softdep among them. */
-const struct directive *autoload_index_directive(const struct module_index *index, const char *verb,
-						 const char *module)
+/* modprobe sorts its files by name, and modules.softdep is sorted together with them. */
+const struct modprobe_directive *autoload_index_directive(const struct module_index *index,
+							  const char *verb, const char *module)
 {
-	const struct directive *first = NULL;
+	const struct modprobe_directive *first = NULL;
 
 	for (guint i = 0; i < index->directives->len; i++) {
-		const struct directive *directive = index->directives->pdata[i];
+		const struct modprobe_directive *directive = index->directives->pdata[i];
 
-		if (g_str_equal(directive->verb, verb) && is_about(directive, module) &&
+		if (g_str_equal(directive->verb, verb) && applies_to(directive, module) &&
 		    (!first || strcmp(basename(directive->file), basename(first->file)) < 0))
 			first = directive;
 	}
@@ -476,7 +445,7 @@ static char *at_line(const char *file, unsigned int line, const char *text)
 		      g_strdup_printf("%s: %s", file, text);
 }
 
-char *autoload_alias_describe(const struct alias *alias)
+char *autoload_alias_describe(const struct module_alias *alias)
 {
 	g_autofree char *text =
 		alias_is_name(alias) ? g_strdup(alias->module) :
@@ -485,7 +454,7 @@ char *autoload_alias_describe(const struct alias *alias)
 	return at_line(alias->file, alias->line, alias->text ?: text);
 }
 
-char *autoload_directive_describe(const struct directive *directive)
+char *autoload_directive_describe(const struct modprobe_directive *directive)
 {
 	return at_line(directive->file, directive->line, directive->text);
 }

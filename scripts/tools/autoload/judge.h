@@ -1,31 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Whether a traced device got its driver, and if not, why. */
+/* Decides from a trace whether the device got its driver, and if it did not, finds the reason. */
 #ifndef MODLAB_AUTOLOAD_JUDGE_H
 #define MODLAB_AUTOLOAD_JUDGE_H
 
 #include "scripts/lib/lab/userspace.h"
-#include "scripts/tools/autoload/diagnosis.h"
+#include "scripts/tools/autoload/lookup.h"
 #include "scripts/tools/autoload/trace.h"
 
-struct evidence {
+struct trace_evidence {
 	const struct kernel *kernel;
 	const struct options *options;
 	const struct userspace *userspace;
-	const struct trace *trace;
-	const struct module_index *index; /* the guest's */
-	const struct module_index *whole_index; /* with all of the kernel's modules besides */
-	const GPtrArray *expected; /* the user's modules, as struct ko */
-	const struct fileset *files; /* all that the guest has */
-	const char *deferred; /* debugfs's devices_deferred, or NULL */
+	const struct device_trace *trace;
+	const struct module_index *index; /* the modules that the guest has */
+	const struct module_index *whole_index; /* the guest's modules and all of the kernel's */
+	const GPtrArray *expected; /* the user's modules (-m), as struct ko */
+	const struct fileset *files; /* all files of the guest */
+	const char *deferred; /* the text of devices_deferred in debugfs, or NULL */
 };
 
 /*
- * The device that got its driver, or NULL; *@module is set to that driver's, or NULL. A DMI
- * device has no driver, so there it counts that a module was loaded for it.
+ * Returns the device that got its driver, or NULL. Sets *@module to the driver's module, which may
+ * be NULL. A DMI device never has a driver, so it counts as bound if a module was loaded for it.
  */
-const struct device *autoload_judge_bound(const struct evidence *evidence, const char **module);
+const struct traced_device *autoload_judge_bound(const struct trace_evidence *evidence,
+						 const char **module);
 
-/* For a device that did not. */
-struct diagnosis *autoload_judge_diagnose(const struct evidence *evidence);
+/* Explains why the device got no driver. Call it only if autoload_judge_bound() returned NULL. */
+struct diagnostic *autoload_judge_diagnose(const struct trace_evidence *evidence);
 
 #endif

@@ -1,39 +1,43 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The lab's own devices: those of the lab board, and those that the firmware describes. */
+/*
+ * The "lab-" devices, which QEMU cannot plug. The module lab_board creates some of them in a
+ * running guest. The others are entries in the guest's ACPI tables, DMI strings or device tree.
+ */
 #ifndef MODLAB_AUTOLOAD_LAB_DEVICE_H
 #define MODLAB_AUTOLOAD_LAB_DEVICE_H
 
+#include "scripts/lib/base/args.h"
 #include "scripts/lib/kernel/kernel.h"
 #include "scripts/lib/lab/plug.h"
 
-/* What a machine needs to have a device from power-on. */
-struct fitting {
-	GPtrArray *qemu_args; /* NULL-terminated */
-	struct cache_entry *entry; /* with the file that they name, or NULL */
+/* The arguments with which QEMU starts a guest that has the device from power-on. */
+struct boot_device {
+	struct args qemu_args;
+	struct cache_entry *entry; /* holds the file that the arguments name; may be NULL */
 };
 
-void autoload_fitting_clear(struct fitting *fitting);
+void autoload_boot_device_clear(struct boot_device *setup);
 
 struct lab_device {
 	const char *type;
-	const char *option; /* that the kernel needs, or NULL */
-	const char *const *keys;
+	const char *option; /* the kernel option that the device needs, or NULL */
+	const char *const *keys; /* the names of its properties */
 
-	/* For a device on the lab board, the longest name that its bus takes in any kernel. */
+	/* For a device of lab_board: the longest name that any kernel accepts on its bus. */
 	size_t name_limit;
 
-	/* For any other. @plain is a guest without the device. */
-	bool (*fit)(const struct device_spec *spec, struct vm *plain, struct fitting *fitting,
-		    GError **error);
+	/* For the other devices: fills in @setup. @plain is a running guest without the device. */
+	bool (*set_up)(const struct device_spec *spec, struct vm *plain, struct boot_device *setup,
+		       GError **error);
 };
 
-/* NULL-terminated. */
+/* Returns the types of all lab devices, followed by NULL. */
 const char *const *autoload_lab_device_types(void);
 
-/* NULL for one of QEMU's. */
+/* Returns NULL if @type is not a lab device. */
 const struct lab_device *autoload_lab_device_find(const char *type);
 
-/* Fails if @spec has a wrong property, or @kernel lacks the bus. */
+/* Fails if @spec has an invalid property, or if @kernel does not support the device's bus. */
 [[nodiscard]] bool autoload_lab_device_check(const struct lab_device *device,
 					     const struct device_spec *spec,
 					     const struct kernel *kernel, GError **error);

@@ -19,7 +19,7 @@ static const struct field_format pci_fields[] = {
 	{},
 };
 
-/* A range of releases becomes several patterns, so "d" has no place in an entry. */
+/* modpost turns a range of releases into several patterns, so "d" has no offset. */
 static const struct field_format usb_fields[] = {
 	{ .key = "v", .label = "vendor", .offset = 2, .width = 2 },
 	{ .key = "p", .label = "product", .offset = 4, .width = 2 },
@@ -147,7 +147,7 @@ static void split_dmi(struct modalias *modalias, const char *text)
 	}
 }
 
-/* NnameTtypeCfirstCsecond. Nothing is escaped, but compatible strings are in lower case. */
+/* The form is NnameTtypeCfirstCsecond. It has no escapes, but compatible strings are lower case. */
 static void split_of(struct modalias *modalias, const char *text)
 {
 	const char *type = strchr(text, 'T');
@@ -244,13 +244,13 @@ bool autoload_modalias_matches(const char *pattern, const char *text)
 {
 	g_autofree char *normal_pattern = g_strdup(pattern);
 	g_autofree char *normal_text = g_strdup(text);
+	bool pattern_is_valid = lab_modprobe_normalize(normal_pattern);
+	bool text_is_valid = lab_modprobe_normalize(normal_text);
 
-	if (!lab_modprobe_normalize(normal_pattern) || !lab_modprobe_normalize(normal_text))
-		return false;
-	return !fnmatch(normal_pattern, normal_text, 0);
+	return pattern_is_valid && text_is_valid && !fnmatch(normal_pattern, normal_text, 0);
 }
 
-/* How much of the start of @text follows @form. */
+/* Returns how many characters at the start of @text agree with @form. */
 static size_t length_in_form(const char *text, const char *form)
 {
 	size_t i = 0;
@@ -303,7 +303,7 @@ static bool share_a_name(const struct modalias *device, const struct modalias *p
 	return false;
 }
 
-/* A device may have several names, and any one of them will do. */
+/* A device may have several names. It is enough that one of them matches. */
 static void compare_field(const struct modalias *device, const struct modalias_field *wants,
 			  struct modalias_gap *gap)
 {
@@ -358,7 +358,7 @@ static int order(size_t a, size_t b)
 	return (a > b) - (a < b);
 }
 
-/* The same name on another bus is no coincidence, so it counts as nearer than any wrong ID. */
+/* The same name on another bus is rarely a coincidence, so it counts as closer than any wrong ID. */
 int autoload_modalias_gap_order(const struct modalias_gap *a, const struct modalias_gap *b)
 {
 	const int tests[] = {

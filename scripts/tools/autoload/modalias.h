@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a device announces and what a module asks for: modalias strings and their patterns. */
+/*
+ * Parses and compares modalias strings. A device has a modalias, such as "virtio:d00000004v...". A
+ * module has aliases, which are modalias strings with wildcards, here called patterns.
+ */
 #ifndef MODLAB_AUTOLOAD_MODALIAS_H
 #define MODLAB_AUTOLOAD_MODALIAS_H
 
@@ -7,15 +10,16 @@
 
 #include "scripts/lib/base/error.h"
 
-/* It stands for a digit that is not known, as when lsusb does not show it. */
+/* This character replaces a digit that is not known, such as one that lsusb does not show. */
 #define MODALIAS_UNKNOWN "?"
 
+/* One field of a bus's modalias. If @width is 0 and @is_string is false, it has no @offset. */
 struct field_format {
-	const char *key; /* the letters before its value; "" for a name */
+	const char *key; /* the letters before the value, such as "sv"; "" if the field is a name */
 	const char *label;
-	unsigned int offset; /* in an entry of the bus's device table */
-	unsigned int width; /* of a number there, in bytes */
-	bool is_string; /* there; a field that is neither has no place in an entry */
+	unsigned int offset; /* where the value is in an entry of the bus's device table */
+	unsigned int width; /* the size in bytes if the entry holds the value as a number */
+	bool is_string; /* the entry holds the value as a string */
 };
 
 struct modalias;
@@ -24,8 +28,8 @@ struct bus_format {
 	const char *name;
 	void (*split)(struct modalias *modalias, const char *text);
 	const struct field_format *fields; /* ends with an empty row */
-	const char *form; /* of a modalias of numbers, with every digit unknown; else NULL */
-	bool has_layout; /* the fields tell where their values are in a device table */
+	const char *form; /* a numeric modalias with "?" for each digit; NULL on other buses */
+	bool has_layout; /* the offsets in @fields are valid */
 };
 
 struct modalias_field {
@@ -40,7 +44,7 @@ struct modalias {
 	GArray *fields; /* of struct modalias_field */
 };
 
-/* Takes any text apart, a pattern too. */
+/* Splits a modalias or a pattern into fields. It accepts any text. */
 struct modalias *autoload_modalias_parse(const char *text);
 void autoload_modalias_free(struct modalias *modalias);
 
@@ -52,7 +56,7 @@ static inline const struct modalias_field *modalias_field(const struct modalias 
 	return &g_array_index(modalias->fields, struct modalias_field, i);
 }
 
-/* Whether a pattern leaves this field open. */
+/* Returns whether this field of a pattern matches any value. */
 static inline bool modalias_is_any(const struct modalias_field *field)
 {
 	return !field->value[strspn(field->value, "*")];
@@ -65,34 +69,35 @@ static inline bool modalias_is_unknown(const struct modalias_field *field)
 
 const char *autoload_modalias_label(const struct modalias_field *field);
 
-/* "flash" for "acme,flash". */
+/* Removes the vendor prefix from a name: "acme,flash" becomes "flash". */
 const char *autoload_modalias_bare_name(const char *name);
 
-/* As kmod compares them. */
+/* Matches as kmod does: with shell wildcards, and with "-" equal to "_". */
 bool autoload_modalias_matches(const char *pattern, const char *text);
 
+/* Returns whether @text equals @form, where each "?" in @form may be a hexadecimal digit. */
 bool autoload_modalias_has_form(const char *text, const char *form);
 
-/* Adds the last fields, as unknown, to a modalias of numbers that lacks them. Else NULL. */
+/* If @text is a numeric modalias without its last fields, adds them as "?". Else returns NULL. */
 char *autoload_modalias_complete(const char *text);
 
-/* How far a pattern is from matching a device. */
+/* Describes how much a pattern differs from a device's modalias. */
 struct modalias_gap {
 	bool same_bus;
-	bool same_name; /* a name of each is the same, vendor prefixes aside */
+	bool same_name; /* both contain the same name, if vendor prefixes are ignored */
 
-	/* On the same bus: */
-	unsigned int agreeing; /* fields that the pattern sets and the device has */
-	unsigned int differing;
-	size_t distance; /* characters to change */
-	const struct modalias_field *has; /* the first that differs, in the device; or NULL */
-	const struct modalias_field *wants; /* and in the pattern */
+	/* The remaining members are set only if the bus is the same. */
+	unsigned int agreeing; /* how many fields match, apart from pure wildcards */
+	unsigned int differing; /* how many fields do not match */
+	size_t distance; /* the edit distance of the fields that do not match */
+	const struct modalias_field *has; /* the device's first differing field, or NULL */
+	const struct modalias_field *wants; /* the same field in the pattern */
 };
 
 struct modalias_gap autoload_modalias_compare(const struct modalias *device,
 					      const struct modalias *pattern);
 
-/* Negative if @a is the nearer miss. */
+/* A comparison for sorting. The result is negative if @a is closer to a match than @b. */
 int autoload_modalias_gap_order(const struct modalias_gap *a, const struct modalias_gap *b);
 
 #endif

@@ -4,36 +4,34 @@
 
 #include <string.h>
 
-#include "scripts/lib/base/process.h"
-
-static void add_line(struct diagnosis *diagnosis, const struct directive *line)
+static void add_line(struct diagnostic *diagnosis, const struct modprobe_directive *line)
 {
 	g_autofree char *where = autoload_directive_describe(line);
 
-	autoload_diagnosis_detail(diagnosis, "%s", where);
+	diagnostic_add_evidence(diagnosis, "%s", where);
 }
 
-static struct diagnosis *diagnose_blacklist(const struct module_index *index,
-					    const struct alias *alias)
+static struct diagnostic *diagnose_blacklist(const struct module_index *index,
+					     const struct module_alias *alias)
 {
-	const struct directive *line = autoload_index_directive(index, "blacklist", alias->module);
-	struct diagnosis *diagnosis;
+	const struct modprobe_directive *line =
+		autoload_index_directive(index, "blacklist", alias->module);
+	struct diagnostic *diagnosis;
 
 	if (!line || alias_is_name(alias))
 		return NULL;
-	diagnosis = autoload_diagnosis_new("blacklisted", "%s matches, but is blacklisted",
-					   alias->module);
+	diagnosis = diagnostic_new("blacklisted", "%s matches, but is blacklisted", alias->module);
 	add_line(diagnosis, line);
-	return autoload_diagnosis_fix(
+	return diagnostic_set_fix(
 		diagnosis,
-		"Remove that. It only stops loading by alias, so `modprobe %s` still works.",
+		"Remove that line. It only stops loading by alias, so `modprobe %s` still works.",
 		alias->module);
 }
 
 /* kmod ignores the install line of a module whose softdep line names something that exists. */
 static bool has_soft_dependency(const struct module_index *index, const char *module)
 {
-	const struct directive *line = autoload_index_directive(index, "softdep", module);
+	const struct modprobe_directive *line = autoload_index_directive(index, "softdep", module);
 	g_auto(GStrv) words = g_strsplit_set(line ? line->arguments : "", " \t\r\v\f", -1);
 	bool in_list = false;
 
@@ -51,15 +49,15 @@ static bool has_soft_dependency(const struct module_index *index, const char *mo
 	return false;
 }
 
-static const struct directive *find_install_line(const struct module_index *index,
-						 const char *module)
+static const struct modprobe_directive *find_install_line(const struct module_index *index,
+							  const char *module)
 {
-	const struct directive *line = autoload_index_directive(index, "install", module);
+	const struct modprobe_directive *line = autoload_index_directive(index, "install", module);
 
 	return line && !has_soft_dependency(index, module) ? line : NULL;
 }
 
-/* The command is never run. This knows the two usual ways in which one loads the module itself. */
+/* modlab never runs @command. It only recognises `modprobe --ignore-install` and `insmod`. */
 static bool command_loads(const char *command, const char *module)
 {
 	g_autofree char *name = g_regex_escape_string(module, -1);
@@ -72,84 +70,84 @@ static bool command_loads(const char *command, const char *module)
 	return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
-static struct diagnosis *blame_install_line(const struct directive *line, const char *module,
-					    const char *dependent)
+static struct diagnostic *report_install_line(const struct modprobe_directive *line,
+					      const char *module, const char *dependent)
 {
-	struct diagnosis *diagnosis =
-		autoload_diagnosis_new("install-line",
-				       "modprobe runs a command instead of loading %s", module);
+	struct diagnostic *diagnosis =
+		diagnostic_new("install-line", "modprobe runs a command instead of loading %s",
+			       module);
 
 	add_line(diagnosis, line);
 	if (dependent)
-		autoload_diagnosis_detail(diagnosis, "%s depends on %s", dependent, module);
-	return autoload_diagnosis_fix(
+		diagnostic_add_evidence(diagnosis, "%s depends on %s", dependent, module);
+	return diagnostic_set_fix(
 		diagnosis,
 		"Remove that line, or end its command with `modprobe --ignore-install %s`.",
 		module);
 }
 
-struct diagnosis *autoload_diagnose_install_line(const struct module_index *index,
-						 const char *module)
+struct diagnostic *autoload_diagnose_install_line(const struct module_index *index,
+						  const char *module)
 {
-	const struct directive *line = find_install_line(index, module);
+	const struct modprobe_directive *line = find_install_line(index, module);
 
-	return line ? blame_install_line(line, module, NULL) : NULL;
+	return line ? report_install_line(line, module, NULL) : NULL;
 }
 
-/* Of @name alone, which is a dependency of @dependent unless that is NULL. */
-static struct diagnosis *diagnose_insertion(const struct module_index *index, const char *name,
-					    const char *dependent)
+/* Looks only at the module @name. @dependent is the module that needs it, or NULL. */
+static struct diagnostic *diagnose_insertion(const struct module_index *index, const char *name,
+					     const char *dependent)
 {
 	const struct indexed_module *module = g_hash_table_lookup(index->modules, name);
-	const struct directive *line = find_install_line(index, name);
-	struct diagnosis *diagnosis;
+	const struct modprobe_directive *line = find_install_line(index, name);
+	struct diagnostic *diagnosis;
 
 	if (line && (!module || !command_loads(line->arguments, name)))
-		return blame_install_line(line, name, dependent);
+		return report_install_line(line, name, dependent);
 	if (!module || g_file_test(module->path, G_FILE_TEST_EXISTS))
 		return NULL;
-	diagnosis = autoload_diagnosis_new("stale-index",
-					   "modules.dep lists %s, but its file is gone", name);
-	autoload_diagnosis_detail(diagnosis, "%s", module->path);
-	return autoload_diagnosis_fix(diagnosis, "Install the module again, or run depmod.");
+	diagnosis =
+		diagnostic_new("stale-index", "modules.dep lists %s, but its file is gone", name);
+	diagnostic_add_evidence(diagnosis, "%s", module->path);
+	return diagnostic_set_fix(diagnosis, "Install the module again, or run depmod.");
 }
 
-static struct diagnosis *diagnose_absence(const struct module_index *index,
-					  const struct alias *alias)
+static struct diagnostic *diagnose_absence(const struct module_index *index,
+					   const struct module_alias *alias)
 {
 	g_autoptr(GPtrArray) further = autoload_index_lookup(index, alias->module);
 	g_autofree char *where = autoload_alias_describe(alias);
-	struct diagnosis *diagnosis;
+	struct diagnostic *diagnosis;
 
 	if (alias->source == ALIAS_CONFIG && g_strv_contains(ARGV("off", "null"), alias->module)) {
-		diagnosis =
-			autoload_diagnosis_new("overridden", "modprobe.d turns this modalias off");
-		autoload_diagnosis_fix(diagnosis,
-				       "Remove that line: it comes before modules.alias.");
+		diagnosis = diagnostic_new("overridden", "modprobe.d turns this modalias off");
+		diagnostic_set_fix(diagnosis,
+				   "Remove that line, because it overrides modules.alias.");
 	} else if (alias->source == ALIAS_CONFIG || alias->source == ALIAS_COMMAND) {
-		diagnosis = autoload_diagnosis_new(
+		diagnosis = diagnostic_new(
 			"missing-module",
-			"modprobe.d sends this to %s, but no module has that name", alias->module);
-		autoload_diagnosis_fix(
+			"modprobe.d maps this modalias to %s, but no module has that name",
+			alias->module);
+		diagnostic_set_fix(
 			diagnosis, "%s",
 			further->len && alias->source == ALIAS_CONFIG ?
 				"Name the module itself: modprobe does not follow an alias to another alias." :
 				"Correct that line, or install the module and run depmod.");
 	} else {
-		diagnosis = autoload_diagnosis_new("stale-index",
-						   "%s matches, but modules.dep does not list it",
-						   alias->module);
-		autoload_diagnosis_fix(diagnosis, "Run depmod.");
+		diagnosis = diagnostic_new("stale-index",
+					   "%s matches, but modules.dep does not list it",
+					   alias->module);
+		diagnostic_set_fix(diagnosis, "Run depmod.");
 	}
-	autoload_diagnosis_detail(diagnosis, "%s", where);
+	diagnostic_add_evidence(diagnosis, "%s", where);
 	return diagnosis;
 }
 
-struct diagnosis *autoload_diagnose_obstacle(const struct module_index *index,
-					     const struct alias *alias)
+struct diagnostic *autoload_diagnose_obstacle(const struct module_index *index,
+					      const struct module_alias *alias)
 {
 	const struct indexed_module *module = g_hash_table_lookup(index->modules, alias->module);
-	struct diagnosis *diagnosis;
+	struct diagnostic *diagnosis;
 
 	if (autoload_index_is_builtin(index, alias))
 		return NULL;
@@ -160,15 +158,15 @@ struct diagnosis *autoload_diagnose_obstacle(const struct module_index *index,
 	return diagnosis || module ? diagnosis : diagnose_absence(index, alias);
 }
 
-const struct alias *autoload_obstacle_first_clear(const struct module_index *index,
-						  const GPtrArray *aliases)
+const struct module_alias *autoload_first_loadable(const struct module_index *index,
+						   const GPtrArray *aliases)
 {
 	for (guint i = 0; i < aliases->len; i++) {
-		struct diagnosis *obstacle = autoload_diagnose_obstacle(index, aliases->pdata[i]);
+		struct diagnostic *obstacle = autoload_diagnose_obstacle(index, aliases->pdata[i]);
 
 		if (!obstacle)
 			return aliases->pdata[i];
-		autoload_diagnosis_free(obstacle);
+		diagnostic_free(obstacle);
 	}
 	return NULL;
 }

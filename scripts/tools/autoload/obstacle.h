@@ -1,20 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What keeps modprobe from loading a module that it has found. */
+/*
+ * An obstacle keeps modprobe from loading a module whose alias matches. It is a blacklist line, an
+ * install line or a missing module.
+ */
 #ifndef MODLAB_AUTOLOAD_OBSTACLE_H
 #define MODLAB_AUTOLOAD_OBSTACLE_H
 
-#include "scripts/tools/autoload/diagnosis.h"
+#include "scripts/tools/autoload/lookup.h"
 
-/* NULL if the module of @alias is built in, or if modprobe would hand it to the kernel. */
-struct diagnosis *autoload_diagnose_obstacle(const struct module_index *index,
-					     const struct alias *alias);
+/* Returns the obstacle for the module of @alias, or NULL. A built-in module never has one. */
+struct diagnostic *autoload_diagnose_obstacle(const struct module_index *index,
+					      const struct module_alias *alias);
 
-/* The first of @aliases that has no obstacle, or NULL. */
-const struct alias *autoload_obstacle_first_clear(const struct module_index *index,
-						  const GPtrArray *aliases);
+/* Returns the first of @aliases whose module has no obstacle, or NULL. */
+const struct module_alias *autoload_first_loadable(const struct module_index *index,
+						   const GPtrArray *aliases);
 
-/* For a module that was not loaded: NULL unless an install line took the place of loading it. */
-struct diagnosis *autoload_diagnose_install_line(const struct module_index *index,
-						 const char *module);
+/* Reports an install line that modprobe runs instead of loading @module, or returns NULL. */
+struct diagnostic *autoload_diagnose_install_line(const struct module_index *index,
+						  const char *module);
 
 #endif

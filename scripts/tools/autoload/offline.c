@@ -9,16 +9,7 @@
 #include "scripts/lib/modbuild/module.h"
 #include "scripts/tools/autoload/obstacle.h"
 
-struct offline {
-	const struct kernel *kernel;
-	struct module_index *index;
-	GPtrArray *builds;
-	GPtrArray *expected;
-	GPtrArray *config_faults;
-	GPtrArray *unindexed; /* of struct ko; NULL until a lookup has failed */
-};
-
-/* The root that has @modules_dir as its [/usr]/lib/modules/RELEASE, or NULL. */
+/* Returns ROOT if @modules_dir is ROOT[/usr]/lib/modules/RELEASE, or else NULL. */
 static char *root_of(const char *modules_dir)
 {
 	const char *end = modules_dir ? g_strrstr(modules_dir, "/lib/modules/") : NULL;
@@ -53,22 +44,24 @@ static void add_root_config(const char *root, struct fileset *files)
 	}
 }
 
-static bool add_config(struct offline *offline, const struct options *options, GError **error)
+static bool add_config(struct offline_lookup *offline, const struct options *options,
+		       GError **error)
 {
 	g_autofree char *root = root_of(offline->kernel->modules_dir);
-	g_autoptr(fileset) users = fileset_new();
+	g_autoptr(fileset) user_files = fileset_new();
 	g_autoptr(fileset) files = fileset_new();
 
-	if (!lab_config_add_user_files(options, users, error))
+	if (!lab_config_add_user_files(options, user_files, error))
 		return false;
 	add_root_config(root, files);
-	fileset_add_all(files, users);
+	fileset_add_all(files, user_files);
 	autoload_index_add_guest(offline->index, files, options->append, MODPROBE_KMOD);
-	offline->config_faults = autoload_diagnose_config(files, options->append, MODPROBE_KMOD);
+	offline->config_faults = lab_config_find_faults(files, options->append, MODPROBE_KMOD);
 	return true;
 }
 
-static bool add_expected(struct offline *offline, const struct options *options, GError **error)
+static bool add_expected(struct offline_lookup *offline, const struct options *options,
+			 GError **error)
 {
 	if (!options->modules)
 		return true;
@@ -88,10 +81,10 @@ static bool add_expected(struct offline *offline, const struct options *options,
 	return offline->builds;
 }
 
-struct offline *autoload_offline_new(const struct kernel *kernel, const struct options *options,
-				     GError **error)
+struct offline_lookup *autoload_offline_new(const struct kernel *kernel,
+					    const struct options *options, GError **error)
 {
-	g_autoptr(offline_lookup) offline = g_new0(struct offline, 1);
+	g_autoptr(offline_lookup) offline = g_new0(struct offline_lookup, 1);
 
 	offline->kernel = kernel;
 	offline->index = autoload_index_new();
@@ -104,7 +97,7 @@ struct offline *autoload_offline_new(const struct kernel *kernel, const struct o
 	return g_steal_pointer(&offline);
 }
 
-void autoload_offline_free(struct offline *offline)
+void autoload_offline_free(struct offline_lookup *offline)
 {
 	if (!offline)
 		return;
@@ -116,16 +109,6 @@ void autoload_offline_free(struct offline *offline)
 	g_free(offline);
 }
 
-const struct module_index *autoload_offline_index(const struct offline *offline)
-{
-	return offline->index;
-}
-
-const GPtrArray *autoload_offline_config_faults(const struct offline *offline)
-{
-	return offline->config_faults;
-}
-
 static gint64 modified_at(const char *path)
 {
 	struct stat info;
@@ -135,8 +118,8 @@ static gint64 modified_at(const char *path)
 		       info.st_mtim.tv_sec * G_USEC_PER_SEC + info.st_mtim.tv_nsec / 1000;
 }
 
-/* The modules that depmod has not seen, or not in their present form. */
-static GPtrArray *find_unindexed(const struct offline *offline)
+/* Opens the modules that are missing from the index, or that have changed since depmod ran. */
+static GPtrArray *find_unindexed(const struct offline_lookup *offline)
 {
 	const char *dir = offline->kernel->modules_dir;
 	GPtrArray *found = g_ptr_array_new_with_free_func((GDestroyNotify)ko_close);
@@ -163,9 +146,9 @@ static GPtrArray *find_unindexed(const struct offline *offline)
 	return found;
 }
 
-static struct diagnosis *diagnose_unindexed(struct offline *offline, const char *modalias)
+static struct diagnostic *diagnose_unindexed(struct offline_lookup *offline, const char *modalias)
 {
-	struct diagnosis *diagnosis = NULL;
+	struct diagnostic *diagnosis = NULL;
 
 	offline->unindexed = offline->unindexed ?: find_unindexed(offline);
 	for (guint i = 0; !diagnosis && i < offline->unindexed->len; i++)
@@ -173,11 +156,11 @@ static struct diagnosis *diagnose_unindexed(struct offline *offline, const char 
 	return diagnosis;
 }
 
-static void sort_matches(const struct offline *offline, const GPtrArray *matches,
-			 struct answer *answer)
+static void sort_matches(const struct offline_lookup *offline, const GPtrArray *matches,
+			 struct offline_answer *answer)
 {
 	for (guint i = 0; i < matches->len; i++) {
-		struct diagnosis *obstacle =
+		struct diagnostic *obstacle =
 			autoload_diagnose_obstacle(offline->index, matches->pdata[i]);
 
 		if (obstacle)
@@ -187,11 +170,12 @@ static void sort_matches(const struct offline *offline, const GPtrArray *matches
 	}
 }
 
-static struct diagnosis *diagnose_answer(struct offline *offline, const struct lookup *lookup,
-					 const struct answer *answer)
+static struct diagnostic *diagnose_answer(struct offline_lookup *offline,
+					  const struct alias_lookup *lookup,
+					  const struct offline_answer *answer)
 {
 	g_autoptr(GPtrArray) wanted = autoload_lookup_matches(lookup);
-	struct diagnosis *diagnosis = NULL;
+	struct diagnostic *diagnosis = NULL;
 
 	if (!wanted->len && !offline->expected->len)
 		diagnosis = diagnose_unindexed(offline, lookup->modalias);
@@ -200,41 +184,41 @@ static struct diagnosis *diagnose_answer(struct offline *offline, const struct l
 	return diagnosis ?: autoload_diagnose_lookup(lookup);
 }
 
-struct answer *autoload_offline_answer(struct offline *offline, const struct query *query,
-				       GError **error)
+struct offline_answer *autoload_offline_answer(struct offline_lookup *offline,
+					       const struct modalias_query *query, GError **error)
 {
-	const struct lookup lookup = { query->modalias, NULL, offline->index, offline->expected };
+	const struct alias_lookup lookup = { query->modalias, NULL, offline->index,
+					     offline->expected };
 	g_autoptr(GPtrArray) matches = NULL;
-	struct answer *answer;
+	struct offline_answer *answer;
 
 	autoload_index_prepare(offline->index, query->modalias);
 	matches = autoload_index_lookup(offline->index, query->modalias);
 	if (!matches->len && !autoload_query_check_form(query, offline->index->aliases, error))
 		return NULL;
-	answer = g_new(struct answer, 1);
-	*answer = (struct answer){
+	answer = g_new(struct offline_answer, 1);
+	*answer = (struct offline_answer){
 		.query = query,
 		.modules = g_ptr_array_new(),
-		.obstacles =
-			g_ptr_array_new_with_free_func((GDestroyNotify)autoload_diagnosis_free),
+		.obstacles = diagnostic_array_new(),
 		.partial = autoload_partial_find(&lookup),
 	};
 	sort_matches(offline, matches, answer);
 	answer->diagnosis = diagnose_answer(offline, &lookup, answer);
 
-	/* An obstacle that became the diagnosis is not told twice. */
+	/* Do not report the same obstacle both as the diagnosis and in the list. */
 	for (guint i = answer->diagnosis ? answer->obstacles->len : 0; i--;)
-		if (g_str_equal(((struct diagnosis *)answer->obstacles->pdata[i])->message,
+		if (g_str_equal(((struct diagnostic *)answer->obstacles->pdata[i])->message,
 				answer->diagnosis->message))
 			g_ptr_array_remove_index(answer->obstacles, i);
 	return answer;
 }
 
-void autoload_answer_free(struct answer *answer)
+void autoload_answer_free(struct offline_answer *answer)
 {
 	g_ptr_array_unref(answer->modules);
 	g_ptr_array_unref(answer->obstacles);
 	autoload_partial_free(answer->partial);
-	autoload_diagnosis_free(answer->diagnosis);
+	diagnostic_free(answer->diagnosis);
 	g_free(answer);
 }

@@ -1,37 +1,41 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Looking up modaliases in a kernel's files, with no guest. */
+/* `modlab autoload --modalias` looks up modaliases in a kernel's files, without a guest. */
 #ifndef MODLAB_AUTOLOAD_OFFLINE_H
 #define MODLAB_AUTOLOAD_OFFLINE_H
 
 #include "scripts/tools/autoload/partial.h"
 #include "scripts/tools/autoload/query.h"
 
-struct offline;
-
-/* Reads @kernel's indexes and modprobe.d, and the user's modules and settings in @options. */
-[[nodiscard]] struct offline *autoload_offline_new(const struct kernel *kernel,
-						   const struct options *options, GError **error);
-void autoload_offline_free(struct offline *offline);
-
-typedef struct offline offline_lookup;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(offline_lookup, autoload_offline_free)
-
-struct answer {
-	const struct query *query;
-	GPtrArray *modules; /* the struct alias of each that modprobe would load, or is built in */
-	GPtrArray *obstacles; /* a struct diagnosis for each further module that matches */
-	struct partial *partial; /* NULL if the whole modalias is known */
-	struct diagnosis *diagnosis; /* NULL if modprobe would load a module, or the user's */
+struct offline_lookup {
+	const struct kernel *kernel;
+	struct module_index *index;
+	GPtrArray *config_faults; /* the diagnostics of lab_config_find_faults() */
+	GPtrArray *builds; /* keeps the files of the user's modules in the cache */
+	GPtrArray *expected; /* the user's modules, as struct ko */
+	GPtrArray *unindexed; /* the modules that depmod has not seen; NULL until a lookup fails */
 };
 
-/* Fails if @query is no modalias. The answer is valid as long as @offline and @query. */
-[[nodiscard]] struct answer *autoload_offline_answer(struct offline *offline,
-						     const struct query *query, GError **error);
-void autoload_answer_free(struct answer *answer);
+/* Reads @kernel's indexes and modprobe.d, and the user's modules and settings in @options. */
+[[nodiscard]] struct offline_lookup *autoload_offline_new(const struct kernel *kernel,
+							  const struct options *options,
+							  GError **error);
+void autoload_offline_free(struct offline_lookup *offline);
 
-const struct module_index *autoload_offline_index(const struct offline *offline);
+typedef struct offline_lookup offline_lookup;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(offline_lookup, autoload_offline_free)
 
-/* A struct diagnosis for each file or line of modprobe.d that does not do what it seems to say. */
-const GPtrArray *autoload_offline_config_faults(const struct offline *offline);
+struct offline_answer {
+	const struct modalias_query *query;
+	GPtrArray *modules; /* an alias for each module that would be loaded or is built in */
+	GPtrArray *obstacles; /* a diagnostic for each matching module that would not load */
+	struct partial_match *partial; /* NULL if the whole modalias is known */
+	struct diagnostic *diagnosis; /* NULL if a module loads; with -m, it must be the user's */
+};
+
+/* Fails if @query is not a modalias. The answer points into @offline and @query. */
+[[nodiscard]] struct offline_answer *autoload_offline_answer(struct offline_lookup *offline,
+							     const struct modalias_query *query,
+							     GError **error);
+void autoload_answer_free(struct offline_answer *answer);
 
 #endif

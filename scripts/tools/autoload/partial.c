@@ -5,21 +5,21 @@
 
 #include "scripts/tools/autoload/obstacle.h"
 
-#define BLIND_SHOWN 4
+#define GENERIC_SHOWN 4
 
 static void free_candidate(void *data)
 {
-	g_free(((struct candidate *)data)->condition);
+	g_free(((struct possible_module *)data)->condition);
 	g_free(data);
 }
 
-void autoload_partial_free(struct partial *partial)
+void autoload_partial_free(struct partial_match *partial)
 {
 	if (!partial)
 		return;
 	g_free(partial->unknown);
 	g_ptr_array_unref(partial->candidates);
-	g_ptr_array_unref(partial->blind);
+	args_clear(&partial->generic);
 	g_free(partial);
 }
 
@@ -37,7 +37,7 @@ static char *list_unknown(const struct modalias *device)
 	return g_string_free(labels, !labels->len);
 }
 
-/* What @pattern asks of the unknown fields. modpost writes every field, in the device's order. */
+/* Describes the values that @pattern requires in the fields that are unknown in @device. */
 static char *describe_condition(const struct modalias *device, const struct modalias *pattern)
 {
 	GString *text = g_string_new(NULL);
@@ -58,7 +58,7 @@ static char *describe_condition(const struct modalias *device, const struct moda
 	return g_string_free(text, !text->len);
 }
 
-/* Spares taking apart the aliases of other buses and of other vendors. */
+/* This quick test avoids parsing the aliases of other buses and other vendors. */
 static bool starts_alike(const char *pattern, const char *modalias)
 {
 	size_t known = strcspn(modalias, MODALIAS_UNKNOWN);
@@ -67,21 +67,22 @@ static bool starts_alike(const char *pattern, const char *modalias)
 	       !strncmp(pattern, modalias, MIN(strcspn(pattern, "*?["), known));
 }
 
-static bool would_load(const struct lookup *lookup, const struct alias *alias)
+static bool would_load(const struct alias_lookup *lookup, const struct module_alias *alias)
 {
-	struct diagnosis *obstacle = autoload_diagnose_obstacle(lookup->index, alias);
-	bool is_wanted = !lookup->expected->len || autoload_lookup_expected(lookup, alias->module);
+	struct diagnostic *obstacle = autoload_diagnose_obstacle(lookup->index, alias);
+	bool is_wanted = !lookup->expected->len ||
+			 autoload_find_expected(lookup->expected, alias->module);
 
-	autoload_diagnosis_free(obstacle);
+	diagnostic_free(obstacle);
 	return !obstacle && is_wanted;
 }
 
-static void consider(struct partial *partial, const struct modalias *device,
-		     const struct alias *alias, GHashTable *listed)
+static void add_if_possible(struct partial_match *partial, const struct modalias *device,
+			    const struct module_alias *alias, GHashTable *listed)
 {
 	g_autoptr(parsed_modalias) pattern = autoload_modalias_parse(alias->pattern);
 	struct modalias_gap gap = autoload_modalias_compare(device, pattern);
-	struct candidate candidate = { .alias = alias };
+	struct possible_module candidate = { .alias = alias };
 
 	if (!gap.same_bus || gap.differing)
 		return;
@@ -92,60 +93,59 @@ static void consider(struct partial *partial, const struct modalias *device,
 		return;
 	}
 	if (candidate.condition &&
-	    !g_ptr_array_find_with_equal_func(partial->blind, alias->module, g_str_equal, NULL))
-		g_ptr_array_add(partial->blind, (char *)alias->module);
+	    !g_strv_contains(partial->generic.words ?: ARGV(), alias->module))
+		args_add(&partial->generic, alias->module);
 	g_free(candidate.condition);
 }
 
-struct partial *autoload_partial_find(const struct lookup *lookup)
+struct partial_match *autoload_partial_find(const struct alias_lookup *lookup)
 {
 	g_autoptr(parsed_modalias) device = autoload_modalias_parse(lookup->modalias);
 	char *unknown = device->format->form ? list_unknown(device) : NULL;
 	g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GPtrArray) sure = NULL;
-	struct partial *partial;
+	struct partial_match *partial;
 
 	if (!unknown)
 		return NULL;
-	partial = g_new(struct partial, 1);
+	partial = g_new0(struct partial_match, 1);
 	partial->unknown = unknown;
 	partial->candidates = g_ptr_array_new_with_free_func(free_candidate);
-	partial->blind = g_ptr_array_new();
 	sure = autoload_index_lookup(lookup->index, lookup->modalias);
 	for (guint i = 0; i < sure->len; i++)
-		g_hash_table_add(listed, (char *)((struct alias *)sure->pdata[i])->module);
+		g_hash_table_add(listed, (char *)alias_at(sure, i)->module);
 	for (guint i = 0; i < lookup->index->aliases->len; i++) {
-		const struct alias *alias = lookup->index->aliases->pdata[i];
+		const struct module_alias *alias = lookup->index->aliases->pdata[i];
 
-		/* An alias in modprobe.d that matches for sure hides those of the modules. */
-		if (sure->len && alias->source > ((struct alias *)sure->pdata[0])->source)
+		/* A certain match in modprobe.d overrides the aliases of the modules. */
+		if (sure->len && alias->source > alias_at(sure, 0)->source)
 			continue;
 		if (starts_alike(alias->pattern, lookup->modalias) &&
 		    !g_hash_table_contains(listed, alias->module) && would_load(lookup, alias))
-			consider(partial, device, alias, listed);
+			add_if_possible(partial, device, alias, listed);
 	}
 	return partial;
 }
 
-struct diagnosis *autoload_diagnose_partial(const struct partial *partial, const char *modalias)
+struct diagnostic *autoload_diagnose_partial(const struct partial_match *partial,
+					     const char *modalias)
 {
 	g_autoptr(GString) examples = g_string_new(NULL);
-	struct diagnosis *diagnosis;
+	struct diagnostic *diagnosis;
 
-	if (!partial->candidates->len && !partial->blind->len)
+	if (!partial->candidates->len && !partial->generic.count)
 		return NULL;
-	diagnosis = autoload_diagnosis_new(
+	diagnosis = diagnostic_new(
 		DIAGNOSIS_UNDECIDED,
 		"no module matches by the known fields alone, so the whole modalias is needed");
-	for (guint i = 0; i < MIN(partial->blind->len, BLIND_SHOWN); i++)
-		g_string_append_printf(examples, "%s%s", i ? ", " : "",
-				       (char *)partial->blind->pdata[i]);
-	if (partial->blind->len)
-		autoload_diagnosis_detail(diagnosis,
-					  "modules that go by the other fields alone: %s%s",
-					  examples->str,
-					  partial->blind->len > BLIND_SHOWN ? " and more" : "");
-	return autoload_diagnosis_fix(
-		diagnosis, "On that machine, run `cat /sys/bus/%.*s/devices/*/modalias`.",
-		(int)strcspn(modalias, ":"), modalias);
+	for (guint i = 0; i < MIN(partial->generic.count, GENERIC_SHOWN); i++)
+		g_string_append_printf(examples, "%s%s", i ? ", " : "", partial->generic.words[i]);
+	if (partial->generic.count)
+		diagnostic_add_evidence(diagnosis,
+					"modules that test only the unknown fields: %s%s",
+					examples->str,
+					partial->generic.count > GENERIC_SHOWN ? " and more" : "");
+	return diagnostic_set_fix(diagnosis,
+				  "On that machine, run `cat /sys/bus/%.*s/devices/*/modalias`.",
+				  (int)strcspn(modalias, ":"), modalias);
 }

@@ -1,27 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What can be said of a device whose modalias is known only in part, as from a line of lsusb. */
+/* Finds the possible modules for a modalias with unknown fields, such as one from lsusb. */
 #ifndef MODLAB_AUTOLOAD_PARTIAL_H
 #define MODLAB_AUTOLOAD_PARTIAL_H
 
-#include "scripts/tools/autoload/diagnosis.h"
+#include "scripts/tools/autoload/lookup.h"
+
+/* The id of the diagnostic that says that too little of the modalias is known. */
+#define DIAGNOSIS_UNDECIDED "undecided"
 
 /* A module that modprobe would load if the unknown fields had certain values. */
-struct candidate {
-	const struct alias *alias;
-	char *condition; /* "its interface class is 02" */
+struct possible_module {
+	const struct module_alias *alias;
+	char *condition; /* for example "its interface class is 02" */
 };
 
-struct partial {
-	char *unknown; /* the labels of those fields */
-	GPtrArray *candidates; /* those that agree with a known field, such as the vendor */
-	GPtrArray *blind; /* the names of the modules that go by unknown fields alone */
+struct partial_match {
+	char *unknown; /* the labels of the unknown fields, separated by commas */
+	GPtrArray *candidates; /* the possible modules that also match a known field */
+	struct args generic; /* the names of the modules that test only unknown fields */
 };
 
-/* NULL if the whole modalias is known. Modules that match in any case are left out. */
-struct partial *autoload_partial_find(const struct lookup *lookup);
-void autoload_partial_free(struct partial *partial);
+/* Returns NULL if the whole modalias is known. Leaves out the modules that match for certain. */
+struct partial_match *autoload_partial_find(const struct alias_lookup *lookup);
+void autoload_partial_free(struct partial_match *partial);
 
-/* For a device that no module is sure to match: NULL if none can, whatever the unknown fields. */
-struct diagnosis *autoload_diagnose_partial(const struct partial *partial, const char *modalias);
+/* Call this if no module matches for certain. Returns NULL if no module could match at all. */
+struct diagnostic *autoload_diagnose_partial(const struct partial_match *partial,
+					     const char *modalias);
 
 #endif

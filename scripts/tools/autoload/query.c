@@ -12,14 +12,14 @@
 #define PCI_ADDRESS "^(?:[[:xdigit:]]{4,}:)?[[:xdigit:]]{2}:[[:xdigit:]]{2}\\.[0-7] "
 #define PCI_CLASS "([[:xdigit:]]{2})([[:xdigit:]]{2})"
 #define PCI_PROG_IF "(?:.*\\(prog-if ([[:xdigit:]]{2}))?"
-#define WHERE_TO_FIND "A device has its own in /sys/bus/BUS/devices/NAME/uevent."
+#define WHERE_TO_FIND "A device's modalias is in /sys/bus/BUS/devices/NAME/uevent."
 
-/* The other lines of a uevent, or of `udevadm info`. */
+/* Matches the other lines of a uevent or of `udevadm info`. */
 #define OTHER_PROPERTY "^([A-Z]: |[A-Z0-9_]+=)"
 
 static void free_query(void *data)
 {
-	struct query *query = data;
+	struct modalias_query *query = data;
 
 	g_free(query->modalias);
 	g_free(query->line);
@@ -31,9 +31,9 @@ GPtrArray *autoload_query_list_new(void)
 	return g_ptr_array_new_with_free_func(free_query);
 }
 
-static struct query *add_query(GPtrArray *queries, char *modalias, const char *line)
+static struct modalias_query *add_query(GPtrArray *queries, char *modalias, const char *line)
 {
-	struct query *query = g_new0(struct query, 1);
+	struct modalias_query *query = g_new0(struct modalias_query, 1);
 
 	query->modalias = modalias;
 	query->line = g_strdup(line);
@@ -46,7 +46,7 @@ static bool has_form(const char *pattern, const char *text)
 	return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
-/* The groups of @pattern in upper case, as in a modalias; NULL if it does not match. */
+/* Returns the groups of @pattern in upper case, as in a modalias, or NULL if it does not match. */
 static char **find_numbers(const char *pattern, const char *line)
 {
 	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
@@ -85,7 +85,7 @@ static char *read_lspci(const char *line)
 }
 
 /* With -k or -v, lspci follows a device's line with indented ones. */
-static bool read_lspci_detail(struct query *device, const char *line)
+static bool read_lspci_detail(struct modalias_query *device, const char *line)
 {
 	g_auto(GStrv) ids = NULL;
 	char *subsystem;
@@ -105,15 +105,15 @@ static bool read_lspci_detail(struct query *device, const char *line)
 
 static bool read_line(GPtrArray *queries, const char *line, GError **error)
 {
-	struct query *last = queries->len ? queries->pdata[queries->len - 1] : NULL;
+	struct modalias_query *last = queries->len ? queries->pdata[queries->len - 1] : NULL;
 	const char *variable = strstr(line, VARIABLE);
 	g_autofree char *text = g_strstrip(g_strdup(variable ? variable + strlen(VARIABLE) : line));
 	char *made;
 
 	if (strlen(text) > QUERY_LIMIT)
 		return fail(error, STATUS_USAGE,
-			    "'%.40s...' is no modalias, which has at most %d characters", text,
-			    QUERY_LIMIT);
+			    "'%.40s...' is not a modalias, because it is longer than %d characters",
+			    text, QUERY_LIMIT);
 	if (!*text || (!variable && has_form(OTHER_PROPERTY, text)))
 		return true;
 	if (variable) {
@@ -143,28 +143,29 @@ bool autoload_query_read(GPtrArray *queries, const char *text, GError **error)
 	return true;
 }
 
-/* The kernel asks for some modules by a kind and a name, as in "fs-ext4" or "char-major-10-229". */
+/* The kernel requests some modules by a prefix and a name, as in "fs-ext4". */
 static bool is_known_request(const char *text, const GPtrArray *aliases)
 {
 	size_t length = strcspn(text, "-_: \t");
 
 	for (guint i = 0; text[length] == '-' && i < aliases->len; i++)
-		if (!strncmp(((const struct alias *)aliases->pdata[i])->pattern, text, length + 1))
+		if (!strncmp(alias_at(aliases, i)->pattern, text, length + 1))
 			return !strpbrk(text, " \t");
 	return false;
 }
 
-static bool refuse(const char *text, const char *cure, GError **error)
+static bool refuse(const char *text, const char *fix, GError **error)
 {
-	return fail(error, STATUS_USAGE, "'%.80s' is no modalias, and no module has that name\n%s",
-		    text, cure);
+	return fail(error, STATUS_USAGE,
+		    "'%.80s' is not a modalias, and no module has that name\n%s", text, fix);
 }
 
-bool autoload_query_check_form(const struct query *query, const GPtrArray *aliases, GError **error)
+bool autoload_query_check_form(const struct modalias_query *query, const GPtrArray *aliases,
+			       GError **error)
 {
 	const char *text = query->modalias;
 	g_autoptr(parsed_modalias) parsed = autoload_modalias_parse(text);
-	g_autofree char *cure = NULL;
+	g_autofree char *fix = NULL;
 
 	if (query->is_announced || query->line)
 		return true;
@@ -173,9 +174,9 @@ bool autoload_query_check_form(const struct query *query, const GPtrArray *alias
 	if (has_form("^\\[?" ID_PAIR "\\]?$", text))
 		return refuse(text, "Give the whole line of `lsusb` or `lspci -nn`.", error);
 	if (parsed->format->form && !autoload_modalias_has_form(text, parsed->format->form)) {
-		cure = g_strdup_printf("The form is %s, with each ? a digit from 0-9 or A-F.",
-				       parsed->format->form);
-		return refuse(text, cure, error);
+		fix = g_strdup_printf("The form is %s, with each ? a digit from 0-9 or A-F.",
+				      parsed->format->form);
+		return refuse(text, fix, error);
 	}
 	/* Only a device's name can have spaces, as in "platform:Fixed MDIO bus". */
 	if (has_form("^(platform:\\S.*|[a-z][a-z0-9_-]*:(?!//)\\S*)$", text) ||

@@ -1,27 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What people give to --modalias: modaliases, uevents, and the output of lsusb and lspci. */
+/* Reads the input of --modalias: modaliases, uevents, and the output of lsusb and lspci. */
 #ifndef MODLAB_AUTOLOAD_QUERY_H
 #define MODLAB_AUTOLOAD_QUERY_H
 
 #include "scripts/tools/autoload/modalias.h"
 
-/* A whole uevent has no more. */
+/* The longest modalias. The kernel limits a whole uevent to this many bytes. */
 #define QUERY_LIMIT 2048
 
-struct query {
-	char *modalias; /* with MODALIAS_UNKNOWN for each digit that the line does not give */
-	char *line; /* that this was made of; NULL if it is the modalias itself */
-	bool is_announced; /* it was the value of MODALIAS=, so it is one whatever its form */
+struct modalias_query {
+	char *modalias; /* has "?" for each digit that the input does not give */
+	char *line; /* the input line, or NULL if that was a complete modalias */
+	bool is_announced; /* it followed "MODALIAS=", so any form is accepted */
 };
 
-/* An empty array of struct query. */
+/* Returns an empty array that frees the queries that are added to it. */
 GPtrArray *autoload_query_list_new(void);
 
-/* Adds what @text asks. A line that only adds to the one before, or is blank, adds no query. */
+/* Adds a query for each line of @text that describes a device or names a module. */
 [[nodiscard]] bool autoload_query_read(GPtrArray *queries, const char *text, GError **error);
 
-/* For a query that matched nothing: fails unless the kernel could have asked for it. */
-[[nodiscard]] bool autoload_query_check_form(const struct query *query, const GPtrArray *aliases,
-					     GError **error);
+/* Call this if @query matched nothing. It fails if the text is not a valid modalias or request. */
+[[nodiscard]] bool autoload_query_check_form(const struct modalias_query *query,
+					     const GPtrArray *aliases, GError **error);
 
 #endif

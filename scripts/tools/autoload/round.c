@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/tools/autoload/round.h"
 
-#include "scripts/lib/base/process.h"
-
-#define USUAL_TIMEOUT_S 60
+#define DEFAULT_TIMEOUT_S 60
 #define TIMEOUT_MARGIN_S 10
 
 #define DYNAMIC_DEBUG "/proc/dynamic_debug/control"
@@ -18,7 +16,7 @@ static const char prepare_script[] =
 	"echo /bin/traced-modprobe >/proc/sys/kernel/modprobe\n"
 	"settle\n";
 
-void autoload_round_clear(struct round *round)
+void autoload_round_clear(struct guest_round *round)
 {
 	vm_stop(round->vm);
 	fileset_free(round->files);
@@ -32,9 +30,9 @@ void autoload_round_clear(struct round *round)
 	g_clear_error(&round->refusal);
 }
 
-struct evidence autoload_round_evidence(const struct round *round)
+struct trace_evidence autoload_round_evidence(const struct guest_round *round)
 {
-	return (struct evidence){
+	return (struct trace_evidence){
 		.kernel = round->session->request->kernel,
 		.options = round->session->request->options,
 		.userspace = round->session->result->userspace,
@@ -51,15 +49,13 @@ bool autoload_device_is_usb(const struct device_spec *device)
 	return g_str_has_prefix(device->type, "usb-");
 }
 
-static bool open_expected(struct round *round, GError **error)
+static bool open_expected(struct guest_round *round, GError **error)
 {
-	const char *const *supplied = (const char **)round->session->supply.files->pdata;
-
 	round->expected = g_ptr_array_new_with_free_func((GDestroyNotify)ko_close);
 	for (const char *const *file = lab_user_files(round->lab); *file; file++) {
 		struct ko *ko;
 
-		if (g_strv_contains(supplied, *file))
+		if (g_strv_contains(ARGV_OF(round->session->supply.files), *file))
 			continue;
 		ko = ko_open(*file, error);
 		if (!ko)
@@ -69,57 +65,54 @@ static bool open_expected(struct round *round, GError **error)
 	return true;
 }
 
-/* Routing one interrupt the usual way takes longer than all the rest of a trace. */
-static char *cmdline(const struct session *session)
+/* Routing one interrupt through ACPI takes longer than all the rest of a trace. */
+static char *cmdline(const struct autoload_session *session)
 {
 	const struct autoload_request *request = session->request;
-	bool is_usual = request->options->cold || session->fitting.qemu_args ||
-			lab_device_spec_get(request->device, "addr");
+	bool needs_acpi_routing = request->options->cold || session->boot_device.qemu_args.count ||
+				  lab_device_spec_get(request->device, "addr");
 
 	return g_strjoin(" ", "initcall_debug",
-			 is_usual ? NULL : lab_quick_irq_routing(request->kernel, 1), NULL);
+			 needs_acpi_routing ? NULL : lab_quick_irq_routing(request->kernel, 1),
+			 NULL);
 }
 
-void autoload_round_index_guest(const struct round *round, struct module_index *index)
+void autoload_round_index_guest(const struct guest_round *round, struct module_index *index)
 {
-	const struct session *session = round->session;
+	const struct autoload_session *session = round->session;
 
 	autoload_index_add_guest(index, round->files, session->request->options->append,
 				 session->result->userspace->modprobe_kind);
 }
 
-bool autoload_round_boot(struct round *round, GError **error)
+bool autoload_round_boot(struct guest_round *round, GError **error)
 {
-	struct session *session = round->session;
+	struct autoload_session *session = round->session;
 	const struct autoload_request *request = session->request;
-	g_autoptr(GPtrArray) args = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-	g_autoptr(GPtrArray) early = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-	g_autofree char *prepare = g_strconcat(autoload_device_is_usb(request->device) ?
-						       "modprobe xhci_pci || exit\n" :
-						       "",
-					       prepare_script, NULL);
+	bool is_usb = autoload_device_is_usb(request->device);
+	g_auto(args) qemu_args = {}, early = {};
+	g_autofree char *prepare =
+		g_strconcat(is_usb ? "modprobe xhci_pci || exit\n" : "", prepare_script, NULL);
 	g_autofree char *append = cmdline(session);
 	struct guest_request guest = {
 		.vm.append = append,
 		.vm.prepare = prepare,
-		.listener = session->fitting.qemu_args ? LISTENER_OFF : LISTENER_TRACED,
+		.listener = session->boot_device.qemu_args.count ? LISTENER_OFF : LISTENER_TRACED,
 		.without_demo = request->options->modules,
 		.without_depmod = request->omit == OMIT_DEPMOD,
-		.user_files = (const char **)session->supply.files->pdata,
+		.user_files = ARGV_OF(session->supply.files),
 	};
 
-	if (autoload_device_is_usb(request->device)) {
-		g_ptr_array_add(early, g_strdup("xhci_pci"));
-		g_ptr_array_add(args, "-device");
-		g_ptr_array_add(args, "qemu-xhci");
+	if (is_usb) {
+		args_add(&early, "xhci_pci");
+		args_add(&qemu_args, "-device", "qemu-xhci");
 	}
-	if (session->fitting.qemu_args)
-		g_ptr_array_extend(args, session->fitting.qemu_args, NULL, NULL);
-	/* Only the user's modules are to be missing from the index. */
-	for (guint i = 0; guest.without_depmod && i < session->supply.files->len; i++)
-		g_ptr_array_add(early, ko_name_from_path(session->supply.files->pdata[i]));
-	guest.kernel_modules = (const char **)early->pdata;
-	guest.vm.qemu_args = (const char **)args->pdata;
+	args_add_all(&qemu_args, session->boot_device.qemu_args.words);
+	/* With --skip depmod, only the user's modules must be missing from the index. */
+	if (guest.without_depmod)
+		autoload_supply_add_names(&session->supply, &early);
+	guest.kernel_modules = early.words;
+	guest.vm.qemu_args = qemu_args.words;
 	round->lab = lab_new(request->kernel, request->options, &guest, error);
 	if (!round->lab || !open_expected(round, error))
 		return false;
@@ -135,15 +128,15 @@ bool autoload_round_boot(struct round *round, GError **error)
 	return round->vm;
 }
 
-unsigned int autoload_round_timeout(const struct round *round)
+unsigned int autoload_round_timeout(const struct guest_round *round)
 {
-	return options_timeout(round->session->request->options, USUAL_TIMEOUT_S);
+	return options_timeout(round->session->request->options, DEFAULT_TIMEOUT_S);
 }
 
-/* The guest only says when; what is plugged is the user's choice, and it happens once. */
+/* The guest chooses only the moment. The user chooses the device, and it is plugged only once. */
 static int serve_request(struct vm *vm, char **words, GString *reply, void *data)
 {
-	struct round *round = data;
+	struct guest_round *round = data;
 	bool is_plug = !g_strcmp0(words[0], "plug");
 
 	if (!g_strcmp0(words[0], "time-left"))
@@ -159,12 +152,10 @@ static int serve_request(struct vm *vm, char **words, GString *reply, void *data
 	return !round->id;
 }
 
-bool autoload_round_settle(struct round *round, const char *const *argv)
+bool autoload_round_settle(struct guest_round *round, const char *const *argv)
 {
 	unsigned int timeout_s = autoload_round_timeout(round);
-	g_autofree char *limit = g_strdup_printf("-alt%u", timeout_s);
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_auto(GStrv) whole = NULL;
+	g_auto(args) settle = {};
 	struct vm_command command = {
 		.timeout_s = timeout_s ? timeout_s + TIMEOUT_MARGIN_S : 0,
 		.collect_log = true,
@@ -175,14 +166,14 @@ bool autoload_round_settle(struct round *round, const char *const *argv)
 	if (round->last.end != VM_EXITED)
 		return false;
 	round->deadline_us = vm_time_us(round->vm) + (gint64)timeout_s * G_USEC_PER_SEC;
-	g_strv_builder_add_many(builder, "settle", limit, NULL);
-	g_strv_builder_addv(builder, (const char **)argv);
-	whole = g_strv_builder_end(builder);
-	command.argv = (const char **)whole;
+	args_add(&settle, "settle");
+	args_add_printf(&settle, "-alt%u", timeout_s);
+	args_add_all(&settle, argv);
+	command.argv = settle.words;
 	return vm_exec(round->vm, &command, &round->last);
 }
 
-bool autoload_round_observe(struct round *round, const char *const *argv)
+bool autoload_round_observe(struct guest_round *round, const char *const *argv)
 {
 	bool was_alive = round->last.end == VM_EXITED;
 	bool is_alive = autoload_round_settle(round, argv);
@@ -193,12 +184,12 @@ bool autoload_round_observe(struct round *round, const char *const *argv)
 	return is_alive;
 }
 
-bool autoload_round_check_alive(struct round *round, GError **error)
+bool autoload_round_check_alive(struct guest_round *round, GError **error)
 {
 	return round->last.end == VM_EXITED || vm_fail(round->vm, &round->last, error);
 }
 
-bool autoload_round_stop_listener(struct round *round, GError **error)
+bool autoload_round_stop_listener(struct guest_round *round, GError **error)
 {
 	if (!round->trace->listening)
 		return true;

@@ -1,35 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Plugging one device into a guest, and following it to its driver and back out. */
+/* `modlab autoload --device` plugs a device, traces it to its driver, and unplugs it. */
 #ifndef MODLAB_AUTOLOAD_SESSION_H
 #define MODLAB_AUTOLOAD_SESSION_H
 
 #include "scripts/lib/lab/plug.h"
 #include "scripts/tools/autoload/judge.h"
 
-/* A step of a working system that is left out, to see the chain break. */
-enum omission {
+/* The step that --skip leaves out, to show how autoloading then fails. */
+enum omitted_step {
 	OMIT_NOTHING,
-	OMIT_LISTENER,
-	OMIT_REPLAY, /* of events that came before the listener */
+	OMIT_LISTENER, /* starting the device manager */
+	OMIT_REPLAY, /* replaying the uevents that were sent before the device manager started */
 	OMIT_DEPMOD,
 };
 
 struct autoload_request {
 	const struct kernel *kernel;
-	const struct options *options; /* .with is set */
+	const struct options *options; /* options->with must be set */
 	const struct device_spec *device;
-	bool coldplug;
-	enum omission omit;
+	bool coldplug; /* plug the device before the device manager starts */
+	enum omitted_step omit;
 };
 
 struct autoload_result {
 	const struct userspace *userspace;
-	struct trace *trace;
-	GPtrArray *supplied; /* names of the kernel's modules that were added; NULL-terminated */
-	struct diagnosis *diagnosis; /* NULL if it bound, and then left in good order */
-	GPtrArray *config_faults; /* of struct diagnosis */
+	struct device_trace *trace;
+	char **supplied; /* the names of the kernel's own modules that the guest was given */
+	struct diagnostic *diagnosis; /* NULL if a driver bound, and unplugging succeeded */
+	GPtrArray *config_faults; /* the diagnostics of lab_config_find_faults() */
 
-	/* If it bound; a DMI device has no driver, and a built-in driver may have no module. */
+	/*
+	 * These are NULL unless the device is bound. Even then, a DMI device has no driver, and a
+	 * built-in driver may have no module.
+	 */
 	char *device;
 	char *driver;
 	char *module;

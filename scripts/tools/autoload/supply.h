@@ -1,30 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Which of the kernel's own modules a device needs. All of them would make a guest slow, and a
- * device's modalias is known only once it is plugged; so a run that finds a module missing is
- * repeated with it, and the next one starts from what this one learnt.
+ * Chooses which of the kernel's own modules a guest gets. Giving it all of them would be slow, but
+ * a device's modalias is known only after it has been plugged. So if a guest lacks a module for the
+ * device, the trace is repeated in a new guest that has it. The cache remembers the list.
  */
 #ifndef MODLAB_AUTOLOAD_SUPPLY_H
 #define MODLAB_AUTOLOAD_SUPPLY_H
 
 #include "scripts/tools/autoload/judge.h"
 
-/* Lists are of paths, sorted and NULL-terminated. */
-struct supply {
+struct module_supply {
 	const struct kernel *kernel;
-	GPtrArray *files;
-	struct module_index *index; /* the kernel's, read when it is first needed */
-	char *key;
+	char **files; /* the sorted paths of the chosen modules */
+	struct module_index *index; /* NULL until autoload_supply_index() is called */
+	char *key; /* identifies the list of files in the cache */
 };
 
-/* @experiment names all that decides the needs. A wrong guess only costs time. */
-void autoload_supply_init(struct supply *supply, const struct kernel *kernel,
-			  const char *experiment);
-void autoload_supply_clear(struct supply *supply);
+/* Starts with the cached list for @key, which must identify the device and the user's modules. */
+void autoload_supply_init(struct module_supply *supply, const struct kernel *kernel,
+			  GChecksum *key);
+void autoload_supply_clear(struct module_supply *supply);
 
-struct module_index *autoload_supply_index(struct supply *supply);
+void autoload_supply_add_names(const struct module_supply *supply, struct args *names);
 
-/* Sets the files to what @evidence shows to be needed. Returns whether that changed them. */
-bool autoload_supply_update(struct supply *supply, const struct evidence *evidence);
+/* Returns the index of all of the kernel's modules. */
+struct module_index *autoload_supply_index(struct module_supply *supply);
+
+/* Chooses the modules that the traced device needs. Returns whether the list has changed. */
+bool autoload_supply_update(struct module_supply *supply, const struct trace_evidence *evidence);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The compiler reorders a module's aliases, so an entry is found by its content. */
+/* The compiler reorders a module's aliases, so the entry of an alias is found by its content. */
 #include "scripts/tools/autoload/table.h"
 
 #include <string.h>
@@ -34,13 +34,13 @@ static bool number_fits(const struct ko *ko, struct span entry, const struct mod
 		return false;
 	number = ko_integer(ko, entry.data + field->format->offset, width);
 
-	/* Each bus has its own way to say "any". */
+	/* Some buses write "any value" as 0, and others as a number with all bits set. */
 	if (*field->value == '*')
 		return !number || number == G_MAXUINT64 >> (64 - 8 * width);
 	return number == g_ascii_strtoull(field->value, NULL, 16);
 }
 
-/* modpost writes "*" for an empty node name or type, and after a type that is not the last field. */
+/* modpost writes "*" for an empty node name or type, and after a type that other fields follow. */
 static bool string_fits(struct span entry, const struct modalias_field *field)
 {
 	size_t length = *field->key ? strcspn(field->value, "*") : strlen(field->value);
@@ -85,9 +85,9 @@ static GPtrArray *parse_aliases(const struct ko *ko, const char *bus)
 }
 
 /*
- * The ID structs grow from one kernel to the next, so their size is taken from the table. It is the
- * smallest that leaves an empty entry at the end, and before that one from which modpost made an
- * alias. Returns 0 if there is no such size.
+ * The ID structs differ in size between kernels, so this derives the size from the table. It is the
+ * smallest size for which the last entry is empty, and the entry before that matches an alias of
+ * the module. Returns 0 if there is no such size.
  */
 static size_t measure_entries(const struct ko *ko, struct span table, const char *bus)
 {
@@ -105,7 +105,7 @@ static size_t measure_entries(const struct ko *ko, struct span table, const char
 	return 0;
 }
 
-/* Empty if the symbol's content is not in the file. */
+/* Returns an empty span if the symbol's content is not in the file. */
 static struct span table_content(const struct ko *ko, const struct ko_symbol *symbol)
 {
 	const struct ko_section *section = ko_section_at(ko, symbol->section);
@@ -150,31 +150,30 @@ const char *autoload_table_for_bus(const struct ko *ko, const char *bus)
 	return NULL;
 }
 
-void autoload_alias_add_details(const struct module_index *index, const struct alias *alias,
-				GPtrArray *lines)
+void autoload_alias_add_details(const struct module_index *index, const struct module_alias *alias,
+				struct args *lines)
 {
 	static const char *const verbs[] = { "blacklist", "options", "softdep", "install" };
 	const struct indexed_module *module = g_hash_table_lookup(index->modules, alias->module);
 	g_autoptr(ko_file) ko = module ? ko_open(module->path, NULL) : NULL;
-	g_autofree char *needs = module ? g_strjoinv(", ", (char **)module->needs) : NULL;
+	g_autofree char *needs = module ? g_strjoinv(", ", module->needs) : NULL;
 
 	if (autoload_index_is_builtin(index, alias))
-		g_ptr_array_add(lines, g_strdup("built in, so there is nothing to load"));
+		args_add(lines, "built in, so there is nothing to load");
 	if (ko && alias->source == ALIAS_MODULE) {
 		g_autofree char *origin = autoload_table_origin(ko, alias->pattern);
 
-		g_ptr_array_add(lines, g_strconcat("from ", origin, NULL));
+		args_add_printf(lines, "from %s", origin);
 	}
 	if (module)
-		g_ptr_array_add(lines,
-				g_strconcat("depends on ", *needs ? needs : "nothing", NULL));
+		args_add_printf(lines, "depends on %s", *needs ? needs : "nothing");
 	if (ko && ko_modinfo(ko, "softdep"))
-		g_ptr_array_add(lines, g_strconcat("softdep ", ko_modinfo(ko, "softdep"), NULL));
+		args_add_printf(lines, "softdep %s", ko_modinfo(ko, "softdep"));
 	for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++) {
-		const struct directive *line =
+		const struct modprobe_directive *line =
 			autoload_index_directive(index, verbs[i], alias->module);
+		g_autofree char *text = line ? autoload_directive_describe(line) : NULL;
 
-		if (line)
-			g_ptr_array_add(lines, autoload_directive_describe(line));
+		args_add(lines, text);
 	}
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What happened to a device, read from the guest's kernel log: the uevents that `settle -l` copies
- * there, the device manager's own account, and the kernel's of each init and probe.
+ * A trace records what happened to a plugged device, step by step. It is built from the guest's
+ * kernel log, which has three sources: the uevents that `settle -l` copies there, the debug
+ * messages of the device manager (mdev or udev), and the kernel's messages on each init and probe.
  */
 #ifndef MODLAB_AUTOLOAD_TRACE_H
 #define MODLAB_AUTOLOAD_TRACE_H
@@ -11,10 +12,10 @@
 
 enum step_kind {
 	STEP_PLUG,
-	STEP_COMMAND, /* something else that modlab did */
+	STEP_COMMAND, /* modlab ran a command in the guest */
 	STEP_UEVENT,
-	STEP_HANDLER,
-	STEP_REQUEST,
+	STEP_HANDLER, /* the device manager applied a rule */
+	STEP_REQUEST, /* the kernel itself ran modprobe */
 	STEP_ALIAS,
 	STEP_LOAD,
 	STEP_INIT,
@@ -31,95 +32,99 @@ enum step_kind {
 
 const char *autoload_step_kind_name(enum step_kind kind);
 
-struct step {
+struct trace_step {
 	enum step_kind kind;
 	double ms; /* on the guest's clock, since the first step */
-	bool is_return; /* it ends an earlier step of its kind */
+	bool is_return; /* the step is the return of an init or probe function */
 	bool failed;
 	char *text;
-	const char *modalias; /* or NULL */
-	GPtrArray *details; /* lines, NULL-terminated */
+	const char *modalias; /* set only in STEP_UEVENT, and only if the device has a modalias */
+	struct args details; /* further lines of text */
 };
 
-/* Strings are NULL until they are known. */
-struct device {
+/* A device that the kernel has announced. Each string is NULL until the log has given its value. */
+struct traced_device {
 	const char *path; /* below /sys */
 	const char *name;
 	const char *subsystem;
 	const char *modalias;
-	GPtrArray *compatibles; /* NULL-terminated */
+	struct args compatibles; /* from its device tree node */
 
-	/* It is the plugged device, or what that turned out to be on another bus. */
+	/*
+	 * The chain consists of the plugged device and the children that represent the same
+	 * hardware on another bus, such as the virtio child of a PCI device.
+	 */
 	bool in_chain;
 	bool has_chain_child;
 
-	bool heard; /* it was announced while a listener ran */
-	bool looked_up; /* the listener asked modprobe for it */
+	bool heard; /* its uevent was sent while the device manager was running */
+	bool looked_up; /* the device manager ran modprobe for its modalias */
 
-	const char *driver; /* that is bound */
-	const char *module; /* of that driver */
+	const char *driver; /* the driver that is bound to the device */
+	const char *module; /* the module that contains that driver */
 
-	const char *prober; /* the driver of the last probe */
+	const char *prober; /* the driver that probed the device last */
 	bool probing;
 	bool probed;
-	int probe_errno; /* negative if the probe returned a positive number */
+	int probe_errno; /* the result of the probe with the opposite sign, such as EINVAL */
 	const char *missing_firmware;
-	GPtrArray *firmware_paths; /* where that was sought */
+	struct args firmware_paths; /* the paths at which the kernel looked for the firmware */
 };
 
 struct module_state {
 	bool initialising;
 	bool live;
 	int init_errno;
-	const char *error; /* modprobe's complaint */
+	const char *error; /* modprobe's error message, or NULL */
 };
 
-struct trace {
+struct device_trace {
 	GPtrArray *steps;
-	GPtrArray *devices; /* the plugged ones and all below them, parents first */
-	GPtrArray *requests; /* what the kernel asked modprobe for */
+	GPtrArray *devices; /* the plugged devices and their descendants, parents first */
+	struct args requests; /* the names for which the kernel itself ran modprobe */
 	GHashTable *modules; /* struct module_state by name */
-	bool listening;
+	bool listening; /* the device manager is running */
 
-	/* The rest is the reader's. */
+	/* Only the code that reads the log uses the remaining fields. */
 	const struct module_index *index;
-	GHashTable *by_path;
-	GHashTable *roots;
-	GHashTable *owners; /* module names by driver */
+	GHashTable *by_path; /* the devices by their paths */
+	GHashTable *roots; /* the paths of the plugged devices */
+	GHashTable *owners; /* maps the name of a driver to the name of its module */
 	GStringChunk *strings;
-	struct device *handled;
-	struct step *untimed;
-	const char *loading;
+	struct traced_device *handled; /* the device whose uevent mdev is handling */
+	struct trace_step *untimed; /* the step that gets the time of the next log record */
+	const char *loading; /* the module whose init is running */
 	bool probe_was_positive;
 	bool removing;
 	gint64 start_us;
-	gint64 now_us;
+	double now_ms;
 };
 
-/* @index is the guest's, and must outlive the reading. */
-struct trace *autoload_trace_new(const struct module_index *index);
-void autoload_trace_free(struct trace *trace);
+/* @index holds the guest's module indexes. It must stay valid while the log is being read. */
+struct device_trace *autoload_trace_new(const struct module_index *index);
+void autoload_trace_free(struct device_trace *trace);
 
-typedef struct trace device_trace;
+typedef struct device_trace device_trace;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(device_trace, autoload_trace_free)
 
-/* Follows the device at @path. Without this, the first that is added is followed. */
-void autoload_trace_follow(struct trace *trace, const char *path);
+/* Marks the device at @path as plugged. Without this call, the first new device is marked. */
+void autoload_trace_follow(struct device_trace *trace, const char *path);
 
-/* Adds a step of modlab's own, which takes the time of the next record. */
-void autoload_trace_begin(struct trace *trace, enum step_kind kind, const char *format, ...)
-	G_GNUC_PRINTF(3, 4);
+/* Adds a step. A plug, command or unplug step gets the time of the next record in the log. */
+struct trace_step *autoload_trace_step(struct device_trace *trace, enum step_kind kind,
+				       const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Reads records as /dev/kmsg gives them. */
-void autoload_trace_read(struct trace *trace, const char *log);
+/* Adds the events in @log, which has the format of /dev/kmsg. */
+void autoload_trace_read(struct device_trace *trace, const char *log);
 
-/* Never NULL. */
-const struct module_state *autoload_trace_module(const struct trace *trace, const char *name);
+/* Returns the state of the module @name. If the log does not mention it, all fields are zero. */
+const struct module_state *autoload_trace_module(const struct device_trace *trace,
+						 const char *name);
 
-/* The modalias, or "", of each device that @log has an add event for, by path. */
-GHashTable *autoload_trace_census(const char *log);
+/* Maps the path of each device that has an "add" uevent in @log to its modalias, or to "". */
+GHashTable *autoload_trace_list_devices(const char *log);
 
-/* What a function returned: "-EINVAL" for the @number 22, and "22" for -22. */
+/* Formats the value -@number: it returns "-EINVAL" for 22, and "22" for -22. */
 char *autoload_trace_errno_name(int number);
 
 #endif

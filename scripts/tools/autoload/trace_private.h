@@ -1,22 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the readers of the different records share. */
+/* Functions that only the files trace*.c use. */
 #ifndef MODLAB_AUTOLOAD_TRACE_PRIVATE_H
 #define MODLAB_AUTOLOAD_TRACE_PRIVATE_H
 
 #include "scripts/tools/autoload/trace.h"
 
-struct step *autoload_trace_step(struct trace *trace, enum step_kind kind, const char *format, ...)
-	G_GNUC_PRINTF(3, 4);
+/* Returns a copy of @text that is freed with @trace, or NULL if @text is NULL. */
+const char *autoload_trace_keep(struct device_trace *trace, const char *text);
 
-/* A copy that lives as long as @trace. NULL gives NULL. */
-const char *autoload_trace_keep(struct trace *trace, const char *text);
+/* Returns the state of the module @name, and creates it if it does not exist yet. */
+struct module_state *autoload_trace_module_state(struct device_trace *trace, const char *name);
 
-struct module_state *autoload_trace_module_state(struct trace *trace, const char *name);
+/* Adds a uevent to the trace. @fields holds its KEY=VALUE strings. */
+void autoload_trace_uevent(struct device_trace *trace, char **fields);
 
-/* @fields is the environment of a uevent. */
-void autoload_trace_uevent(struct trace *trace, char **fields);
-
-/* Returns whether @text was a message that it knows. */
-bool autoload_trace_message(struct trace *trace, const char *text, bool from_kernel);
+/* Adds a log message to the trace if its form is known, and returns whether it is known. */
+bool autoload_trace_message(struct device_trace *trace, const char *text, bool from_kernel);
 
 #endif

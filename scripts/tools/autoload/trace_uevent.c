@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The tree of devices, as their uevents tell it. */
+/* Builds the tree of devices in a trace from their uevents. */
 #include "scripts/tools/autoload/trace_private.h"
 
 #include <string.h>
 
 #define DEVICE_LIMIT 1024
 
-/* Buses that carry another: the child is the device that was plugged, seen more closely. */
+/* For these pairs of buses, the child device is the same hardware as its parent. */
 static const struct {
 	const char *parent;
 	const char *child;
@@ -16,7 +16,7 @@ static const struct {
 	{ .parent = "i2c", .child = "hid" },
 };
 
-static bool carries(const struct device *parent, const struct device *child)
+static bool is_transport_for(const struct traced_device *parent, const struct traced_device *child)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(transports); i++)
 		if (g_str_equal(parent->subsystem, transports[i].parent) &&
@@ -25,10 +25,10 @@ static bool carries(const struct device *parent, const struct device *child)
 	return false;
 }
 
-static struct device *find_ancestor(const struct trace *trace, const char *path)
+static struct traced_device *find_ancestor(const struct device_trace *trace, const char *path)
 {
 	g_autofree char *rest = g_strdup(path);
-	struct device *ancestor = NULL;
+	struct traced_device *ancestor = NULL;
 
 	for (char *slash; !ancestor && (slash = strrchr(rest, '/'));) {
 		*slash = '\0';
@@ -37,8 +37,8 @@ static struct device *find_ancestor(const struct trace *trace, const char *path)
 	return ancestor;
 }
 
-/* A USB device has no modalias; its interfaces have. */
-static bool is_root(struct trace *trace, const char *path, char **fields)
+/* The first new device with a modalias is the plugged one. In USB, only interfaces have one. */
+static bool is_root(struct device_trace *trace, const char *path, char **fields)
 {
 	if (!g_hash_table_size(trace->roots) && g_str_has_prefix(path, "/devices/") &&
 	    (g_environ_getenv(fields, "MODALIAS") ||
@@ -47,58 +47,56 @@ static bool is_root(struct trace *trace, const char *path, char **fields)
 	return g_hash_table_contains(trace->roots, path);
 }
 
-static void read_compatibles(struct trace *trace, struct device *device, char **fields)
+static void read_compatibles(struct traced_device *device, char **fields)
 {
 	for (char **field = fields; *field; field++)
 		if (g_str_has_prefix(*field, "OF_COMPATIBLE_") &&
 		    !g_str_has_prefix(*field, "OF_COMPATIBLE_N") && strchr(*field, '='))
-			g_ptr_array_add(device->compatibles,
-					(char *)autoload_trace_keep(trace,
-								    strchr(*field, '=') + 1));
+			args_add(&device->compatibles, strchr(*field, '=') + 1);
 }
 
-static struct device *adopt(struct trace *trace, const char *path, char **fields)
+/* Returns NULL if the device at @path is neither a plugged device nor a descendant of one. */
+static struct traced_device *new_device(struct device_trace *trace, const char *path, char **fields)
 {
-	struct device *parent = find_ancestor(trace, path);
-	struct device *device;
+	struct traced_device *parent = find_ancestor(trace, path);
+	struct traced_device *device;
 
 	if ((!parent && !is_root(trace, path, fields)) || trace->devices->len >= DEVICE_LIMIT)
 		return NULL;
-	device = g_new0(struct device, 1);
+	device = g_new0(struct traced_device, 1);
 	device->path = autoload_trace_keep(trace, path);
 	device->name = basename(device->path);
 	device->subsystem = autoload_trace_keep(trace, g_environ_getenv(fields, "SUBSYSTEM") ?: "");
 	device->modalias = autoload_trace_keep(trace, g_environ_getenv(fields, "MODALIAS"));
-	device->compatibles = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-	device->firmware_paths = g_ptr_array_new();
-	device->in_chain = !parent || (parent->in_chain && carries(parent, device));
+	device->in_chain = !parent || (parent->in_chain && is_transport_for(parent, device));
 	if (parent && device->in_chain)
 		parent->has_chain_child = true;
-	read_compatibles(trace, device, fields);
+	read_compatibles(device, fields);
 	g_ptr_array_add(trace->devices, device);
 	g_hash_table_insert(trace->by_path, (char *)device->path, device);
 	return device;
 }
 
 /*
- * A driver that names no owner belongs to the module whose init registered it. That is announced
- * after the driver's first probes.
+ * A driver without an owner belongs to the module whose init registered it. The driver's uevent
+ * comes after its first probes, so some devices may be bound to it already.
  */
-static void add_driver(struct trace *trace, const char *name)
+static void add_driver(struct device_trace *trace, const char *name)
 {
 	if (!trace->loading)
 		return;
 	g_hash_table_insert(trace->owners, (char *)autoload_trace_keep(trace, name),
 			    (char *)trace->loading);
 	for (guint i = 0; i < trace->devices->len; i++) {
-		struct device *device = trace->devices->pdata[i];
+		struct traced_device *device = trace->devices->pdata[i];
 
 		if (!device->module && !g_strcmp0(device->driver, name))
 			device->module = trace->loading;
 	}
 }
 
-static void bind_driver(struct trace *trace, struct device *device, char **fields, const char *verb)
+static void bind_driver(struct device_trace *trace, struct traced_device *device, char **fields,
+			const char *verb)
 {
 	const char *driver = g_environ_getenv(fields, "DRIVER");
 
@@ -111,19 +109,16 @@ static void bind_driver(struct trace *trace, struct device *device, char **field
 			    driver);
 }
 
-static void add_device(struct trace *trace, struct device *device, char **fields)
+static void add_device(struct device_trace *trace, struct traced_device *device, char **fields)
 {
 	const char *node = g_environ_getenv(fields, "DEVNAME");
+	const char *remark = g_environ_getenv(fields, "SYNTH_UUID") ? ", replayed" : "";
 
 	device->heard |= trace->listening;
 	if (device->in_chain) {
-		struct step *step = autoload_trace_step(trace, STEP_UEVENT, "add %s (%s)%s",
-							device->name, device->subsystem,
-							g_environ_getenv(fields, "SYNTH_UUID") ?
-								", replayed" :
-								"");
-
-		step->modalias = device->modalias;
+		autoload_trace_step(trace, STEP_UEVENT, "add %s (%s)%s", device->name,
+				    device->subsystem, remark)
+			->modalias = device->modalias;
 		bind_driver(trace, device, fields, "was already");
 	} else if (node) {
 		autoload_trace_step(trace, STEP_NODE, "/dev/%s", node);
@@ -132,8 +127,8 @@ static void add_device(struct trace *trace, struct device *device, char **fields
 	}
 }
 
-/* This comes after init has returned, and is all that a module without one shows. */
-static void add_module(struct trace *trace, const char *name)
+/* A module's uevent comes after its init. It is the only sign of a module that has no init. */
+static void add_module(struct device_trace *trace, const char *name)
 {
 	bool had_init = g_hash_table_contains(trace->modules, name);
 
@@ -142,11 +137,11 @@ static void add_module(struct trace *trace, const char *name)
 		autoload_trace_step(trace, STEP_LOAD, "%s, which has no init", name);
 }
 
-void autoload_trace_uevent(struct trace *trace, char **fields)
+void autoload_trace_uevent(struct device_trace *trace, char **fields)
 {
 	const char *action = g_environ_getenv(fields, "ACTION") ?: "";
 	const char *path = g_environ_getenv(fields, "DEVPATH") ?: "";
-	struct device *device = g_hash_table_lookup(trace->by_path, path);
+	struct traced_device *device = g_hash_table_lookup(trace->by_path, path);
 	bool is_add = g_str_equal(action, "add");
 
 	if (is_add && g_str_has_prefix(path, "/module/"))
@@ -154,7 +149,7 @@ void autoload_trace_uevent(struct trace *trace, char **fields)
 	else if (is_add && g_pattern_match_simple("/bus/*/drivers/*", path))
 		add_driver(trace, basename(path));
 	else if (is_add && !device)
-		device = adopt(trace, path, fields);
+		device = new_device(trace, path, fields);
 	if (!device)
 		return;
 
@@ -163,7 +158,7 @@ void autoload_trace_uevent(struct trace *trace, char **fields)
 	} else if (g_str_equal(action, "bind")) {
 		bind_driver(trace, device, fields, "is");
 	} else if (g_str_equal(action, "unbind") && device->driver) {
-		autoload_trace_step(trace, STEP_UNBIND, "%s lets go of %s", device->driver,
+		autoload_trace_step(trace, STEP_UNBIND, "%s is unbound from %s", device->driver,
 				    device->name);
 		device->driver = NULL;
 		device->module = NULL;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A reboot notifier trusts an argument that is usually NULL. */
+/* A reboot notifier dereferences an argument that is usually NULL. */
 #include <linux/module.h>
 #include <linux/reboot.h>
 #include <linux/string.h>

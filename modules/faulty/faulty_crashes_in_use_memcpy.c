@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Old processors let the kernel touch user memory like its own. SMAP and PAN forbid that. */
+/* Read copies to user memory with memcpy(). That crashes on a CPU with SMAP (x86) or PAN (Arm). */
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>

@@ -30,7 +30,7 @@ static int __init faulty_init(void)
 {
 	int err = misc_register(&device); /* Bug: this must come last. */
 
-	msleep(20); /* Stands for setting up the hardware. */
+	msleep(20); /* A real driver would set up its hardware here. */
 	WRITE_ONCE(greeting, "ready");
 	return err;
 }

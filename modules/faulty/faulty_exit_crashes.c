@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Init swallows an error, and exit then undoes what was never done. */
+/* Init ignores an error, and exit then closes a file that was never opened. */
 #include <linux/fs.h>
 #include <linux/module.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Exit waits for a thread that never asks whether it should stop. */
+/* Exit waits for a thread that never checks whether it should stop. */
 #include <linux/delay.h>
 #include <linux/kthread.h>
 #include <linux/module.h>
@@ -10,7 +10,7 @@ static DECLARE_COMPLETION(started);
 static int idle(void *unused)
 {
 	complete(&started);
-	while (true) /* Bug: not !kthread_should_stop(). */
+	while (true) /* Bug: this must test kthread_should_stop(). */
 		msleep(100);
 	return 0;
 }

@@ -10,7 +10,7 @@ static struct counter *counter;
 
 static int __init faulty_init(void)
 {
-	READ_ONCE(counter)->value = 1; /* Bug: still NULL. */
+	READ_ONCE(counter)->value = 1; /* Bug: the pointer is still NULL. */
 	return 0;
 }
 module_init(faulty_init);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Init takes success for failure: kstrtoint() returns 0 when all is well. */
+/* Init mistakes success for failure: kstrtoint() returns 0 when it succeeds. */
 #include <linux/kernel.h>
 #include <linux/module.h>
 

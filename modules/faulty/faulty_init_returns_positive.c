@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Init returns a count. The loader wants 0 or a negative errno, and complains. */
+/* Init returns a count. The loader expects 0 or a negative errno, and logs a warning. */
 #include <linux/module.h>
 
 static int __init faulty_init(void)
 {
-	return 1; /* Bug: one device found, but that is not how to say so. */
+	return 1; /* Bug: this means "one device found", but success must be 0. */
 }
 module_init(faulty_init);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Init points one of the kernel's hooks at the module, and exit does not point it back. */
+/* Init stores its function in a pointer of the kernel, and exit does not restore the pointer. */
 #include <linux/module.h>
 #include <linux/pm.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Exit keeps its major number, so each load uses up another. */
+/* Exit does not release its major number, so each load uses up another one. */
 #include <linux/fs.h>
 #include <linux/module.h>
 

@@ -14,7 +14,7 @@ static irqreturn_t handle(int irq, void *data)
 
 static int __init faulty_init(void)
 {
-	/* A real driver is told its interrupt. Any that can be had will do here. */
+	/* A real driver gets its interrupt from its device. This one takes any that is free. */
 	for (unsigned int irq = 1; irq < IRQS_TO_TRY; irq++)
 		if (!irq_has_action(irq) &&
 		    !request_irq(irq, handle, IRQF_SHARED, "faulty", &cookie))

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Exit leaves a reboot notifier. All seems well until the machine is shut down. */
+/* Exit leaves a reboot notifier registered. The kernel crashes only when it shuts down. */
 #include <linux/module.h>
 #include <linux/reboot.h>
 

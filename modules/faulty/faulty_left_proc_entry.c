@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Exit leaves a file in /proc, and reading that then crashes. */
+/* Exit leaves a file in /proc, and a read of that file then crashes the kernel. */
 #include <linux/module.h>
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Exit keeps a range of addresses, and /proc/iomem keeps a pointer to its name. */
+/* Exit does not release a range of addresses, so /proc/iomem keeps a pointer to its name. */
 #include <linux/ioport.h>
 #include <linux/module.h>
 
-/* Far above any memory or device of a small guest. */
+/* This address is far above the memory and the devices of a small guest. */
 #define START 0xf00000000ULL
 
 static int __init faulty_init(void)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Exit leaves a thread running, and so pulls the thread's code from under it. */
+/* Exit leaves a thread running, and the kernel then frees the code that the thread executes. */
 #include <linux/delay.h>
 #include <linux/kthread.h>
 #include <linux/module.h>

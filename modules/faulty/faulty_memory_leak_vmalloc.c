@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Exit forgets a large buffer. */
+/* Exit does not free a buffer from vmalloc(). */
 #include <linux/module.h>
 #include <linux/vmalloc.h>
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The module's drivers, and how their probes end. */
 #include <linux/acpi.h>
 #include <linux/hid.h>
 #include <linux/i2c.h>
@@ -11,7 +10,7 @@
 
 #include "watch.h"
 
-/* What each bus keeps in a structure of its own. */
+/* Each bus keeps these in its own driver structure, such as struct pci_driver. */
 struct bus_driver {
 	void *probe;
 	bool has_ids;
@@ -41,22 +40,22 @@ static struct bus_driver bus_driver_of(struct device_driver *driver)
 	return (struct bus_driver){ .probe = driver->probe };
 }
 
-void drivers_note_registered(struct device_driver *driver)
+void drivers_record_registration(struct device_driver *driver)
 {
-	const struct site *site;
+	const struct call_site *site;
 	bool has_ids;
 
 	if (!is_watched(driver) || !driver->bus)
 		return;
-	site = ledger_site(0);
+	site = ledger_current_site(0);
 	has_ids = bus_driver_of(driver).has_ids || HAS_IDS(driver->of_match_table) ||
 		  HAS_IDS(driver->acpi_match_table);
-	watch_note("driver\t%s\t%s\t%s\t%d\n", site ? site->names : "\t\t", driver->bus->name,
-		   driver->name, has_ids);
+	facts_add("driver\t%s\t%s\t%s\t%d\n", site ? site->names : "\t\t", driver->bus->name,
+		  driver->name, has_ids);
 }
 
-void drivers_note_probed(struct device_driver *driver, const struct device *device, int error)
+void drivers_record_probe(struct device_driver *driver, const struct device *device, int error)
 {
-	watch_note("probe\t%pS\t%s\t%s\t%d\n", bus_driver_of(driver).probe, driver->name,
-		   dev_name(device), error);
+	facts_add("probe\t%pS\t%s\t%s\t%d\n", bus_driver_of(driver).probe, driver->name,
+		  dev_name(device), error);
 }

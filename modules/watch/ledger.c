@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The ledger is filled from inside the allocator, so all of its memory is set aside beforehand. */
+/* Hooks inside the allocator fill the ledger, so it allocates all of its own memory in advance. */
 #include <linux/hashtable.h>
 #include <linux/sched.h>
+#include <linux/slab.h>
 #include <linux/stacktrace.h>
 #include <linux/string.h>
 #include <linux/string_helpers.h>
@@ -20,12 +21,12 @@ MODULE_PARM_DESC(init_caller, "Where do_one_initcall() starts and ends");
 static DEFINE_RAW_SPINLOCK(ledger_lock);
 static DEFINE_HASHTABLE(by_address, 14);
 static HLIST_HEAD(spare_entries);
-static struct entry *entries;
+static struct ledger_entry *entries;
 static unsigned int entries_used;
 
-/* An open hash table, kept half empty. */
-static struct site *sites;
-static struct site **sites_in_order;
+/* This hash table uses linear probing, and is never more than half full. */
+static struct call_site *sites;
+static struct call_site **sites_in_order;
 static unsigned int sites_used;
 
 int ledger_init(void)
@@ -45,23 +46,23 @@ static bool is_wrapper(const char *place)
 	return strstr(name, "_noprof") || match_string(older, ARRAY_SIZE(older), name) >= 0;
 }
 
-static struct site *find_site(unsigned long address, unsigned long api, unsigned long caller)
+static struct call_site *find_site(unsigned long address, unsigned long api, unsigned long caller)
 {
-	unsigned int slot = hash_long(address + 3 * api + 7 * caller + watch.loads, 31);
-	struct site *site;
+	unsigned int slot = hash_long(address + 3 * api + 7 * caller + watched.loads, 31);
+	struct call_site *site;
 
 	for (;; slot++) {
 		site = &sites[slot % (2 * MAX_SITES)];
 		if (!site->address)
 			break;
 		if (site->address == address && site->api == api && site->caller == caller &&
-		    site->load == watch.loads)
+		    site->load == watched.loads)
 			return site;
 	}
 	if (sites_used == MAX_SITES)
 		return NULL;
-	*site = (struct site){ .address = address, .api = api, .caller = caller };
-	site->load = watch.loads;
+	*site = (struct call_site){ .address = address, .api = api, .caller = caller };
+	site->load = watched.loads;
 	snprintf(site->names, sizeof(site->names), "%pS\t%ps\t%ps", (void *)address, (void *)api,
 		 (void *)caller);
 	site->is_wrapper = is_wrapper(site->names);
@@ -69,51 +70,51 @@ static struct site *find_site(unsigned long address, unsigned long api, unsigned
 	return site;
 }
 
-static struct site *get_site(unsigned long address, unsigned long api, unsigned long caller)
+static struct call_site *get_site(unsigned long address, unsigned long api, unsigned long caller)
 {
 	unsigned long flags;
-	struct site *site;
+	struct call_site *site;
 
 	raw_spin_lock_irqsave(&ledger_lock, flags);
 	site = find_site(address, api, caller);
 	raw_spin_unlock_irqrestore(&ledger_lock, flags);
 	if (!site)
-		watch_note("full\n");
+		facts_add("full\n");
 	return site;
 }
 
-struct site *ledger_direct_site(unsigned long caller, unsigned long api)
+struct call_site *ledger_direct_site(unsigned long caller, unsigned long api)
 {
-	if (!is_watched((void *)caller) || watch.exited)
+	if (!is_watched((void *)caller) || watched.exited)
 		return NULL;
 	return get_site(caller - 1, api, caller);
 }
 
 static bool is_init_caller(unsigned long frame)
 {
-	return in_task() && current == watch.in_init && frame >= init_caller[0] &&
+	return in_task() && current == watched.init_task && frame >= init_caller[0] &&
 	       frame < init_caller[1];
 }
 
-struct site *ledger_site(unsigned long caller)
+struct call_site *ledger_current_site(unsigned long caller)
 {
 	unsigned long frames[MAX_FRAMES];
-	struct site *site = NULL;
+	struct call_site *site = NULL;
 	unsigned int count;
 
-	if (!READ_ONCE(watch.module) || watch.exited)
+	if (!READ_ONCE(watched.module) || watched.exited)
 		return NULL;
-	/* What an interrupt does is not the doing of the code that it interrupted. */
+	/* In an interrupt handler, ignore the frames of the code that was interrupted. */
 	count = filter_irq_stacks(frames, stack_trace_save(frames, MAX_FRAMES, 1));
 	for (unsigned int i = 1; i < count; i++) {
 		unsigned long address;
 
-		/* A return address less one lies in the call. */
+		/* The byte before a return address belongs to the call instruction. */
 		if (is_watched((void *)frames[i]))
 			address = frames[i] - 1;
-		/* An init function that ends by jumping to the kernel leaves no frame. */
+		/* An init function that ends with a tail call has no frame of its own. */
 		else if (is_init_caller(frames[i]))
-			address = (unsigned long)watch.init;
+			address = (unsigned long)watched.init;
 		else
 			continue;
 
@@ -124,9 +125,9 @@ struct site *ledger_site(unsigned long caller)
 	return site;
 }
 
-static struct entry *find_entry(enum entry_kind kind, const void *address)
+static struct ledger_entry *find_entry(enum ledger_kind kind, const void *address)
 {
-	struct entry *entry;
+	struct ledger_entry *entry;
 
 	hash_for_each_possible(by_address, entry, node, (unsigned long)address)
 		if (entry_address(entry) == address && entry->kind == kind)
@@ -134,9 +135,10 @@ static struct entry *find_entry(enum entry_kind kind, const void *address)
 	return NULL;
 }
 
-static struct entry *new_entry(const void *address)
+static struct ledger_entry *new_entry(const void *address)
 {
-	struct entry *entry = hlist_entry_safe(spare_entries.first, struct entry, node);
+	struct ledger_entry *entry =
+		hlist_entry_safe(spare_entries.first, struct ledger_entry, node);
 
 	if (entry)
 		hlist_del(&entry->node);
@@ -147,11 +149,11 @@ static struct entry *new_entry(const void *address)
 	return entry;
 }
 
-void ledger_add(enum entry_kind kind, const void *address, size_t size, void *function,
-		struct site *site)
+void ledger_add(enum ledger_kind kind, const void *address, size_t size, void *function,
+		struct call_site *site)
 {
 	unsigned long flags;
-	struct entry *entry;
+	struct ledger_entry *entry;
 
 	raw_spin_lock_irqsave(&ledger_lock, flags);
 	entry = find_entry(kind, address) ?: new_entry(address);
@@ -164,12 +166,12 @@ void ledger_add(enum entry_kind kind, const void *address, size_t size, void *fu
 	}
 	raw_spin_unlock_irqrestore(&ledger_lock, flags);
 	if (!entry)
-		watch_note("full\n");
+		facts_add("full\n");
 }
 
-bool ledger_has(enum entry_kind kind, const void *address, const void *function)
+bool ledger_has(enum ledger_kind kind, const void *address, const void *function)
 {
-	const struct entry *entry;
+	const struct ledger_entry *entry;
 	unsigned long flags;
 	bool found;
 
@@ -180,24 +182,24 @@ bool ledger_has(enum entry_kind kind, const void *address, const void *function)
 	return found;
 }
 
-static bool is_leaving(void)
+static bool is_unloading(void)
 {
-	const struct module *module = READ_ONCE(watch.module);
+	const struct module *module = READ_ONCE(watched.module);
 
 	return module && module->state == MODULE_STATE_GOING;
 }
 
-void ledger_remove(enum entry_kind kind, const void *address)
+void ledger_remove(enum ledger_kind kind, const void *address)
 {
 	unsigned long flags;
-	struct entry *entry;
+	struct ledger_entry *entry;
 
 	if (!READ_ONCE(entries_used))
 		return;
 	raw_spin_lock_irqsave(&ledger_lock, flags);
 	entry = find_entry(kind, address);
 	if (entry) {
-		if (entry->site && is_leaving())
+		if (entry->site && is_unloading())
 			entry->site->undone = true;
 		hash_del(&entry->node);
 		entry->kind = ENTRY_FREE;
@@ -206,7 +208,18 @@ void ledger_remove(enum entry_kind kind, const void *address)
 	raw_spin_unlock_irqrestore(&ledger_lock, flags);
 }
 
-void ledger_for_each(void (*visit)(const struct entry *entry, void *data), void *data)
+void ledger_record_allocation(enum ledger_kind kind, const void *address, size_t size,
+			      struct call_site *site)
+{
+	if (!address && site)
+		facts_add("denied\t%s\n", site->names);
+	else if (site && !ZERO_OR_NULL_PTR(address))
+		ledger_add(kind, address, size, NULL, site);
+	else
+		ledger_remove(kind, address); /* an earlier free may have been missed */
+}
+
+void ledger_for_each(void (*visit)(const struct ledger_entry *entry, void *data), void *data)
 {
 	for (unsigned int i = 0; i < READ_ONCE(entries_used); i++) {
 		local_irq_disable();
@@ -216,7 +229,7 @@ void ledger_for_each(void (*visit)(const struct entry *entry, void *data), void 
 	}
 }
 
-void ledger_for_each_site(void (*visit)(struct site *site, void *data), void *data)
+void ledger_for_each_site(void (*visit)(struct call_site *site, void *data), void *data)
 {
 	for (unsigned int i = 0; i < READ_ONCE(sites_used); i++)
 		visit(sites_in_order[i], data);

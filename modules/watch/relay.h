@@ -1,16 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Tracepoints gain and lose trailing arguments from one kernel to the next, and under CFI a probe
- * of any but the exact type traps. So the kernel's own event headers are made to define, for each
- * event, a relay_NAME() of that type. It calls the function that is its data, which may leave out
- * the arguments after the last one that it needs. RELAY_FITS() checks the others.
+ * Tracepoints gain and lose trailing arguments between kernel versions, and with control-flow
+ * integrity (CFI) the kernel traps if a handler does not have exactly the tracepoint's type.
+ *
+ * This header therefore redefines TRACE_EVENT() and includes the kernel's event headers, so that
+ * they define a function relay_NAME() of the exact type for each event. The watcher registers the
+ * relay, with the real handler as its data pointer. The relay calls the handler without a CFI
+ * check, so the handler may leave out trailing arguments that it does not need.
  */
 #ifndef MODLAB_WATCH_RELAY_H
 #define MODLAB_WATCH_RELAY_H
 
 #include <linux/tracepoint.h>
 
-/* Newer kernels let a probe be preempted, and the module could be freed meanwhile. */
+/* Newer kernels can preempt a handler, and the watched module could be freed in the meantime. */
 #define DEFINE_RELAY(name, proto, args)                                     \
 	static void __maybe_unused __nocfi relay_##name(void *probe, proto) \
 	{                                                                   \
@@ -19,7 +22,7 @@
 		preempt_enable_notrace();                                   \
 	}
 
-/* One member for each type of function that takes the first few of an event's arguments. */
+/* Each member has the type of a handler that takes only the first arguments of the event. */
 #define DECLARE_PREFIXES_OF(name, a, b, c, d, e, f, g, h, ...) \
 	struct prefixes_of_##name {                            \
 		void (*one)(a);                                \
@@ -37,8 +40,8 @@ struct no_argument;
 #define TAKES(count, event, function) \
 	__same_type(((struct prefixes_of_##event *)0)->count, &(function))
 
-/* Whether the arguments of @function have the very types that this kernel's @event begins with. */
-#define RELAY_FITS(event, function)                                    \
+/* Whether the arguments of @function have the same types as the first arguments of @event. */
+#define RELAY_TYPE_MATCHES(event, function)                            \
 	(TAKES(one, event, function) || TAKES(two, event, function) || \
 	 TAKES(three, event, function) || TAKES(eight, event, function))
 

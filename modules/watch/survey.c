@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What is left when the exit function has returned: callbacks that are still due, memory that was
- * allocated at the module's request, and pointers that still lead into the module. Before then,
- * the same records show how its code can be made to run.
+ * A survey lists what remains after the exit function has returned: pending callbacks, memory that
+ * was allocated for the module, and pointers into the module.
  */
 #include <linux/hrtimer.h>
 #include <linux/kernfs.h>
@@ -13,12 +12,12 @@
 
 #include "watch.h"
 
-/* Of one object. Pointers to code come early, and buffers can be huge. */
+/* Only the start of each object is scanned: function pointers come early, and buffers can be huge. */
 #define SCAN_LIMIT 8192
 
 #define MAX_LINES 1500
 
-enum section {
+enum data_section {
 	RODATA,
 	DATA,
 	BSS,
@@ -30,8 +29,8 @@ module_param_array(kernel_data, ulong, NULL, 0);
 MODULE_PARM_DESC(kernel_data, "Where the kernel's .rodata, .data and .bss start and end");
 
 struct survey {
-	struct seq_file *out; /* NULL before init */
-	unsigned long low; /* all of the module lies between these two */
+	struct seq_file *out; /* NULL in the survey that runs before init */
+	unsigned long low; /* all of the module's memory lies between low and high */
 	unsigned long high;
 	unsigned int lines;
 	char path[256];
@@ -46,8 +45,8 @@ bool survey_is_kernel_data(const void *address)
 	return false;
 }
 
-/* No tracepoint marks every end of these, so the object itself has to tell. */
-static bool is_still_due(const struct entry *entry)
+/* These callbacks can finish without passing a tracepoint, so look at the object itself. */
+static bool is_still_pending(const struct ledger_entry *entry)
 {
 	struct work_struct work;
 	struct hrtimer timer;
@@ -65,7 +64,7 @@ static bool is_still_due(const struct entry *entry)
 	return true;
 }
 
-void survey_note_callback(const struct entry *entry, void *unused)
+void survey_record_callback(const struct ledger_entry *entry, void *unused)
 {
 	static const char *const kinds[] = {
 		[ENTRY_TIMER] = "timer",
@@ -77,9 +76,9 @@ void survey_note_callback(const struct entry *entry, void *unused)
 		[ENTRY_NOTIFIER] = "notifier",
 	};
 
-	if (kinds[entry->kind] && is_still_due(entry))
-		watch_note("callback\t%s\t%s\t%pS\n", entry->site ? entry->site->names : "\t\t",
-			   kinds[entry->kind], entry->function);
+	if (kinds[entry->kind] && is_still_pending(entry))
+		facts_add("callback\t%s\t%s\t%pS\n", entry->site ? entry->site->names : "\t\t",
+			  kinds[entry->kind], entry->function);
 }
 
 /* Calls @visit for the parts of @module that stay after init. Linux 6.4 split them up. */
@@ -96,7 +95,7 @@ static void for_each_part(struct module *module,
 #endif
 }
 
-static void widen(struct survey *survey, void *start, size_t size)
+static void extend_bounds(struct survey *survey, void *start, size_t size)
 {
 	unsigned long address = (unsigned long)start;
 
@@ -104,17 +103,17 @@ static void widen(struct survey *survey, void *start, size_t size)
 	survey->high = max(survey->high, address + size);
 }
 
-/* The loader's own lists lead to the struct module, and it has yet to clear them. */
-static bool leads_to_module(const struct survey *survey, unsigned long value)
+/* Pointers to the struct module do not count, because the loader has not unlinked it yet. */
+static bool points_into_module(const struct survey *survey, unsigned long value)
 {
 	return value >= survey->low && value < survey->high &&
-	       within_module_core(value, watch.module) &&
-	       value - (unsigned long)watch.module >= sizeof(struct module);
+	       within_module_core(value, watched.module) &&
+	       value - (unsigned long)watched.module >= sizeof(struct module);
 }
 
 /*
- * Pointers from before init are not the module's doing: the loader notes addresses as it works,
- * and other modules keep those of their init code, whose place this one may have taken.
+ * The module is not to blame for pointers that existed before its init ran. The loader stores some,
+ * and other modules keep pointers to their freed init code, whose memory this module may now use.
  */
 static void found_pointer(struct survey *survey, unsigned long *variable)
 {
@@ -139,12 +138,12 @@ static void scan_variables(struct survey *survey, void *start, size_t size)
 		if (copy_from_kernel_nofault(&value, word, sizeof(value)))
 			word = stop;
 		for (; word < stop; word++)
-			if (leads_to_module(survey, *word))
+			if (points_into_module(survey, *word))
 				found_pointer(survey, word);
 	}
 }
 
-static void scan_kernel(struct survey *survey, enum section first)
+static void scan_kernel(struct survey *survey, enum data_section first)
 {
 	for (size_t i = 2 * first; i < ARRAY_SIZE(kernel_data); i += 2)
 		scan_variables(survey, (void *)kernel_data[i], kernel_data[i + 1] - kernel_data[i]);
@@ -154,7 +153,7 @@ static void scan_modules(struct survey *survey)
 {
 	struct module *module;
 
-	/* The list's head is not exported. It is the one member that is the kernel's own data. */
+	/* The head of the list is not exported. It is the only node that lies in the kernel's data. */
 	preempt_disable();
 	list_for_each_entry_rcu(module, &THIS_MODULE->list, list, true)
 		if (!survey_is_kernel_data(&module->list) && module->state == MODULE_STATE_LIVE)
@@ -162,13 +161,13 @@ static void scan_modules(struct survey *survey)
 	preempt_enable();
 }
 
-static void scan_object(struct survey *survey, const struct entry *entry)
+static void scan_object(struct survey *survey, const struct ledger_entry *entry)
 {
 	const unsigned long *words = entry_address(entry);
 	size_t count = min_t(size_t, entry->size, SCAN_LIMIT) / sizeof(*words);
 
 	for (size_t i = 0; i < count; i++) {
-		if (leads_to_module(survey, words[i]) && survey->lines++ < MAX_LINES) {
+		if (points_into_module(survey, words[i]) && survey->lines++ < MAX_LINES) {
 			seq_printf(survey->out, "object\t%s\t%pS\n", entry->site->names,
 				   (void *)words[i]);
 			return;
@@ -176,18 +175,19 @@ static void scan_object(struct survey *survey, const struct entry *entry)
 	}
 }
 
-static bool was_allocated_by(const struct entry *entry, const char *function)
+static bool was_allocated_by(const struct ledger_entry *entry, const char *function)
 {
 	return str_has_prefix(strrchr(entry->site->names, '\t') + 1, function);
 }
 
-static bool is_sysfs_node(const struct entry *entry)
+static bool is_sysfs_node(const struct ledger_entry *entry)
 {
 	return entry->kind == ENTRY_SLAB && entry->size >= sizeof(struct kernfs_node) &&
 	       was_allocated_by(entry, "__kernfs_new_node");
 }
 
-static void show_sysfs_node(struct survey *survey, const char *kind, const struct entry *entry)
+static void show_sysfs_node(struct survey *survey, const char *kind,
+			    const struct ledger_entry *entry)
 {
 	struct kernfs_node *node = entry_address(entry);
 
@@ -197,21 +197,21 @@ static void show_sysfs_node(struct survey *survey, const char *kind, const struc
 	seq_printf(survey->out, "%s\t%s\t%s\n", kind, entry->site->names, survey->path);
 }
 
-static void tally(const struct entry *entry, void *data)
+static void count_entry(const struct ledger_entry *entry, void *data)
 {
-	struct site *site = entry->site;
+	struct call_site *site = entry->site;
 	size_t size = entry->size;
 
 	if (entry->kind != ENTRY_SLAB && entry->kind != ENTRY_PAGES && entry->kind != ENTRY_PERCPU)
 		return;
-	/* A vmalloc area is known by its vm_struct. */
+	/* The ledger sees a vmalloc area only through the allocation of its struct vm_struct. */
 	if (entry->kind == ENTRY_SLAB && was_allocated_by(entry, "__get_vm_area_node"))
 		size = get_vm_area_size(entry_address(entry));
 	site->count++;
 	site->bytes += size;
 	site->example = entry->hidden;
 
-	if (entry->kind != ENTRY_SLAB || site->load != watch.loads)
+	if (entry->kind != ENTRY_SLAB || site->load != watched.loads)
 		return;
 	if (is_sysfs_node(entry))
 		show_sysfs_node(data, "sysfs", entry);
@@ -219,14 +219,14 @@ static void tally(const struct entry *entry, void *data)
 		scan_object(data, entry);
 }
 
-static void show_site(struct site *site, void *data)
+static void show_site(struct call_site *site, void *data)
 {
 	struct survey *survey = data;
 
 	if (site->count)
 		seq_printf(survey->out, "memory\t%s\t%u\t%u\t%zu\t%lx\n", site->names, site->load,
 			   site->count, site->bytes, ~site->example);
-	if (site->undone && site->load == watch.loads)
+	if (site->undone && site->load == watched.loads)
 		seq_printf(survey->out, "undone\t%s\n", site->names);
 	site->count = 0;
 	site->bytes = 0;
@@ -236,7 +236,7 @@ void survey_before_init(void)
 {
 	struct survey survey = { .low = ULONG_MAX };
 
-	for_each_part(watch.module, widen, &survey);
+	for_each_part(watched.module, extend_bounds, &survey);
 	scan_kernel(&survey, DATA);
 	scan_modules(&survey);
 }
@@ -245,14 +245,14 @@ void survey_show(struct seq_file *out)
 {
 	struct survey survey = { .out = out, .low = ULONG_MAX };
 
-	for_each_part(watch.module, widen, &survey);
+	for_each_part(watched.module, extend_bounds, &survey);
 	scan_kernel(&survey, RODATA);
 	scan_modules(&survey);
-	ledger_for_each(tally, &survey);
+	ledger_for_each(count_entry, &survey);
 	ledger_for_each_site(show_site, &survey);
 }
 
-static void show_entrance(const struct entry *entry, void *data)
+static void show_entry_point(const struct ledger_entry *entry, void *data)
 {
 	const struct kernfs_node *node = entry_address(entry);
 	struct survey *survey = data;
@@ -263,7 +263,7 @@ static void show_entrance(const struct entry *entry, void *data)
 	if ((entry->kind == ENTRY_TIMER || entry->kind == ENTRY_DELAYED_WORK) &&
 	    !copy_from_kernel_nofault(&timer, entry_address(entry), sizeof(timer)))
 		ms = (long)(timer.expires - jiffies) * MSEC_PER_SEC / HZ;
-	else if (entry->kind == ENTRY_HRTIMER && is_still_due(entry) &&
+	else if (entry->kind == ENTRY_HRTIMER && is_still_pending(entry) &&
 		 !copy_from_kernel_nofault(&hrtimer, entry_address(entry), sizeof(hrtimer)))
 		ms = ktime_to_ms(hrtimer_expires_remaining(&hrtimer));
 	else if (is_sysfs_node(entry) && is_watched(node->priv) && S_ISREG(node->mode) &&
@@ -273,9 +273,9 @@ static void show_entrance(const struct entry *entry, void *data)
 		seq_printf(survey->out, "due\t%lld\n", ms);
 }
 
-void survey_show_entrances(struct seq_file *out)
+void survey_show_entry_points(struct seq_file *out)
 {
 	struct survey survey = { .out = out };
 
-	ledger_for_each(show_entrance, &survey);
+	ledger_for_each(show_entry_point, &survey);
 }

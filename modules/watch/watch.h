@@ -1,45 +1,63 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * modlab_watch follows one module for `modlab check`. It states facts, as lines of tab-separated
- * fields that scripts/tools/check/facts.h describes, and leaves all judgement to the host.
+ * modlab_watch, the watcher, observes one module for `modlab check`. It reports facts, which are
+ * lines of tab-separated fields, and the host decides which of them are bugs.
+ * scripts/tools/check/facts.h lists the facts.
+ *
+ * Each C file below calls only the files that are listed before it. main.c comes last.
  */
 #ifndef MODLAB_WATCH_H
 #define MODLAB_WATCH_H
 
+#include <linux/device.h>
 #include <linux/module.h>
 #include <linux/seq_file.h>
 
-struct watch {
+/* state.c: the module under test, and the facts that have been recorded about it. */
+
+struct watched_module {
 	char name[MODULE_NAME_LEN];
-	struct module *module; /* from its arrival until the end of its departure */
-	unsigned int loads;
-	struct task_struct *in_init;
-	void *init;
+	struct module *module; /* NULL while the module is not in the kernel */
+	unsigned int loads; /* how many times it has been loaded */
+	struct task_struct *init_task; /* the task that is running its init function, or NULL */
+	void *init; /* its init function */
 	bool init_ran;
-	bool exited; /* or its init has failed */
-	unsigned int fail_nth; /* the allocation that is to fail in the next init */
+	bool exited; /* its exit function has returned, or its init function has failed */
+	unsigned int fail_nth; /* the number of the allocation to fail in the next init, or 0 */
 };
 
-extern struct watch watch;
+extern struct watched_module watched;
 
 static inline bool is_watched(const void *address)
 {
-	struct module *module = READ_ONCE(watch.module);
+	struct module *module = READ_ONCE(watched.module);
 
 	return module && within_module((unsigned long)address, module);
 }
 
-/* Adds a fact about the current load, unless it is there already. Safe in any context. */
-__printf(1, 2) void watch_note(const char *format, ...);
+/* A tracepoint or a kernel function to which the watcher attaches a handler. */
+struct kernel_hook {
+	const char *name;
+	bool type_matches; /* this kernel passes the arguments that the handler expects */
+	bool is_vital; /* without this hook, the check would report bugs that do not exist */
+};
 
-/* ledger.c: what the module has taken or started, and not yet given back. */
+/* Records a fact about the current load, unless it is a duplicate. It is safe in any context. */
+__printf(1, 2) void facts_add(const char *format, ...);
 
-enum entry_kind {
+/* Records that a hook could not be attached. facts_reset() keeps these facts and drops the rest. */
+void facts_add_missing_hook(const struct kernel_hook *hook, int error);
+void facts_reset(void);
+void facts_show(struct seq_file *out);
+
+/* ledger.c: the ledger is a table of the module's live allocations and pending callbacks. */
+
+enum ledger_kind {
 	ENTRY_FREE,
 	ENTRY_SLAB,
 	ENTRY_PAGES,
 	ENTRY_PERCPU,
-	ENTRY_OLD_POINTER, /* led to where the module is, before the module came */
+	ENTRY_OLD_POINTER, /* a variable that pointed into the module's memory before init ran */
 	ENTRY_TIMER,
 	ENTRY_HRTIMER,
 	ENTRY_DELAYED_WORK,
@@ -49,101 +67,84 @@ enum entry_kind {
 	ENTRY_NOTIFIER,
 };
 
-/* A place in the module that calls the kernel. Named at once: init's symbols do not last. */
-struct site {
-	unsigned long address;
-	unsigned long api; /* in the function that is called there */
-	unsigned long caller; /* of the allocator */
-	unsigned int load;
-	bool is_wrapper; /* an inline allocator that was not inlined, so its caller counts */
-	bool undone; /* exit has had some of its memory freed */
-	char names[235]; /* of those three, as fields */
+/* A place where the module calls the kernel. */
+struct call_site {
+	unsigned long address; /* of the call instruction */
+	unsigned long api; /* an address in the kernel function that is called */
+	unsigned long caller; /* an address in the function that finally called the allocator */
+	/* Their symbol names. They are looked up at once, as the loader frees init's symbols. */
+	char names[235];
+	unsigned int load; /* the number of the load in which the call was made */
+	bool is_wrapper; /* the call is in the module's own copy of an inline allocator */
+	bool undone; /* some of the memory from this call was freed during the unload */
 
-	/* Used by each survey. */
+	/* A survey uses these members to add up the live allocations from this call. */
 	unsigned int count;
 	size_t bytes;
-	unsigned long example;
+	unsigned long example; /* the inverted address of one of them */
 };
 
-struct entry {
+struct ledger_entry {
 	struct hlist_node node;
 	unsigned long hidden; /* the address, inverted so that kmemleak sees no reference here */
-	enum entry_kind kind;
+	enum ledger_kind kind;
 	size_t size;
-	void *function; /* a callback's */
-	struct site *site; /* NULL if the module was not on the stack */
+	void *function; /* the callback, or the value of an old pointer */
+	struct call_site *site; /* NULL if the module was not on the stack */
 };
 
-static inline void *entry_address(const struct entry *entry)
+static inline void *entry_address(const struct ledger_entry *entry)
 {
 	return (void *)~entry->hidden;
 }
 
 int ledger_init(void);
 
-/* The module's innermost frame on the current stack, or NULL. */
-struct site *ledger_site(unsigned long caller);
+/* Returns the site of the module's innermost frame on the current stack, or NULL if it has none. */
+struct call_site *ledger_current_site(unsigned long caller);
 
-/* The site of a call to @api that returns to @caller, or NULL unless that is in the module. */
-struct site *ledger_direct_site(unsigned long caller, unsigned long api);
+/* Returns the site of a call to @api, or NULL if its return address @caller is not in the module. */
+struct call_site *ledger_direct_site(unsigned long caller, unsigned long api);
 
-void ledger_add(enum entry_kind kind, const void *address, size_t size, void *function,
-		struct site *site);
-bool ledger_has(enum entry_kind kind, const void *address, const void *function);
-void ledger_remove(enum entry_kind kind, const void *address);
+void ledger_add(enum ledger_kind kind, const void *address, size_t size, void *function,
+		struct call_site *site);
+bool ledger_has(enum ledger_kind kind, const void *address, const void *function);
+void ledger_remove(enum ledger_kind kind, const void *address);
 
-/* Interrupts are off in @visit. On the one processor of a guest, that keeps the object alive. */
-void ledger_for_each(void (*visit)(const struct entry *entry, void *data), void *data);
-void ledger_for_each_site(void (*visit)(struct site *site, void *data), void *data);
+/* @address is NULL if the allocation failed. @site is NULL if the module did not cause it. */
+void ledger_record_allocation(enum ledger_kind kind, const void *address, size_t size,
+			      struct call_site *site);
 
-/* A tracepoint or a function of the kernel's that the watcher listens at. */
-struct hook {
-	const char *name;
-	bool fits; /* this kernel's headers give it the type that its handler assumes */
-	bool is_vital; /* without it, findings would be wrong, and not just missed */
-	int error; /* from attaching it */
-};
+/* @visit runs with interrupts off. The guest has one CPU, so nothing can free the object then. */
+void ledger_for_each(void (*visit)(const struct ledger_entry *entry, void *data), void *data);
+void ledger_for_each_site(void (*visit)(struct call_site *site, void *data), void *data);
 
-static inline void hook_show_missing(const struct hook *hook, struct seq_file *out)
-{
-	if (hook->error)
-		seq_printf(out, "unhooked\t%s\t%d\t%d\n", hook->name, -hook->error, hook->is_vital);
-}
-
-/* events.c: tracepoints. */
-
-void events_attach(void);
-void events_show_missing(struct seq_file *out);
-void events_forget_references(void);
-void events_show_references(struct seq_file *out);
-
-/* @site is NULL if the allocation is not the module's doing. */
-void events_allocated(enum entry_kind kind, const void *address, size_t size, struct site *site);
-
-/* The kernel will call @function with @object. That matters if either is the module's. */
-void events_armed(enum entry_kind kind, const void *object, void *function);
-
-/* calls.c: kprobes. */
-
-void calls_attach(void);
-void calls_show_missing(struct seq_file *out);
-
-/* drivers.c */
-
-struct device;
-struct device_driver;
-
-void drivers_note_registered(struct device_driver *driver);
-void drivers_note_probed(struct device_driver *driver, const struct device *device, int error);
-
-/* survey.c: what is left. */
+/* survey.c: a survey lists what the module has left in the kernel after its exit function. */
 
 bool survey_is_kernel_data(const void *address);
-void survey_note_callback(const struct entry *entry, void *unused);
+void survey_record_callback(const struct ledger_entry *entry, void *unused);
 void survey_before_init(void);
 void survey_show(struct seq_file *out);
 
-/* While the module is loaded: the ways into it that cannot be seen from outside. */
-void survey_show_entrances(struct seq_file *out);
+/* Lists the timers and sysfs attributes through which the loaded module's code can run. */
+void survey_show_entry_points(struct seq_file *out);
+
+/* drivers.c: the module's drivers, and the results of their probe functions. */
+
+void drivers_record_registration(struct device_driver *driver);
+void drivers_record_probe(struct device_driver *driver, const struct device *device, int error);
+
+/* events.c: hooks on tracepoints. */
+
+void events_attach(void);
+void events_reset_references(void);
+void events_show_references(struct seq_file *out);
+
+/* Records that the kernel will call @function with @object, if either lies in the module. */
+void events_record_callback(enum ledger_kind kind, const void *object, void *function);
+
+/* calls.c: hooks on functions, which use kprobes. */
+
+void calls_attach(void);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Exit reads an object that it has just freed. Without KASAN it gets away with that. */
+/* Exit reads an object that it has just freed. Only KASAN detects this. */
 #include <linux/module.h>
 #include <linux/slab.h>
 

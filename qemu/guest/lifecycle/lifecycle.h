@@ -1,79 +1,79 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The guest's half of `modlab check`: each run takes one step in a module's life and prints facts,
- * as lines of tab-separated fields that scripts/tools/check/facts.h describes.
+ * The lifecycle program is the guest's half of `modlab check`. Each run takes one step, such as
+ * loading the module, and prints facts: lines of tab-separated fields, which
+ * scripts/tools/check/facts.h lists. A run is short, so the program does not free its memory.
  */
 #ifndef MODLAB_LIFECYCLE_H
 #define MODLAB_LIFECYCLE_H
 
+#include <err.h>
+#include <errno.h>
 #include <glob.h>
-#include <stddef.h>
-#include <sys/types.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "paths.h"
 
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
-#define PRINTF(n) __attribute__((format(printf, n, (n) + 1)))
-
-/* From the environment, which is the same for each step. */
-struct subject {
-	const char *name;
+/* The host passes these settings in the environment of every step. */
+struct step_settings {
+	const char *name; /* the name of the module under test */
 	const char *file;
 	const char *params;
 	bool has_script;
-	int timeout_ms; /* negative for none */
-	int slowdown; /* the host is busy, so other limits are this many times as long too */
-	int pace; /* work takes this many percent of the time that it would on an idle host */
+	int timeout_ms; /* negative if there is no limit */
+	int slowdown; /* on a busy host, the program's own time limits are multiplied by this */
+	int pace; /* how long work takes, in percent of the time that an idle host would need */
 };
 
-extern struct subject subject;
+extern struct step_settings settings;
 
-/* system.c */
+/* system.c: small helpers. */
 
-_Noreturn void die(const char *what);
-
-/* Short-lived programs need not free these. */
-char *format(const char *template, ...) PRINTF(1);
-char *read_file(const char *path); /* "" if it cannot be read */
-
-const char *base_name(const char *path);
-glob_t find(const char *pattern);
-
+[[gnu::format(printf, 1, 2)]] char *xasprintf(const char *format, ...);
+char *read_file(const char *path); /* returns "" if the file cannot be read */
 bool write_file(const char *path, const char *text);
-long now_ms(void);
+glob_t glob_paths(const char *pattern);
+long monotonic_ms(void);
 
-/* Whether a wait since @start has outlasted @usual_ms. If so, the host is told. */
+/* Whether @usual_ms * settings.slowdown have passed since @start. If so, it prints "overdue". */
 bool is_overdue(long start, int usual_ms);
 
-/* Sleeps until the processor has been idle for @ms, however slowly a busy host lets it work. */
-void rest(int ms);
+/* Sleeps until the CPU has been idle for @ms in total, which takes longer on a busy host. */
+void sleep_until_idle_for(int ms);
 
-/* These return 0 or an errno, from a single system call. */
+/* Each of these makes a single system call, and returns 0 or an errno. */
 int insert_module(const char *path, const char *params);
 int remove_module(const char *name);
 
 bool is_loaded(const char *name);
+void show_watcher_facts(void);
 
-/* Prints a fact "@kind, @pid, its name, frame" for each frame of its stack in the kernel. */
+/* Prints a fact of the given @kind for each frame of the kernel stack of the task @pid. */
 void show_stack(const char *kind, pid_t pid);
 
-/* Waits for the child @pid to end, for at most @timeout_ms unless that is negative. */
-bool reap(pid_t pid, int timeout_ms);
+/* Returns whether the child @pid has ended within @timeout_ms. A negative value means no limit. */
+bool wait_for_child(pid_t pid, int timeout_ms);
 
-/* setup.c */
+/* btf.c: returns the type of a kernel function, as in "int(device*,char*)", or NULL if unknown. */
+char *btf_function_type(const char *name);
+
+/* setup.c: loading the watcher and the modules that the module under test needs. */
 
 void start_watcher(void);
-bool is_kernels_own(const char *name);
 
-/* Also makes sure that the module itself is at /modules/NAME.ko. */
+/* Whether @name is one of the kernel's own modules, as opposed to one that the user gave. */
+bool is_in_tree_module(const char *name);
+
+/* Loads the modules that @name needs, and makes sure that /modules/NAME.ko exists. */
 void load_dependencies(const char *name);
 
-/* drivers.c */
+/* drivers.c: prints the devices on the bus of each driver in @facts. It modifies @facts. */
+void show_drivers(char *facts);
 
-/* Prints what is on the buses of the drivers in the watcher's @notes, which it takes apart. */
-void show_drivers(char *notes);
-
-/* listing.c */
+/* listing.c: lists of the files in /proc, debugfs and /dev, and of the major device numbers. */
 
 struct listing {
 	char **lines; /* "KIND\tNAME", sorted */
@@ -82,25 +82,24 @@ struct listing {
 
 void listing_save(void);
 
-/* What has appeared since listing_save(). */
-struct listing listing_news(void);
+/* Returns the entries that have appeared since listing_save(). */
+struct listing listing_added(void);
 
-/* The paths of the device nodes among @news; one is made for a new major that has none. */
-struct listing listing_devices(const struct listing *news);
+/* Returns the paths of the device nodes in @added. It creates a node for a major that has none. */
+struct listing listing_devices(const struct listing *added);
 
-/* steps.c */
+/* steps.c: the steps that load and unload the module. */
 
 void step_load(void);
 void step_unload(void);
-void step_blink(void);
+void step_load_and_unload(void);
 void step_survey(int wait_ms);
 void step_release(void);
-void step_shutdown(void);
 
-/* use.c */
+/* use.c: the steps that open the module's files. */
 
 void step_use(bool read_too);
-void step_hold(void);
+void step_unload_while_open(void);
 void step_stress(void);
 
 #endif

@@ -1,16 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * The names that user space can see in /proc, debugfs and /dev. /sys is too large to walk under
- * emulation, so the watcher reports on that.
- */
+/* /sys is not listed, because walking it is too slow under emulation. The watcher covers it. */
 #include <ctype.h>
 #include <dirent.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
-#include <unistd.h>
 
 #include "lifecycle.h"
 
@@ -18,11 +11,11 @@
 
 static void add(struct listing *listing, char *line)
 {
-	/* Doubles at each power of two. */
+	/* The array doubles whenever the count reaches a power of two. */
 	if (!(listing->count & (listing->count - 1)))
 		listing->lines = reallocarray(listing->lines, 2 * listing->count + 1, sizeof(line));
 	if (!listing->lines)
-		die("listing");
+		err(EXIT_FAILURE, "listing");
 	listing->lines[listing->count++] = line;
 }
 
@@ -41,15 +34,15 @@ static void walk(struct listing *listing, const char *kind, const char *dir)
 	const struct dirent *entry;
 
 	while (stream && (entry = readdir(stream))) {
-		/* /proc/net is a link, but not one to be left out. */
+		/* /proc/net is a symbolic link, but modules create entries in it. */
 		bool enter = entry->d_type == DT_DIR ||
 			     (!strcmp(dir, "/proc") && !strcmp(entry->d_name, "net"));
 
 		if (is_skipped(dir, entry->d_name))
 			continue;
-		add(listing, format("%s\t%s/%s%s", kind, dir, entry->d_name, enter ? "/" : ""));
+		add(listing, xasprintf("%s\t%s/%s%s", kind, dir, entry->d_name, enter ? "/" : ""));
 		if (enter)
-			walk(listing, kind, format("%s/%s", dir, entry->d_name));
+			walk(listing, kind, xasprintf("%s/%s", dir, entry->d_name));
 	}
 	if (stream)
 		closedir(stream);
@@ -66,7 +59,7 @@ static void add_majors(struct listing *listing)
 		if (line[0] == 'B')
 			type = "block";
 		else if (isdigit(line[0]))
-			add(listing, format("major\t%s %s", type, line));
+			add(listing, xasprintf("major\t%s %s", type, line));
 	}
 }
 
@@ -96,13 +89,13 @@ void listing_save(void)
 	for (size_t i = 0; file && i < listing.count; i++)
 		fprintf(file, "%s\n", listing.lines[i]);
 	if (!file || fclose(file))
-		die(SAVED_LISTING);
+		err(EXIT_FAILURE, SAVED_LISTING);
 }
 
-struct listing listing_news(void)
+struct listing listing_added(void)
 {
 	struct listing now = list_all();
-	struct listing news = {};
+	struct listing added = {};
 	char *saved = read_file(SAVED_LISTING);
 	const char *old = strsep(&saved, "\n");
 
@@ -110,9 +103,9 @@ struct listing listing_news(void)
 		while (old && strcmp(old, now.lines[i]) < 0)
 			old = strsep(&saved, "\n");
 		if (!old || strcmp(old, now.lines[i]))
-			add(&news, now.lines[i]);
+			add(&added, now.lines[i]);
 	}
-	return news;
+	return added;
 }
 
 static bool has_node(const struct listing *devices, unsigned int number)
@@ -126,37 +119,37 @@ static bool has_node(const struct listing *devices, unsigned int number)
 	return false;
 }
 
-/* In a guest without the watcher, this can only guess. */
+/* Only the watcher knows the first minor of a major. Without the watcher, assume 0. */
 static unsigned int first_minor(unsigned int number)
 {
-	const char *mark = format("\ncdev\t%u\t", number);
-	const char *fact = strstr(format("\n%s", read_file(WATCH_FILE)), mark);
+	const char *mark = xasprintf("\ncdev\t%u\t", number);
+	const char *fact = strstr(xasprintf("\n%s", read_file(WATCH_FILE)), mark);
 
 	return fact ? strtoul(fact + strlen(mark), NULL, 10) : 0;
 }
 
-struct listing listing_devices(const struct listing *news)
+struct listing listing_devices(const struct listing *added)
 {
 	struct listing devices = {};
 	unsigned int number;
 	struct stat info;
 	char name[64];
 
-	/* Opening a watchdog starts it, and it pins its driver from then on. */
-	for (size_t i = 0; i < news->count; i++) {
-		char *path = strchr(news->lines[i], '\t') + 1;
+	/* Skip watchdogs: opening one starts it, and its driver then cannot be unloaded. */
+	for (size_t i = 0; i < added->count; i++) {
+		char *path = strchr(added->lines[i], '\t') + 1;
 
 		if (!strncmp(path, "/dev/", 5) && strncmp(path, "/dev/watchdog", 13) &&
 		    !lstat(path, &info) && (S_ISCHR(info.st_mode) || S_ISBLK(info.st_mode)))
 			add(&devices, path);
 	}
-	for (size_t i = 0; i < news->count; i++) {
+	for (size_t i = 0; i < added->count; i++) {
 		char *path;
 
-		if (sscanf(news->lines[i], "major\tcharacter %u %63[^/\n]", &number, name) != 2 ||
+		if (sscanf(added->lines[i], "major\tcharacter %u %63[^/\n]", &number, name) != 2 ||
 		    has_node(&devices, number))
 			continue;
-		path = format("/run/%s", name);
+		path = xasprintf("/run/%s", name);
 		unlink(path);
 		if (!mknod(path, S_IFCHR | 0600, makedev(number, first_minor(number))))
 			add(&devices, path);

@@ -1,13 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+#include <sys/reboot.h>
 
 #include "lifecycle.h"
-
-struct subject subject;
 
 static const char *setting(const char *name)
 {
@@ -23,7 +17,7 @@ static void load_others(char **names)
 {
 	for (; *names; names++) {
 		load_dependencies(*names);
-		insert_module(format("/modules/%s.ko", *names), "");
+		insert_module(xasprintf("/modules/%s.ko", *names), "");
 	}
 }
 
@@ -33,25 +27,25 @@ int main(int argc, char **argv)
 	const char *argument = argc > 2 ? argv[2] : "0";
 
 	setlinebuf(stdout);
-	subject.name = setting("MODULE");
-	subject.file = setting("MODULE_FILE");
-	subject.params = setting("MODULE_PARAMS");
-	subject.has_script = !access(SCRIPT_FILE, F_OK);
-	subject.timeout_ms = 1000 * number(setting("MODULE_TIMEOUT")) ?: -1;
-	subject.slowdown = number(setting("MODULE_SLOWDOWN")) ?: 1;
-	subject.pace = number(setting("MODULE_PACE")) ?: 100;
+	settings.name = setting("MODULE");
+	settings.file = setting("MODULE_FILE");
+	settings.params = setting("MODULE_PARAMS");
+	settings.has_script = !access(SCRIPT_FILE, F_OK);
+	settings.timeout_ms = 1000 * number(setting("MODULE_TIMEOUT")) ?: -1;
+	settings.slowdown = number(setting("MODULE_SLOWDOWN")) ?: 1;
+	settings.pace = number(setting("MODULE_PACE")) ?: 100;
 
 	if (!strcmp(step, "start")) {
 		start_watcher();
 	} else if (!strcmp(step, "prepare")) {
-		load_dependencies(subject.name);
+		load_dependencies(settings.name);
 		listing_save();
-		write_file(WATCH_FILE, format("watch %s", subject.name));
-		fputs(read_file(WATCH_FILE), stdout);
-	} else if (!strcmp(step, "others")) {
+		write_file(WATCH_FILE, xasprintf("watch %s", settings.name));
+		show_watcher_facts();
+	} else if (!strcmp(step, "load-others")) {
 		load_others(argv + 2);
 	} else if (!strcmp(step, "load")) {
-		write_file(WATCH_FILE, format("fail %s", argument));
+		write_file(WATCH_FILE, xasprintf("fail %s", argument));
 		step_load();
 	} else if (!strcmp(step, "use")) {
 		step_use(!strcmp(argument, "read"));
@@ -59,21 +53,21 @@ int main(int argc, char **argv)
 		usleep(1000 * number(argument));
 	} else if (!strcmp(step, "unload")) {
 		step_unload();
-	} else if (!strcmp(step, "blink")) {
-		step_blink();
+	} else if (!strcmp(step, "load-and-unload")) {
+		step_load_and_unload();
 	} else if (!strcmp(step, "survey")) {
 		step_survey(number(argument));
 	} else if (!strcmp(step, "release")) {
 		step_release();
-	} else if (!strcmp(step, "hold")) {
-		step_hold();
+	} else if (!strcmp(step, "unload-while-open")) {
+		step_unload_while_open();
 	} else if (!strcmp(step, "stress")) {
 		step_stress();
 	} else if (!strcmp(step, "shutdown")) {
-		step_shutdown();
+		reboot(RB_AUTOBOOT);
+		err(EXIT_FAILURE, "reboot");
 	} else {
-		errno = EINVAL;
-		die(step);
+		errx(EXIT_FAILURE, "there is no step '%s'", step);
 	}
 	return 0;
 }

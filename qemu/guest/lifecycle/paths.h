@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where things are in a guest of `modlab check`. The host includes this too. */
+/* Paths in a guest of `modlab check`. Both the host and the lifecycle program include this file. */
 #ifndef MODLAB_LIFECYCLE_PATHS_H
 #define MODLAB_LIFECYCLE_PATHS_H
 

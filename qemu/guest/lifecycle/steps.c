@@ -1,32 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading and unloading under the watcher's eyes. */
-#include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/reboot.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "lifecycle.h"
 
-/* A reference may be on its way out, as when a file is closed by a worker. */
-#define BUSY_PATIENCE_MS 700
+/* A refused unload is retried for this long, because a worker may be about to drop a reference. */
+#define BUSY_TIMEOUT_MS 700
 
 static pid_t pid_in(const char *proc_path)
 {
 	return (pid_t)strtol(proc_path + strlen("/proc/"), NULL, 10);
 }
 
-/* At once, since a thread that was only told to stop may be gone in a moment. */
+/* Call this at once after exit: a thread that exit did not wait for may end a moment later. */
 static void show_threads(void)
 {
-	const char *mark = format(" [%s]", subject.name);
-	glob_t stacks = find("/proc/[0-9]*/stack");
+	const char *mark = xasprintf(" [%s]", settings.name);
+	glob_t stacks = glob_paths("/proc/[0-9]*/stack");
 
 	for (size_t i = 0; i < stacks.gl_pathc; i++) {
 		const char *stack = read_file(stacks.gl_pathv[i]);
@@ -37,10 +28,10 @@ static void show_threads(void)
 }
 
 /*
- * Makes a system call in a child, which the watcher parks if the module is about to be freed.
- * Returns its errno, or -1 if it is parked or hangs. Says which.
+ * Runs @call in a child process, which the watcher blocks if the module is about to be freed. Prints
+ * the outcome as a fact. Returns the errno of @call, or -1 if the child is blocked, hangs or dies.
  */
-static int supervise(int (*call)(void))
+static int call_in_child(int (*call)(void))
 {
 	struct pollfd events[] = { { .events = POLLIN }, { .events = POLLIN } };
 	int channel[2];
@@ -48,12 +39,14 @@ static int supervise(int (*call)(void))
 	pid_t pid;
 
 	events[1].fd = open(WATCH_FILE, O_RDWR | O_CLOEXEC);
-	if (events[1].fd < 0 || pipe(channel))
-		die(WATCH_FILE);
+	if (events[1].fd < 0)
+		err(EXIT_FAILURE, WATCH_FILE);
+	if (pipe(channel))
+		err(EXIT_FAILURE, "pipe");
 	events[0].fd = channel[0];
 	pid = fork();
 	if (pid < 0)
-		die("fork");
+		err(EXIT_FAILURE, "fork");
 	if (!pid) {
 		write_file(WATCH_FILE, "park");
 		result = call();
@@ -61,7 +54,7 @@ static int supervise(int (*call)(void))
 	}
 	close(channel[1]);
 
-	if (!poll(events, ARRAY_SIZE(events), subject.timeout_ms)) {
+	if (!poll(events, sizeof(events) / sizeof(*events), settings.timeout_ms)) {
 		puts("hung");
 		show_stack("stuck", pid);
 	} else if (events[1].revents) {
@@ -78,24 +71,24 @@ static int supervise(int (*call)(void))
 
 static int load(void)
 {
-	return insert_module(subject.file, subject.params);
+	return insert_module(settings.file, settings.params);
 }
 
 void step_load(void)
 {
-	if (supervise(load) >= 0)
-		fputs(read_file(WATCH_FILE), stdout);
+	if (call_in_child(load) >= 0)
+		show_watcher_facts();
 }
 
-/* The kernel's own modules come on request and stay. They are no fault of what they use. */
+/* The kernel may have autoloaded in-tree modules that use @name. That is not a bug in @name. */
 static void remove_kernel_holders(const char *name)
 {
-	glob_t holders = find(format("/sys/module/%s/holders/*", name));
+	glob_t holders = glob_paths(xasprintf("/sys/module/%s/holders/*", name));
 
 	for (size_t i = 0; i < holders.gl_pathc; i++) {
-		const char *holder = base_name(holders.gl_pathv[i]);
+		const char *holder = basename(holders.gl_pathv[i]);
 
-		if (is_kernels_own(holder)) {
+		if (is_in_tree_module(holder)) {
 			remove_kernel_holders(holder);
 			remove_module(holder);
 		}
@@ -104,13 +97,13 @@ static void remove_kernel_holders(const char *name)
 
 static int unload(void)
 {
-	long start = now_ms();
+	long start = monotonic_ms();
 	int result;
 
-	while ((result = remove_module(subject.name)) == EWOULDBLOCK &&
-	       !is_overdue(start, BUSY_PATIENCE_MS)) {
-		if (!subject.has_script)
-			remove_kernel_holders(subject.name);
+	while ((result = remove_module(settings.name)) == EWOULDBLOCK &&
+	       !is_overdue(start, BUSY_TIMEOUT_MS)) {
+		if (!settings.has_script)
+			remove_kernel_holders(settings.name);
 		write_file(WATCH_FILE, "settle");
 		usleep(20000);
 	}
@@ -119,9 +112,9 @@ static int unload(void)
 
 static void show_open_files(void)
 {
-	struct listing news = listing_news();
-	struct listing devices = listing_devices(&news);
-	glob_t files = find("/proc/[0-9]*/fd/*");
+	struct listing added = listing_added();
+	struct listing devices = listing_devices(&added);
+	glob_t files = glob_paths("/proc/[0-9]*/fd/*");
 
 	for (size_t i = 0; i < files.gl_pathc; i++) {
 		pid_t pid = pid_in(files.gl_pathv[i]);
@@ -130,7 +123,7 @@ static void show_open_files(void)
 
 		if (stat(files.gl_pathv[i], &open_file) || !open_file.st_rdev)
 			continue;
-		process = read_file(format("/proc/%d/comm", pid));
+		process = read_file(xasprintf("/proc/%d/comm", pid));
 		for (size_t j = 0; j < devices.count; j++)
 			if (!stat(devices.lines[j], &node) && node.st_rdev == open_file.st_rdev)
 				printf("open\t%s\t%d\t%s", realpath(files.gl_pathv[i], NULL) ?: "?",
@@ -140,18 +133,18 @@ static void show_open_files(void)
 
 static void show_holders(void)
 {
-	glob_t holders = find(format("/sys/module/%s/holders/*", subject.name));
+	glob_t holders = glob_paths(xasprintf("/sys/module/%s/holders/*", settings.name));
 
-	printf("refcount\t%s", read_file(format("/sys/module/%s/refcnt", subject.name)));
+	printf("refcount\t%s", read_file(xasprintf("/sys/module/%s/refcnt", settings.name)));
 	for (size_t i = 0; i < holders.gl_pathc; i++)
-		printf("holder\t%s\n", base_name(holders.gl_pathv[i]));
+		printf("holder\t%s\n", basename(holders.gl_pathv[i]));
 	show_open_files();
-	fputs(read_file(WATCH_FILE), stdout);
+	show_watcher_facts();
 }
 
 void step_unload(void)
 {
-	if (supervise(unload) == EWOULDBLOCK)
+	if (call_in_child(unload) == EWOULDBLOCK)
 		show_holders();
 }
 
@@ -160,45 +153,39 @@ static int load_and_unload(void)
 	return load() ?: unload();
 }
 
-/* What init starts with a short delay is still due only if exit follows at once. */
-void step_blink(void)
+/* A short timer that init starts is still pending in exit only if the unload follows at once. */
+void step_load_and_unload(void)
 {
-	if (supervise(load_and_unload) == EWOULDBLOCK)
+	if (call_in_child(load_and_unload) == EWOULDBLOCK)
 		show_holders();
 }
 
-/* Gives the kernel time to free what it frees late, and has it drop what it only caches. */
+/* Makes the kernel drop its caches, and gives it time to finish deferred frees. */
 static void settle(int wait_ms)
 {
 	write_file("/proc/sys/vm/drop_caches", "2");
-	rest(wait_ms);
+	sleep_until_idle_for(wait_ms);
 	write_file(WATCH_FILE, "settle");
 	write_file(WATCH_FILE, "settle");
 }
 
 void step_survey(int wait_ms)
 {
-	struct listing news;
+	struct listing added;
 
 	if (wait_ms)
 		settle(wait_ms);
-	fputs(read_file(WATCH_FILE), stdout);
-	news = listing_news();
-	for (size_t i = 0; i < news.count; i++)
-		puts(news.lines[i]);
+	show_watcher_facts();
+	added = listing_added();
+	for (size_t i = 0; i < added.count; i++)
+		puts(added.lines[i]);
 }
 
 void step_release(void)
 {
-	const char *mark = format("\n%s ", subject.name);
+	const char *mark = xasprintf("\n%s ", settings.name);
 
 	write_file(WATCH_FILE, "release");
-	while (strstr(format("\n%s", read_file("/proc/modules")), mark))
+	while (strstr(xasprintf("\n%s", read_file("/proc/modules")), mark))
 		usleep(1000);
-}
-
-void step_shutdown(void)
-{
-	reboot(RB_AUTOBOOT);
-	die("reboot");
 }

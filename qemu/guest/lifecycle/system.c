@@ -1,35 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "lifecycle.h"
 
 constexpr long IDLE_PRECISION_MS = 20;
-constexpr int REST_PATIENCE = 4;
+constexpr int IDLE_TIMEOUT_FACTOR = 4;
 
-_Noreturn void die(const char *what)
-{
-	fprintf(stderr, "lifecycle: %s: %s\n", what, strerror(errno));
-	exit(EXIT_FAILURE);
-}
+struct step_settings settings;
 
-char *format(const char *template, ...)
+char *xasprintf(const char *format, ...)
 {
 	va_list args;
 	char *text;
 
-	va_start(args, template);
-	if (vasprintf(&text, template, args) < 0)
-		die("formatting");
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		err(EXIT_FAILURE, "formatting");
 	va_end(args);
 	return text;
 }
@@ -41,20 +32,13 @@ char *read_file(const char *path)
 	size_t room = 0;
 
 	if (!file || getdelim(&text, &room, '\0', file) < 0)
-		text = format("%s", "");
+		text = xasprintf("%s", "");
 	if (file)
 		fclose(file);
 	return text;
 }
 
-const char *base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
-glob_t find(const char *pattern)
+glob_t glob_paths(const char *pattern)
 {
 	glob_t found = {};
 
@@ -72,7 +56,7 @@ bool write_file(const char *path, const char *text)
 	return ok;
 }
 
-long now_ms(void)
+long monotonic_ms(void)
 {
 	struct timespec now;
 
@@ -82,13 +66,13 @@ long now_ms(void)
 
 bool is_overdue(long start, int usual_ms)
 {
-	if (now_ms() - start < (long)subject.slowdown * usual_ms)
+	if (monotonic_ms() - start < (long)settings.slowdown * usual_ms)
 		return false;
 	puts("overdue");
 	return true;
 }
 
-/* The file holds the seconds since the boot, and then those that were spent idle. */
+/* The second number in /proc/uptime is the time for which the CPU has been idle. */
 static long idle_ms(void)
 {
 	char *idle;
@@ -97,15 +81,15 @@ static long idle_ms(void)
 	return (long)(1000 * strtod(idle, NULL));
 }
 
-void rest(int ms)
+void sleep_until_idle_for(int ms)
 {
-	long start = now_ms(), goal = idle_ms() + ms, left = ms;
+	long start = monotonic_ms(), goal = idle_ms() + ms, left = ms;
 
-	/* A thread that the module has left may never let the processor be idle. */
+	/* The wait is limited, because a thread that the module left behind may keep the CPU busy. */
 	do {
 		usleep(1000 * left);
 		left = goal - idle_ms();
-	} while (left > IDLE_PRECISION_MS && !is_overdue(start, REST_PATIENCE * ms));
+	} while (left > IDLE_PRECISION_MS && !is_overdue(start, IDLE_TIMEOUT_FACTOR * ms));
 }
 
 int insert_module(const char *path, const char *params)
@@ -114,7 +98,7 @@ int insert_module(const char *path, const char *params)
 	int result;
 
 	if (fd < 0)
-		die(path);
+		err(EXIT_FAILURE, "%s", path);
 	result = syscall(SYS_finit_module, fd, params, 0) ? errno : 0;
 	close(fd);
 	return result;
@@ -127,27 +111,32 @@ int remove_module(const char *name)
 
 bool is_loaded(const char *name)
 {
-	return !access(format("/sys/module/%s/initstate", name), F_OK);
+	return !access(xasprintf("/sys/module/%s/initstate", name), F_OK);
+}
+
+void show_watcher_facts(void)
+{
+	fputs(read_file(WATCH_FILE), stdout);
 }
 
 void show_stack(const char *kind, pid_t pid)
 {
-	char *stack = read_file(format("/proc/%d/stack", pid));
-	char *name = read_file(format("/proc/%d/comm", pid));
+	char *stack = read_file(xasprintf("/proc/%d/stack", pid));
+	char *name = read_file(xasprintf("/proc/%d/comm", pid));
 	char *line;
 
 	name[strcspn(name, "\t\n")] = '\0';
-	/* "[<0>] function+0x1/0x2 [module]" */
+	/* Each line looks like "[<0>] function+0x1/0x2 [module]" */
 	while ((line = strsep(&stack, "\n")) && strchr(line, ' '))
 		printf("%s\t%d\t%s\t%s\n", kind, pid, name, strchr(line, ' ') + 1);
 }
 
-bool reap(pid_t pid, int timeout_ms)
+bool wait_for_child(pid_t pid, int timeout_ms)
 {
 	struct pollfd child = { .fd = (int)syscall(SYS_pidfd_open, pid, 0), .events = POLLIN };
 
 	if (child.fd < 0)
-		die("pidfd_open");
+		err(EXIT_FAILURE, "pidfd_open");
 	poll(&child, 1, timeout_ms);
 	close(child.fd);
 	return waitpid(pid, NULL, WNOHANG) == pid;

@@ -111,7 +111,7 @@ static bool blink(struct run *run)
 {
 	struct session *session = &run->session;
 
-	if (!session_step(session, STAGE_CYCLES, "blink"))
+	if (!session_step(session, STAGE_CYCLES, "load-and-unload"))
 		return false;
 	if (facts_first(session->facts, "parked"))
 		return check_run_survey(run, false) && check_run_release(run);
@@ -143,7 +143,7 @@ static bool unload_while_open(struct run *run)
 	struct session *session = &run->session;
 	const struct fact *node;
 
-	if (!check_run_load_again(run) || !session_step(session, STAGE_EXIT, "hold"))
+	if (!check_run_load_again(run) || !session_step(session, STAGE_EXIT, "unload-while-open"))
 		return false;
 	node = facts_first(session->facts, "unpinned");
 	if (node)

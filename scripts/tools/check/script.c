@@ -90,7 +90,7 @@ static bool load_others(struct run *run)
 
 	if (!siblings->len)
 		return true;
-	args_add(&argv, LIFECYCLE_PROGRAM, "others");
+	args_add(&argv, LIFECYCLE_PROGRAM, "load-others");
 	for (guint i = 0; i < siblings->len; i++)
 		args_add(&argv, ((const struct ko *)siblings->pdata[i])->name);
 	return check_session_run(&run->session, STAGE_DEPENDENCIES, argv.words);

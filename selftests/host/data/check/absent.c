@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sound code, whose hardware no guest has. */
+/* This module is correct, but no guest has its hardware. */
 #include <linux/module.h>
 #include <linux/pci.h>
 

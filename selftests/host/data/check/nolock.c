@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The allocator for any context passes no tracepoint. Of these three objects, one is lost. */
+/* kmalloc_nolock() has no tracepoint. The module leaks one of these three objects. */
 #include <linux/module.h>
 #include <linux/slab.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Init needs a second on a processor, however long the host takes to give it that. */
+/* Init uses one second of CPU time, which takes longer on a busy host. */
 #include <linux/delay.h>
 #include <linux/ktime.h>
 #include <linux/module.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An init of three steps, of which fail= picks one to go wrong. Only the first is handled well. */
+/* Init has three steps, and fail=N makes step N fail. Only the first failure is handled well. */
 #include <linux/kobject.h>
 #include <linux/module.h>
 #include <linux/proc_fs.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A compiler that optimises for size makes kzalloc() a function of this module's. */
+/* A compiler that optimises for size puts a copy of kzalloc() into this module. */
 #include <linux/module.h>
 #include <linux/slab.h>
 

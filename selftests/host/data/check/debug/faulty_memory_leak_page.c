@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* If the page cannot be had, init leaves its buffer. */
+/* If the allocation of the page fails, init does not free its buffer. */
 #include <linux/gfp.h>
 #include <linux/module.h>
 #include <linux/slab.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* If the buffer cannot be had, init leaves its workqueue. */
+/* If the allocation of the buffer fails, init does not destroy its workqueue. */
 #include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>

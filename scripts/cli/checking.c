@@ -16,19 +16,7 @@ int cli_check_report(const struct options *options, const struct kernel *kernel,
 		cli_findings_print_text(stdout, kernel->release, results);
 
 	for (guint i = 0; i < results->len; i++)
-		if (check_result_status(results->pdata[i]) == CHECKED_FAULTY)
+		if (check_result_status(results->pdata[i]) == CHECK_HAS_FINDINGS)
 			return STATUS_FAILED;
 	return STATUS_OK;
-}
-
-int cli_check_command(const struct options *options, const struct check_request *request,
-		      GError **error)
-{
-	g_autoptr(kernel) kernel = kernel_open(&options->kernel, error);
-	g_autoptr(GPtrArray) results = kernel ? check_modules(kernel, options, request, error) :
-						NULL;
-
-	if (!results)
-		return STATUS_UNTESTABLE;
-	return cli_check_report(options, kernel, results);
 }

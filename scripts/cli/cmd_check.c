@@ -7,7 +7,7 @@ static char **devices;
 static char *script_file;
 static gboolean no_sandbox;
 
-/* The guest's shell would take the CR of a CRLF, or a byte order mark, for part of a word. */
+/* The guest's shell would treat a byte order mark, or the CR of a CRLF, as part of a word. */
 static char *read_script(GError **error)
 {
 	g_autofree char *content = NULL;
@@ -20,7 +20,7 @@ static char *read_script(GError **error)
 	}
 	if (strlen(content) != size) {
 		fail(error, STATUS_USAGE,
-		     "%s is no script: it is a program, or text in UTF-16\nGive a shell script that is saved as UTF-8.",
+		     "%s is not a script: it is a program, or text in UTF-16\nGive a shell script that is saved as UTF-8.",
 		     script_file);
 		return NULL;
 	}
@@ -33,19 +33,23 @@ static int check(const struct options *options, char **args, GError **error)
 {
 	g_autofree char *script = script_file ? read_script(error) : NULL;
 	const struct check_request request = {
-		.modules = (const char *const *)args,
+		.modules = ARGV_OF(args),
 		.params = params,
-		.devices = (const char *const *)devices,
+		.devices = ARGV_OF(devices),
 		.script_text = script,
 		.no_sandbox = no_sandbox,
 	};
+	g_autoptr(GPtrArray) results = NULL;
+	g_autoptr(kernel) kernel = NULL;
 
 	if (script_file && !script)
 		return STATUS_USAGE;
 	if (!args[0])
 		return fail(error, STATUS_USAGE,
 			    "check needs a module\nFor example: modlab check hello.c");
-	return cli_check_command(options, &request, error);
+	kernel = kernel_open(&options->kernel, error);
+	results = kernel ? check_modules(kernel, options, &request, error) : NULL;
+	return results ? cli_check_report(options, kernel, results) : STATUS_UNTESTABLE;
 }
 
 static const GOptionEntry check_options[] = {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Judging kernel logs and the guest's facts, without a guest. */
-#include "scripts/tools/check/complaint.h"
+/* Tests how check turns kernel logs and facts into findings. These tests need no guest. */
 #include "scripts/tools/check/devices.h"
 #include "scripts/tools/check/leftovers.h"
 #include "scripts/tools/check/script.h"
@@ -30,7 +29,7 @@ static const struct {
 	{ .log = "BUG: KASAN: slab-use-after-free in f+0x1/0x2 [m]\n" TRACE,
 	  .bug = BUG_CORRUPTION,
 	  .headline = "BUG: KASAN: slab-use-after-free in f+0x1/0x2 [m]" },
-	/* An ERR_PTR() is followed, which is a crash on any kernel. */
+	/* The module dereferences an ERR_PTR(), which is a crash on any kernel. */
 	{ .log = "BUG: KASAN: out-of-bounds in f+0x1/0x2\nRead of size 8 at addr fffffffffffffffe by task a/1\n" TRACE,
 	  .bug = BUG_NONE,
 	  .headline = "BUG: KASAN: out-of-bounds in f+0x1/0x2" },
@@ -38,7 +37,7 @@ static const struct {
 	  .bug = BUG_LOCKING,
 	  .headline = "WARNING: possible circular locking dependency detected" },
 	{ .log = "rcu: INFO: rcu_preempt self-detected stall on CPU\n" TRACE },
-	/* A module's own words, and its own dump_stack(). */
+	/* A module's own messages and its own dump_stack() are not reports. */
 	{ .log = "BUG: todo\nWARNING: the buffer is small\nm: Oops: sorry\n" TRACE },
 };
 
@@ -46,13 +45,20 @@ static void test_logs(void)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(logs); i++) {
 		g_autofree char *plain = klog_plain(logs[i].log);
-		g_autoptr(complaint)
-			splat = check_complaint_find(plain, SPLAT_COMPLAINT | SPLAT_CRASH);
+		g_autoptr(GPtrArray) lines = NULL;
+		g_autofree char *title = NULL;
+		struct splat splat;
 
-		g_assert_cmpstr(splat ? splat->headline : NULL, ==, logs[i].headline);
-		g_assert_cmpint(splat ? splat->bug : BUG_NONE, ==, logs[i].bug);
-		for (guint line = 0; splat && line < splat->lines->len; line++)
-			assert_lacks(splat->lines->pdata[line], "guess");
+		if (!splat_find(plain, SPLAT_COMPLAINT | SPLAT_CRASH, &splat)) {
+			g_assert_null(logs[i].headline);
+			continue;
+		}
+		title = g_strndup(splat.title, splat.title_length);
+		lines = klog_brief(&splat);
+		g_assert_cmpstr(title, ==, logs[i].headline);
+		g_assert_cmpint(check_bug_of_splat(&splat), ==, logs[i].bug);
+		for (guint line = 0; line < lines->len; line++)
+			assert_lacks(lines->pdata[line], "guess");
 	}
 }
 
@@ -81,7 +87,7 @@ static const struct {
 	  .bug = BUG_LEFT_DEVICE },
 	{ .facts = "pointer\tsys_call_table+0x8/0xe00\thook+0x0/0x50 [m]\n",
 	  .bug = BUG_LEFT_CALLBACK },
-	/* A new name that the module did not make. */
+	/* This entry is new, but the module did not make it. */
 	{ .facts = "proc\t/proc/fs/other/\n" },
 	{ .facts = "driver\t" SITE "\t\tpci\tm\t1\n", .bug = BUG_NO_ALIAS },
 	{ .facts = "driver\t" SITE "\t\tpci\tm\t0\n" },
@@ -92,13 +98,13 @@ static struct checked *judge(const char *text)
 	g_autoptr(GBytes) nothing = g_bytes_new("", 0);
 	g_autoptr(ko_file) ko = ko_from_bytes("m.ko", nothing, NULL);
 	g_autoptr(fact_list) facts = check_facts_parse(text);
-	const struct subject subject = { .ko = ko, .result = check_result_new("m.ko", "m") };
+	const struct tested_module tested = { .ko = ko, .result = check_result_new("m.ko", "m") };
 
-	check_leftovers_judge_running(&subject, facts);
-	check_leftovers_judge_registered(&subject, facts);
-	check_leaks_judge(&subject, facts, 3, NULL);
-	check_tags_judge(&subject, facts);
-	return subject.result;
+	check_leftovers_judge_running(&tested, facts);
+	check_leftovers_judge_registered(&tested, facts);
+	check_leaks_judge(&tested, facts, 3, NULL);
+	check_tags_judge(&tested, facts);
+	return tested.result;
 }
 
 static void test_surveys(void)
@@ -132,20 +138,22 @@ static char *mangle(const char *first, const char *second)
 
 #define ANY(table) (table)[g_test_rand_int_range(0, G_N_ELEMENTS(table))]
 
-/* A guest may say anything. Whatever it is, each message is one line, of a known kind. */
+/* Whatever a guest says, each finding has a known id and a message of one line. */
 static void test_mangled(void)
 {
 	for (int round = 0; round < ROUNDS; round++) {
 		g_autofree char *facts = mangle(ANY(surveys).facts, ANY(surveys).facts);
 		g_autofree char *log = mangle(ANY(logs).log, ANY(logs).log);
 		g_autofree char *plain = klog_plain(log);
-		g_autoptr(complaint)
-			splat = check_complaint_find(plain, SPLAT_COMPLAINT | SPLAT_CRASH);
 		struct checked *result = judge(facts);
+		struct splat splat;
 
-		if (splat) {
-			assert_contains(plain, splat->headline);
-			assert_lacks(splat->headline, "\n");
+		if (splat_find(plain, SPLAT_COMPLAINT | SPLAT_CRASH, &splat)) {
+			g_autofree char *title = g_strndup(splat.title, splat.title_length);
+
+			assert_contains(plain, title);
+			assert_lacks(title, "\n");
+			g_ptr_array_unref(klog_brief(&splat));
 		}
 		for (guint i = 0; i < result->findings->len; i++) {
 			const struct finding *finding = result->findings->pdata[i];
@@ -160,9 +168,9 @@ static void test_mangled(void)
 static void test_every_kind_is_documented(void)
 {
 	g_autofree char *path = fs_data_path("Documentation/check.md");
-	g_autofree char *page = NULL;
+	g_autofree char *page = fs_read_text(path, NULL);
 
-	g_assert_true(g_file_get_contents(path, &page, NULL, NULL));
+	g_assert_nonnull(page);
 	for (enum bug bug = BUG_NONE + 1; bug < BUG_COUNT; bug++) {
 		g_autofree char *quoted = g_strdup_printf("`%s`", check_bug_kinds[bug].id);
 
@@ -201,14 +209,14 @@ static void test_drivers(void)
 	static const struct {
 		const char *facts;
 		enum bug bug;
-		const char *unexercised;
+		const char *not_exercised;
 	} rounds[] = {
-		{ DRIVER CHIPSET, .unexercised = "has no device" },
+		{ DRIVER CHIPSET, .not_exercised = "has no device" },
 		{ DRIVER CHIPSET GIVEN, .bug = BUG_NO_MATCH },
-		{ DRIVER GIVEN "unhooked\treally_probe\t2\t0\n", .unexercised = "bound to no" },
+		{ DRIVER GIVEN "unhooked\treally_probe\t2\t0\n", .not_exercised = "bound to no" },
 		{ DRIVER GIVEN PROBE("05.0", 19), .bug = BUG_PROBE_FAILS },
-		{ DRIVER GIVEN PROBE("05.0", 517), .unexercised = "EPROBE_DEFER" },
-		{ DRIVER CHIPSET PROBE("00.0", 19), .unexercised = "ENODEV" },
+		{ DRIVER GIVEN PROBE("05.0", 517), .not_exercised = "EPROBE_DEFER" },
+		{ DRIVER CHIPSET PROBE("00.0", 19), .not_exercised = "ENODEV" },
 		{ DRIVER CHIPSET PROBE("00.0", 12), .bug = BUG_PROBE_FAILS },
 		{ DRIVER GIVEN PROBE("05.0", 12) PROBE("05.0", 0) "bound\tpci\tm\n",
 		  .bug = BUG_NONE },
@@ -217,16 +225,52 @@ static void test_drivers(void)
 	const struct ko ko = { .name = "m", .tags = tags };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(rounds); i++) {
-		const struct subject subject = { .ko = &ko,
-						 .result = check_result_new("", NULL),
-						 .is_trial = true };
+		const struct tested_module tested = { .ko = &ko,
+						      .result = check_result_new("", NULL),
+						      .skip_locations = true };
 		g_autoptr(fact_list) facts = check_facts_parse(rounds[i].facts);
-		g_autofree char *why = check_devices_judge(&subject, facts, ARGV("0000:00:05.0"));
+		g_autofree char *why = check_devices_judge(&tested, facts, ARGV("0000:00:05.0"));
 
-		g_assert_cmpuint(subject.result->findings->len, ==, rounds[i].bug != BUG_NONE);
-		g_assert_true(!rounds[i].bug || check_result_find(subject.result, rounds[i].bug));
-		assert_contains(why ?: "exercised", rounds[i].unexercised ?: "exercised");
-		check_result_free(subject.result);
+		g_assert_cmpuint(tested.result->findings->len, ==, rounds[i].bug != BUG_NONE);
+		g_assert_true(!rounds[i].bug || check_result_find(tested.result, rounds[i].bug));
+		if (rounds[i].not_exercised)
+			assert_contains(why ?: "", rounds[i].not_exercised);
+		else
+			g_assert_null(why);
+		check_result_free(tested.result);
+	}
+}
+
+static void test_build_errors(void)
+{
+	static const struct {
+		const char *error;
+		const char *message;
+		const char *location;
+	} builds[] = {
+		{ .error = "m.c does not build:\nm.c:3:1: error: expected ';'",
+		  .message = "m.c does not build: expected ';'",
+		  .location = "m.c:3" },
+		{ .error =
+			  "m.c does not build:\ninclude/a.h:1:2: error: bad\nm.c:7:1: note: in macro",
+		  .message = "m.c does not build: bad",
+		  .location = "m.c:7" },
+		{ .error = "m.c does not build:\nERROR: modpost: missing MODULE_LICENSE() in m.o",
+		  .message = "m.c does not build: missing MODULE_LICENSE() in m.o" },
+		{ .error = "m does not build:\nmake: *** No rule to make target 'm.o'",
+		  .message = "m does not build" },
+		{ .error = "m has no makefile\nWrite one.", .message = "m has no makefile" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(builds); i++) {
+		struct checked *result = check_result_new("m.c", NULL);
+		const struct finding *finding;
+
+		check_result_add_error(result, BUG_BUILD_FAILED, builds[i].error);
+		finding = check_result_find(result, BUG_BUILD_FAILED);
+		g_assert_cmpstr(finding->message, ==, builds[i].message);
+		g_assert_cmpstr(finding->location, ==, builds[i].location);
+		check_result_free(result);
 	}
 }
 
@@ -237,6 +281,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/check/surveys", test_surveys);
 	g_test_add_func("/check/interpreters", test_interpreters);
 	g_test_add_func("/check/drivers", test_drivers);
+	g_test_add_func("/check/build-errors", test_build_errors);
 	g_test_add_func("/check/mangled", test_mangled);
 	g_test_add_func("/check/every-kind-is-documented", test_every_kind_is_documented);
 	return g_test_run();

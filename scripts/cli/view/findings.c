@@ -3,12 +3,20 @@
 
 #include <string.h>
 
-#include "scripts/lib/report/json.h"
+#include "scripts/lib/base/text.h"
+#include "scripts/lib/report/diagnostic.h"
 #include "scripts/lib/report/junit.h"
 #include "scripts/lib/report/markup.h"
-#include "scripts/lib/report/terminal.h"
 
 #define WIDEST_COLUMN 72
+
+static const struct diagnostic_layout layout = {
+	.before_id = "  ",
+	.id_style = STYLE_BAD,
+	.before_location = "    at ",
+	.before_evidence = "    | ",
+	.before_fix = "    fix: ",
+};
 
 static const struct {
 	const char *id;
@@ -17,32 +25,32 @@ static const struct {
 	enum style style;
 	enum junit_result junit;
 } statuses[] = {
-	[CHECKED_CLEAN] = { .id = "clean",
-			    .words = "no findings",
-			    .class = "good",
-			    .style = STYLE_GOOD,
-			    .junit = JUNIT_PASSED },
+	[CHECK_CLEAN] = { .id = "clean",
+			  .words = "no findings",
+			  .class = "good",
+			  .style = STYLE_GOOD,
+			  .junit = JUNIT_PASSED },
 	[CHECKED_UNEXERCISED] = { .id = "not-exercised",
 				  .words = "not exercised",
 				  .class = "warning",
 				  .style = STYLE_WARNING,
 				  .junit = JUNIT_SKIPPED },
-	[CHECKED_FAULTY] = { .id = "findings",
-			     .words = "with findings",
-			     .class = "bad",
-			     .style = STYLE_BAD,
-			     .junit = JUNIT_FAILED },
+	[CHECK_HAS_FINDINGS] = { .id = "findings",
+				 .words = "with findings",
+				 .class = "bad",
+				 .style = STYLE_BAD,
+				 .junit = JUNIT_FAILED },
 };
 
-#define STATUS_OF(checked) (&statuses[check_result_status(checked)])
+#define STATUS_OF(result) (&statuses[check_result_status(result)])
 
-/* The ids of the findings, or else the status. */
-static char *verdict(const struct checked *checked)
+/* Returns the ids of the findings, or the status if there are none. */
+static char *outcome_text(const struct checked *result)
 {
-	GString *text = g_string_new(checked->findings->len ? "" : STATUS_OF(checked)->words);
+	GString *text = g_string_new(result->findings->len ? "" : STATUS_OF(result)->words);
 
-	for (guint i = 0; i < checked->findings->len; i++) {
-		const struct finding *finding = checked->findings->pdata[i];
+	for (guint i = 0; i < result->findings->len; i++) {
+		const struct finding *finding = result->findings->pdata[i];
 
 		g_string_append_printf(text, "%s%s", i ? ", " : "",
 				       check_bug_kinds[finding->bug].id);
@@ -58,63 +66,56 @@ static char *summary(const char *release, const GPtrArray *results)
 		counts[check_result_status(results->pdata[i])]++;
 	return g_strdup_printf(
 		"%u module%s on Linux %s: %u clean, %u with findings, %u not exercised",
-		results->len, results->len == 1 ? "" : "s", release, counts[CHECKED_CLEAN],
-		counts[CHECKED_FAULTY], counts[CHECKED_UNEXERCISED]);
+		results->len, results->len == 1 ? "" : "s", release, counts[CHECK_CLEAN],
+		counts[CHECK_HAS_FINDINGS], counts[CHECKED_UNEXERCISED]);
 }
 
-static void append_indented(GString *text, const char *lines)
+/* The result borrows the texts of @finding. @evidence must have room for two pointers. */
+static struct diagnostic as_diagnostic(const struct finding *finding, const char **evidence)
 {
-	g_auto(GStrv) split = g_strsplit(lines, "\n", -1);
-
-	for (char **line = split; *line; line++)
-		if (**line)
-			g_string_append_printf(text, "    | %s\n", *line);
+	evidence[0] = g_strchomp(finding->evidence->str);
+	evidence[1] = NULL;
+	return (struct diagnostic){ .id = check_bug_kinds[finding->bug].id,
+				    .message = finding->message,
+				    .evidence = { .words = evidence, .count = !!**evidence },
+				    .location = finding->location,
+				    .fix = finding->fix };
 }
 
-/* All but its first line. */
-static void append_finding_body(GString *text, const struct finding *finding)
+static void append_remarks(GString *text, const struct checked *result)
 {
-	if (finding->location)
-		g_string_append_printf(text, "    at %s\n", finding->location);
-	append_indented(text, finding->evidence->str);
-	g_string_append_printf(text, "    fix: %s\n", finding->fix);
-}
-
-static void append_remarks(GString *text, const struct checked *checked)
-{
-	if (checked->unexercised)
-		g_string_append_printf(text, "  not exercised: %s\n", checked->unexercised);
-	for (guint i = 0; i < checked->notes->len; i++)
-		g_string_append_printf(text, "  note: %s\n", (char *)checked->notes->pdata[i]);
-	if (checked->build_log) {
+	if (result->not_exercised)
+		g_string_append_printf(text, "  not exercised: %s\n", result->not_exercised);
+	for (size_t i = 0; i < result->notes.count; i++)
+		g_string_append_printf(text, "  note: %s\n", result->notes.words[i]);
+	if (result->build_log)
 		g_string_append(text, "  note: the build said\n");
-		append_indented(text, checked->build_log);
-	}
+	text_for_each_line(line, result->build_log)
+		if (*line)
+			g_string_append_printf(text, "%s%s\n", layout.before_evidence, line);
 }
 
-static bool has_details(const struct checked *checked)
+static bool has_details(const struct checked *result)
 {
-	return checked->findings->len || checked->unexercised || checked->notes->len ||
-	       checked->build_log;
+	return result->findings->len || result->not_exercised || result->notes.count ||
+	       result->build_log;
 }
 
-static void print_details(FILE *stream, const struct checked *checked)
+static void print_details(FILE *stream, const struct checked *result)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	if (!has_details(checked))
+	if (!has_details(result))
 		return;
-	terminal_print(stream, STYLE_BOLD, "%s%s%s\n", checked->file, checked->name ? ": " : "",
-		       checked->name ?: "");
-	for (guint i = 0; i < checked->findings->len; i++) {
-		const struct finding *finding = checked->findings->pdata[i];
+	terminal_print(stream, STYLE_BOLD, "%s%s%s\n", result->file, result->name ? ": " : "",
+		       result->name ?: "");
+	for (guint i = 0; i < result->findings->len; i++) {
+		struct diagnostic finding =
+			as_diagnostic(result->findings->pdata[i], (const char *[2]){});
 
-		terminal_print(stream, STYLE_BAD, "  %s", check_bug_kinds[finding->bug].id);
-		append_finding_body(text, finding);
-		terminal_print(stream, STYLE_PLAIN, ": %s\n%s", finding->message, text->str);
-		g_string_truncate(text, 0);
+		diagnostic_print_text(stream, &finding, &layout);
 	}
-	append_remarks(text, checked);
+	append_remarks(text, result);
 	terminal_print(stream, STYLE_PLAIN, "%s\n", text->str);
 }
 
@@ -123,7 +124,7 @@ static int wider(int width, const char *text)
 	return MAX(width, (int)MIN(strlen(text), WIDEST_COLUMN));
 }
 
-/* The table comes last, where it is still on the screen. */
+/* The summary table comes last, so that it is still on the screen at the end. */
 void cli_findings_print_text(FILE *stream, const char *release, const GPtrArray *results)
 {
 	g_autofree char *total = summary(release, results);
@@ -131,46 +132,41 @@ void cli_findings_print_text(FILE *stream, const char *release, const GPtrArray 
 	int name_width = wider(0, "MODULE");
 
 	for (guint i = 0; i < results->len; i++) {
-		const struct checked *checked = results->pdata[i];
+		const struct checked *result = results->pdata[i];
 
-		print_details(stream, checked);
-		file_width = wider(file_width, checked->file);
-		name_width = wider(name_width, checked->name ?: "");
+		print_details(stream, result);
+		file_width = wider(file_width, result->file);
+		name_width = wider(name_width, result->name ?: "");
 	}
 	terminal_print(stream, STYLE_DIM, "%-*s  %-*s  RESULT\n", file_width, "FILE", name_width,
 		       "MODULE");
 	for (guint i = 0; i < results->len; i++) {
-		const struct checked *checked = results->pdata[i];
-		g_autofree char *text = verdict(checked);
+		const struct checked *result = results->pdata[i];
+		g_autofree char *text = outcome_text(result);
 
-		terminal_print(stream, STYLE_PLAIN, "%-*s  %-*s  ", file_width, checked->file,
-			       name_width, checked->name ?: "-");
-		terminal_print(stream, STATUS_OF(checked)->style, "%s\n", text);
+		terminal_print(stream, STYLE_PLAIN, "%-*s  %-*s  ", file_width, result->file,
+			       name_width, result->name ?: "-");
+		terminal_print(stream, STATUS_OF(result)->style, "%s\n", text);
 	}
 	terminal_print(stream, STYLE_PLAIN, "\n%s\n", total);
 }
 
-static json_t *checked_json(const struct checked *checked)
+static json_t *result_json(const struct checked *result)
 {
 	json_t *findings = json_array();
 
-	for (guint i = 0; i < checked->findings->len; i++) {
-		const struct finding *finding = checked->findings->pdata[i];
+	for (guint i = 0; i < result->findings->len; i++) {
+		struct diagnostic finding =
+			as_diagnostic(result->findings->pdata[i], (const char *[2]){});
 
 		json_array_append_new(findings,
-				      json_pack("{s:s, s:o, s:o, s:o, s:o}", "id",
-						check_bug_kinds[finding->bug].id, "message",
-						json_text(finding->message), "location",
-						json_text(finding->location), "evidence",
-						json_text(finding->evidence->str), "fix",
-						json_text(finding->fix)));
+				      diagnostic_json(&finding, DIAGNOSTIC_JSON_EVIDENCE));
 	}
 	return json_pack("{s:o, s:o, s:s, s:o, s:o, s:o, s:o, s:f}", "file",
-			 json_text(checked->file), "name", json_text(checked->name), "status",
-			 STATUS_OF(checked)->id, "findings", findings, "not_exercised",
-			 json_text(checked->unexercised), "notes",
-			 json_texts((const char *const *)checked->notes->pdata), "build_log",
-			 json_text(checked->build_log), "seconds", checked->seconds);
+			 json_text(result->file), "name", json_text(result->name), "status",
+			 STATUS_OF(result)->id, "findings", findings, "not_exercised",
+			 json_text(result->not_exercised), "notes", json_texts(result->notes.words),
+			 "build_log", json_text(result->build_log), "seconds", result->seconds);
 }
 
 void cli_findings_print_json(FILE *stream, const char *release, const GPtrArray *results)
@@ -178,32 +174,31 @@ void cli_findings_print_json(FILE *stream, const char *release, const GPtrArray 
 	json_t *modules = json_array();
 
 	for (guint i = 0; i < results->len; i++)
-		json_array_append_new(modules, checked_json(results->pdata[i]));
+		json_array_append_new(modules, result_json(results->pdata[i]));
 	json_print(stream, json_pack("{so so}", "kernel", json_text(release), "modules", modules));
 }
 
-/* The texts that are made for it go into @strings. */
-static struct junit_case checked_case(const struct checked *checked, GStringChunk *strings)
+/* @strings keeps the details of the returned case alive. */
+static struct junit_case junit_case_of(const struct checked *result, GStringChunk *strings)
 {
-	const struct finding *first = checked->findings->len ? checked->findings->pdata[0] : NULL;
+	const struct finding *first = result->findings->len ? result->findings->pdata[0] : NULL;
 	g_autoptr(GString) details = g_string_new(NULL);
 
-	for (guint i = 0; i < checked->findings->len; i++) {
-		const struct finding *finding = checked->findings->pdata[i];
+	for (guint i = 0; i < result->findings->len; i++) {
+		struct diagnostic finding =
+			as_diagnostic(result->findings->pdata[i], (const char *[2]){});
 
-		g_string_append_printf(details, "  %s: %s\n", check_bug_kinds[finding->bug].id,
-				       finding->message);
-		append_finding_body(details, finding);
+		diagnostic_append_text(details, &finding, &layout);
 	}
-	append_remarks(details, checked);
+	append_remarks(details, result);
 	return (struct junit_case){
-		.suite = checked->file,
-		.name = checked->name ?: "build",
-		.result = STATUS_OF(checked)->junit,
+		.suite = result->file,
+		.name = result->name ?: "build",
+		.result = STATUS_OF(result)->junit,
 		.type = first ? check_bug_kinds[first->bug].id : NULL,
-		.message = first ? first->message : checked->unexercised,
+		.message = first ? first->message : result->not_exercised,
 		.details = g_string_chunk_insert(strings, details->str),
-		.seconds = checked->seconds,
+		.seconds = result->seconds,
 	};
 }
 
@@ -213,27 +208,22 @@ void cli_findings_print_junit(FILE *stream, const GPtrArray *results)
 	g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
 
 	for (guint i = 0; i < results->len; i++)
-		cases[i] = checked_case(results->pdata[i], strings);
+		cases[i] = junit_case_of(results->pdata[i], strings);
 	junit_print(stream, "modlab check", cases, results->len);
 }
 
-static void print_html_section(FILE *stream, unsigned int number, const struct checked *checked)
+static void print_html_section(FILE *stream, unsigned int number, const struct checked *result)
 {
 	g_autoptr(GString) remarks = g_string_new(NULL);
 
-	append_remarks(remarks, checked);
+	append_remarks(remarks, result);
 	markup_print(stream, "<section id=\"m%u\">\n<h2>%s <span class=\"muted\">%s</span></h2>\n",
-		     number, checked->file, checked->name ?: "");
-	for (guint i = 0; i < checked->findings->len; i++) {
-		const struct finding *finding = checked->findings->pdata[i];
+		     number, result->file, result->name ?: "");
+	for (guint i = 0; i < result->findings->len; i++) {
+		struct diagnostic finding =
+			as_diagnostic(result->findings->pdata[i], (const char *[2]){});
 
-		markup_print(stream, "<div class=\"finding\">\n<p><b class=\"bad\">%s</b> %s</p>\n",
-			     check_bug_kinds[finding->bug].id, finding->message);
-		if (finding->location)
-			markup_print(stream, "<p>At <code>%s</code></p>\n", finding->location);
-		if (finding->evidence->len)
-			markup_print(stream, "<pre>%s</pre>\n", finding->evidence->str);
-		markup_print(stream, "<p><b>Fix:</b> %s</p>\n</div>\n", finding->fix);
+		diagnostic_print_html(stream, &finding);
 	}
 	if (remarks->len)
 		markup_print(stream, "<pre>%s</pre>\n", remarks->str);
@@ -244,23 +234,21 @@ void cli_findings_print_html(FILE *stream, const char *release, const GPtrArray 
 {
 	g_autofree char *total = summary(release, results);
 
-	html_begin(
-		stream, "modlab check",
-		".finding { border-left: 3px solid var(--bad); padding-left: 1em; margin: 1em 0 }\n");
+	html_begin(stream, "modlab check", NULL);
 	markup_print(stream,
 		     "<p>%s</p>\n<table>\n<tr><th>File</th><th>Module</th><th>Result</th></tr>\n",
 		     total);
 	for (guint i = 0; i < results->len; i++) {
-		const struct checked *checked = results->pdata[i];
-		g_autofree char *text = verdict(checked);
+		const struct checked *result = results->pdata[i];
+		g_autofree char *text = outcome_text(result);
 
-		if (has_details(checked))
+		if (has_details(result))
 			markup_print(stream, "<tr><td><a href=\"#m%u\">%s</a></td>", i,
-				     checked->file);
+				     result->file);
 		else
-			markup_print(stream, "<tr><td>%s</td>", checked->file);
+			markup_print(stream, "<tr><td>%s</td>", result->file);
 		markup_print(stream, "<td>%s</td><td class=\"%s\">%s</td></tr>\n",
-			     checked->name ?: "", STATUS_OF(checked)->class, text);
+			     result->name ?: "", STATUS_OF(result)->class, text);
 	}
 	markup_print(stream, "</table>\n");
 	for (guint i = 0; i < results->len; i++)

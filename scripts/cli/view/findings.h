@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The views of what `modlab check` has found. @results holds a struct checked for each module. */
+/* Prints the results of `modlab check`. @results holds a struct checked for each module. */
 #ifndef MODLAB_CLI_VIEW_FINDINGS_H
 #define MODLAB_CLI_VIEW_FINDINGS_H
 

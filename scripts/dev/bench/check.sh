@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
-# Checking a prebuilt module, and classes whose sources are all new.
+# Measures the check of a prebuilt module, and of a class's submissions that are not in the cache.
 
 cp "$TOP/modules/demo/demo_misc.c" .
 echo 'obj-m := demo_misc.o' >Kbuild
@@ -17,7 +17,7 @@ new_class() {
 export -f new_class
 
 measure "check, prebuilt module" '$MODLAB check demo_misc.ko' plain-boot 1
-# The target is three minutes for 60.
+# The target is three minutes for 60 submissions.
 for count in 60 600; do
 	ONCE=1 BOOTS=$count PREPARE="new_class $count" measure "check, $count new submissions" \
 		'$MODLAB check class/*' plain-boot 1.37

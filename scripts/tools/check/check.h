@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Checking many modules at once, each in guests of its own. */
+/* Builds and checks many modules in parallel. Each module gets guests of its own. */
 #ifndef MODLAB_CHECK_CHECK_H
 #define MODLAB_CHECK_CHECK_H
 
 #include "scripts/lib/lab/options.h"
 #include "scripts/tools/check/finding.h"
 
-/* Lists are NULL-terminated, or NULL. All but the modules may be left out. */
+/* The lists are NULL-terminated. Every member except @modules may be NULL. */
 struct check_request {
 	const char *const *modules;
 	const char *params;
@@ -15,7 +15,7 @@ struct check_request {
 	bool no_sandbox;
 };
 
-/* Returns a struct checked for each module, in the order given. A folder may hold several. */
+/* Returns a struct checked for each module, in order. One folder may yield several modules. */
 [[nodiscard]] GPtrArray *check_modules(const struct kernel *kernel, const struct options *options,
 				       const struct check_request *request, GError **error);
 

@@ -1,29 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Whether a module has met its hardware, and if not, whose fault that is. */
+/* Decides whether a module has found its hardware, and whether it is a bug if it has not. */
 #ifndef MODLAB_CHECK_DEVICES_H
 #define MODLAB_CHECK_DEVICES_H
 
 #include "qemu/host/vm.h"
 #include "scripts/tools/check/facts.h"
-#include "scripts/tools/check/subject.h"
+#include "scripts/tools/check/module.h"
 
 /*
- * Where the PCI devices with the QEMU @ids are in the guest, as "0000:00:05.0". All else that the
- * user has given hangs below one of them.
+ * Returns the PCI addresses, such as "0000:00:05.0", of the devices with the QEMU @ids, which may
+ * be NULL. A user's device that is not on the PCI bus, such as a USB device, is below one of them.
  */
 [[nodiscard]] GStrv check_devices_find_slots(struct vm *vm, const char *const *ids, GError **error);
 
-/* Whether an init or a probe that fails with @number says that its hardware is absent. */
+/* Whether an init or probe function that fails with this errno means that hardware is absent. */
 bool check_devices_errno_means_absent(gint64 number);
 
-/* The function with which init has searched for hardware in vain, or NULL. */
+/* If init searched for hardware and found none, returns the name of the search function. */
 const char *check_devices_failed_lookup(const struct facts *facts);
 
 /*
- * Judges the drivers of a loaded module, given the @slots of the user's devices. Returns why they
- * were not exercised, or NULL.
+ * Adds findings about the drivers of a loaded module. @slots are the addresses of the user's
+ * devices. If no driver got a device and that is not a bug, returns the reason; otherwise NULL.
  */
-char *check_devices_judge(const struct subject *subject, const struct facts *facts,
+char *check_devices_judge(const struct tested_module *tested, const struct facts *facts,
 			  const char *const *slots);
 
 #endif

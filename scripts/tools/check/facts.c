@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-/* Above what the watcher can say. Judging compares facts in pairs, so more must not be taken. */
+/* The watcher never reports this many. The limit matters because facts are compared in pairs. */
 #define MAX_FACTS 12000
 
 struct facts *check_facts_parse(const char *text)

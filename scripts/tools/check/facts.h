@@ -1,47 +1,63 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What qemu/guest/lifecycle and modules/watch say: lines of tab-separated fields, of which the
- * first is the kind. SITE stands for three fields: a place in the module, the kernel function that
- * is called there, and the function that called the allocator. A place is "name+0x1/0x2 [module]".
+ * Facts are what the guest reports about a module, through qemu/guest/lifecycle and the watcher
+ * (modules/watch). A fact is a line of tab-separated fields, and the first field is its kind.
  *
- * From the watcher, always:
- *   unhooked NAME ERRNO IS_VITAL   it cannot follow this tracepoint or function
+ * A PLACE is an address as the kernel prints it: "function+0x1/0x2 [module]". A SITE is three
+ * fields: a place in the module, the kernel function that is called there, and the function that
+ * finally called the allocator. A module is "parked" when its exit has returned or its init has
+ * failed, and the watcher keeps the kernel from freeing it.
  *
- * From a load or an unload:
- *   result ERRNO           the system call has returned
- *   parked LOAD            it has not: exit has run or init has failed, and the module is still there
- *   hung                   it has not, in the time allowed
- *   overdue                some lesser wait has been given up
- *   killed                 its process has died
- *   stuck PID NAME PLACE   a frame of the task that hangs
- *   thread PID NAME PLACE  a frame of a task that is inside the parked module
- *   dependency NAME ERRNO IS_KERNELS   another module did not load
- *   cycle HOW N CALL ERRNO a load or an unload among many failed
+ * About the outcome of a step:
+ *   result ERRNO                       the system call has returned
+ *   parked LOAD                        the module is parked after its load number LOAD
+ *   hung                               the system call has not returned in time
+ *   killed                             the process that made the system call has died
+ *   overdue                            some other wait has timed out
+ *   stuck PID NAME PLACE               a stack frame of the task that hangs
+ *   dependency NAME ERRNO IS_IN_TREE   a module that is needed did not load
+ *   cycle HOW N CALL ERRNO             one of the repeated loads and unloads failed
+ *   absent                             the module is not loaded
+ *   blocked                            a call on one of its files hangs, and ignores SIGKILL
+ *   unpinned PATH                      the module could be unloaded while this device was open
+ *   waits                              its exit function waits until the device is closed
+ *
+ * About the watcher:
+ *   unhooked NAME ERRNO IS_VITAL       it cannot observe this tracepoint or function
+ *   full                               its table of allocations has overflowed
  *
  * About the current load:
- *   init RESULT PLACE, request ALIAS, firmware SITE NAME, driver SITE BUS NAME HAS_IDS,
- *   bound BUS NAME, device PATH, unpinned PATH, absent, blocked, waits
- *   probe PLACE DRIVER DEVICE ERRNO    a probe by one of its drivers has ended
- *   present BUS PATH MODALIAS DRIVER   a device on the bus of such a driver; the last two may be ""
- *   lookup FUNCTION FOUND  init has searched for hardware
- *   served PLACE           a call on an open device would lead there
- *   cdev MAJOR MINOR       where a range of character devices starts
- *   attribute SITE PATH    a file in /sys that the module itself serves
- *   due MS                 one of its timers is to fire
- *   injected, denied SITE  an allocation was made to fail, and which
- *   full                   the ledger has overflowed
+ *   init RESULT PLACE                  init has returned
+ *   request ALIAS                      the kernel was asked to load another module
+ *   firmware SITE NAME                 the module has requested firmware
+ *   lookup FUNCTION FOUND              init has searched for hardware
+ *   driver SITE BUS NAME HAS_IDS       the module has registered a driver
+ *   probe PLACE DRIVER DEVICE ERRNO    the probe function of such a driver has returned
+ *   present BUS PATH MODALIAS DRIVER   a device on that driver's bus; the last two may be ""
+ *   bound BUS NAME                     that driver is bound to a device
+ *   device PATH                        the module has a device node
+ *   served PLACE                       a call on the open device node would run this code
+ *   cdev MAJOR MINOR                   the module's range of character devices starts here
+ *   attribute SITE PATH                the module implements this file in /sys
+ *   due MS                             one of its timers will fire after this time
+ *   injected                           fault injection has made an allocation fail
+ *   denied SITE                        an allocation at this site has failed
  *
  * About a refused unload:
- *   refcount N, holder MODULE, open PATH PID NAME, reference BALANCE PLACE
+ *   refcount N                         the module's reference count
+ *   holder MODULE                      another module depends on it
+ *   open PATH PID NAME                 a process has one of its devices open
+ *   reference BALANCE PLACE            the references that this code took, minus those it dropped
  *
  * About a parked module:
- *   callback SITE KIND PLACE             is still due
- *   memory SITE LOAD COUNT BYTES ADDRESS is still allocated
- *   undone SITE                          has been freed, at least in part, since exit began
- *   object SITE PLACE                    is still allocated, and points into the module
- *   pointer VARIABLE PLACE               a kernel variable that does so
- *   sysfs SITE PATH                      is still there
- *   proc PATH, debugfs PATH, node PATH, major TEXT   were not there before the first load
+ *   thread PID NAME PLACE              a stack frame of a task that is still in the module's code
+ *   callback SITE KIND PLACE           a timer, work item or other callback is still pending
+ *   memory SITE LOAD COUNT BYTES ADDRESS   memory from this site is still allocated
+ *   undone SITE                        some memory from this site was freed during the unload
+ *   object SITE PLACE                  an object that is still allocated points into the module
+ *   pointer VARIABLE PLACE             a variable of the kernel points into the module
+ *   sysfs SITE PATH                    this entry in /sys still exists
+ *   proc PATH, debugfs PATH, node PATH, major TEXT   these have appeared since the first load
  */
 #ifndef MODLAB_CHECK_FACTS_H
 #define MODLAB_CHECK_FACTS_H
@@ -50,12 +66,12 @@
 
 #define FACT_FIELDS 8
 
-/* A field that the line lacks is "", so any can be read. */
+/* A field that the line lacks is "", so it is safe to read any of them. */
 struct fact {
 	const char *kind;
 	union {
 		const char *fields[FACT_FIELDS];
-		struct {
+		struct { /* for a fact that starts with a SITE */
 			const char *place;
 			const char *api;
 			const char *caller;
@@ -75,17 +91,17 @@ void check_facts_free(struct facts *facts);
 typedef struct facts fact_list;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(fact_list, check_facts_free)
 
-/* The first fact of @kind after @previous, which may be NULL. */
+/* Returns the next fact of @kind after @previous, or the first one if @previous is NULL. */
 const struct fact *check_facts_next(const struct facts *facts, const char *kind,
 				    const struct fact *previous);
 
-static inline const struct fact *facts_first(const struct facts *facts, const char *kind)
+static inline const struct fact *check_facts_first(const struct facts *facts, const char *kind)
 {
 	return check_facts_next(facts, kind, NULL);
 }
 
-#define facts_for_each(item, facts, kind)                              \
-	for (const struct fact *item = facts_first(facts, kind); item; \
+#define facts_for_each(item, facts, kind)                                    \
+	for (const struct fact *item = check_facts_first(facts, kind); item; \
 	     item = check_facts_next(facts, kind, item))
 
 gint64 check_fact_number(const char *field);

@@ -3,94 +3,14 @@
 
 #include <string.h>
 
+#include "scripts/lib/base/text.h"
+
 #define EVIDENCE_LIMIT 8000
 
-#define KIND(bug, name, text) [bug] = { .id = (name), .fix = (text) }
-
 const struct bug_kind check_bug_kinds[BUG_COUNT] = {
-	KIND(BUG_BUILD_FAILED, "build-failed",
-	     "Mend the first error; the others often follow from it."),
-	KIND(BUG_LOAD_REFUSED, "load-refused",
-	     "Rebuild the module for this kernel, and check its parameters."),
-	KIND(BUG_DEPENDENCY_FAILED, "dependency-failed",
-	     "Check the module that it depends on first."),
-	KIND(BUG_INIT_FAILS, "init-fails",
-	     "Find the step that returns this error. If the module needs parameters, a device or firmware, give --params, --device or --firmware."),
-	KIND(BUG_INIT_POSITIVE, "init-returns-positive",
-	     "Return 0 for success and a negative errno for failure."),
-	KIND(BUG_INIT_HANGS, "init-hangs",
-	     "Return from init promptly, and leave waiting to a thread or a work item. If it is only slow, raise --timeout."),
-	KIND(BUG_INIT_CRASHES, "init-crashes",
-	     "Check each pointer before its first use; many calls fail with ERR_PTR() and not NULL."),
-	KIND(BUG_PROBE_FAILS, "probe-fails",
-	     "Find the step of the probe function that returns this error. If it needs firmware, give --firmware."),
-	KIND(BUG_NO_MATCH, "no-match",
-	     "Correct the vendor and device numbers in the module, or give the --device that it is written for."),
-	KIND(BUG_SLEEPS_ATOMIC, "sleeps-while-atomic",
-	     "Drop the spinlock first or use a mutex. In a timer or an interrupt, defer to a work item and allocate with GFP_ATOMIC."),
-	KIND(BUG_WARNING, "kernel-warning",
-	     "Read the condition at the line that the warning names; it says which rule was broken."),
-	KIND(BUG_CORRUPTION, "memory-corruption",
-	     "Check the sizes of buffers, and that nothing is used or freed after it has been freed."),
-	KIND(BUG_LOCKING, "locking-bug",
-	     "Initialise each lock, release it on every path, and always take locks in the same order."),
-	KIND(BUG_SCRIPT_FAILS, "script-fails",
-	     "Repeat the script's commands in `modlab shell -m MODULE`."),
-	KIND(BUG_USE_CRASHES, "crashes-in-use",
-	     "Check the pointers on that line, and reach user memory only through copy_to_user() and its kin."),
-	KIND(BUG_USE_HANGS, "hangs-in-use",
-	     "Look for a lock that is never released, or a loop that never sleeps."),
-	KIND(BUG_NO_EXIT, "no-exit", "Add module_exit(), even if its function has nothing to do."),
-	KIND(BUG_HELD_BY_MODULE, "held-by-module",
-	     "Unload the modules that use it first, as `modprobe -r` does."),
-	KIND(BUG_HELD_OPEN, "held-open", "Close the device, or end the process that has it open."),
-	KIND(BUG_LEAKED_REFERENCE, "leaked-reference",
-	     "Pair each try_module_get() with a module_put(). Better, set .owner = THIS_MODULE and let the kernel count."),
-	KIND(BUG_EXIT_HANGS, "exit-hangs",
-	     "Make sure that what exit waits for can end: a thread must test kthread_should_stop(), and no lock may still be held."),
-	KIND(BUG_EXIT_CRASHES, "exit-crashes",
-	     "Undo only what init really did, in reverse order, and check every result in init."),
-	KIND(BUG_UNLOADS_OPEN, "unloads-while-open",
-	     "Set .owner = THIS_MODULE in the device's operations."),
-	KIND(BUG_MEMORY_LEAK, "memory-leak",
-	     "Free it in exit, and on each path by which init can fail."),
-	KIND(BUG_LEFT_THREAD, "left-thread",
-	     "Call kthread_stop() or kthread_destroy_worker() in exit; each waits until the thread has ended."),
-	KIND(BUG_LEFT_TIMER, "left-timer", "Call timer_delete_sync() or hrtimer_cancel() in exit."),
-	KIND(BUG_LEFT_WORK, "left-work",
-	     "Call cancel_delayed_work_sync() or cancel_work_sync() in exit."),
-	KIND(BUG_LEFT_NOTIFIER, "left-notifier", "Unregister the notifier in exit."),
-	KIND(BUG_LEFT_CALLBACK, "left-callback",
-	     "Unregister it, or restore the pointer, in exit. After call_rcu(), wait with rcu_barrier()."),
-	KIND(BUG_LEFT_PROC, "left-proc-entry",
-	     "Call proc_remove() in exit, or unregister_sysctl_table() for a sysctl."),
-	KIND(BUG_LEFT_SYSFS, "left-sysfs-entry",
-	     "Undo it in exit, with kobject_put(), sysfs_remove_group() or class_destroy()."),
-	KIND(BUG_LEFT_DEBUGFS, "left-debugfs-entry", "Call debugfs_remove_recursive() in exit."),
-	KIND(BUG_LEFT_DEVICE, "left-device",
-	     "Unregister it in exit, with device_destroy(), misc_deregister() or the like."),
-	KIND(BUG_LEFT_DEVICE_NUMBER, "left-device-number",
-	     "Call cdev_del() and unregister_chrdev_region() in exit, or unregister_chrdev() after register_chrdev()."),
-	KIND(BUG_LEFT_IRQ, "left-interrupt",
-	     "Call free_irq() with the same last argument as request_irq() had."),
-	KIND(BUG_LEFT_REGION, "left-region",
-	     "Call release_region() or release_mem_region() in exit."),
-	KIND(BUG_LEFT_DRIVER, "left-driver",
-	     "Unregister the driver in exit, or let module_pci_driver() or its kin write both halves."),
-	KIND(BUG_LATE_CRASH, "crashes-after-unload",
-	     "Make exit withdraw all that init handed to the kernel, before it frees any of it."),
-	KIND(BUG_SHUTDOWN_CRASHES, "crashes-at-shutdown",
-	     "Check the module's reboot notifier and shutdown method, and that exit unregisters them."),
-	KIND(BUG_SHUTDOWN_HANGS, "hangs-at-shutdown",
-	     "Check what the module's reboot notifier or shutdown method waits for."),
-	KIND(BUG_RELOAD_FAILS, "second-load-fails", "Make exit release all that init claims."),
-	KIND(BUG_CYCLES_FAIL, "cycles-fail",
-	     "Look for something that each load uses up, and for a device that is registered before it is ready."),
-	KIND(BUG_NO_ALIAS, "no-alias", "Add MODULE_DEVICE_TABLE() for the ID table."),
-	KIND(BUG_FIRMWARE_UNDECLARED, "firmware-undeclared",
-	     "Add MODULE_FIRMWARE() for each file, so that initramfs tools include it."),
-	KIND(BUG_UNCHECKABLE, "uncheckable",
-	     "Look for damage that the module or the script does to the guest, in `modlab shell -m MODULE`."),
+#define BUG_KIND(constant, name, text) [constant] = { .id = (name), .fix = (text) },
+#include "scripts/tools/check/bug_table.h"
+#undef BUG_KIND
 };
 
 static void finding_free(void *data)
@@ -106,46 +26,45 @@ static void finding_free(void *data)
 
 struct checked *check_result_new(const char *file, const char *name)
 {
-	struct checked *checked = g_new0(struct checked, 1);
+	struct checked *result = g_new0(struct checked, 1);
 
-	checked->file = g_strdup(file);
-	checked->name = g_strdup(name);
-	checked->findings = g_ptr_array_new_with_free_func(finding_free);
-	checked->notes = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-	return checked;
+	result->file = g_strdup(file);
+	result->name = g_strdup(name);
+	result->findings = g_ptr_array_new_with_free_func(finding_free);
+	return result;
 }
 
-void check_result_free(struct checked *checked)
+void check_result_free(struct checked *result)
 {
-	if (!checked)
+	if (!result)
 		return;
-	g_free(checked->file);
-	g_free(checked->name);
-	g_ptr_array_unref(checked->findings);
-	g_free(checked->unexercised);
-	g_ptr_array_unref(checked->notes);
-	g_free(checked->build_log);
-	g_free(checked);
+	g_free(result->file);
+	g_free(result->name);
+	g_ptr_array_unref(result->findings);
+	g_free(result->not_exercised);
+	args_clear(&result->notes);
+	g_free(result->build_log);
+	g_free(result);
 }
 
-void check_result_reset(struct checked *checked)
+void check_result_reset(struct checked *result)
 {
-	g_ptr_array_set_size(checked->findings, 0);
-	g_ptr_array_set_size(checked->notes, 0);
-	g_clear_pointer(&checked->unexercised, g_free);
+	g_ptr_array_set_size(result->findings, 0);
+	args_clear(&result->notes);
+	g_clear_pointer(&result->not_exercised, g_free);
 }
 
-enum checked_status check_result_status(const struct checked *checked)
+enum check_outcome check_result_status(const struct checked *result)
 {
-	if (checked->findings->len)
-		return CHECKED_FAULTY;
-	return checked->unexercised ? CHECKED_UNEXERCISED : CHECKED_CLEAN;
+	if (result->findings->len)
+		return CHECK_HAS_FINDINGS;
+	return result->not_exercised ? CHECKED_UNEXERCISED : CHECK_CLEAN;
 }
 
-struct finding *check_result_find(const struct checked *checked, enum bug bug)
+struct finding *check_result_find(const struct checked *result, enum bug bug)
 {
-	for (guint i = 0; i < checked->findings->len; i++) {
-		struct finding *finding = checked->findings->pdata[i];
+	for (guint i = 0; i < result->findings->len; i++) {
+		struct finding *finding = result->findings->pdata[i];
 
 		if (finding->bug == bug)
 			return finding;
@@ -153,9 +72,9 @@ struct finding *check_result_find(const struct checked *checked, enum bug bug)
 	return NULL;
 }
 
-struct finding *check_result_add(struct checked *checked, enum bug bug, const char *format, ...)
+struct finding *check_result_add(struct checked *result, enum bug bug, const char *format, ...)
 {
-	struct finding *finding = check_result_find(checked, bug);
+	struct finding *finding = check_result_find(result, bug);
 	g_autofree char *message = NULL;
 	va_list args;
 
@@ -169,17 +88,53 @@ struct finding *check_result_add(struct checked *checked, enum bug bug, const ch
 		finding->message = g_steal_pointer(&message);
 		finding->fix = g_strdup(check_bug_kinds[bug].fix);
 		finding->evidence = g_string_new(NULL);
-		g_ptr_array_add(checked->findings, finding);
+		g_ptr_array_add(result->findings, finding);
 	} else if (!g_str_equal(finding->message, message)) {
 		check_finding_add_evidence(finding, "also: %s", message);
 	}
 	return finding;
 }
 
-void check_result_note(struct checked *checked, const char *note)
+/* Returns FILE:LINE for the compiler's message @error in @log, or NULL. */
+static char *locate_compile_error(const char *log, const char *error)
 {
-	if (!g_ptr_array_find_with_equal_func(checked->notes, note, g_str_equal, NULL))
-		g_ptr_array_add(checked->notes, g_strdup(note));
+	const char *line = strstr(log, error);
+
+	while (line > log && line[-1] != '\n')
+		line--;
+	/* After an error in one of the kernel's headers, a note names the line in the module. */
+	return text_capture("(?m)^(?!include/|arch/)(.+?:\\d+):\\d+: (fatal error|error|note):",
+			    line);
+}
+
+void check_result_add_error(struct checked *result, enum bug bug, const char *message)
+{
+	g_autofree char *compile_error = text_capture(":\\d+: (?:fatal )?error: (.*)", message);
+	g_autofree char *modpost_error = text_capture("(?m)^ERROR: modpost: (.*)", message);
+	g_autofree char *note = text_capture("(?m)^note: (the sandbox .*)", message);
+	const char *cause = compile_error ?: modpost_error;
+	const char *end = strchrnul(message, '\n');
+	/* After a colon, the message quotes a program. Otherwise its second line is the fix. */
+	bool has_quote = end > message && end[-1] == ':';
+	struct finding *finding = check_result_add(result, bug, "%.*s%s%s",
+						   (int)(end - message) - has_quote, message,
+						   cause ? ": " : "", cause ?: "");
+
+	/* The note is the last line, so it would be lost if long evidence were cut short. */
+	if (note)
+		check_result_note(result, note);
+	if (compile_error)
+		finding->location = locate_compile_error(message, compile_error);
+	if (*end && has_quote)
+		check_finding_add_evidence(finding, "%s", end + 1);
+	else if (*end)
+		check_finding_set_fix(finding, end + 1);
+}
+
+void check_result_note(struct checked *result, const char *note)
+{
+	if (!result->notes.count || !g_strv_contains(result->notes.words, note))
+		args_add(&result->notes, note);
 }
 
 void check_finding_set_fix(struct finding *finding, const char *fix)

@@ -1,35 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/tools/check/guests.h"
 
+#include "qemu/guest/lifecycle/paths.h"
 #include "qemu/host/program.h"
-#include "scripts/lib/base/fs.h"
 #include "scripts/lib/lab/plug.h"
 #include "scripts/lib/modbuild/module.h"
-#include "scripts/tools/check/session.h"
 
-/* A cache that is merged with another cannot be seen to have been destroyed. */
+/* The watcher cannot see the destruction of a slab cache that is merged with another. */
 #define OWN_CACHES "slab_nomerge"
 
 /* Red zones and poison show overflows and double frees on a kernel that has no KASAN. */
 #define SLAB_CHECKS "slub_debug=FZPU,kmalloc-*"
 
-/* The snapshot waits until that many devices are configured, or for 30 s if one never attaches. */
+/* Waits until %u USB devices are configured, or for 30 s if one of them never attaches. */
 #define START_USB                                                \
 	"modprobe xhci_pci; for i in $(seq 150); do sleep 0.2; " \
 	"[ $(ls /sys/bus/usb/devices | grep -c -e '-[1-9].*:.*\\.0$') -lt %u ] || break; done\n"
 
 static const char *const needed_options[] = {
 	"MODULE_UNLOAD", "KALLSYMS_ALL", "KPROBES", "TRACEPOINTS", "STACKTRACE",
-};
-
-struct guests {
-	const struct kernel *kernel;
-	struct options options;
-	struct fileset *files;
-	GPtrArray *qemu_args;
-	GPtrArray *device_ids;
-	unsigned int usb_devices;
-	char *prepare[2]; /* by enum life_guest */
 };
 
 static bool check_kernel(const struct kernel *kernel, GError **error)
@@ -43,18 +32,20 @@ static bool check_kernel(const struct kernel *kernel, GError **error)
 	return true;
 }
 
-static void add_device(struct guests *guests, const struct device_spec *spec)
+static void add_device(struct check_guests *guests, const struct device_spec *spec)
 {
 	g_autofree char *argument = lab_device_spec_format(spec);
 	const char *own_id = lab_device_spec_get(spec, "id");
-	char *id = own_id ? g_strdup(own_id) : g_strdup_printf("given%u", guests->device_ids->len);
+	g_autofree char *id = own_id ? g_strdup(own_id) :
+				       g_strdup_printf("given%zu", guests->device_ids.count);
 
-	g_ptr_array_add(guests->device_ids, id);
-	g_ptr_array_add(guests->qemu_args, g_strdup("-device"));
-	g_ptr_array_add(guests->qemu_args, g_strconcat(argument, own_id ? NULL : ",id=", id, NULL));
+	args_add(&guests->device_ids, id);
+	args_add(&guests->qemu_args, "-device");
+	args_add_printf(&guests->qemu_args, "%s%s%s", argument,
+			own_id ? "" : ",id=", own_id ? "" : id);
 }
 
-static bool add_devices(struct guests *guests, const char *const *devices, GError **error)
+static bool add_devices(struct check_guests *guests, const char *const *devices, GError **error)
 {
 	for (; devices && *devices; devices++) {
 		g_autoptr(device_spec) spec = lab_device_spec_parse(*devices, error);
@@ -72,7 +63,7 @@ static bool add_devices(struct guests *guests, const char *const *devices, GErro
 	return true;
 }
 
-/* So that a module that does not build is never blamed for the watcher's not building. */
+/* The watcher is built first, so that its build errors are never blamed on the user's module. */
 static bool build_watcher(const struct kernel *kernel, GError **error)
 {
 	g_autoptr(built_modules) watcher = modbuild_lab_set(kernel, "watch", error);
@@ -80,18 +71,16 @@ static bool build_watcher(const struct kernel *kernel, GError **error)
 	return watcher || fail_as(error, STATUS_UNTESTABLE);
 }
 
-struct guests *check_guests_new(const struct kernel *kernel, const struct options *options,
-				const char *const *devices, GError **error)
+struct check_guests *check_guests_new(const struct kernel *kernel, const struct options *options,
+				      const char *const *devices, GError **error)
 {
-	g_autoptr(check_guests) guests = g_new0(struct guests, 1);
+	g_autoptr(check_guests) guests = g_new0(struct check_guests, 1);
 	g_autofree char *usb = NULL;
 
 	guests->kernel = kernel;
 	guests->options = *options;
-	guests->options.modules = NULL; /* They come built, from the sandbox. */
+	guests->options.modules = NULL; /* the caller has built these in the sandbox */
 	guests->files = fileset_new();
-	guests->qemu_args = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-	guests->device_ids = g_ptr_array_new_null_terminated(1, g_free, TRUE);
 	if (!check_kernel(kernel, error))
 		return NULL;
 	if (!add_devices(guests, devices, error))
@@ -101,29 +90,24 @@ struct guests *check_guests_new(const struct kernel *kernel, const struct option
 	if (!vm_program_add(kernel->arch, "lifecycle", LIFECYCLE_PROGRAM, guests->files, error))
 		return NULL;
 	usb = guests->usb_devices ? g_strdup_printf(START_USB, guests->usb_devices) : g_strdup("");
-	guests->prepare[LIFE_WATCHED] = g_strconcat(usb, LIFECYCLE_PROGRAM " start", NULL);
-	guests->prepare[LIFE_RACING] = g_strconcat(usb, "true", NULL);
+	guests->prepare[GUEST_WATCHED] = g_strconcat(usb, LIFECYCLE_PROGRAM " start", NULL);
+	guests->prepare[GUEST_RACING] = g_strconcat(usb, "true", NULL);
 	return g_steal_pointer(&guests);
 }
 
-void check_guests_free(struct guests *guests)
+void check_guests_free(struct check_guests *guests)
 {
 	if (!guests)
 		return;
 	fileset_free(guests->files);
-	g_ptr_array_unref(guests->qemu_args);
-	g_ptr_array_unref(guests->device_ids);
-	g_free(guests->prepare[LIFE_WATCHED]);
-	g_free(guests->prepare[LIFE_RACING]);
+	args_clear(&guests->qemu_args);
+	args_clear(&guests->device_ids);
+	g_free(guests->prepare[GUEST_WATCHED]);
+	g_free(guests->prepare[GUEST_RACING]);
 	g_free(guests);
 }
 
-const char *const *check_guests_device_ids(const struct guests *guests)
-{
-	return (const char *const *)guests->device_ids->pdata;
-}
-
-struct lab *check_guests_lab(const struct guests *guests, enum life_guest kind,
+struct lab *check_guests_lab(const struct check_guests *guests, enum check_guest_kind kind,
 			     const char *const *files, GError **error)
 {
 	static const char *const sets[] = { "watch", NULL };
@@ -131,9 +115,9 @@ struct lab *check_guests_lab(const struct guests *guests, enum life_guest kind,
 	const struct guest_request request = {
 		.vm = {
 			.append = kernel_option(guests->kernel, "KASAN") ? OWN_CACHES : OWN_CACHES " " SLAB_CHECKS,
-			.cpus = kind == LIFE_RACING ? 2 : 1,
-			.stock_rcu = kind == LIFE_RACING,
-			.qemu_args = (const char *const *)guests->qemu_args->pdata,
+			.cpus = kind == GUEST_RACING ? 2 : 1,
+			.stock_rcu = kind == GUEST_RACING,
+			.qemu_args = guests->qemu_args.words,
 			.initramfs = guests->files,
 			.prepare = guests->prepare[kind],
 		},

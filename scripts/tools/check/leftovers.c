@@ -1,17 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Nearly every registration allocates, so what the ledger still holds says which call was not
- * undone, whatever its subsystem. Names from /proc, /sys and the like confirm and describe it.
+ * Nearly every registration allocates memory, so the remaining allocations show which call was not
+ * undone, in any subsystem. New entries in /proc, /sys and debugfs confirm this and name the object.
  */
 #include "scripts/tools/check/leftovers.h"
 
 #include <string.h>
 
+#include "scripts/lib/base/regex.h"
+
 static const struct registration {
 	enum bug bug;
-	const char *functions; /* matches the function called, or the one that allocates */
+	const char *functions; /* matches the function that the module calls, or the allocator */
 	const char *what;
-	const char *listing; /* the kind of fact that names what is left, if any */
+	const char *listing; /* the kind of fact that names the leftover, or NULL */
 } registrations[] = {
 	{ .bug = BUG_LEFT_IRQ,
 	  .functions = "request_\\w*irq|^__setup_irq",
@@ -37,23 +39,23 @@ static const struct registration {
 static const struct registration *registration_of(const struct fact *fact)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(registrations); i++)
-		if (g_regex_match_simple(registrations[i].functions, fact->api, G_REGEX_RAW, 0) ||
-		    g_regex_match_simple(registrations[i].functions, fact->caller, G_REGEX_RAW, 0))
+		if (regex_matches(registrations[i].functions, fact->api) ||
+		    regex_matches(registrations[i].functions, fact->caller))
 			return &registrations[i];
 	return NULL;
 }
 
-static void blame_site(const struct subject *subject, struct finding *finding,
-		       const struct fact *fact)
+static void add_call_site(const struct tested_module *tested, struct finding *finding,
+			  const struct fact *fact)
 {
-	g_autofree char *place = check_subject_describe(subject, fact->place);
+	g_autofree char *place = check_place_describe(tested, fact->place);
 	g_autofree char *api = check_place_symbol(fact->api);
 
 	check_finding_add_evidence(finding, "made by %s(), called from %s", api, place);
-	check_subject_blame(subject, finding, fact->place);
+	check_finding_locate(tested, finding, fact->place);
 }
 
-static void judge_callback(const struct subject *subject, const struct fact *fact)
+static void judge_callback(const struct tested_module *tested, const struct fact *fact)
 {
 	const char *kind = fact->rest[0];
 	g_autofree char *function = check_place_symbol(fact->rest[1]);
@@ -67,36 +69,35 @@ static void judge_callback(const struct subject *subject, const struct fact *fac
 		bug = BUG_LEFT_WORK;
 	else if (g_str_equal(kind, "notifier"))
 		bug = BUG_LEFT_NOTIFIER;
-	/* Work passes from one state to the next while the module is parked. */
-	finding = check_result_find(subject->result, bug);
+	/* One work item can appear as delayed, queued and running. Report it only once. */
+	finding = check_result_find(tested->result, bug);
 	if (finding && strstr(finding->message, call))
 		return;
-	finding = check_result_add(subject->result, bug, "%s %s() is left behind", kind, function);
+	finding = check_report(tested, bug, "%s %s() is left behind", kind, function);
 	if (*fact->place) {
-		g_autofree char *place = check_subject_describe(subject, fact->place);
+		g_autofree char *place = check_place_describe(tested, fact->place);
 
 		check_finding_add_evidence(finding, "set up by %s", place);
-		check_subject_blame(subject, finding, fact->place);
+		check_finding_locate(tested, finding, fact->place);
 	}
-	check_subject_blame(subject, finding, fact->rest[1]);
+	check_finding_locate(tested, finding, fact->rest[1]);
 }
 
-void check_leftovers_judge_running(const struct subject *subject, const struct facts *facts)
+void check_leftovers_judge_running(const struct tested_module *tested, const struct facts *facts)
 {
 	facts_for_each(fact, facts, "callback")
-		judge_callback(subject, fact);
+		judge_callback(tested, fact);
 	facts_for_each(fact, facts, "thread") {
 		const char *name = fact->fields[1];
 		struct finding *finding;
 
-		/* That is a work item, which has been reported as such. */
+		/* A kworker is running a work item, which has been reported above. */
 		if (g_str_has_prefix(name, "kworker/"))
 			continue;
-		finding = check_result_add(subject->result, BUG_LEFT_THREAD,
-					   "thread \"%s\" is still running the module's code",
-					   name);
+		finding = check_report(tested, BUG_LEFT_THREAD,
+				       "thread \"%s\" is still running the module's code", name);
 		if (finding->evidence->len < 2000)
-			check_subject_add_frame(subject, finding, fact->fields[2]);
+			check_finding_add_frame(tested, finding, fact->fields[2]);
 	}
 }
 
@@ -107,7 +108,7 @@ static bool is_below(const char *path, const char *dir)
 	return !strncmp(path, dir, length) && path[length] == '/' && path[length + 1];
 }
 
-/* A folder is made before what is in it, but the ledger is in no order. */
+/* Whether no parent folder of @node was made by the same call. The facts are not sorted. */
 static bool is_topmost_node(const struct facts *facts, const struct fact *node)
 {
 	facts_for_each(other, facts, "sysfs")
@@ -122,16 +123,15 @@ static bool is_slab_cache(const struct fact *node)
 	return g_str_has_prefix(node->rest[0], "/kernel/slab/");
 }
 
-/* The kernel removes the module's own folder itself, and keeps what it makes on first use. */
+/* The kernel removes /sys/module/NAME itself, and keeps the folders that it makes on first use. */
 static bool is_kernels_node(const struct fact *node)
 {
 	if (is_slab_cache(node))
 		return !strstr(node->api, "kmem_cache_create");
-	return g_regex_match_simple("^/(module|kernel/irq)/|^/devices/virtual$", node->rest[0],
-				    G_REGEX_RAW, 0);
+	return regex_matches("^/(module|kernel/irq)/|^/devices/virtual$", node->rest[0]);
 }
 
-/* What the call at @place has put in /sys: a device, say, comes with links from elsewhere. */
+/* Tells whether the call at @place made a driver, a device or a plain entry. May update @path. */
 static enum bug kind_of_nodes(const struct facts *facts, const char *place, const char **path)
 {
 	enum bug bug = BUG_LEFT_SYSFS;
@@ -141,7 +141,7 @@ static enum bug kind_of_nodes(const struct facts *facts, const char *place, cons
 
 		if (!g_str_equal(node->place, place) || !g_str_has_suffix(name, "/uevent"))
 			continue;
-		if (g_regex_match_simple("^/bus/[^/]+/drivers/", name, G_REGEX_RAW, 0)) {
+		if (regex_matches("^/bus/[^/]+/drivers/", name)) {
 			*path = name;
 			return BUG_LEFT_DRIVER;
 		}
@@ -154,7 +154,7 @@ static enum bug kind_of_nodes(const struct facts *facts, const char *place, cons
 	return bug;
 }
 
-static void judge_nodes(const struct subject *subject, const struct facts *facts, bool drivers,
+static void judge_nodes(const struct tested_module *tested, const struct facts *facts, bool drivers,
 			GHashTable *explained)
 {
 	facts_for_each(node, facts, "sysfs") {
@@ -170,32 +170,30 @@ static void judge_nodes(const struct subject *subject, const struct facts *facts
 			continue;
 		g_hash_table_add(explained, (char *)node->place);
 		if (is_slab_cache(node))
-			finding = check_result_add(subject->result, BUG_MEMORY_LEAK,
-						   "slab cache \"%s\" is never destroyed",
-						   strrchr(path, '/') + 1);
+			finding = check_report(tested, BUG_MEMORY_LEAK,
+					       "slab cache \"%s\" is never destroyed",
+					       strrchr(path, '/') + 1);
 		else if (bug == BUG_LEFT_SYSFS)
-			finding = check_result_add(subject->result, bug,
-						   "sysfs entry /sys%s is left behind", path);
+			finding = check_report(tested, bug, "sysfs entry /sys%s is left behind",
+					       path);
 		else
-			finding = check_result_add(subject->result, bug,
-						   "%s /sys%.*s is still registered",
-						   drivers ? "driver" : "device",
-						   (int)(strlen(path) - strlen("/uevent")), path);
-		blame_site(subject, finding, node);
+			finding = check_report(tested, bug, "%s /sys%.*s is still registered",
+					       drivers ? "driver" : "device",
+					       (int)(strlen(path) - strlen("/uevent")), path);
+		add_call_site(tested, finding, node);
 	}
 }
 
-/* /proc/irq/N stays for good. What is in it is either a file of the kernel's or a handler. */
+/* The kernel keeps /proc/irq/N and the files in it. Only a subfolder there stands for a handler. */
 static bool is_listed_leftover(const struct registration *registration, const struct fact *fact)
 {
 	if (registration->bug == BUG_LEFT_IRQ)
-		return g_regex_match_simple("^/proc/irq/\\d+/.+/$", fact->fields[0], G_REGEX_RAW,
-					    0);
+		return regex_matches("^/proc/irq/\\d+/.+/$", fact->fields[0]);
 	return !g_str_has_prefix(fact->fields[0], "/proc/irq/");
 }
 
-/* Adds a finding for each name that is new, and returns it; NULL if there are none. */
-static struct finding *judge_listing(const struct subject *subject, const struct facts *facts,
+/* Reports each new entry of this kind, and returns the finding, or NULL if there is no such entry. */
+static struct finding *judge_listing(const struct tested_module *tested, const struct facts *facts,
 				     const struct registration *registration)
 {
 	const char *kind = registration->bug == BUG_LEFT_IRQ ? "proc" : registration->listing;
@@ -210,13 +208,13 @@ static struct finding *judge_listing(const struct subject *subject, const struct
 		if (!is_listed_leftover(registration, fact) || (last && is_below(name, last)))
 			continue;
 		last = name;
-		finding = check_result_add(subject->result, registration->bug,
-					   "%s is left behind: %s", registration->what, name);
+		finding = check_report(tested, registration->bug, "%s is left behind: %s",
+				       registration->what, name);
 	}
 	return finding;
 }
 
-static void judge_listings(const struct subject *subject, const struct facts *facts,
+static void judge_listings(const struct tested_module *tested, const struct facts *facts,
 			   GHashTable *explained)
 {
 	facts_for_each(memory, facts, "memory") {
@@ -226,16 +224,16 @@ static void judge_listings(const struct subject *subject, const struct facts *fa
 		if (g_hash_table_contains(explained, memory->place))
 			continue;
 		registration = registration_of(memory);
-		finding = registration ? judge_listing(subject, facts, registration) : NULL;
+		finding = registration ? judge_listing(tested, facts, registration) : NULL;
 		if (finding) {
-			blame_site(subject, finding, memory);
+			add_call_site(tested, finding, memory);
 			g_hash_table_add(explained, (char *)memory->place);
 		}
 	}
 }
 
-/* Objects of the kernel's that point into the module: those of a known kind, or else the others. */
-static void judge_objects(const struct subject *subject, const struct facts *facts, bool known,
+/* Reports kernel objects that point into the module: either those of a @known kind, or the rest. */
+static void judge_objects(const struct tested_module *tested, const struct facts *facts, bool known,
 			  GHashTable *explained)
 {
 	facts_for_each(object, facts, "object") {
@@ -251,61 +249,61 @@ static void judge_objects(const struct subject *subject, const struct facts *fac
 			continue;
 		target = check_place_symbol(object->rest[0]);
 		if (registration)
-			finding = check_result_add(subject->result, registration->bug,
-						   "%s is left behind", registration->what);
+			finding = check_report(tested, registration->bug, "%s is left behind",
+					       registration->what);
 		else
-			finding = check_result_add(subject->result, BUG_LEFT_CALLBACK,
-						   "the kernel still points to %s in the module",
-						   target);
-		blame_site(subject, finding, object);
+			finding = check_report(tested, BUG_LEFT_CALLBACK,
+					       "the kernel still points to %s in the module",
+					       target);
+		add_call_site(tested, finding, object);
 		g_hash_table_add(explained, (char *)object->place);
 	}
 }
 
-/* Variables that record what has been, such as a stopped timer in struct net, and are never followed. */
-static bool is_history(const char *variable)
+/* These variables keep stale pointers that are never used, such as a stopped timer in struct net. */
+static bool holds_stale_pointers(const char *variable)
 {
-	return g_regex_match_simple(
+	return regex_matches(
 		"^(0x|init_(net|stack|thread_union|task)|__start_init_|__end_init_|_sdata|lock_classes|"
 		"stack_trace|list_entries|lock_chains|delayed_free|mem_pool|obj_static_pool)",
-		variable, G_REGEX_RAW, 0);
+		variable);
 }
 
-static void judge_variables(const struct subject *subject, const struct facts *facts)
+static void judge_variables(const struct tested_module *tested, const struct facts *facts)
 {
 	facts_for_each(pointer, facts, "pointer") {
 		g_autofree char *variable = check_place_symbol(pointer->fields[0]);
 		g_autofree char *target = check_place_symbol(pointer->fields[1]);
 		struct finding *finding;
 
-		if (is_history(variable))
+		if (holds_stale_pointers(variable))
 			continue;
-		finding = check_result_add(subject->result, BUG_LEFT_CALLBACK,
-					   "the kernel's %s still points to %s in the module",
-					   variable, target);
+		finding = check_report(tested, BUG_LEFT_CALLBACK,
+				       "the kernel's %s still points to %s in the module", variable,
+				       target);
 		check_finding_add_evidence(finding, "%s holds the address of %s",
 					   pointer->fields[0], pointer->fields[1]);
-		check_subject_blame(subject, finding, pointer->fields[1]);
+		check_finding_locate(tested, finding, pointer->fields[1]);
 	}
 }
 
-void check_leftovers_judge_registered(const struct subject *subject, const struct facts *facts)
+void check_leftovers_judge_registered(const struct tested_module *tested, const struct facts *facts)
 {
 	g_autoptr(GHashTable) explained = g_hash_table_new(g_str_hash, g_str_equal);
-	guint before = subject->result->findings->len;
+	guint before = tested->result->findings->len;
 
-	/* All that a driver's probe has set up is still there for one and the same reason. */
-	judge_nodes(subject, facts, true, explained);
-	if (subject->result->findings->len > before)
+	/* If a driver is still registered, that explains everything that its probe has set up. */
+	judge_nodes(tested, facts, true, explained);
+	if (tested->result->findings->len > before)
 		return;
-	judge_nodes(subject, facts, false, explained);
-	judge_listings(subject, facts, explained);
-	judge_objects(subject, facts, true, explained);
+	judge_nodes(tested, facts, false, explained);
+	judge_listings(tested, facts, explained);
+	judge_objects(tested, facts, true, explained);
 
-	/* Each of the above leaves pointers too, so these speak only when nothing else does. */
-	if (subject->result->findings->len > before || facts_first(facts, "callback"))
+	/* Each leftover above also leaves pointers, so report bare pointers only if there was none. */
+	if (tested->result->findings->len > before || check_facts_first(facts, "callback"))
 		return;
-	judge_objects(subject, facts, false, explained);
-	if (subject->result->findings->len == before)
-		judge_variables(subject, facts);
+	judge_objects(tested, facts, false, explained);
+	if (tested->result->findings->len == before)
+		judge_variables(tested, facts);
 }

@@ -1,31 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Judging the facts about a module whose exit has run, or whose init has failed. */
+/*
+ * Finds what a module has left in the kernel after its exit function has returned or its init
+ * function has failed. The "judge" functions add their findings to tested->result.
+ */
 #ifndef MODLAB_CHECK_LEFTOVERS_H
 #define MODLAB_CHECK_LEFTOVERS_H
 
 #include "scripts/tools/check/facts.h"
-#include "scripts/tools/check/subject.h"
+#include "scripts/tools/check/module.h"
 
-/* Each adds findings to subject->result. */
+/* Reports threads and callbacks that were live when exit returned, even if they end later. */
+void check_leftovers_judge_running(const struct tested_module *tested, const struct facts *facts);
 
-/* Threads and callbacks that were live when exit returned. Waiting cannot excuse those. */
-void check_leftovers_judge_running(const struct subject *subject, const struct facts *facts);
-
-/* What is still registered, or points into the module. The kernel may yet clear some of it. */
-void check_leftovers_judge_registered(const struct subject *subject, const struct facts *facts);
+/* Reports registrations and pointers into the module. The kernel removes some of them late. */
+void check_leftovers_judge_registered(const struct tested_module *tested,
+				      const struct facts *facts);
 
 /*
- * Memory that the module itself allocated is a leak if it is left at all. What the kernel
- * allocated on its behalf may be a cache, so it counts only if it is left from each of the last
- * @loads loads, where 0 means never, or if its address is in @unreferenced, kmemleak's report.
+ * Reports leaks. Memory that the module allocated directly is always a leak. Memory that the kernel
+ * allocated for it may be a cache, so it counts only in two cases: each of the last @loads loads has
+ * left some (0 turns this rule off), or kmemleak's report @unreferenced, if any, lists its address.
  */
-void check_leaks_judge(const struct subject *subject, const struct facts *facts, unsigned int loads,
-		       const char *unreferenced);
+void check_leaks_judge(const struct tested_module *tested, const struct facts *facts,
+		       unsigned int loads, const char *unreferenced);
 
-/* Whether @fact, which has a site, is about memory that the module asked an allocator for. */
+/* Whether the "memory" or "object" @fact is about memory that the module allocated directly. */
 bool check_leaks_is_direct(const struct fact *fact);
 
-/* Whether it is about something that the kernel keeps for as long as it sees fit. */
+/* Whether such a @fact is about memory that the kernel may keep as a cache. */
 bool check_leaks_is_cache(const struct fact *fact);
 
 #endif

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "scripts/lib/base/text.h"
 #include "scripts/lib/klog/errnos.h"
 #include "scripts/tools/explain/explain.h"
 
@@ -24,87 +23,77 @@ static const struct cause *find_cause(const GPtrArray *verdicts, const char *nam
 	return NULL;
 }
 
-void check_refusal_of_load(const struct life *life, gint64 number, const char *log)
+void check_report_refused_load(const struct tested_module *tested, const char *const *files,
+			       const char *append, gint64 number, const char *log)
 {
-	const struct subject *subject = life->subject;
-	const struct explain_request request = {
-		.files = (const char *const *)life->files->pdata,
-		.params = subject->params,
-	};
-	g_autoptr(explain_target) target = explain_target_new(subject->kernel, life->append, NULL);
+	const struct explain_request request = { .files = files, .params = tested->params };
+	g_autoptr(explain_target) target = explain_target_new(tested->kernel, append, NULL);
 	g_autoptr(GPtrArray) predicted = target ? explain_files(target, &request, NULL) : NULL;
 	g_autoptr(GPtrArray) logged = explain_log(log, strlen(log));
 	g_autofree char *reason = klog_errno_text(number);
-	const struct cause *cause = find_cause(predicted, subject->ko->name) ?:
-					    find_cause(logged, subject->ko->name);
+	const struct cause *cause = find_cause(predicted, tested->ko->name) ?:
+					    find_cause(logged, tested->ko->name);
 	const char *why = cause ? cause->message->str : "";
 	struct finding *finding;
 
-	finding = check_result_add(subject->result, BUG_LOAD_REFUSED,
-				   "the kernel refuses it with %s%s%.*s", reason, cause ? ": " : "",
-				   (int)strcspn(why, "\n"), why);
+	finding = check_report(tested, BUG_LOAD_REFUSED, "the kernel refuses it with %s%s%.*s",
+			       reason, cause ? ": " : "", (int)strcspn(why, "\n"), why);
 	check_finding_add_evidence(finding, "%s", strchr(why, '\n') ? strchr(why, '\n') + 1 : "");
-	check_finding_add_evidence(finding, "%s", text_last_lines(log, 15));
+	check_finding_quote(finding, log, 15);
 	if (cause && cause->fix)
 		check_finding_set_fix(finding, cause->fix);
 }
 
-/* The calls whose references outnumber those given back. The module's own are the likeliest. */
-static void add_references(const struct subject *subject, struct finding *finding,
+/* Lists who took and dropped references. A call in the module that took one gives the location. */
+static void add_references(const struct tested_module *tested, struct finding *finding,
 			   const struct facts *facts)
 {
 	facts_for_each(reference, facts, "reference") {
 		gint64 balance = check_fact_number(reference->fields[0]);
-		g_autofree char *place = check_subject_describe(subject, reference->fields[1]);
+		g_autofree char *place = check_place_describe(tested, reference->fields[1]);
 
-		/* Every load drops the reference that the module is born with. */
+		/* The loader drops the module's initial reference after every load. */
 		if (g_str_has_prefix(place, "do_init_module"))
 			continue;
 		check_finding_add_evidence(finding, "%" G_GINT64_FORMAT " %s by %s", ABS(balance),
 					   balance > 0 ? "taken" : "given back", place);
 		if (balance > 0)
-			check_subject_blame(subject, finding, reference->fields[1]);
+			check_finding_locate(tested, finding, reference->fields[1]);
 	}
 }
 
-void check_refusal_of_unload(const struct subject *subject, gint64 number,
-			     const struct facts *facts)
+void check_report_refused_unload(const struct tested_module *tested, gint64 number,
+				 const struct facts *facts)
 {
-	const struct fact *count = facts_first(facts, "refcount");
-	struct checked *result = subject->result;
+	const struct fact *count = check_facts_first(facts, "refcount");
 	g_autofree char *reason = klog_errno_text(number);
+	struct finding *finding;
 
-	if (number == EBUSY && !ko_symbol(subject->ko, "cleanup_module")) {
+	if (number == EBUSY && !ko_symbol(tested->ko, "cleanup_module")) {
 		g_autofree char *init =
-			g_strdup_printf("init_module+0x0/0x0 [%s]", subject->ko->name);
+			g_strdup_printf("init_module+0x0/0x0 [%s]", tested->ko->name);
 
-		check_subject_blame(
-			subject,
-			check_result_add(result, BUG_NO_EXIT,
-					 "it has no exit function, so it can never be unloaded"),
-			init);
+		check_report_at(tested, init, BUG_NO_EXIT,
+				"it has no exit function, so it can never be unloaded");
 		return;
 	}
 	facts_for_each(holder, facts, "holder")
-		check_result_add(result, BUG_HELD_BY_MODULE,
-				 "the unload is refused because module %s depends on it",
-				 holder->fields[0]);
+		check_report(tested, BUG_HELD_BY_MODULE,
+			     "the unload is refused because module %s depends on it",
+			     holder->fields[0]);
 	facts_for_each(open, facts, "open")
-		check_result_add(result, BUG_HELD_OPEN,
-				 "the unload is refused because %s is open in process %s (%s)",
-				 open->fields[0], open->fields[1], open->fields[2]);
-	if (facts_first(facts, "holder") || facts_first(facts, "open"))
+		check_report(tested, BUG_HELD_OPEN,
+			     "the unload is refused because %s is open in process %s (%s)",
+			     open->fields[0], open->fields[1], open->fields[2]);
+	if (check_facts_first(facts, "holder") || check_facts_first(facts, "open"))
 		return;
 	if (!count) {
-		check_result_add(result, BUG_LEAKED_REFERENCE, "the unload is refused with %s",
-				 reason);
+		check_report(tested, BUG_LEAKED_REFERENCE, "the unload is refused with %s", reason);
 		return;
 	}
-	add_references(
-		subject,
-		check_result_add(
-			result, BUG_LEAKED_REFERENCE,
-			"the unload is refused: its reference count is %s, unattributed to any module or open device",
-			count->fields[0]),
-		facts);
+	finding = check_report(
+		tested, BUG_LEAKED_REFERENCE,
+		"the unload is refused: its reference count is %s, but no module or open device holds it",
+		count->fields[0]);
+	add_references(tested, finding, facts);
 }

@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Saying why the kernel has refused a load or an unload. */
+/* Adds findings that explain why the kernel refused a load or an unload. @number is the errno. */
 #ifndef MODLAB_CHECK_REFUSAL_H
 #define MODLAB_CHECK_REFUSAL_H
 
 #include "scripts/tools/check/facts.h"
-#include "scripts/tools/check/life.h"
+#include "scripts/tools/check/module.h"
 
-/* @log is what the kernel said meanwhile. */
-void check_refusal_of_load(const struct life *life, gint64 number, const char *log);
-void check_refusal_of_unload(const struct subject *subject, gint64 number,
-			     const struct facts *facts);
+/* The guest has the modules in @files and the boot options @append. @log is its kernel log. */
+void check_report_refused_load(const struct tested_module *tested, const char *const *files,
+			       const char *append, gint64 number, const char *log);
+void check_report_refused_unload(const struct tested_module *tested, gint64 number,
+				 const struct facts *facts);
 
 #endif

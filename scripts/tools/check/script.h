@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Running the user's script as its #! line asks. */
+/* Runs the user's script with the interpreter that its #! line names. */
 #ifndef MODLAB_CHECK_SCRIPT_H
 #define MODLAB_CHECK_SCRIPT_H
 
 #include "scripts/tools/check/run.h"
 
 /*
- * The interpreter of @script and its options: {"sh", "-e"} for "#!/bin/sh -e". It is known by its
- * name alone, since a guest's folders are not the host's.
+ * Returns the interpreter of @script and its options: {"sh", "-e"} for "#!/bin/sh -e". The folder
+ * is dropped, because the guest keeps its programs in other folders than the host does.
  */
 GStrv check_script_interpreter(const char *script);
 
-/* Fails with STATUS_USAGE unless the guest, in which nothing has run yet, has that interpreter. */
-[[nodiscard]] bool check_script_can_run(struct run *run);
+/* Sets the error STATUS_USAGE if the plan has a script whose interpreter the guest lacks. */
+[[nodiscard]] bool check_script_can_run(struct check_run *run);
 
-/* Returns whether the guest is fit to go on. A script that fails is a finding. */
-[[nodiscard]] bool check_script_run(struct run *run);
+/* Runs the script, if there is one, and reports its failure. Returns whether the check can go on. */
+[[nodiscard]] bool check_script_run(struct check_run *run);
 
 #endif

@@ -15,21 +15,27 @@ static char **dependencies_of(const struct ko *module)
 	return g_strsplit(g_strdelimit(list, "-", '_'), ",", -1);
 }
 
-static bool has_module(const GPtrArray *modules, const char *name)
+static gboolean is_named(const void *module, const void *name)
 {
-	for (guint i = 0; i < modules->len; i++)
-		if (g_str_equal(((const struct ko *)modules->pdata[i])->name, name))
-			return true;
-	return false;
+	return g_str_equal(((const struct ko *)module)->name, name);
 }
 
-static bool add_module(GPtrArray *modules, const char *path, GError **error)
+static bool has_module(const struct submission *submission, const char *name)
+{
+	return g_ptr_array_find_with_equal_func(submission->modules, name, is_named, NULL) ||
+	       g_ptr_array_find_with_equal_func(submission->needed, name, is_named, NULL);
+}
+
+/* Adds the module at @path to @list. A needed module is left out if its name is taken. */
+static bool add_module(struct submission *submission, GPtrArray *list, const char *path,
+		       GError **error)
 {
 	g_autoptr(ko_file) module = ko_open(path, error);
 
 	if (!module || !ko_check_module(module, error))
 		return false;
-	g_ptr_array_add(modules, g_steal_pointer(&module));
+	if (list == submission->modules || !has_module(submission, module->name))
+		g_ptr_array_add(list, g_steal_pointer(&module));
 	return true;
 }
 
@@ -47,7 +53,7 @@ static char *find_in_folder(const char *dir, const char *name)
 	return NULL;
 }
 
-/* Beside a prebuilt module, or else among the demo modules. Staging finds the kernel's own. */
+/* Looks beside a prebuilt module, then among the demo modules. The lab adds in-tree modules. */
 static char *find_dependency(struct submission *submission, const struct kernel *kernel,
 			     const char *name)
 {
@@ -67,17 +73,16 @@ static bool add_dependencies(struct submission *submission, const struct kernel 
 	GPtrArray *needed = submission->needed;
 
 	for (char **name = names; *name; name++) {
-		g_autofree char *path = NULL;
+		g_autofree char *path = has_module(submission, *name) ?
+						NULL :
+						find_dependency(submission, kernel, *name);
 
-		if (has_module(submission->modules, *name) || has_module(needed, *name))
-			continue;
-		path = find_dependency(submission, kernel, *name);
 		if (!path)
 			continue;
-		if (!add_module(needed, path, error))
+		if (!add_module(submission, needed, path, error))
 			return false;
-		/* A file that is not what its name says would be found again and again. */
-		if (has_module(needed, *name) &&
+		/* If the file holds a module of another name, recursing would never end. */
+		if (has_module(submission, *name) &&
 		    !add_dependencies(submission, kernel, needed->pdata[needed->len - 1], error))
 			return false;
 	}
@@ -90,7 +95,6 @@ struct submission *check_submission_open(const struct kernel *kernel, const char
 	g_autoptr(submission) opened = g_new0(struct submission, 1);
 	const GPtrArray *files;
 
-	opened->argument = argument;
 	opened->modules = g_ptr_array_new_with_free_func((GDestroyNotify)ko_close);
 	opened->needed = g_ptr_array_new_with_free_func((GDestroyNotify)ko_close);
 	opened->build = modbuild_module(kernel, argument, options, error);
@@ -104,20 +108,15 @@ struct submission *check_submission_open(const struct kernel *kernel, const char
 		return NULL;
 	}
 	for (guint i = 0; i < files->len; i++)
-		if (!add_module(opened->modules, files->pdata[i], error))
+		if (!add_module(opened, opened->modules, files->pdata[i], error))
 			return NULL;
 	if (opened->build->from_kernel)
 		return g_steal_pointer(&opened);
 
 	opened->dir = g_file_test(argument, G_FILE_TEST_IS_DIR) ? g_strdup(argument) :
 								  g_path_get_dirname(argument);
-	for (guint i = 0; i < opened->build->providers->len; i++) {
-		const struct module_build *provider = opened->build->providers->pdata[i];
-
-		for (guint j = 0; j < provider->files->len; j++)
-			if (!check_submission_add(opened, provider->files->pdata[j], error))
-				return NULL;
-	}
+	if (!check_submission_add_builds(opened, opened->build->providers, error))
+		return NULL;
 	for (guint i = 0; i < files->len; i++)
 		if (!add_dependencies(opened, kernel, opened->modules->pdata[i], error))
 			return NULL;
@@ -136,15 +135,17 @@ void check_submission_close(struct submission *submission)
 	g_free(submission);
 }
 
-bool check_submission_add(struct submission *submission, const char *path, GError **error)
+bool check_submission_add_builds(struct submission *submission, const GPtrArray *builds,
+				 GError **error)
 {
-	g_autoptr(ko_file) module = ko_open(path, error);
+	for (guint i = 0; i < builds->len; i++) {
+		const struct module_build *build = builds->pdata[i];
 
-	if (!module || !ko_check_module(module, error))
-		return false;
-	if (!has_module(submission->modules, module->name) &&
-	    !has_module(submission->needed, module->name))
-		g_ptr_array_add(submission->needed, g_steal_pointer(&module));
+		for (guint j = 0; j < build->files->len; j++)
+			if (!add_module(submission, submission->needed, build->files->pdata[j],
+					error))
+				return false;
+	}
 	return true;
 }
 
@@ -160,21 +161,20 @@ bool check_submission_add_mentioned(struct submission *submission, const char *s
 		g_autofree char *name = ko_name_from_path(path);
 
 		if (ko_is_module_path(path) && strstr(words, name) &&
-		    !check_submission_add(submission, path, error))
+		    !add_module(submission, submission->needed, path, error))
 			return false;
 	}
 	return true;
 }
 
-GPtrArray *check_submission_files(const struct submission *submission)
+struct args check_submission_files(const struct submission *submission)
 {
-	const GPtrArray *const lists[] = { submission->modules, submission->needed };
-	GPtrArray *files = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+	struct args files = {};
 
-	for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
-		for (guint i = 0; i < lists[list]->len; i++)
-			g_ptr_array_add(files,
-					g_strdup(((struct ko *)lists[list]->pdata[i])->path));
+	for (guint i = 0; i < submission->modules->len; i++)
+		args_add(&files, ((struct ko *)submission->modules->pdata[i])->path);
+	for (guint i = 0; i < submission->needed->len; i++)
+		args_add(&files, ((struct ko *)submission->needed->pdata[i])->path);
 	return files;
 }
 
@@ -183,7 +183,7 @@ bool check_submission_uses(const struct submission *submission, const struct ko 
 	for (guint i = 0; i < submission->modules->len; i++) {
 		g_auto(GStrv) names = dependencies_of(submission->modules->pdata[i]);
 
-		if (g_strv_contains((const char *const *)names, module->name))
+		if (g_strv_contains(ARGV_OF(names), module->name))
 			return true;
 	}
 	return false;
@@ -194,7 +194,7 @@ bool check_submission_add_firmware(const struct submission *submission, struct f
 {
 	g_autofree char *dir = g_build_filename(submission->dir ?: "", "firmware", NULL);
 
-	/* A link could lead to any of the user's files, which the module could then print. */
+	/* A symbolic link could point to any of the user's files, which the module could then print. */
 	return !submission->dir || !g_file_test(dir, G_FILE_TEST_IS_DIR) ||
 	       g_file_test(dir, G_FILE_TEST_IS_SYMLINK) ||
 	       fileset_add_tree(files, "/lib/firmware", dir, error);

@@ -1,53 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/tools/check/tags.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
-static bool has_tag_like(const struct ko *ko, const char *key, const char *pattern)
+#include "scripts/lib/base/regex.h"
+
+bool check_tag_matches(const struct ko *ko, const char *key, const char *text)
 {
 	const struct ko_tag *tag;
 
 	ko_for_each(tag, ko->tags)
-		if (g_str_equal(tag->key, key) && g_pattern_match_simple(pattern, tag->value))
+		if (g_str_equal(tag->key, key) && !fnmatch(tag->value, text, 0))
 			return true;
 	return false;
 }
 
-/* A device may also be announced by what the firmware calls it. */
+/* The kernel may also announce a device by its device tree, ACPI or DMI name, not by its bus. */
 static bool has_alias_for(const struct ko *ko, const char *bus)
 {
-	g_autofree char *pattern = g_strconcat(bus, ":*", NULL);
+	g_autofree char *prefix = g_strconcat(bus, ":", NULL);
+	const struct ko_tag *tag;
 
-	return has_tag_like(ko, "alias", pattern) || has_tag_like(ko, "alias", "of:*") ||
-	       has_tag_like(ko, "alias", "acpi*") || has_tag_like(ko, "alias", "dmi*") ||
-	       has_tag_like(ko, "alias", "cpu:*") || has_tag_like(ko, "alias", "vfio_pci:*");
+	ko_for_each(tag, ko->tags)
+		if (g_str_equal(tag->key, "alias") &&
+		    (g_str_has_prefix(tag->value, prefix) ||
+		     regex_matches("^(of:|acpi|dmi|cpu:|vfio_pci:)", tag->value)))
+			return true;
+	return false;
 }
 
-static void judge_aliases(const struct subject *subject, const struct facts *facts)
+static void judge_aliases(const struct tested_module *tested, const struct facts *facts)
 {
 	facts_for_each(driver, facts, "driver") {
 		const char *bus = driver->rest[0];
-		struct finding *finding;
 
-		if (!check_fact_number(driver->rest[2]) || has_alias_for(subject->ko, bus))
-			continue;
-		finding = check_result_add(
-			subject->result, BUG_NO_ALIAS,
-			"%s driver \"%s\" has an ID table but no alias, so it will never be autoloaded",
-			bus, driver->rest[1]);
-		check_subject_blame(subject, finding, driver->place);
+		if (check_fact_number(driver->rest[2]) && !has_alias_for(tested->ko, bus))
+			check_report_at(
+				tested, driver->place, BUG_NO_ALIAS,
+				"%s driver \"%s\" has an ID table but no alias, so it will never be autoloaded",
+				bus, driver->rest[1]);
 	}
 }
 
-/* A tag may hold wildcards. A name that the user gave as a parameter is not the module's to know. */
-static bool is_declared(const struct subject *subject, const char *name)
+/* The module cannot declare a name that the user gave as a parameter. */
+static bool is_declared(const struct tested_module *tested, const char *name)
 {
-	const struct ko_tag *tag;
-
-	ko_for_each(tag, subject->ko->tags)
-		if (g_str_equal(tag->key, "firmware") && g_pattern_match_simple(tag->value, name))
-			return true;
-	return subject->params && strstr(subject->params, name);
+	return check_tag_matches(tested->ko, "firmware", name) ||
+	       (tested->params && strstr(tested->params, name));
 }
 
 static bool requests_firmware(const struct ko *ko)
@@ -61,11 +61,10 @@ static bool requests_firmware(const struct ko *ko)
 	return false;
 }
 
-/* A string in the module that can hardly be anything but the name of a firmware file. */
+/* Returns a string in the module that looks like the name of a firmware file, or NULL. */
 static const char *find_firmware_name(const struct ko *ko)
 {
-	g_autoptr(GRegex) regex =
-		g_regex_new("^\\w[\\w/.+-]*\\.(bin|fw|ucode|hex|img)$", G_REGEX_RAW, 0, NULL);
+	g_autoptr(GRegex) regex = regex_new("\\A\\w[\\w/.+-]*\\.(bin|fw|ucode|hex|img)\\Z");
 	const struct ko_section *section;
 	const char *string;
 
@@ -79,33 +78,28 @@ static const char *find_firmware_name(const struct ko *ko)
 	return NULL;
 }
 
-static void judge_firmware(const struct subject *subject, const struct facts *facts)
+static void judge_firmware(const struct tested_module *tested, const struct facts *facts)
 {
 	const char *name;
 
-	facts_for_each(request, facts, "firmware") {
-		struct finding *finding;
+	facts_for_each(request, facts, "firmware")
+		if (!is_declared(tested, request->rest[0]))
+			check_report_at(tested, request->place, BUG_FIRMWARE_UNDECLARED,
+					"firmware \"%s\" is requested but not declared",
+					request->rest[0]);
 
-		if (is_declared(subject, request->rest[0]))
-			continue;
-		finding = check_result_add(subject->result, BUG_FIRMWARE_UNDECLARED,
-					   "firmware \"%s\" is requested but not declared",
-					   request->rest[0]);
-		check_subject_blame(subject, finding, request->place);
-	}
-
-	/* Without its device a driver never gets to ask, but the file shows what it would ask for. */
-	if (facts_first(facts, "firmware") || ko_modinfo(subject->ko, "firmware") ||
-	    !requests_firmware(subject->ko))
+	/* Without its device, a driver requests nothing. Its strings show what it would request. */
+	if (check_facts_first(facts, "firmware") || ko_modinfo(tested->ko, "firmware") ||
+	    !requests_firmware(tested->ko))
 		return;
-	name = find_firmware_name(subject->ko);
+	name = find_firmware_name(tested->ko);
 	if (name)
-		check_result_add(subject->result, BUG_FIRMWARE_UNDECLARED,
-				 "firmware \"%s\" is requested but not declared", name);
+		check_report(tested, BUG_FIRMWARE_UNDECLARED,
+			     "firmware \"%s\" is requested but not declared", name);
 }
 
-void check_tags_judge(const struct subject *subject, const struct facts *facts)
+void check_tags_judge(const struct tested_module *tested, const struct facts *facts)
 {
-	judge_aliases(subject, facts);
-	judge_firmware(subject, facts);
+	judge_aliases(tested, facts);
+	judge_firmware(tested, facts);
 }

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The module under test, and the translation of its addresses into source lines. A "place" is an
+ * address in the form in which the kernel prints it: "function+0x1/0x2 [module]".
+ */
+#ifndef MODLAB_CHECK_MODULE_H
+#define MODLAB_CHECK_MODULE_H
+
+#include "scripts/lib/kernel/kernel.h"
+#include "scripts/lib/ko/ko.h"
+#include "scripts/tools/check/finding.h"
+
+struct tested_module {
+	const struct kernel *kernel;
+	const struct ko *ko;
+	const GPtrArray *folder; /* of struct ko: all modules from its folder, including @ko */
+	const char *source_dir; /* the path that the user gave; NULL for a prebuilt module */
+	const char *params;
+	struct checked *result;
+	bool skip_locations; /* do not look up source lines, as the findings will only be counted */
+};
+
+/* Returns "name" for "name.part.0+0x1/0x2 [module]". */
+char *check_place_symbol(const char *place);
+
+/* Whether @text contains a place that lies in the tested module. */
+bool check_place_is_in_module(const struct tested_module *tested, const char *text);
+
+/* Returns "name() at FILE:LINE", or only "name()" if the source line is unknown. */
+char *check_place_describe(const struct tested_module *tested, const char *place);
+
+/* Sets the location of @finding to the source line of @place, unless it has a location already. */
+void check_finding_locate(const struct tested_module *tested, struct finding *finding,
+			  const char *place);
+
+/* Adds a backtrace @line to the evidence. The first line in the module also gives the location. */
+void check_finding_add_frame(const struct tested_module *tested, struct finding *finding,
+			     const char *line);
+
+/* Adds a finding to the module's result. check_report_at() also locates the finding at @place. */
+#define check_report(tested, ...) check_result_add((tested)->result, __VA_ARGS__)
+#define check_report_at(tested, place, ...) \
+	check_finding_locate(tested, check_report(tested, __VA_ARGS__), place)
+
+/* Records why the check could not make the module's code run. The arguments are printf()'s. */
+#define check_not_exercised(tested, ...)          \
+	(g_free((tested)->result->not_exercised), \
+	 (tested)->result->not_exercised = g_strdup_printf(__VA_ARGS__))
+
+#endif

@@ -1,24 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A kernel takes it for granted that it has its processor to itself while it boots. When the host
- * is busy, a measurement or a time limit can go wrong, and a snapshot would keep that for good.
+ * A kernel assumes that it has the processor to itself while it boots. On a busy host it can get a
+ * measurement wrong or run into a time limit, and a snapshot would keep that flaw for ever.
+ *
+ * In particular, an x86 kernel measures its TSC, its delay loop and its APIC timer within a few
+ * milliseconds. cmdline.c tells it the first two rates. No boot option sets the third, so this file
+ * checks it. An arm64 kernel reads the rate of its timer from a register, and measures nothing.
  */
-#include "qemu/host/boot.h"
+#include "qemu/host/internal.h"
 
 #include <string.h>
-#include <sys/random.h>
 #include <unistd.h>
 
-#include "qemu/host/clock.h"
-#include "qemu/host/cmdline.h"
 #include "scripts/lib/base/progress.h"
+#include "scripts/lib/base/text.h"
 
 #define BOOT_ATTEMPTS 4
+#define EMULATED_BOOT_S 60
+#define KVM_BOOT_S 10
 
-/* A running command's heartbeat may fail this long before the guest counts as hung. */
-#define HANG_PATIENCE_S 10
+/* A guest's clock is measured with this relative precision, and may be wrong by as much. */
+static constexpr double CLOCK_TOLERANCE = 0.02;
 
-/* What the kernel says when it stops waiting for something, and boots on without it. */
+/* QEMU and KVM both run the APIC's bus at 1 GHz, and the kernel divides that by 16. */
+static constexpr double APIC_TICKS_PER_NS = 1.0 / 16;
+
+/* The kernel prints these when it gives up waiting for something and continues without it. */
 static const struct {
 	const char *message;
 	const char *flaw;
@@ -29,33 +36,24 @@ static const struct {
 	{ .message = "failed to come online", .flaw = "a processor did not start" },
 };
 
-bool vm_wake_guest(struct vm *vm, GError **error)
-{
-	struct frame_wake state = { .time_us = g_get_real_time() };
-
-	if (getentropy(state.entropy, sizeof(state.entropy)))
-		return fail_errno(error, STATUS_UNTESTABLE, "cannot get entropy for the guest");
-	vm_link_queue(vm, FRAME_WAKE, &state, sizeof(state));
-	vm->patience_s = HANG_PATIENCE_S;
-	return vm_link_wait_done(vm, error);
-}
-
-static struct vm *boot_to_agent(const struct launch *launch, unsigned int patience_s,
-				GError **error)
+static struct vm *boot_to_agent(const struct vm_launch *launch, GError **error)
 {
 	g_autoptr(vm) guest = NULL;
+	bool ok;
 
-	/* An earlier attempt's pages would make the snapshot larger. */
+	/* Pages left by an earlier attempt would make the snapshot larger. */
 	if (launch->ram_file)
 		unlink(launch->ram_file);
 	guest = vm_machine_launch(launch, error);
 	if (!guest)
 		return NULL;
-	guest->patience_s = patience_s;
-	/* The agent's first frame may come while we still wait for QMP. */
-	guest->expects_done = true;
-	if (!vm_qmp_run(guest, "qmp_capabilities", NULL, error) ||
-	    (guest->expects_done && !vm_link_wait_done(guest, error))) {
+	guest->silence_limit_s = launch->kvm ? KVM_BOOT_S : EMULATED_BOOT_S;
+	/* The agent's first frame may arrive before QEMU has replied. */
+	guest->awaited = FRAME_DONE;
+	ok = vm_qmp_run(guest, "qmp_capabilities", NULL, -1, error);
+	if (ok && guest->awaited)
+		ok = vm_agent_wait_done(guest, error);
+	if (!ok) {
 		g_prefix_error(error, "the kernel did not boot: ");
 		fail_as(error, STATUS_UNTESTABLE);
 		return NULL;
@@ -63,25 +61,52 @@ static struct vm *boot_to_agent(const struct launch *launch, unsigned int patien
 	return g_steal_pointer(&guest);
 }
 
-static char *find_boot_timeout(struct vm *vm)
+/* The kernel stores a timer's rate, in ticks per nanosecond, as mult / 2^shift. */
+static char *find_apic_flaw(const char *timer_list)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(boot_timeouts); i++)
-		if (strstr(vm_console(vm), boot_timeouts[i].message))
-			return g_strdup(boot_timeouts[i].flaw);
-	return NULL;
+	g_autofree char *mult =
+		text_capture("Device: lapic\n.*\n.*\n mult: +(\\d+)\n shift: +32\n", timer_list);
+	double ratio;
+
+	/* KVM usually has a TSC deadline timer instead. With noapictimer, mult stays 1. */
+	if (!mult || g_str_equal(mult, "1"))
+		return NULL;
+	ratio = g_ascii_strtod(mult, NULL) / 0x1p32 / APIC_TICKS_PER_NS;
+	if (ABS(ratio - 1) <= CLOCK_TOLERANCE)
+		return NULL;
+	return g_strdup_printf("the guest's timers took %.2f times as long as they should", ratio);
 }
 
-/* Stops early, and still succeeds, once it has set @flaw to what is wrong with this boot. */
+/* Sets @flaw to a description if the boot went wrong. Fails only if the guest is lost. */
+static bool find_flaw(struct vm *vm, const struct vm_config *config, char **flaw, GError **error)
+{
+	g_autofree char *timer_list = NULL;
+	double rate;
+
+	if (!vm_clock_measure(vm_agent_read_clock, vm, CLOCK_TOLERANCE, &rate, error))
+		return false;
+	if (ABS(rate - 1) > CLOCK_TOLERANCE) {
+		*flaw = g_strdup_printf("the guest's clock ran at %.2f times the true rate", rate);
+	} else if (config->arch->calibrates_clocks) {
+		if (!vm_shell(vm, "cat /proc/timer_list || true", &timer_list, error))
+			return false;
+		*flaw = find_apic_flaw(timer_list);
+	}
+	for (size_t i = 0; !*flaw && i < G_N_ELEMENTS(boot_timeouts); i++)
+		if (strstr(vm_console(vm), boot_timeouts[i].message))
+			*flaw = g_strdup(boot_timeouts[i].flaw);
+	return true;
+}
+
+/* If the boot went wrong, this sets @flaw and returns true without running the scripts. */
 static bool set_up(struct vm *vm, const struct vm_config *config, char **flaw, GError **error)
 {
 	g_autofree char *after_boot = vm_cmdline_after_boot_script(config);
 
-	if (!vm_wake_guest(vm, error))
+	if (!vm_agent_wake(vm, error))
 		return false;
-	if (!vm_clock_find_flaw(vm, config, flaw, error))
+	if (!find_flaw(vm, config, flaw, error))
 		return false;
-	if (!*flaw)
-		*flaw = find_boot_timeout(vm);
 	if (*flaw)
 		return true;
 	if (!vm_shell(vm, after_boot, NULL, error))
@@ -89,10 +114,10 @@ static bool set_up(struct vm *vm, const struct vm_config *config, char **flaw, G
 	return !config->prepare || vm_shell(vm, config->prepare, NULL, error);
 }
 
-struct vm *vm_boot_guest(const struct launch *launch, unsigned int patience_s, GError **error)
+struct vm *vm_boot_guest(const struct vm_launch *launch, GError **error)
 {
 	for (int attempt = 1;; attempt++) {
-		g_autoptr(vm) guest = boot_to_agent(launch, patience_s, error);
+		g_autoptr(vm) guest = boot_to_agent(launch, error);
 		g_autofree char *flaw = NULL;
 
 		if (!guest)

@@ -1,37 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "qemu/host/cmdline.h"
+#include "qemu/host/internal.h"
 
 #include <string.h>
 
-/* Lockdown, IMA and the mitigations are left alone, since they shape a module's load. */
+/* No option changes lockdown, IMA or the CPU mitigations, since those affect how a module loads. */
 static const struct boot_option {
 	const char *option;
-	bool is_tuning; /* it only saves time, so --cold leaves it out */
-	/* Writing @undo_value to @undo_file ends its effect, once the boot is over. */
+	bool is_tuning; /* the option only saves time, so --cold leaves it out */
+	/* After the boot, @undo_value is written to @undo_file to end the option's effect. */
 	const char *undo_file;
 	const char *undo_value;
 } boot_options[] = {
-	/* A serial console is slow, so it gets warnings and worse. */
+	/* A serial console is slow, so it shows only warnings and more severe messages. */
 	{ .option = "loglevel=5" },
 	{ .option = "printk.devkmsg=on" },
 	/* A panic makes QEMU exit. */
 	{ .option = "panic=-1" },
 
-	/* On a busy host a sound boot can look stuck, and a report would taint the kernel. */
+	/* On a busy host a healthy boot can look stuck, and a report would taint the kernel. */
 	{ .option = "rcupdate.rcu_cpu_stall_suppress_at_boot=1" },
-	{
-		.option = "nosoftlockup",
-		.undo_file = "/proc/sys/kernel/soft_watchdog",
-		.undo_value = "1",
-	},
+	{ .option = "nosoftlockup",
+	  .undo_file = "/proc/sys/kernel/soft_watchdog",
+	  .undo_value = "1" },
 
 	/* The algorithms that a module registers must still pass their self-tests. */
-	{
-		.option = "cryptomgr.notests",
-		.is_tuning = true,
-		.undo_file = "/sys/module/cryptomgr/parameters/notests",
-		.undo_value = "0",
-	},
+	{ .option = "cryptomgr.notests",
+	  .is_tuning = true,
+	  .undo_file = "/sys/module/cryptomgr/parameters/notests",
+	  .undo_value = "0" },
 
 	/* A guest has no use for sampling, accounting, or security modules without a policy. */
 	{ .option = "kfence.sample_interval=0", .is_tuning = true },
@@ -46,10 +42,18 @@ static bool applies(const struct boot_option *row, const struct vm_config *confi
 	return !row->is_tuning || !config->cold;
 }
 
-char *vm_cmdline_new(const struct vm_config *config)
+char *vm_cmdline_new(const struct vm_config *config, bool with_clock_rates)
 {
-	GString *cmdline = g_string_new(config->arch->cmdline);
+	GString *cmdline = g_string_new(NULL);
 
+	if (with_clock_rates && config->arch->calibrates_clocks) {
+		g_string_append_printf(cmdline, "tsc_early_khz=%lu ", vm_clock_tsc_khz());
+		/* Without this, each processor but the first measures its own delay loop. */
+		if (config->hz)
+			g_string_append_printf(cmdline, "lpj=%lu ",
+					       vm_clock_tsc_khz() * 1000 / config->hz);
+	}
+	g_string_append(cmdline, config->arch->cmdline);
 	for (size_t i = 0; i < G_N_ELEMENTS(boot_options); i++)
 		if (applies(&boot_options[i], config))
 			g_string_append_printf(cmdline, " %s", boot_options[i].option);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "qemu/host/crash.h"
+#include "qemu/host/internal.h"
 
 #include <string.h>
 
@@ -34,13 +34,13 @@ bool vm_crash_is_final(const char *console)
 static const char *excerpt_start(const char *console)
 {
 	const char *recent = text_last_lines(console, SEARCHED_LINES);
-	const char *own = strstr(recent, INIT_FAILURE);
+	const char *agent_error = strstr(recent, INIT_FAILURE);
 	struct splat splat;
 
-	/* A plain warning may be long past, and would crowd out the crash. */
+	/* Warnings are skipped, because an old one would leave no room for the crash. */
 	if (splat_find(recent, SPLAT_ANY & ~(SPLAT_WARNING | SPLAT_INIT_POSITIVE), &splat))
-		return own && own < splat.start ? own : splat.start;
-	return own ?: text_last_lines(console, PLAIN_LINES);
+		return agent_error && agent_error < splat.start ? agent_error : splat.start;
+	return agent_error ?: text_last_lines(console, PLAIN_LINES);
 }
 
 char *vm_crash_excerpt(const char *console)
@@ -50,16 +50,14 @@ char *vm_crash_excerpt(const char *console)
 		"([A-Z][A-Z0-9]{1,2}|x[0-9]+|sp) ?: +([0-9a-f]{4}[: (]|[0-9a-f]{16}))";
 	g_autoptr(GRegex) skip = g_regex_new(noise, G_REGEX_RAW, 0, NULL);
 	GString *excerpt = g_string_new(NULL);
-	g_auto(GStrv) lines = g_strsplit(excerpt_start(console), "\n", -1);
 	int kept = 0;
 
-	for (char **line = lines; *line && kept < EXCERPT_LINES; line++) {
-		bool is_location = strstr(*line, "RIP: 0010:");
+	text_for_each_line(line, excerpt_start(console)) {
+		bool is_noise = g_regex_match(skip, line, 0, NULL) && !strstr(line, "RIP: 0010:");
 
-		if (!*g_strchomp(*line) || (!is_location && g_regex_match(skip, *line, 0, NULL)))
-			continue;
-		g_string_append_printf(excerpt, "  %.300s\n", *line);
-		kept++;
+		g_strchomp(line);
+		if (*line && !is_noise && kept++ < EXCERPT_LINES)
+			g_string_append_printf(excerpt, "  %.300s\n", line);
 	}
 	return g_string_free(excerpt, FALSE);
 }

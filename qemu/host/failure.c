@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Telling the user how a guest was lost. */
-#include "qemu/host/machine.h"
+/* Describes how a guest was lost, and saves its console. */
+#include "qemu/host/internal.h"
 
 #include <stdio.h>
 #include <sys/wait.h>
 
-#include "qemu/host/crash.h"
 #include "scripts/lib/base/key.h"
 #include "scripts/lib/base/text.h"
 

@@ -1,47 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "qemu/host/initramfs.h"
+#include "qemu/host/internal.h"
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <fcntl.h>
-#include <gelf.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "qemu/host/program.h"
 #include "scripts/lib/base/process.h"
+#include "scripts/lib/ko/ko.h"
 
 #define BUSYBOX "/bin/busybox"
-
-static bool needs_shared_libraries(const char *program)
-{
-	int fd = open(program, O_RDONLY | O_CLOEXEC);
-	bool dynamic = false;
-	GElf_Phdr segment;
-	Elf *elf;
-
-	if (fd < 0)
-		return false;
-	elf_version(EV_CURRENT);
-	elf = elf_begin(fd, ELF_C_READ, NULL);
-	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
-		dynamic |= segment.p_type == PT_INTERP;
-	elf_end(elf);
-	close(fd);
-	return dynamic;
-}
 
 static bool add_busybox(const struct vm_config *config, struct fileset *files, GError **error)
 {
 	g_autofree char *path = g_strdup(config->busybox) ?: process_find("busybox", error);
+	g_autoptr(ko_file) program = path ? ko_open(path, NULL) : NULL;
 
 	if (!path)
 		return false;
-	if (needs_shared_libraries(path))
+	if (program && ko_section(program, ".interp"))
 		return fail(
 			error, STATUS_UNTESTABLE,
-			"%s needs shared libraries, which a guest lacks\nInstall a static busybox; Debian's package is busybox-static.",
+			"%s needs shared libraries, but a guest has none\nInstall a static busybox; Debian's package is busybox-static.",
 			path);
 	fileset_add_file(files, BUSYBOX, 0755, path);
 	return true;
@@ -67,7 +49,7 @@ struct fileset *vm_initramfs_files(const struct vm_config *config, GError **erro
 	return g_steal_pointer(&files);
 }
 
-/* @content is a link's target, or a file's data; NULL for a folder. */
+/* @content is a link's target or a file's data. It is NULL for a folder. */
 static bool write_entry(struct archive *cpio, const char *path, mode_t mode, GBytes *content)
 {
 	struct archive_entry *entry = archive_entry_new();
@@ -85,40 +67,46 @@ static bool write_entry(struct archive *cpio, const char *path, mode_t mode, GBy
 		size = 0;
 	}
 	archive_entry_set_size(entry, (la_int64_t)size);
-	ok = archive_write_header(cpio, entry) >= ARCHIVE_WARN &&
-	     (!size || archive_write_data(cpio, data, size) == (la_ssize_t)size);
+	ok = archive_write_header(cpio, entry) >= ARCHIVE_WARN;
+	if (ok && size)
+		ok = archive_write_data(cpio, data, size) == (la_ssize_t)size;
 	archive_entry_free(entry);
 	return ok;
 }
 
-/* The kernel makes no folder that the archive does not list. */
+/* The kernel does not create missing parent folders, so the archive must list them. */
 static bool write_parents(struct archive *cpio, const char *path, GHashTable *written)
 {
 	for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
 		char *dir = g_strndup(path, slash - path);
+		bool is_new = g_hash_table_add(written, dir);
 
-		if (g_hash_table_add(written, dir) && !write_entry(cpio, dir, S_IFDIR | 0755, NULL))
+		if (is_new && !write_entry(cpio, dir, S_IFDIR | 0755, NULL))
 			return false;
 	}
 	return true;
 }
 
-static bool write_files(struct archive *cpio, const struct fileset *files, GError **error)
+static bool write_archive(struct archive *cpio, int fd, const struct fileset *files, GError **error)
 {
 	g_autoptr(GHashTable)
 		written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
+	archive_write_set_format_cpio_newc(cpio);
+	if (archive_write_open_fd(cpio, fd))
+		return false;
 	for (guint i = 0; i < files->files->len; i++) {
 		const struct fileset_file *file = files->files->pdata[i];
 		g_autoptr(GBytes) content = fileset_content(file, error);
 
-		if (!content || !write_parents(cpio, file->path, written) ||
-		    !write_entry(cpio, file->path, file->mode, content))
+		if (!content || !write_parents(cpio, file->path, written))
 			return false;
-		/* A link may stand for a folder. */
+		if (!write_entry(cpio, file->path, file->mode, content))
+			return false;
+		/* A later file may have this link as a parent, which must not become a folder. */
 		g_hash_table_add(written, g_strdup(file->path));
 	}
-	return true;
+	return !archive_write_close(cpio);
 }
 
 int vm_initramfs_write(const struct fileset *files, GError **error)
@@ -132,12 +120,11 @@ int vm_initramfs_write(const struct fileset *files, GError **error)
 		return -1;
 	}
 	cpio = archive_write_new();
-	ok = !archive_write_set_format_cpio_newc(cpio) && !archive_write_open_fd(cpio, fd) &&
-	     write_files(cpio, files, error) && !archive_write_close(cpio);
+	ok = write_archive(cpio, fd, files, error);
 	if (!ok && error && !*error)
 		fail(error, STATUS_UNTESTABLE, "cannot make the initramfs: %s",
 		     archive_error_string(cpio));
-	/* This finishes an archive that is still open, so the descriptor must still be ours. */
+	/* This may still write to the descriptor, so it must come before close(). */
 	archive_write_free(cpio);
 	if (!ok) {
 		close(fd);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The state passes through a socket, as no other way suits every QEMU: file: came with 8.2, and
- * since 9.1 an fd: that is a file is deprecated, or refused.
+ * The state passes through a socket, because no other way works with every QEMU. "file:" needs
+ * QEMU 8.2, and QEMU 9.1 and later deprecate or refuse an "fd:" that refers to a file.
  */
-#include "qemu/host/migration.h"
+#include "qemu/host/internal.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -16,7 +16,7 @@ static int start(struct vm *vm, const char *command, GError **error)
 {
 	const struct timeval limit = { .tv_sec = MIGRATION_TIMEOUT_S };
 	int ends[2];
-	bool given;
+	bool ok;
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
 		fail_errno(error, STATUS_UNTESTABLE, "cannot connect to QEMU");
@@ -24,15 +24,17 @@ static int start(struct vm *vm, const char *command, GError **error)
 	}
 	setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof(limit));
 	setsockopt(ends[0], SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof(limit));
-	given = vm_qmp_give_file(vm, "state", ends[1], error);
+	ok = vm_qmp_run(vm, "getfd", json_pack("{s:s}", "fdname", "state"), ends[1], error);
 	close(ends[1]);
-	if (given &&
-	    vm_qmp_run(vm, "migrate-set-capabilities",
-		       json_pack("{s:[{s:s, s:b}, {s:s, s:b}]}", "capabilities", "capability",
-				 "x-ignore-shared", "state", true, "capability", "events", "state",
-				 true),
-		       error) &&
-	    vm_qmp_run(vm, command, json_pack("{s:s}", "uri", "fd:state"), error))
+	if (ok)
+		ok = vm_qmp_run(vm, "migrate-set-capabilities",
+				json_pack("{s:[{s:s, s:b}, {s:s, s:b}]}", "capabilities",
+					  "capability", "x-ignore-shared", "state", true,
+					  "capability", "events", "state", true),
+				-1, error);
+	if (ok)
+		ok = vm_qmp_run(vm, command, json_pack("{s:s}", "uri", "fd:state"), -1, error);
+	if (ok)
 		return ends[0];
 	close(ends[0]);
 	return -1;
@@ -41,7 +43,7 @@ static int start(struct vm *vm, const char *command, GError **error)
 static bool wait_for_end(struct vm *vm, GError **error)
 {
 	for (;;) {
-		json_auto_t *event = vm_qmp_wait_event(vm, "MIGRATION", MIGRATION_TIMEOUT_S, error);
+		json_auto_t *event = vm_qmp_wait_event(vm, "MIGRATION", error);
 		json_auto_t *details = NULL;
 		const char *text = "";
 
@@ -54,7 +56,7 @@ static bool wait_for_end(struct vm *vm, GError **error)
 			continue;
 		details = vm_qmp(vm, "query-migrate", NULL, NULL);
 		json_unpack(details, "{s:s}", "error-desc", &text);
-		return fail(error, STATUS_UNTESTABLE, "QEMU's migration: %s", text);
+		return fail(error, STATUS_UNTESTABLE, "QEMU's migration failed: %s", text);
 	}
 }
 
@@ -70,7 +72,7 @@ bool vm_migration_save(struct vm *vm, const char *path, GError **error)
 	while ((size = TEMP_FAILURE_RETRY(read(fd, bytes, sizeof(bytes)))) > 0)
 		g_string_append_len(state, bytes, size);
 	if (size < 0)
-		fail_errno(error, STATUS_UNTESTABLE, "QEMU's migration");
+		fail_errno(error, STATUS_UNTESTABLE, "QEMU's migration failed");
 	close(fd);
 	if (size || !wait_for_end(vm, error))
 		return false;
@@ -89,7 +91,7 @@ bool vm_migration_load(struct vm *vm, const char *path, GError **error)
 	fd = start(vm, "migrate-incoming", error);
 	if (fd < 0)
 		return false;
-	/* If QEMU stops reading, it tells why. */
+	/* If QEMU stops reading, wait_for_end() reports why. */
 	while ((sent = TEMP_FAILURE_RETRY(send(fd, state + done, size - done, MSG_NOSIGNAL))) > 0)
 		done += sent;
 	close(fd);

@@ -22,23 +22,17 @@ static bool compile(const char *dir, void *data, GError **error)
 {
 	const struct program *program = data;
 	g_autoptr(GPtrArray) names = fs_list_dir(program->source_dir, error);
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_auto(GStrv) argv = NULL;
+	g_auto(args) argv = {};
 
 	if (!names)
 		return false;
-	g_strv_builder_add(builder, program->compiler);
-	g_strv_builder_addv(builder, (const char **)compiler_flags);
-	for (guint i = 0; i < names->len; i++) {
-		g_autofree char *path =
-			g_build_filename(program->source_dir, names->pdata[i], NULL);
-
-		if (g_str_has_suffix(path, ".c"))
-			g_strv_builder_add(builder, path);
-	}
-	argv = g_strv_builder_end(builder);
-	return process_check(&(struct process){ .argv = (const char *const *)argv, .cwd = dir },
-			     NULL, error);
+	args_add(&argv, program->compiler);
+	args_add_all(&argv, compiler_flags);
+	for (guint i = 0; i < names->len; i++)
+		if (g_str_has_suffix(names->pdata[i], ".c"))
+			args_add_printf(&argv, "%s/%s", program->source_dir,
+					(char *)names->pdata[i]);
+	return process_check(&(struct process){ .argv = argv.words, .cwd = dir }, NULL, error);
 }
 
 bool vm_program_add(const struct arch *arch, const char *name, const char *path,

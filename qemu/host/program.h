@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The programs in qemu/guest, compiled on demand for the guest. */
+/* Compiles the programs in qemu/guest for a guest's architecture, and caches them. */
 #ifndef MODLAB_HOST_PROGRAM_H
 #define MODLAB_HOST_PROGRAM_H
 
@@ -7,8 +7,8 @@
 #include "scripts/lib/base/fileset.h"
 
 /*
- * Adds the C files in qemu/guest/@name to @files, as one static program at @path. They may
- * include system headers and those in their own folder.
+ * Compiles the C files in qemu/guest/@name into one static program, and adds it to @files as @path.
+ * The C files may include only system headers and the headers in their own folder.
  */
 [[nodiscard]] bool vm_program_add(const struct arch *arch, const char *name, const char *path,
 				  struct fileset *files, GError **error);

@@ -1,44 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A snapshot is the guest's RAM as a plain file, and the small rest of its state as a migration
- * stream that leaves the RAM out. A restored guest maps the file privately, so it starts without
- * reading it and cannot change it.
+ * A snapshot has two main files: the guest's RAM, and a small migration stream with the rest of the
+ * machine's state. A restored guest maps the RAM file copy-on-write, so it starts without reading
+ * that file and cannot change it.
  */
-#include "qemu/host/snapshot.h"
+#include "qemu/host/internal.h"
 
 #include <string.h>
 #include <sys/statvfs.h>
 
-#include "qemu/host/boot.h"
-#include "qemu/host/clock.h"
-#include "qemu/host/cmdline.h"
-#include "qemu/host/migration.h"
+#include "scripts/lib/base/fs.h"
 #include "scripts/lib/base/key.h"
 #include "scripts/lib/base/progress.h"
 
 #define SNAPSHOT_LIMIT 160
 
-struct recipe {
-	const struct launch *launch;
-	unsigned int patience_s;
-	bool made; /* by this call */
+/* Two hosts can share a snapshot if their TSC rates differ by at most this fraction. */
+static constexpr double TSC_TOLERANCE = 0.002;
+
+struct snapshot_request {
+	const struct vm_launch *launch;
+	bool made; /* the snapshot was not in the cache */
 };
 
 static bool save(struct vm *vm, const struct vm_config *config, const char *dir, GError **error)
 {
 	g_autofree char *state_file = g_build_filename(dir, "state", NULL);
+	g_autofree char *console_file = g_build_filename(dir, "console", NULL);
+	g_autofree char *rate_file = g_build_filename(dir, "tsc_khz", NULL);
+	g_autofree char *rate = g_strdup_printf("%lu\n", vm_clock_tsc_khz());
 
-	/* Our own devices all keep their state; those that were added may not. */
+	/* The standard devices save their own state, but a device that the caller adds may not. */
 	if (config->qemu_args && config->qemu_args[0]) {
-		vm_link_queue(vm, FRAME_SAVE_PCI, NULL, 0);
-		if (!vm_link_wait_done(vm, error))
+		vm_frame_queue(vm, FRAME_SAVE_PCI, NULL, 0);
+		if (!vm_agent_wait_done(vm, error))
 			return false;
 	}
-	/* Saved while it runs, the guest also runs as soon as it is restored. */
-	return vm_migration_save(vm, state_file, error);
+	/* The guest is running when it is saved, so it also runs as soon as it is restored. */
+	if (!vm_migration_save(vm, state_file, error))
+		return false;
+	if (!g_file_set_contents(rate_file, rate, -1, error))
+		return false;
+	return g_file_set_contents(console_file, vm_console(vm), -1, error);
 }
 
-/* On a full disk, writing to the mapped RAM file would kill QEMU with a mere SIGBUS. */
+/* On a full disk, writing to the mapped RAM file would kill QEMU with SIGBUS and no message. */
 static bool check_room(const char *dir, const struct vm_config *config, GError **error)
 {
 	unsigned int needed_mb = config->memory_mb ?: DEFAULT_MEMORY_MB;
@@ -54,90 +60,105 @@ static bool check_room(const char *dir, const struct vm_config *config, GError *
 
 static bool make_snapshot(const char *dir, void *data, GError **error)
 {
-	g_autofree char *console_file = g_build_filename(dir, "console", NULL);
 	g_autofree char *ram_file = g_build_filename(dir, "ram", NULL);
-	struct recipe *recipe = data;
-	struct launch launch = *recipe->launch;
+	struct snapshot_request *request = data;
+	struct vm_launch launch = *request->launch;
 	g_autoptr(vm) guest = NULL;
 
-	recipe->made = true;
+	request->made = true;
 	cache_keep_newest("snapshot", SNAPSHOT_LIMIT);
 	if (!check_room(dir, launch.config, error))
 		return false;
 	launch.ram_file = ram_file;
 	progress_update("booting the kernel once, for a snapshot");
-	guest = vm_boot_guest(&launch, recipe->patience_s, error);
+	guest = vm_boot_guest(&launch, error);
 	progress_done();
 	if (!guest)
 		return false;
-	if (!save(guest, launch.config, dir, error)) {
-		g_prefix_error(error, "cannot save a snapshot (--cold needs none): ");
-		return fail_as(error, STATUS_UNTESTABLE);
-	}
-	if (!vm_clock_save_rate(launch.config, dir, error))
-		return false;
-	return g_file_set_contents(console_file, vm_console(guest), -1, error);
+	if (save(guest, launch.config, dir, error))
+		return true;
+	g_prefix_error(error, "cannot save a snapshot (--cold works without one): ");
+	return fail_as(error, STATUS_UNTESTABLE);
 }
 
-static struct vm *restore(const struct launch *boot, const char *dir, GError **error)
+/* The guest was told the TSC rate when it booted, but the cache may have moved to another host. */
+static bool check_tsc_rate(const char *dir, GError **error)
+{
+	g_autofree char *path = g_build_filename(dir, "tsc_khz", NULL);
+	g_autofree char *text = fs_read_text(path, error);
+	double host_khz = (double)vm_clock_tsc_khz();
+	double saved_khz;
+
+	if (!text)
+		return false;
+	saved_khz = g_ascii_strtod(text, NULL);
+	if (ABS(saved_khz - host_khz) <= TSC_TOLERANCE * host_khz)
+		return true;
+	return fail(error, STATUS_UNTESTABLE,
+		    "it was made for a TSC of %.0f MHz, but this host's TSC runs at %.0f MHz",
+		    saved_khz / 1000, host_khz / 1000);
+}
+
+static struct vm *restore(const struct vm_launch *boot, const char *dir, GError **error)
 {
 	g_autofree char *console_file = g_build_filename(dir, "console", NULL);
 	g_autofree char *ram_file = g_build_filename(dir, "ram", NULL);
 	g_autofree char *state_file = g_build_filename(dir, "state", NULL);
 	g_autofree char *console = NULL;
-	struct launch launch = *boot;
+	struct vm_launch launch = *boot;
 	g_autoptr(vm) guest = NULL;
 
 	launch.files = NULL;
 	launch.ram_file = ram_file;
 	guest = vm_machine_launch(&launch, error);
-	if (!guest || !g_file_get_contents(console_file, &console, NULL, error))
+	console = guest ? fs_read_text(console_file, error) : NULL;
+	if (!console)
 		return NULL;
 	g_string_assign(guest->input[CHANNEL_CONSOLE], console);
-	/* This measures the host's clock, in time that QEMU takes to start anyway. */
-	if (!vm_clock_check_saved_rate(launch.config, dir, error))
+	/* Measuring the host's TSC here costs no time, because QEMU is still starting. */
+	if (launch.config->arch->calibrates_clocks && !check_tsc_rate(dir, error))
 		return NULL;
-	if (!vm_qmp_run(guest, "qmp_capabilities", NULL, error))
+	if (!vm_qmp_run(guest, "qmp_capabilities", NULL, -1, error))
 		return NULL;
 	if (!vm_migration_load(guest, state_file, error))
 		return NULL;
-	if (!vm_wake_guest(guest, error))
+	if (!vm_agent_wake(guest, error))
 		return NULL;
 	return g_steal_pointer(&guest);
 }
 
-static char *snapshot_name(const struct launch *launch)
+static char *snapshot_name(const struct vm_launch *launch)
 {
 	const struct vm_config *config = launch->config;
-	g_auto(GStrv) options = vm_machine_options(config, launch->kvm);
-	g_autofree char *cmdline = vm_cmdline_new(config);
+	g_auto(args) options = {};
+	g_autofree char *cmdline = vm_cmdline_new(config, false);
 	g_autoptr(GChecksum) key = key_new();
 
+	vm_machine_add_options(&options, launch);
 	key_add_stat(key, launch->qemu);
-	key_add_strings(key, (const char *const *)options);
+	key_add_strings(key, options.words);
 	key_add_stat(key, config->image);
 	key_add(key, "%s", cmdline);
 	key_add(key, "%s", config->prepare ?: "");
 	fileset_add_to_key(launch->files, key);
 	if (launch->kvm) {
-		/* The guest has seen this very CPU and its microcode. */
-		g_autofree char *boot_id = NULL;
+		/* The guest has seen the host's CPU and microcode, which a reboot may change. */
+		g_autofree char *boot_id = fs_read_text("/proc/sys/kernel/random/boot_id", NULL);
 
-		g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot_id, NULL, NULL);
 		key_add(key, "%s", boot_id ?: "");
 	}
 	return key_finish(key);
 }
 
-struct vm *vm_restore_guest(const struct launch *launch, unsigned int patience_s, GError **error)
+struct vm *vm_restore_guest(const struct vm_launch *launch, GError **error)
 {
-	struct recipe recipe = { .launch = launch, .patience_s = patience_s };
+	struct snapshot_request request = { .launch = launch };
 	g_autofree char *name = snapshot_name(launch);
 
 	for (bool retried = false;; retried = true) {
 		g_autoptr(cache_entry)
-			entry = cache_get("snapshot", name, make_snapshot, &recipe, error);
-		bool last_try = retried || recipe.made;
+			entry = cache_get("snapshot", name, make_snapshot, &request, error);
+		bool last_try = retried || request.made;
 		g_autoptr(GError) reason = NULL;
 		struct vm *guest;
 
@@ -150,7 +171,8 @@ struct vm *vm_restore_guest(const struct launch *launch, unsigned int patience_s
 		}
 		cache_discard(entry);
 		if (last_try) {
-			g_prefix_error(error, "cannot restore a snapshot (--cold needs none): ");
+			g_prefix_error(error,
+				       "cannot restore a snapshot (--cold works without one): ");
 			fail_as(error, STATUS_UNTESTABLE);
 			return NULL;
 		}

@@ -1,26 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A stopwatch that runs only while the host lets QEMU run. A time limit on it means the same on a
- * busy host as on an idle one. Private to qemu/host.
+ * A stopwatch that stops while QEMU waits for a host CPU or for the disk. A time limit that is
+ * measured with it means the same on a busy host as on an idle one.
  */
 #ifndef MODLAB_HOST_STOPWATCH_H
 #define MODLAB_HOST_STOPWATCH_H
 
 #include <glib.h>
 
-/* The stopwatch takes out the waits after at least this much real time. */
+/* The stopwatch asks the scheduler about QEMU at most this often. Each such update is a tick. */
 constexpr int STOPWATCH_TICK_MS = 100;
 
-struct stopwatch {
-	gint64 elapsed_us; /* up to the last tick */
-	unsigned int cpus; /* the guest's */
-
-	gint64 uncounted_us; /* real time since then */
-	gint64 ran_us; /* by all of QEMU's threads, up to the last tick */
-	gint64 waited_us; /* for a processor, likewise */
+struct vm_stopwatch {
+	gint64 elapsed_us; /* the time counted up to the last tick */
+	gint64 uncounted_us; /* the real time since the last tick */
+	gint64 ran_us; /* the CPU time of all of QEMU's threads at the last tick */
+	gint64 waited_us; /* how long those threads had waited for a CPU at the last tick */
+	unsigned int cpus; /* how many CPUs the guest has */
 };
 
-/* Counts the part of @real_us in which the process @qemu was running, or was idle by choice. */
-void vm_stopwatch_add(struct stopwatch *stopwatch, GPid qemu, gint64 real_us);
+/* Adds @real_us, minus the part of that time in which the host kept the process @qemu waiting. */
+void vm_stopwatch_add(struct vm_stopwatch *stopwatch, GPid qemu, gint64 real_us);
 
 #endif

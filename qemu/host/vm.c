@@ -1,63 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Starting a guest: with KVM where that works, and under emulation where it does not. */
-#include "qemu/host/vm.h"
+/* Starts a guest with KVM if that works on this host, and under emulation otherwise. */
+#include "qemu/host/internal.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "qemu/host/boot.h"
-#include "qemu/host/initramfs.h"
-#include "qemu/host/snapshot.h"
+#include "scripts/lib/base/fs.h"
 #include "scripts/lib/base/key.h"
 #include "scripts/lib/base/process.h"
 #include "scripts/lib/base/progress.h"
 
 #define KVM_DEVICE "/dev/kvm"
-#define EMULATED_BOOT_S 60
-#define KVM_BOOT_S 10
 
-static struct vm *start(struct launch *launch, bool kvm, GError **error)
+static struct vm *start(struct vm_launch *launch, bool kvm, GError **error)
 {
-	unsigned int patience_s = kvm ? KVM_BOOT_S : EMULATED_BOOT_S;
 	struct vm *guest;
 
 	launch->kvm = kvm;
-	guest = launch->config->cold ? vm_boot_guest(launch, patience_s, error) :
-				       vm_restore_guest(launch, patience_s, error);
+	guest = launch->config->cold ? vm_boot_guest(launch, error) :
+				       vm_restore_guest(launch, error);
 	/* A debugger stops the heartbeat along with everything else. */
 	if (guest && launch->config->gdb_socket)
-		guest->patience_s = 0;
+		guest->silence_limit_s = 0;
 	return guest;
 }
 
 static bool cpu_can_virtualise(const struct arch *arch)
 {
-	g_autofree char *cpuinfo = NULL;
-	g_autofree char *flags = NULL;
-	g_autofree char *pattern = NULL;
+	g_autofree char *cpuinfo = fs_read_text("/proc/cpuinfo", NULL);
+	g_auto(GStrv) words = g_strsplit_set(cpuinfo ?: "", "\n ", -1);
 
-	if (!arch->kvm_cpu_flags || !g_file_get_contents("/proc/cpuinfo", &cpuinfo, NULL, NULL))
-		return true;
-	flags = g_strjoinv("|", (char **)arch->kvm_cpu_flags);
-	pattern = g_strdup_printf("\\b(%s)\\b", flags);
-	return g_regex_match_simple(pattern, cpuinfo, G_REGEX_RAW, 0);
+	for (const char *const *flag = arch->kvm_cpu_flags; flag && *flag; flag++)
+		if (g_strv_contains(ARGV_OF(words), *flag))
+			return true;
+	return !arch->kvm_cpu_flags || !cpuinfo;
 }
 
-/* Why KVM need not even be tried, or NULL. */
+/* Returns a reason why KVM cannot work, or NULL if it is worth trying. */
 static const char *kvm_obstacle(const struct arch *arch)
 {
 	if (access(KVM_DEVICE, R_OK | W_OK))
 		return errno == ENOENT ? KVM_DEVICE " is absent" :
-					 "you may not use " KVM_DEVICE " (the group kvm may)";
+					 "you may not use " KVM_DEVICE
+					 " (members of the group kvm may)";
 	if (!cpu_can_virtualise(arch))
 		return KVM_DEVICE " is there, but this CPU offers no virtualisation";
 	return NULL;
 }
 
-/* Names what a verdict on KVM holds for, so that it is tried again when any of that changes. */
-static char *kvm_circumstances(const char *qemu)
+/* A failure of KVM is cached under this key, so that KVM is tried again when the host changes. */
+static char *kvm_cache_key(const char *qemu)
 {
 	g_autoptr(GChecksum) key = key_new();
 	struct utsname host;
@@ -69,15 +62,16 @@ static char *kvm_circumstances(const char *qemu)
 	return key_finish(key);
 }
 
+/* The cache calls this only once for each key, so the user sees the note only once. */
 static bool announce_emulation(const char *dir, void *reason, GError **error)
 {
-	progress_note("%s, so guests are emulated", (const char *)reason);
+	progress_note("%s, so guests are emulated", *(const char **)reason);
 	return true;
 }
 
-static struct vm *start_auto(struct launch *launch, GError **error)
+static struct vm *start_auto(struct vm_launch *launch, GError **error)
 {
-	g_autofree char *name = kvm_circumstances(launch->qemu);
+	g_autofree char *name = kvm_cache_key(launch->qemu);
 	g_autoptr(cache_entry) known = cache_get("no-kvm", name, NULL, NULL, NULL);
 	const char *obstacle = known ? NULL : kvm_obstacle(launch->config->arch);
 	struct vm *guest;
@@ -88,14 +82,14 @@ static struct vm *start_auto(struct launch *launch, GError **error)
 			return guest;
 	}
 	guest = start(launch, false, error);
+	obstacle = obstacle ?: "no guest boots with KVM here";
 	/* KVM is to blame only if the same kernel boots without it. */
 	if (guest && !known)
-		known = cache_get("no-kvm", name, announce_emulation,
-				  (void *)(obstacle ?: "no guest boots with KVM here"), NULL);
+		known = cache_get("no-kvm", name, announce_emulation, &obstacle, NULL);
 	return guest;
 }
 
-static struct vm *start_kvm(struct launch *launch, GError **error)
+static struct vm *start_kvm(struct vm_launch *launch, GError **error)
 {
 	const struct arch *arch = launch->config->arch;
 	const char *obstacle = arch_is_host(arch) ? kvm_obstacle(arch) :
@@ -112,7 +106,7 @@ struct vm *vm_start(const struct vm_config *config, GError **error)
 {
 	g_autofree char *qemu = process_find(config->arch->qemu, error);
 	g_autoptr(fileset) files = qemu ? vm_initramfs_files(config, error) : NULL;
-	struct launch launch = { .config = config, .qemu = qemu, .files = files };
+	struct vm_launch launch = { .config = config, .qemu = qemu, .files = files };
 
 	if (!files)
 		return NULL;

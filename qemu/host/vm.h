@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A pristine guest. Calls block, and a guest belongs to the thread that started it: it dies with
- * that thread. All that a guest sends is untrusted, and is returned as it came.
+ * Starts a QEMU guest and runs commands in it. All of these calls block. A guest belongs to the
+ * thread that started it, and dies with that thread. Whatever a guest sends is untrusted, and is
+ * returned unchanged. A guest is "lost" once it can run no more commands, as after a crash.
  */
 #ifndef MODLAB_HOST_VM_H
 #define MODLAB_HOST_VM_H
@@ -17,62 +18,63 @@ enum vm_accel {
 	VM_ACCEL_TCG,
 };
 
-/* Each distinct config costs one boot, after which it is restored from a snapshot. */
+/* The first guest with a given config has to boot. Later ones are restored from its snapshot. */
 struct vm_config {
 	const struct arch *arch;
-	const char *image;
+	const char *image; /* the path of the kernel */
 	unsigned int hz; /* the kernel's CONFIG_HZ, or 0 if that is not known */
-	const char *busybox; /* a static one for this architecture; NULL means the host's */
-	const char *append;
+	const char *busybox; /* a static busybox for @arch; NULL means the host's own */
+	const char *append; /* more options for the kernel's command line */
 	enum vm_accel accel;
-	bool cold; /* no snapshot and no boot tuning */
-	bool stock_rcu; /* no expedited grace periods: for races and stress */
-	bool survive_oops; /* an oops kills its task only, and the command goes on */
+	bool cold; /* boot without a snapshot and without the options that speed up a boot */
+	bool stock_rcu; /* do not expedite RCU grace periods, as race and stress tests need */
+	bool survive_oops; /* an oops kills only its task instead of causing a panic */
 	unsigned int cpus; /* 0 means 1 */
 	unsigned int memory_mb; /* 0 means 512 */
 	const char *const *qemu_args; /* such as "-device", "edu" */
-	const struct fileset *initramfs; /* there from the kernel's first instruction on */
-	const char *const *boot_modules; /* guest paths, loaded in order to reach the host */
-	const char *prepare; /* shell script that runs before the snapshot; may leave daemons */
-	const char *gdb_socket; /* where a debugger can attach; not part of the snapshot */
+	const struct fileset *initramfs; /* more files that the guest has from the start */
+	const char *const *boot_modules; /* guest paths of the drivers for the link to the host */
+	const char *prepare; /* a shell script to run before the snapshot; it may start daemons */
+	const char *gdb_socket; /* where a debugger can attach; it needs no new snapshot */
 };
 
+/* How a command ended. Every value except VM_EXITED means that the guest is lost. */
 enum vm_end {
-	VM_EXITED, /* the command did; after any other end the guest is lost */
+	VM_EXITED,
 	VM_TIMEOUT,
 	VM_HANG, /* the guest itself stopped answering */
 	VM_OOPS,
 	VM_PANIC,
-	VM_POWEROFF, /* or reboot */
-	VM_DIED, /* QEMU did */
+	VM_POWEROFF, /* the guest powered off, halted or rebooted */
+	VM_DIED, /* QEMU crashed or exited with an error */
 	VM_GARBLED, /* the guest broke the protocol */
-	VM_KILLED, /* the host ended QEMU, which says nothing about what the guest ran */
+	VM_KILLED, /* the host ended QEMU, so the guest is not at fault */
 };
 
 struct vm;
 
 struct vm_command {
 	const char *const *argv;
-	const char *const *env; /* NAME=VALUE, beside PATH and HOME */
+	const char *const *env; /* NAME=VALUE strings, in addition to PATH and HOME */
 	const char *cwd;
-	unsigned int timeout_s; /* by vm_time_us(); 0 for none */
-	bool forward_stdin; /* modlab's own; otherwise the command reads an empty input */
-	bool terminal; /* on a pty that follows modlab's terminal, which is raw meanwhile */
-	bool collect_log;
+	unsigned int timeout_s; /* measured with vm_time_us(); 0 for no limit */
+	bool forward_stdin; /* the command reads modlab's standard input instead of /dev/null */
+	bool terminal; /* the command runs on a pty that is connected to modlab's terminal */
+	bool collect_log; /* fill in the result's log */
 
-	/* Gets the output of @fd, 1 or 2, as it comes. Without it, output goes to the result. */
+	/* If set, the output goes to this function and not into the result. @fd is 1 or 2. */
 	void (*on_output)(int fd, const char *bytes, size_t size, void *data);
 
 	/*
-	 * Answers `ask-host WORD...` in the guest, which prints @reply, on standard error unless
-	 * the status returned is 0, and exits with that.
-	 * It may call vm_qmp() and vm_send(). Without it, every request is refused.
+	 * Answers the guest's `ask-host WORD...`. That program exits with the returned status, and
+	 * prints @reply: on standard output if the status is 0, and on standard error otherwise.
+	 * This function may call vm_qmp() and vm_send(). If it is NULL, every request is refused.
 	 */
 	int (*on_request)(struct vm *vm, char **words, GString *reply, void *data);
 	void *data;
 };
 
-/* Each text keeps its last VM_TEXT_LIMIT bytes, and at most twice that. */
+/* When a text in a result reaches twice this size, its older half is dropped. */
 #define VM_TEXT_LIMIT (8 << 20)
 
 struct vm_result {
@@ -81,7 +83,7 @@ struct vm_result {
 	GString *out;
 	GString *err;
 	GString *log; /* with collect_log: the /dev/kmsg records made during the command */
-	GString *console; /* meanwhile on the console: warnings and worse, and all of a crash */
+	GString *console; /* console output during the command: warnings, errors and crashes */
 };
 
 void vm_result_clear(struct vm_result *result);
@@ -89,50 +91,51 @@ void vm_result_clear(struct vm_result *result);
 typedef struct vm_result vm_result;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(vm_result, vm_result_clear)
 
-/* A kernel that does not boot is STATUS_UNTESTABLE, with the console lines that tell why. */
+/* If the kernel does not boot, the error is STATUS_UNTESTABLE and quotes the console. */
 [[nodiscard]] struct vm *vm_start(const struct vm_config *config, GError **error);
 void vm_stop(struct vm *vm);
 
 typedef struct vm vm;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(vm, vm_stop)
 
+/* Copies @files into the running guest. */
 [[nodiscard]] bool vm_send(struct vm *vm, const struct fileset *files, GError **error);
 
 /*
- * Runs a command as root until it exits; what it started in the background lives on, with its
- * output closed. Returns whether it ended in VM_EXITED.
- * @result must be zeroed, or hold an earlier one.
+ * Runs a command as root until it exits. Its background jobs keep running, but their output is
+ * closed. Returns whether the end was VM_EXITED. @result must be zeroed, or hold an earlier result.
  */
 bool vm_exec(struct vm *vm, const struct vm_command *command, struct vm_result *result);
 
 /* Runs a shell script, and fails unless it exits with 0. Stores its output unless @out is NULL. */
 [[nodiscard]] bool vm_shell(struct vm *vm, const char *script, char **out, GError **error);
 
-/* "the kernel panicked", and so on. */
+/* Returns a phrase such as "the kernel panicked". */
 const char *vm_end_text(enum vm_end end);
 
 /*
- * Sets @error to how the guest was lost, with the console lines that matter. Returns false.
+ * Sets @error to say how the guest was lost, and returns false. The message quotes the console of
+ * @result, or the whole console if @result is NULL.
  * The status is STATUS_FAILED, or STATUS_UNTESTABLE for VM_KILLED.
  */
 bool vm_fail(struct vm *vm, const struct vm_result *result, GError **error);
 
-/* The console since power-on, the snapshot's boot included. */
+/* Returns all console output since power-on, including the boot that made the snapshot. */
 const char *vm_console(struct vm *vm);
 
-/* Writes it to a file, as text that is safe to show. */
+/* Writes vm_console() to a file, with control characters escaped. */
 [[nodiscard]] bool vm_save_console(struct vm *vm, const char *path, GError **error);
 
-/* Sends a QMP command, stealing @arguments, which may be NULL. Returns its "return" member. */
+/* Runs a command of QEMU's control protocol and returns its result. Frees @arguments, if given. */
 [[nodiscard]] json_t *vm_qmp(struct vm *vm, const char *command, json_t *arguments, GError **error);
 
 /*
- * How long the guest has been able to run while its streams were looked after. Time that QEMU
- * spent waiting for a busy host does not count, so this is the clock for every time limit.
+ * Returns the time that the guest has had to run. All time limits use this clock. It advances only
+ * during calls of these functions, and stops while QEMU waits for a busy host.
  */
 gint64 vm_time_us(const struct vm *vm);
 
-/* Looks after the guest's streams until something happens on one, or for @ms at most. */
+/* Waits until the guest or QEMU sends something, but for at most @ms milliseconds. */
 void vm_pause(struct vm *vm, int ms);
 
 #endif

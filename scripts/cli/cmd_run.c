@@ -7,11 +7,13 @@
 #include "scripts/cli/command.h"
 #include "scripts/cli/explaining.h"
 #include "scripts/cli/view/splats.h"
+#include "scripts/lib/base/args.h"
 #include "scripts/lib/base/fs.h"
 #include "scripts/lib/base/text.h"
 #include "scripts/lib/klog/log.h"
 #include "scripts/lib/lab/lab.h"
 #include "scripts/lib/lab/plug.h"
+#include "scripts/lib/report/terminal.h"
 #include "scripts/lib/staging/stage.h"
 
 #define USUAL_TIMEOUT_S 300
@@ -25,7 +27,7 @@ struct output {
 	int write_errno;
 };
 
-/* Files and pipes get the very bytes. A terminal gets text, or a guest could drive it. */
+/* Files and pipes get the exact bytes. For a terminal, control characters are escaped. */
 static void pass_output(int fd, const char *bytes, size_t size, void *data)
 {
 	struct output *output = data;
@@ -36,7 +38,7 @@ static void pass_output(int fd, const char *bytes, size_t size, void *data)
 		output->write_errno = errno;
 }
 
-/* A module that is built in has run before the command. */
+/* @with_boot adds the messages of the boot, during which a built-in module runs. */
 static char *log_of_run(struct vm *guest, const struct vm_result *result, bool with_boot)
 {
 	const char *console = vm_console(guest);
@@ -48,7 +50,7 @@ static char *log_of_run(struct vm *guest, const struct vm_result *result, bool w
 	return g_strconcat(before, during, NULL);
 }
 
-/* Prints the kernel's reports, but for those that @shown quotes. Returns whether there was a fault. */
+/* Prints the kernel's reports, except those that @shown quotes. Returns whether any is a fault. */
 static bool show_reports(struct vm *guest, const struct options *options,
 			 const struct vm_result *result, bool was_starved, const char *shown)
 {
@@ -59,22 +61,23 @@ static bool show_reports(struct vm *guest, const struct options *options,
 	/* A busy host makes the kernel report stalls. */
 	if (klog_count_reports(log, was_starved ? SPLAT_ANY & ~SPLAT_STALL : SPLAT_ANY))
 		return true;
-	/* With the console turned down as well, only the taint tells of an overwritten warning. */
+	/* If the console is silenced and the log overflows, only the taint shows a warning. */
 	if (result->end != VM_EXITED || !klog_is_flood(result->log->str) ||
 	    klog_count_reports(vm_console(guest), SPLAT_ANY) || klog_count_reports(log, SPLAT_ANY))
 		return false;
 	if (!vm_shell(guest, TAINTED_BY_WARNING, NULL, NULL))
 		return false;
-	cli_splats_print_lost(stderr);
+	terminal_print(stderr, STYLE_WARNING,
+		       "The kernel reported a warning, but later messages have overwritten it.\n");
 	return true;
 }
 
-static int run_in(struct vm *guest, const struct options *options, char **args, GError **error)
+static int run_in(struct vm *guest, const struct options *options, char **argv, GError **error)
 {
 	g_auto(vm_result) result = {};
 	struct output output = {};
 	const struct vm_command command = {
-		.argv = (const char *const *)args,
+		.argv = ARGV_OF(argv),
 		.cwd = STAGE_DIR,
 		.timeout_s = options_timeout(options, USUAL_TIMEOUT_S),
 		.forward_stdin = true,
@@ -92,7 +95,7 @@ static int run_in(struct vm *guest, const struct options *options, char **args, 
 			fail_errno(error, STATUS_UNTESTABLE, "cannot write the command's output");
 	} else if (result.end == VM_TIMEOUT) {
 		fail(error, STATUS_TIMEOUT,
-		     "the command timed out after %u s\n--timeout sets another limit, and 0 none.",
+		     "the command timed out after %u s\nSet another limit with --timeout; 0 means no limit.",
 		     command.timeout_s);
 	} else {
 		vm_fail(guest, &result, error);
@@ -111,7 +114,7 @@ static void offer_explanation(const struct kernel *kernel, const struct options 
 {
 	g_autofree char *log = NULL;
 
-	if (files && files[0] && vm_shell(guest, "dmesg", &log, NULL))
+	if (files[0] && vm_shell(guest, "dmesg", &log, NULL))
 		cli_explain_failure(kernel, options, files, log, stderr);
 }
 
@@ -122,7 +125,7 @@ static bool can_write(const char *path)
 	return file && !fclose(file);
 }
 
-static int run(const struct options *options, char **args, GError **error)
+static int run(const struct options *options, char **argv, GError **error)
 {
 	const struct guest_request request = {};
 	g_autoptr(kernel) kernel = NULL;
@@ -130,10 +133,10 @@ static int run(const struct options *options, char **args, GError **error)
 	g_autoptr(vm) guest = NULL;
 	int status;
 
-	if (!args[0])
+	if (!argv[0])
 		return fail(error, STATUS_USAGE,
 			    "run needs a command\nFor example: modlab run -- uname -a");
-	/* A bad path is better found before the run than after it. */
+	/* A bad path should be reported before the run, not after it. */
 	if (console_file && !can_write(console_file))
 		return fail_errno(error, STATUS_USAGE, "cannot write %s", console_file);
 	kernel = kernel_open(&options->kernel, error);
@@ -142,7 +145,7 @@ static int run(const struct options *options, char **args, GError **error)
 	if (!guest)
 		return STATUS_UNTESTABLE;
 
-	status = run_in(guest, options, args, error);
+	status = run_in(guest, options, argv, error);
 	if (status && !*error)
 		offer_explanation(kernel, options, lab_user_files(lab), guest);
 	if (console_file)

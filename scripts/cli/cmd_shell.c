@@ -23,16 +23,16 @@ static void print_gdb_command(const struct gdb_session *session, const struct ar
 
 static int run_shell(const struct options *options, char **args, GError **error)
 {
-	g_autoptr(debug_session) session = NULL;
+	g_autoptr(gdb_session) session = NULL;
 	struct guest_request request = {};
 	g_autoptr(kernel) target = NULL;
-	g_autoptr(lab) bench = NULL;
+	g_autoptr(lab) lab = NULL;
 	g_autoptr(vm) guest = NULL;
 
 	if (args[0])
 		return fail(
 			error, STATUS_USAGE,
-			"shell takes no argument, and '%s' is one\nStage a module with -m, or run a command with `modlab run`.",
+			"shell takes no arguments, but got '%s'\nAdd a module with -m, or run a command with `modlab run`.",
 			args[0]);
 	if (with_gdb) {
 		session = gdb_session_new(error);
@@ -41,11 +41,12 @@ static int run_shell(const struct options *options, char **args, GError **error)
 		request.vm.gdb_socket = session->socket;
 	}
 	target = kernel_open(&options->kernel, error);
-	bench = target ? lab_new(target, options, &request, error) : NULL;
-	guest = bench ? lab_boot(bench, error) : NULL;
-	if (!guest ||
-	    (session && !gdb_session_prepare(session, target, guest, lab_user_files(bench),
-					     options->modules, error)))
+	lab = target ? lab_new(target, options, &request, error) : NULL;
+	guest = lab ? lab_boot(lab, error) : NULL;
+	if (!guest)
+		return STATUS_UNTESTABLE;
+	if (session && !gdb_session_prepare(session, target, guest, lab_user_files(lab),
+					    options->modules, error))
 		return STATUS_UNTESTABLE;
 
 	if (cli_shell_has_terminal())

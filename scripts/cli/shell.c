@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "scripts/lib/base/fs.h"
-#include "scripts/lib/base/process.h"
+#include "scripts/lib/base/args.h"
 #include "scripts/lib/lab/plug.h"
 #include "scripts/lib/staging/stage.h"
 
@@ -36,6 +36,7 @@ int cli_shell_interact(struct vm *guest, unsigned int timeout_s, GError **error)
 	if (vm_exec(guest, &command, &result))
 		return result.status;
 	vm_fail(guest, &result, error);
-	fail_as(error, result.end == VM_TIMEOUT ? STATUS_TIMEOUT : STATUS_FAILED);
+	if (result.end == VM_TIMEOUT)
+		fail_as(error, STATUS_TIMEOUT);
 	return STATUS_FAILED;
 }

@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Connects the user to a shell in a guest, for `modlab shell` and for the lessons. */
 #ifndef MODLAB_CLI_SHELL_H
 #define MODLAB_CLI_SHELL_H
 
 #include "qemu/host/vm.h"
 
-/* Whether the shell will be interactive, rather than read a script. */
+/* Returns true if the shell will be interactive, and false if it will read a script. */
 bool cli_shell_has_terminal(void);
 
 /*
- * Hands modlab's standard input to a shell in @guest, and returns the shell's exit status. If the
- * guest is lost first, sets @error.
+ * Runs a shell in @guest on modlab's standard input and output, and returns its exit status. Sets
+ * @error if the guest crashes or the time runs out first.
  */
 [[nodiscard]] int cli_shell_interact(struct vm *guest, unsigned int timeout_s, GError **error);
 

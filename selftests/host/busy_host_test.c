@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A busy host changes neither a guest's clocks nor what a time limit means. The slow test makes
- * $MODLAB_TEST_SNAPSHOTS snapshots, or 200, of $MODLAB_TEST_KERNEL, or lab.
+ * A busy host changes neither a guest's clocks nor what a time limit means. The slow test makes 200
+ * snapshots of the kernel "lab". $MODLAB_TEST_SNAPSHOTS and $MODLAB_TEST_KERNEL change those.
  */
 #include "selftests/host/lib/kbuild.h"
 
@@ -11,19 +11,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "qemu/host/machine.h"
+#include "qemu/host/internal.h"
+#include "scripts/lib/base/pool.h"
 #include "scripts/lib/lab/lab.h"
 
 static constexpr int USUAL_SNAPSHOTS = 200;
 static constexpr int LEAST_LOAD = 12;
 
-/* The load comes from these: each boots guests while there are any to boot, and then spins. */
+/* These threads cause the load. Each boots guests until none are left, and then spins. */
 static constexpr int WORKERS = 16;
 
 static constexpr int NAP_S = 10;
 static constexpr double TOLERANCE = 0.05;
 
-/* The child uses all the processor time that it can get, or none. */
+/* If @spins, the child uses all the processor time that it can get. Otherwise it sleeps. */
 static GPid start_child(bool spins)
 {
 	GPid pid = fork();
@@ -43,7 +44,7 @@ static double counted_share(bool spins)
 	GPid pids[] = { start_child(spins), start_child(true), start_child(true),
 			start_child(true) };
 	gint64 start = g_get_monotonic_time(), last = start;
-	struct stopwatch stopwatch = { .cpus = 1 };
+	struct vm_stopwatch stopwatch = { .cpus = 1 };
 	cpu_set_t one_cpu = {};
 
 	CPU_SET(sched_getcpu(), &one_cpu);
@@ -76,11 +77,12 @@ static void test_stopwatch_leaves_out_waits(void)
 	g_assert_cmpfloat(idle, >, 0.6);
 }
 
-struct trial {
+struct experiment {
 	const struct kernel *kernel;
 	int snapshots;
 	atomic_int started;
 	atomic_int checked;
+	double mean_load;
 };
 
 /* A guest's uptime, at a moment between two times on the host's clock. All are in seconds. */
@@ -90,8 +92,8 @@ struct uptime {
 	double after;
 };
 
-/* A restored guest that naps in the background, so that its check takes no time of its own. */
-struct subject {
+/* A restored guest with a timed sleep in the background. The next guest boots meanwhile. */
+struct napping_guest {
 	struct vm *vm;
 	struct uptime start;
 };
@@ -120,9 +122,9 @@ static struct uptime read_uptime(struct vm *vm)
 }
 
 /* An option that the kernel ignores makes each snapshot a new one. Every fourth has two CPUs. */
-static struct subject start_subject(const struct kernel *kernel, int number)
+static struct napping_guest start_guest(const struct kernel *kernel, int number)
 {
-	g_autofree char *unique = g_strdup_printf("modlab.trial=%d.%d", getpid(), number);
+	g_autofree char *unique = g_strdup_printf("modlab.experiment=%d.%d", getpid(), number);
 	g_autofree char *nap = g_strdup_printf(
 		"mkfifo /tmp/never; (read from x </proc/uptime; read -t %d x <>/tmp/never; "
 		"read to x </proc/uptime; echo $from $to >/tmp/nap) >/dev/null 2>&1 &",
@@ -136,7 +138,7 @@ static struct subject start_subject(const struct kernel *kernel, int number)
 
 	g_assert_no_error(error);
 	g_free(shell(vm, nap));
-	return (struct subject){ .vm = vm, .start = read_uptime(vm) };
+	return (struct napping_guest){ .vm = vm, .start = read_uptime(vm) };
 }
 
 static void check_timer(struct vm *vm)
@@ -160,89 +162,100 @@ static void check_clock(struct vm *vm, const struct uptime *start)
 	g_assert_cmpfloat(elapsed, <=, (end.after - start->before) * (1 + TOLERANCE));
 }
 
-/* On x86 a delay loop counts TSC ticks, and each processor has its own idea of their rate. */
+/* On x86 a delay loop counts TSC ticks, and each processor stores their rate separately. */
 static void check_delay_loops(struct vm *vm)
 {
 	g_free(shell(vm, "awk '/^cpu MHz/ { mhz = $4 } /^bogomips/ && "
 			 "($3 < 1.9 * mhz || $3 > 2.1 * mhz) { exit 1 }' /proc/cpuinfo"));
 }
 
-static void finish_subject(struct trial *trial, const struct subject *subject)
+static void finish_guest(struct experiment *experiment, const struct napping_guest *guest)
 {
 	g_autofree char *name = NULL;
 
-	if (!subject->vm)
+	if (!guest->vm)
 		return;
-	check_timer(subject->vm);
-	check_clock(subject->vm, &subject->start);
-	check_delay_loops(subject->vm);
-	name = g_path_get_basename(subject->vm->snapshot->path);
-	vm_stop(subject->vm);
+	check_timer(guest->vm);
+	check_clock(guest->vm, &guest->start);
+	check_delay_loops(guest->vm);
+	name = g_path_get_basename(guest->vm->snapshot->path);
+	vm_stop(guest->vm);
 	g_assert_true(cache_evict("snapshot", name, NULL));
-	trial->checked++;
+	experiment->checked++;
 }
 
-static void *work(void *data)
+static void check_guests(struct experiment *experiment)
 {
-	struct trial *trial = data;
-	struct subject napping = {};
+	struct napping_guest napping = {};
 
-	for (int number; (number = trial->started++) < trial->snapshots;) {
-		struct subject next = start_subject(trial->kernel, number);
+	for (int number; (number = experiment->started++) < experiment->snapshots;) {
+		struct napping_guest next = start_guest(experiment->kernel, number);
 
-		finish_subject(trial, &napping);
+		finish_guest(experiment, &napping);
 		napping = next;
 	}
-	finish_subject(trial, &napping);
-	while (trial->checked < trial->snapshots)
+	finish_guest(experiment, &napping);
+	while (experiment->checked < experiment->snapshots)
 		;
-	return NULL;
 }
 
-/* The load average itself takes minutes to catch up. */
+/* Counts the runnable threads, because the load average takes minutes to follow a change. */
 static double runnable_threads(void)
 {
-	g_autofree char *text = NULL;
-	g_auto(GStrv) fields = NULL;
+	g_autofree char *text = fs_read_text("/proc/loadavg", NULL);
+	g_auto(GStrv) fields = g_strsplit(text, " ", -1);
 
-	g_assert_true(g_file_get_contents("/proc/loadavg", &text, NULL, NULL));
-	fields = g_strsplit(text, " ", -1);
 	/* This thread is one of them. */
 	return g_ascii_strtod(fields[3], NULL) - 1;
+}
+
+static void measure_load(struct experiment *experiment)
+{
+	double sum = 0;
+	int samples = 0;
+
+	for (; experiment->checked < experiment->snapshots; samples++) {
+		sum += runnable_threads();
+		g_usleep(G_USEC_PER_SEC / 4);
+	}
+	experiment->mean_load = sum / samples;
+}
+
+static bool run_thread(size_t task, void *experiment, GError **)
+{
+	if (task == 0)
+		measure_load(experiment);
+	else
+		check_guests(experiment);
+	return true;
 }
 
 static void test_snapshots_have_true_clocks(void)
 {
 	const char *count = g_getenv("MODLAB_TEST_SNAPSHOTS");
 	const struct test_kernel which = { .spec = g_getenv("MODLAB_TEST_KERNEL") ?: "lab" };
-	g_autoptr(kernel) kernel = test_kernel_open(&which);
-	struct trial trial = {
-		.kernel = kernel,
+	struct experiment experiment = {
 		.snapshots = count ? (int)g_ascii_strtoll(count, NULL, 10) : USUAL_SNAPSHOTS,
 	};
-	GThread *workers[WORKERS];
-	double load_sum = 0;
-	int samples = 0;
+	const struct pool pool = {
+		.tasks = 1 + WORKERS, .threads = 1 + WORKERS, .run = run_thread, .data = &experiment
+	};
+	g_autoptr(kernel) kernel = NULL;
 
-	g_assert_cmpint(trial.snapshots, >, 0);
-	for (int i = 0; i < WORKERS; i++)
-		workers[i] = g_thread_new("worker", work, &trial);
-	for (; trial.checked < trial.snapshots; samples++) {
-		load_sum += runnable_threads();
-		g_usleep(G_USEC_PER_SEC / 4);
-	}
-	for (int i = 0; i < WORKERS; i++)
-		g_thread_join(workers[i]);
-	g_test_message("%d snapshots had true clocks, at a mean load of %.1f", trial.snapshots,
-		       load_sum / samples);
-	g_assert_cmpfloat(load_sum / samples, >=, LEAST_LOAD);
+	if (skip_slow())
+		return;
+	g_assert_cmpint(experiment.snapshots, >, 0);
+	experiment.kernel = kernel = test_kernel_open(&which);
+	g_assert_true(pool_run(&pool, NULL));
+	g_test_message("%d snapshots had true clocks, at a mean load of %.1f", experiment.snapshots,
+		       experiment.mean_load);
+	g_assert_cmpfloat(experiment.mean_load, >=, LEAST_LOAD);
 }
 
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/busy-host/stopwatch", test_stopwatch_leaves_out_waits);
-	if (g_test_slow())
-		g_test_add_func("/busy-host/snapshots", test_snapshots_have_true_clocks);
+	g_test_add_func("/busy-host/snapshots", test_snapshots_have_true_clocks);
 	return g_test_run();
 }

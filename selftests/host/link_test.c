@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The host's end of the link, facing a guest that says anything at all. */
+/* The host copes with whatever bytes a guest sends on the link and the console. */
 #include "selftests/host/lib/testing.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "qemu/host/crash.h"
-#include "qemu/host/machine.h"
+#include "qemu/host/internal.h"
 
 #define TOKEN 0x1122334455667788
 #define ROUNDS 300
@@ -16,7 +15,7 @@ struct fixture {
 	int guest[CHANNEL_COUNT];
 	struct vm_command command;
 	struct vm_result result;
-	struct job job;
+	struct vm_task task;
 	GRand *random;
 };
 
@@ -36,8 +35,8 @@ static void set_up(struct fixture *f, guint32 seed)
 		.log = g_string_new(NULL),
 		.console = g_string_new(NULL),
 	};
-	f->job = (struct job){ .command = &f->command, .result = &f->result, .token = TOKEN };
-	f->vm->job = &f->job;
+	f->task = (struct vm_task){ .command = &f->command, .result = &f->result, .token = TOKEN };
+	f->vm->task = &f->task;
 }
 
 static void tear_down(struct fixture *f)
@@ -46,7 +45,7 @@ static void tear_down(struct fixture *f)
 		close(f->guest[i]);
 	vm_stop(f->vm);
 	vm_result_clear(&f->result);
-	g_strfreev(f->job.request);
+	args_clear(&f->task.request);
 	g_rand_free(f->random);
 }
 
@@ -65,7 +64,7 @@ static void say(struct fixture *f, const GString *stream)
 		size = g_rand_int_range(f->random, 1, 200);
 		size = MIN(size, stream->len - done);
 		g_assert_true(fs_write_all(f->guest[CHANNEL_LINK], stream->str + done, size));
-		vm_link_step(f->vm, -1, 0);
+		vm_loop_once(f->vm, -1, 0);
 	}
 }
 
@@ -87,24 +86,24 @@ static GString *random_output(struct fixture *f, GString *stream)
 static void test_any_split_gives_the_same_output(void)
 {
 	for (guint32 seed = 0; seed < ROUNDS; seed++) {
-		const struct frame_exit verdict = { TOKEN, seed % 256 };
+		const struct frame_exit report = { TOKEN, seed % 256 };
 		g_autoptr(GString) stream = g_string_new(NULL);
 		g_autoptr(GString) output = NULL;
 		struct fixture f;
 
 		set_up(&f, seed);
 		output = random_output(&f, stream);
-		add_frame(stream, FRAME_EXIT, &verdict, sizeof(verdict));
+		add_frame(stream, FRAME_EXIT, &report, sizeof(report));
 		say(&f, stream);
 		g_assert_cmpint(f.vm->end, ==, VM_EXITED);
-		g_assert_true(f.job.exited);
+		g_assert_true(f.task.exited);
 		g_assert_cmpint(f.result.status, ==, seed % 256);
 		g_assert_true(g_string_equal(f.result.out, output));
 		tear_down(&f);
 	}
 }
 
-static void test_damage_is_never_a_verdict(void)
+static void test_damage_is_never_an_exit(void)
 {
 	int garbled = 0;
 
@@ -120,7 +119,7 @@ static void test_damage_is_never_a_verdict(void)
 				g_rand_int(f.random);
 		add_frame(stream, FRAME_EXIT, &forged, sizeof(forged));
 		say(&f, stream);
-		g_assert_false(f.job.exited);
+		g_assert_false(f.task.exited);
 		garbled += f.vm->end == VM_GARBLED;
 		tear_down(&f);
 	}
@@ -161,13 +160,15 @@ static void test_flooded_console_keeps_its_end(void)
 	g_autofree char *flood = g_strnfill(FRAME_CHUNK, 'x');
 	struct fixture f;
 
+	if (skip_unless_full())
+		return;
 	set_up(&f, 0);
 	for (size_t i = 0; i < 5 * VM_TEXT_LIMIT / FRAME_CHUNK; i++) {
 		g_assert_true(fs_write_all(f.guest[CHANNEL_CONSOLE], flood, FRAME_CHUNK));
-		vm_link_step(f.vm, -1, 0);
+		vm_loop_once(f.vm, -1, 0);
 	}
 	g_assert_true(fs_write_all(f.guest[CHANNEL_CONSOLE], "\0end", 4));
-	vm_link_step(f.vm, -1, 0);
+	vm_loop_once(f.vm, -1, 0);
 	g_assert_cmpuint(strlen(vm_console(f.vm)), <=, 2 * VM_TEXT_LIMIT);
 	g_assert_true(g_str_has_suffix(vm_console(f.vm), "x end"));
 	tear_down(&f);
@@ -199,7 +200,7 @@ int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/link/any-split", test_any_split_gives_the_same_output);
-	g_test_add_func("/link/damage-is-no-verdict", test_damage_is_never_a_verdict);
+	g_test_add_func("/link/damage-is-no-exit", test_damage_is_never_an_exit);
 	g_test_add_func("/link/frames-out-of-place", test_frames_out_of_place);
 	g_test_add_func("/link/flooded-console", test_flooded_console_keeps_its_end);
 	g_test_add_func("/link/crash-in-noise", test_crash_is_found_in_any_noise);

@@ -6,14 +6,16 @@
 #include "scripts/lib/klog/log.h"
 #include "scripts/lib/report/terminal.h"
 
-constexpr guint MAX_REPORTS = 20;
+static constexpr guint MAX_REPORTS = 20;
 
 static char *brief_text(const struct splat *splat)
 {
 	g_autoptr(GPtrArray) lines = klog_brief(splat);
+	GString *text = g_string_new(NULL);
 
-	g_ptr_array_add(lines, NULL);
-	return g_strjoinv("\n  ", (char **)lines->pdata);
+	for (guint i = 0; i < lines->len; i++)
+		g_string_append_printf(text, "  %s\n", (char *)lines->pdata[i]);
+	return g_string_free(text, FALSE);
 }
 
 void cli_splats_print(FILE *stream, const char *log, const char *shown)
@@ -33,16 +35,10 @@ void cli_splats_print(FILE *stream, const char *log, const char *shown)
 			continue;
 		}
 		terminal_print(stream, STYLE_WARNING, "The kernel reported:\n");
-		terminal_print(stream, STYLE_PLAIN, "  %s\n", text);
+		terminal_print(stream, STYLE_PLAIN, "%s", text);
 	}
 	if (left_out)
 		terminal_print(stream, STYLE_WARNING,
-			       "It made %u more report%s, which dmesg shows.\n", left_out,
+			       "The kernel made %u more report%s, which dmesg shows.\n", left_out,
 			       left_out == 1 ? "" : "s");
-}
-
-void cli_splats_print_lost(FILE *stream)
-{
-	terminal_print(stream, STYLE_WARNING,
-		       "The kernel reported a warning, but later messages have overwritten it.\n");
 }

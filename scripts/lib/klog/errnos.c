@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-constexpr int MAX_ERRNO = 4095;
+static constexpr int MAX_ERRNO = 4095;
 
 struct error_number {
 	int number;
@@ -11,7 +11,7 @@ struct error_number {
 	const char *meaning;
 };
 
-/* The numbers of the kernel's include/linux/errno.h, which the C library does not know. */
+/* These come from the kernel's include/linux/errno.h. The C library does not know them. */
 static const struct error_number internal[] = {
 	{ 512, "ERESTARTSYS", "Interrupted by a signal" },
 	{ 513, "ERESTARTNOINTR", "Interrupted, and always to be restarted" },
@@ -38,10 +38,9 @@ static struct error_number look_up(gint64 number)
 {
 	if (number <= 0 || number > MAX_ERRNO)
 		return (struct error_number){};
-	for (size_t i = 0; i < G_N_ELEMENTS(internal); i++) {
+	for (size_t i = 0; i < G_N_ELEMENTS(internal); i++)
 		if (internal[i].number == number)
 			return internal[i];
-	}
 	return (struct error_number){ .name = strerrorname_np((int)number),
 				      .meaning = strerrordesc_np((int)number) };
 }

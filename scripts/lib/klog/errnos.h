@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Error numbers as the kernel uses them, with those that are not meant to reach user space. */
+/* Names the kernel's error numbers, including the internal ones that the C library lacks. */
 #ifndef MODLAB_KLOG_ERRNOS_H
 #define MODLAB_KLOG_ERRNOS_H
 
@@ -9,10 +9,10 @@
 #define EPROBE_DEFER 517
 #define ENOTSUPP 524
 
-/* "EBUSY" or "EPROBE_DEFER" for a positive @number, or NULL if it has no name. */
+/* Returns a name such as "EBUSY" for a positive @number, or NULL if the number has no name. */
 const char *klog_errno_name(gint64 number);
 
-/* "EBUSY (Device or resource busy)", or "error 999". */
+/* Returns a text such as "EBUSY (Device or resource busy)", or "error 999" if there is no name. */
 char *klog_errno_text(gint64 number);
 
 #endif

@@ -5,16 +5,16 @@
 
 #include "scripts/lib/klog/record.h"
 
-constexpr guint MAX_BRIEF_LINES = 36;
-constexpr size_t FLOOD_SIZE = 32 << 10;
+static constexpr guint MAX_BRIEF_LINES = 36;
+static constexpr size_t FLOOD_SIZE = 32 << 10;
 
-/* Registers, guessed frames, and what is the same in every report. */
+/* This matches registers, unreliable stack frames, and lines that are the same in every report. */
 #define NOISE                                                                                                                     \
 	"^\\s*($|\\? |</?[A-Z]+>|Code: |Hardware name|Kernel Offset|PKRU|CPU: |Tainted: |PGD |#PF: error|"                        \
 	"Modules linked in|---\\[ end |-+\\[ cut here |[=-]{20}|Redzone |Object  |Padding |dump_stack|show_stack|dump_backtrace|" \
 	"([A-Z][A-Z0-9]{1,2}|x[0-9]+|sp|lr) ?: +([0-9a-f]{4}[: (](?!\\w+\\+)|[0-9a-f]{16}))"
 
-/* From these on, a backtrace only shows how the task came into the kernel. */
+/* From these functions on, a backtrace shows only how the task entered the kernel. */
 #define ENTRY "^\\s*(entry_SYSCALL|do_syscall_64|el0_svc|__do_sys_|idempotent_init|ret_from_fork)"
 
 char *klog_plain(const char *log)
@@ -63,10 +63,10 @@ GPtrArray *klog_brief(const struct splat *splat)
 	GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
 	bool is_past_entry = false;
 
-	for (char *rest = text; rest && lines->len < MAX_BRIEF_LINES;) {
-		const char *line = strsep(&rest, "\n");
-
-		/* A report of KASAN's or lockdep's goes on with more backtraces. */
+	text_for_each_line(line, text) {
+		if (lines->len == MAX_BRIEF_LINES)
+			break;
+		/* A report from KASAN or lockdep continues with more backtraces. */
 		is_past_entry = g_regex_match(entry, line, 0, NULL) ||
 				(is_past_entry && *line == ' ');
 		if (!is_past_entry && !g_regex_match(noise, line, 0, NULL))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Making a guest's kernel log fit to read. */
+/* Prepares a guest's kernel log for reading. A "report" is a warning, an oops or the like. */
 #ifndef MODLAB_KLOG_LOG_H
 #define MODLAB_KLOG_LOG_H
 
@@ -7,21 +7,21 @@
 
 #include "selftests/lib/splat.h"
 
-/* The messages in @log, which is /dev/kmsg records or console output, without their prefixes. */
+/* Returns the messages of @log without prefixes. @log holds /dev/kmsg records or console output. */
 char *klog_plain(const char *log);
 
-/* Whether there are so many @records that the kernel may have overwritten some unread. */
+/* Returns whether the text @records is so long that the kernel may have dropped some records. */
 bool klog_is_flood(const char *records);
 
 /*
- * klog_plain() of the @records, unless the @console shows more reports. Records have all messages,
- * whatever was done with dmesg, but a flood or a crash can cost some of them.
+ * Returns klog_plain() of @records, or of @console if that shows more reports. `dmesg -n` can hide
+ * reports from the console, while a flood of messages or a crash can lose /dev/kmsg records.
  */
 char *klog_fullest(const char *records, const char *console);
 
 unsigned int klog_count_reports(const char *log, enum splat_kind kinds);
 
-/* The lines of a report in a plain log that tell what happened: no registers or guessed frames. */
+/* Returns the useful lines of a report, without registers and unreliable ("?") stack frames. */
 GPtrArray *klog_brief(const struct splat *splat);
 
 #endif

@@ -4,17 +4,10 @@
 #include <string.h>
 
 /* "PRIORITY,SEQUENCE,MICROSECONDS,FLAGS;" */
-#define KMSG_HEADER "(\\d+),\\d+,(\\d+),[^;\\s]*;"
+#define KMSG_HEADER "\\d+,\\d+,(\\d+),[^;\\s]*;"
 
 /* "[    1.250000] ", with the ID of a task or CPU if CONFIG_PRINTK_CALLER is set. */
-#define TIME_STAMP "\\[ *([\\d.]+)\\](?:\\[ *[TC]\\d+\\])? ?"
-
-/* The groups that KMSG_HEADER and TIME_STAMP capture. */
-enum {
-	GROUP_PRIORITY = 1,
-	GROUP_MICROSECONDS,
-	GROUP_SECONDS
-};
+#define TIME_STAMP "\\[ *[\\d.]+\\](?:\\[ *[TC]\\d+\\])? ?"
 
 #define TIME_OF_DAY "\\d\\d:\\d\\d:\\d\\d(?:[.,]\\d+)?"
 #define ISO_TIME "\\d{4}-\\d\\d-\\d\\d[T ]" TIME_OF_DAY "(?:Z|[+-]\\d\\d:?\\d\\d)?"
@@ -46,15 +39,6 @@ static GRegex *compile_once(GRegex **regex, const char *pattern)
 	return *regex;
 }
 
-/* Where @group starts in the line, or NULL if it took no part in the match. */
-static const char *group_start(const GMatchInfo *match, int group)
-{
-	int start = -1;
-
-	g_match_info_fetch_pos(match, group, &start, NULL);
-	return start < 0 ? NULL : g_match_info_get_string(match) + start;
-}
-
 static size_t match_length(const GMatchInfo *match)
 {
 	int end = 0;
@@ -74,6 +58,7 @@ static void parse_record(char *line, struct klog_record *record)
 {
 	static GRegex *prefix;
 	g_autoptr(GMatchInfo) match = NULL;
+	int time_start;
 
 	*record = (struct klog_record){ .text = line, .level = LOG_INFO };
 	if (!g_regex_match(compile_once(&prefix, "^(?:" KMSG_HEADER "|" TIME_STAMP ")"), line, 0,
@@ -81,17 +66,14 @@ static void parse_record(char *line, struct klog_record *record)
 		return;
 
 	record->text += match_length(match);
-	record->is_kmsg = group_start(match, GROUP_PRIORITY);
+	record->is_kmsg = g_ascii_isdigit(*line);
 	if (record->is_kmsg) {
 		guint64 priority = g_ascii_strtoull(line, NULL, 10);
 
 		record->level = LOG_PRI(priority);
 		record->is_from_user_space = LOG_FAC(priority) != LOG_FAC(LOG_KERN);
-		record->time_us = g_ascii_strtoll(group_start(match, GROUP_MICROSECONDS), NULL, 10);
-	} else {
-		double seconds = g_ascii_strtod(group_start(match, GROUP_SECONDS), NULL);
-
-		record->time_us = (gint64)(MIN(seconds, G_MAXUINT32) * G_USEC_PER_SEC);
+		g_match_info_fetch_pos(match, 1, &time_start, NULL);
+		record->time_us = g_ascii_strtoll(line + time_start, NULL, 10);
 	}
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Splitting a kernel log into messages. The log comes from /dev/kmsg, the console or dmesg. */
+/* Splits a kernel log into messages. The log comes from /dev/kmsg, the console or dmesg. */
 #ifndef MODLAB_KLOG_RECORD_H
 #define MODLAB_KLOG_RECORD_H
 
@@ -9,12 +9,12 @@
 
 struct klog_record {
 	char *text; /* the message without its prefix; valid until the next record is read */
-	gint64 time_us; /* the time since boot, or 0 if the line has no time stamp */
 
-	/* Only /dev/kmsg gives these. In other lines they are false, false and LOG_INFO. */
+	/* These fields come from /dev/kmsg. In other logs, level is LOG_INFO and the rest are 0. */
 	bool is_kmsg;
 	bool is_from_user_space; /* a program wrote the message to /dev/kmsg */
 	int level; /* from LOG_EMERG (0) to LOG_DEBUG (7) */
+	gint64 time_us; /* the time since boot */
 };
 
 /* Reads the next message of @lines into @record. Returns false at the end of the log. */
@@ -34,8 +34,8 @@ struct klog_record {
 void klog_unescape(char *text);
 
 /*
- * The length of the prefix of a line in a log that a user has saved. Such a line may also have
- * passed through syslog, the journal or a CI runner. @line does not need to end with a NUL.
+ * Returns the length of the prefix of a line in a log that a user has saved. The line may
+ * have passed through syslog, the journal or a CI runner. @line need not end with a NUL.
  */
 size_t klog_saved_prefix_length(const char *line, size_t length);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A guest's files come in two lots. What modlab brings is in the initramfs, and so in the
- * snapshot. What the user brings is sent after the restore, so that an edit never costs a boot.
+ * A guest gets its files in two steps. modlab's own files are in the initramfs, and therefore in the
+ * snapshot. The user's files are sent after the restore, so that an edit never needs a new boot.
  */
 #include "scripts/lib/lab/lab.h"
 
@@ -17,7 +17,7 @@
 #define USER_FILES_LIMIT_MB 1024
 #define SMALL_USER_FILES_MB 64
 
-/* What the agent needs to reach the host, unless the kernel has it built in. */
+/* The agent needs these drivers to reach the host. */
 static const struct {
 	const char *option;
 	const char *module;
@@ -29,51 +29,34 @@ static const struct {
 struct lab {
 	const struct kernel *kernel;
 	const struct userspace *userspace; /* or NULL */
-	bool listening;
+	bool listening; /* the device manager runs from the start */
 	struct vm_config config;
 	struct fileset *initramfs;
 	struct fileset *late_files;
-	GPtrArray *builds; /* of struct module_build, which keep their files in the cache */
-
-	/* NULL-terminated lists of strings. */
-	GPtrArray *user_files;
-	GPtrArray *lab_files;
-	GPtrArray *kernel_names;
-	GPtrArray *boot_modules;
-
+	GPtrArray *builds; /* each struct module_build keeps its files from being evicted */
+	struct args user_files;
+	struct args lab_files;
+	struct args boot_modules;
 	char *append;
 	char *prepare;
 	char *busybox;
 	char **qemu_args;
 };
 
-static GPtrArray *list_new(void)
+/* Adds those of @words that are not in @list yet. */
+static void add_missing(struct args *list, const char *const *words)
 {
-	return g_ptr_array_new_null_terminated(1, g_free, TRUE);
+	for (; words && *words; words++)
+		if (!list->count || !g_strv_contains(list->words, *words))
+			args_add(list, *words);
 }
 
-/* Leaves out those that @list has. */
-static void list_add(GPtrArray *list, const char *const *strings)
+/* Takes over @build, and adds its .ko files to @files. */
+static void keep_build(struct lab *lab, struct module_build *build, struct args *files)
 {
-	for (; strings && *strings; strings++)
-		if (!g_ptr_array_find_with_equal_func(list, *strings, g_str_equal, NULL))
-			g_ptr_array_add(list, g_strdup(*strings));
-}
-
-static const char *const *list_strings(const GPtrArray *list)
-{
-	return (const char *const *)list->pdata;
-}
-
-/* Takes over @build, which is NULL if it failed, and adds its files to @files. */
-static bool keep_build(struct lab *lab, struct module_build *build, GPtrArray *files)
-{
-	if (!build)
-		return false;
 	g_ptr_array_add(lab->builds, build);
 	for (guint i = 0; i < build->files->len; i++)
-		g_ptr_array_add(files, g_strdup(build->files->pdata[i]));
-	return true;
+		args_add(files, build->files->pdata[i]);
 }
 
 static bool build_user_modules(struct lab *lab, const struct options *options, GError **error)
@@ -89,7 +72,7 @@ static bool build_user_modules(struct lab *lab, const struct options *options, G
 
 		if (build->log && *build->log)
 			progress_note("%s", g_strchomp(build->log));
-		keep_build(lab, build, lab->user_files);
+		keep_build(lab, build, &lab->user_files);
 	}
 	return builds;
 }
@@ -97,23 +80,25 @@ static bool build_user_modules(struct lab *lab, const struct options *options, G
 static bool add_set(struct lab *lab, const char *set, GError **error)
 {
 	g_autofree char *firmware = g_build_filename("modules", set, "firmware", NULL);
+	struct module_build *build = modbuild_lab_set(lab->kernel, set, error);
 
-	if (!keep_build(lab, modbuild_lab_set(lab->kernel, set, error), lab->lab_files))
+	if (!build)
 		return false;
+	keep_build(lab, build, &lab->lab_files);
 	return lab_userspace_add_data(firmware, "/lib/firmware", 0644, lab->initramfs, error);
 }
 
 static bool add_sets(struct lab *lab, const struct guest_request *request, GError **error)
 {
-	g_autoptr(GPtrArray) sets = list_new();
+	g_auto(args) sets = {};
 
 	if (!request->without_demo)
-		list_add(sets, ARGV("demo"));
+		args_add(&sets, "demo");
 	if (lab->userspace)
-		list_add(sets, request->without_demo ? ARGV("board") : ARGV("board", "bus"));
-	list_add(sets, request->sets);
-	for (guint i = 0; i < sets->len; i++)
-		if (!add_set(lab, sets->pdata[i], error))
+		args_add(&sets, "board", request->without_demo ? NULL : "bus");
+	add_missing(&sets, request->sets);
+	for (size_t i = 0; i < sets.count; i++)
+		if (!add_set(lab, sets.words[i], error))
 			return false;
 	return true;
 }
@@ -128,36 +113,37 @@ static void drop_indexes(struct fileset *files)
 	}
 }
 
-static bool stage(struct lab *lab, const struct guest_request *request, GError **error)
+static bool stage_modules(struct lab *lab, const struct guest_request *request, GError **error)
 {
-	g_autoptr(GPtrArray) link = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-	struct stage_request modules = { .lab_files = list_strings(lab->lab_files) };
+	const struct kernel *kernel = lab->kernel;
+	struct stage_request modules = { .lab_files = lab->lab_files.words };
+	g_auto(args) link = {}, link_paths = {}, names = {};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(link_drivers); i++)
-		if (!g_strcmp0(kernel_option(lab->kernel, link_drivers[i].option), "m"))
-			g_ptr_array_add(link, (char *)link_drivers[i].module);
-	list_add(lab->kernel_names, list_strings(link));
-	if (lab->userspace && !request->without_demo && kernel_option(lab->kernel, "USB_XHCI_PCI"))
-		list_add(lab->kernel_names, ARGV("xhci_pci"));
-	list_add(lab->kernel_names, request->kernel_modules);
-	modules.kernel_names = list_strings(lab->kernel_names);
-	if (!staging_add_modules(lab->kernel, &modules, NULL, lab->initramfs, error))
+		if (!g_strcmp0(kernel_option(kernel, link_drivers[i].option), "m"))
+			args_add(&link, link_drivers[i].module);
+	args_add_all(&names, link.words);
+	if (lab->userspace && !request->without_demo && kernel_option(kernel, "USB_XHCI_PCI"))
+		args_add(&names, "xhci_pci");
+	add_missing(&names, request->kernel_modules);
+	modules.kernel_names = names.words;
+	if (!staging_add_modules(kernel, &modules, NULL, lab->initramfs, error))
 		return false;
-	if (!staging_load_order(lab->kernel, lab->initramfs, list_strings(link), lab->boot_modules,
-				error))
+	if (!staging_load_order(kernel, lab->initramfs, link.words, &link_paths, error))
 		return false;
-	list_add(lab->boot_modules, request->vm.boot_modules);
+	add_missing(&lab->boot_modules, link_paths.words);
+	add_missing(&lab->boot_modules, request->vm.boot_modules);
 
-	modules.user_files = list_strings(lab->user_files);
-	if (lab->user_files->len &&
-	    !staging_add_modules(lab->kernel, &modules, lab->initramfs, lab->late_files, error))
+	modules.user_files = lab->user_files.words;
+	if (modules.user_files &&
+	    !staging_add_modules(kernel, &modules, lab->initramfs, lab->late_files, error))
 		return false;
 	if (request->without_depmod)
 		drop_indexes(lab->late_files);
 	return true;
 }
 
-/* The host's own serves for its architecture. */
+/* A guest of the host's architecture uses the host's busybox. */
 static bool fetch_busybox(struct lab *lab, GError **error)
 {
 	struct cache_entry *root;
@@ -187,18 +173,18 @@ const char *lab_quick_irq_routing(const struct kernel *kernel, unsigned int cpus
 	return arch->quick_irq_routing;
 }
 
-/* The kernel takes the last of two settings, and a command's own are what it is testing. */
+/* The kernel uses the last value of an option. The command's own options come last, so they win. */
 static char *join_cmdline(const struct kernel *kernel, const char *user,
-			  const struct vm_config *wish)
+			  const struct vm_config *wanted)
 {
-	/* Under KASAN, ACPI may give up routing after 30 s, and leave the device no interrupt. */
+	/* With KASAN, ACPI may time out and leave a device without an interrupt. */
 	const char *routing =
-		kernel_option(kernel, "KASAN") ? lab_quick_irq_routing(kernel, wish->cpus) : NULL;
+		kernel_option(kernel, "KASAN") ? lab_quick_irq_routing(kernel, wanted->cpus) : NULL;
 
-	return g_strstrip(g_strjoin(" ", routing ?: "", user ?: "", wish->append ?: "", NULL));
+	return g_strstrip(g_strjoin(" ", routing ?: "", user ?: "", wanted->append ?: "", NULL));
 }
 
-/* A module is in memory as a file, as the loader's copy, and loaded. */
+/* A module is in memory three times: as a file, as the loader's copy, and as the loaded module. */
 static bool size_memory(struct lab *lab, GError **error)
 {
 	gint64 total_mb, total = 0;
@@ -214,9 +200,9 @@ static bool size_memory(struct lab *lab, GError **error)
 	if (total_mb > USER_FILES_LIMIT_MB)
 		return fail(
 			error, STATUS_USAGE,
-			"the modules and firmware come to %d MiB, and a guest takes %d\nGive only the files that are needed, or run strip -g on the modules.",
+			"the modules and firmware total %d MiB, but the limit is %d MiB\nGive only the files that are needed, or run strip -g on the modules.",
 			(int)total_mb, USER_FILES_LIMIT_MB);
-	/* Each size costs a snapshot, so there are few. */
+	/* Each memory size needs its own snapshot, so the size is rounded up to a power of two. */
 	if (total_mb > SMALL_USER_FILES_MB)
 		lab->config.memory_mb =
 			MAX(lab->config.memory_mb, 1U << g_bit_storage(3 * total_mb + 256));
@@ -227,30 +213,30 @@ static void configure(struct lab *lab, const struct options *options,
 		      const struct guest_request *request)
 {
 	const char *listen = request->listener == LISTENER_TRACED ? "listen trace" : "listen start";
-	const struct vm_config *wish = &request->vm;
+	const struct vm_config *wanted = &request->vm;
 	const struct kernel *kernel = lab->kernel;
 	struct vm_config *config = &lab->config;
 
-	if (wish->initramfs)
-		fileset_add_all(lab->initramfs, wish->initramfs);
-	lab->append = join_cmdline(kernel, options->append, wish);
-	lab->qemu_args = lab_plug_qemu_args(kernel->arch, wish->qemu_args);
+	if (wanted->initramfs)
+		fileset_add_all(lab->initramfs, wanted->initramfs);
+	lab->append = join_cmdline(kernel, options->append, wanted);
+	lab->qemu_args = lab_plug_qemu_args(kernel->arch, wanted->qemu_args);
 	lab->listening = lab->userspace && request->listener != LISTENER_OFF;
-	lab->prepare = lab->listening ? g_strconcat(listen, " || exit\n", wish->prepare, NULL) :
-					g_strdup(wish->prepare);
+	lab->prepare = lab->listening ? g_strconcat(listen, " || exit\n", wanted->prepare, NULL) :
+					g_strdup(wanted->prepare);
 
-	*config = *wish;
+	*config = *wanted;
 	config->prepare = lab->prepare;
-	config->busybox = wish->busybox ?: lab->busybox;
-	config->qemu_args = (const char *const *)lab->qemu_args;
+	config->busybox = wanted->busybox ?: lab->busybox;
+	config->qemu_args = ARGV_OF(lab->qemu_args);
 	config->arch = kernel->arch;
 	config->hz = g_ascii_strtoull(kernel_option(kernel, "HZ") ?: "0", NULL, 10);
-	config->cold = wish->cold || options->cold;
+	config->cold = wanted->cold || options->cold;
 	config->image = config->cold ? kernel->image : kernel->fast_image ?: kernel->image;
 	config->append = lab->append;
-	config->accel = wish->accel ?: options->accel;
+	config->accel = wanted->accel ?: options->accel;
 	config->initramfs = lab->initramfs;
-	config->boot_modules = list_strings(lab->boot_modules);
+	config->boot_modules = lab->boot_modules.words;
 }
 
 struct lab *lab_new(const struct kernel *kernel, const struct options *options,
@@ -263,10 +249,6 @@ struct lab *lab_new(const struct kernel *kernel, const struct options *options,
 		.initramfs = fileset_new(),
 		.late_files = fileset_new(),
 		.builds = g_ptr_array_new_with_free_func((GDestroyNotify)modbuild_free),
-		.user_files = list_new(),
-		.lab_files = list_new(),
-		.kernel_names = list_new(),
-		.boot_modules = list_new(),
 	};
 	if (options->with) {
 		lab->userspace = lab_userspace_find(options->with, error);
@@ -279,14 +261,14 @@ struct lab *lab_new(const struct kernel *kernel, const struct options *options,
 		return NULL;
 	if (!build_user_modules(lab, options, error))
 		return NULL;
-	list_add(lab->user_files, request->user_files);
+	add_missing(&lab->user_files, request->user_files);
 	if (!fetch_busybox(lab, error))
 		return NULL;
 	if (!lab_userspace_add(lab->userspace, kernel->arch, lab->initramfs, error))
 		return NULL;
 	if (!add_sets(lab, request, error))
 		return NULL;
-	if (!stage(lab, request, error))
+	if (!stage_modules(lab, request, error))
 		return NULL;
 	configure(lab, options, request);
 	if (!size_memory(lab, error))
@@ -301,10 +283,9 @@ void lab_free(struct lab *lab)
 	fileset_free(lab->initramfs);
 	fileset_free(lab->late_files);
 	g_ptr_array_unref(lab->builds);
-	g_ptr_array_unref(lab->user_files);
-	g_ptr_array_unref(lab->lab_files);
-	g_ptr_array_unref(lab->kernel_names);
-	g_ptr_array_unref(lab->boot_modules);
+	args_clear(&lab->user_files);
+	args_clear(&lab->lab_files);
+	args_clear(&lab->boot_modules);
 	g_free(lab->append);
 	g_free(lab->prepare);
 	g_free(lab->busybox);
@@ -314,7 +295,9 @@ void lab_free(struct lab *lab)
 
 const char *const *lab_user_files(const struct lab *lab)
 {
-	return list_strings(lab->user_files);
+	static const char *const none[] = { NULL };
+
+	return lab->user_files.words ?: none;
 }
 
 const struct fileset *lab_files(const struct lab *lab, bool late)
@@ -322,19 +305,15 @@ const struct fileset *lab_files(const struct lab *lab, bool late)
 	return late ? lab->late_files : lab->initramfs;
 }
 
-static bool send_late_files(const struct lab *lab, struct vm *vm, GError **error)
-{
-	if (!lab->late_files->files->len)
-		return true;
-	if (!vm_send(vm, lab->late_files, error))
-		return false;
-	return !lab->listening || !lab->userspace->reads_once ||
-	       vm_shell(vm, "listen reload", NULL, error);
-}
-
 struct vm *lab_boot(const struct lab *lab, GError **error)
 {
+	bool must_reload = lab->late_files->files->len && lab->listening &&
+			   lab->userspace->reads_once;
 	g_autoptr(vm) guest = vm_start(&lab->config, error);
 
-	return guest && send_late_files(lab, guest, error) ? g_steal_pointer(&guest) : NULL;
+	if (!guest || !vm_send(guest, lab->late_files, error))
+		return NULL;
+	if (must_reload && !vm_shell(guest, "listen reload", NULL, error))
+		return NULL;
+	return g_steal_pointer(&guest);
 }

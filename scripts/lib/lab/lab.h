@@ -1,33 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where kernels meet QEMU: a guest as the shared options describe it. */
+/* Builds the modules and files that the user's options ask for, and starts guests with them. */
 #ifndef MODLAB_LAB_LAB_H
 #define MODLAB_LAB_LAB_H
 
 #include "scripts/lib/lab/options.h"
 
-/* What becomes of the device manager that --with names. */
+/* The state of the device manager (udev or mdev, chosen by --with) when a guest starts. */
 enum listener {
 	LISTENER_RUNNING,
-	LISTENER_TRACED, /* running, and telling the kernel log what it does */
-	LISTENER_OFF, /* there for `listen start` */
+	LISTENER_TRACED, /* it runs, and writes what it does to the kernel log */
+	LISTENER_OFF, /* it is installed, and `listen start` in the guest starts it */
 };
 
-/* What a command wants besides. Lists are NULL-terminated, or NULL. */
+/* What a command needs in addition to the user's options. Each list ends with NULL, or is NULL. */
 struct guest_request {
-	/* cpus, qemu_args, prepare and so on; append and initramfs add to the lab's own. */
+	/* Settings such as cpus. lab_new() adds its own values to .append and .initramfs. */
 	struct vm_config vm;
 	enum listener listener;
 	bool without_demo; /* leave out the demo modules */
-	bool without_depmod; /* leave the user's modules out of the indexes */
-	const char *const *sets; /* more of modlab's own modules, such as "bus" */
-	const char *const *kernel_modules; /* staged before the snapshot, by name */
-	const char *const *user_files; /* .ko files staged after it, beside those of -m */
+	bool without_depmod; /* leave the user's modules out of depmod's indexes */
+	const char *const *sets; /* more folders of modules/ to build, such as "bus" */
+	const char *const *kernel_modules; /* names of the kernel's own modules to include */
+	const char *const *user_files; /* .ko files to include, in addition to those of -m */
 };
 
-/* All that is needed to start any number of like guests, from any thread. */
+/* A lab holds everything needed to start identical guests. Several threads may share one. */
 struct lab;
 
-/* Builds and stages the modules. @kernel, @options and all in @request must outlive the lab. */
+/* Builds the modules. @kernel, @options and whatever @request points to must outlive the lab. */
 [[nodiscard]] struct lab *lab_new(const struct kernel *kernel, const struct options *options,
 				  const struct guest_request *request, GError **error);
 void lab_free(struct lab *lab);
@@ -35,19 +35,19 @@ void lab_free(struct lab *lab);
 typedef struct lab lab;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lab, lab_free)
 
-/* The .ko files that -m and user_files came to, on the host. */
+/* Returns the host paths of the .ko files from -m and from user_files. The list is never NULL. */
 const char *const *lab_user_files(const struct lab *lab);
 
-/* What a guest has from power-on or, if @late, is sent before lab_boot() returns. */
+/* Returns the files of the initramfs or, if @late, the files that lab_boot() sends afterwards. */
 const struct fileset *lab_files(const struct lab *lab, bool late);
 
 /*
- * Boot options that route PCI interrupts without ACPI, which is slow to emulate. They serve the
- * first few slots only. NULL if @kernel cannot take them and keep @cpus processors; 0 means 1.
+ * Returns boot options that route PCI interrupts without ACPI, which is slow to emulate. They work
+ * only for the first few PCI slots. Returns NULL if @kernel cannot use them with @cpus processors.
  */
 const char *lab_quick_irq_routing(const struct kernel *kernel, unsigned int cpus);
 
-/* A pristine guest with everything staged and nothing loaded. */
+/* Starts a fresh guest. It has all the module files, but has not loaded them. */
 [[nodiscard]] struct vm *lab_boot(const struct lab *lab, GError **error);
 
 #endif

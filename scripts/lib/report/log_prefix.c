@@ -5,7 +5,7 @@
 
 #include "scripts/lib/klog/record.h"
 
-/* Copies a line to @to, which may be the same place, without its colours. Returns its length. */
+/* Copies a line without its colour codes, and returns the new length. @to may equal @from. */
 static size_t copy_uncoloured(char *to, const char *from, const char *end)
 {
 	const char *start = to;

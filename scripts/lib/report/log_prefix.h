@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Taking a test's output back out of a saved log. */
+/* Recovers a test's output from a log that a user has saved. */
 #ifndef MODLAB_REPORT_LOG_PREFIX_H
 #define MODLAB_REPORT_LOG_PREFIX_H
 
 #include <glib.h>
 
 /*
- * Removes from each line of @text what dmesg, the console, /dev/kmsg, syslog, the journal or a CI
- * runner has put before the message, and any colours. The message keeps its indentation.
+ * Removes colour codes from @text, and the prefix that dmesg, the console, /dev/kmsg, syslog, the
+ * journal or a CI runner has put on each line. Each message keeps its indentation.
  */
 void log_prefixes_remove(GString *text);
 

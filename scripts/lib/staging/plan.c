@@ -6,10 +6,10 @@
 
 struct planner {
 	const struct kernel *kernel;
-	struct kmod_ctx *index; /* of the kernel's own modules; NULL if it has none */
+	struct kmod_ctx *index; /* finds the kernel's own modules; NULL if it has none */
 	GPtrArray *modules;
 	GHashTable *by_name;
-	GHashTable *exports; /* of the modules that are not the kernel's */
+	GHashTable *exports; /* the symbols that the user's and modlab's modules export */
 };
 
 static void free_module(void *data)
@@ -17,7 +17,7 @@ static void free_module(void *data)
 	struct staged_module *module = data;
 
 	ko_close(module->ko);
-	g_free(module->place);
+	g_free(module->guest_path);
 	g_free(module);
 }
 
@@ -27,21 +27,22 @@ bool staging_is_kernel_file(const struct kernel *kernel, const char *path)
 	       path[strlen(kernel->modules_dir)] == '/';
 }
 
-/* Dashes count as underscores, and a name from a file must be fit for a path and an index. */
+/* Dashes become underscores. So does any character that is unsafe in a path or in an index. */
 static char *canonical_name(const char *name)
 {
 	return g_strcanon(g_strdup(name), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+", '_');
 }
 
-static char *place_of(const struct planner *planner, const struct ko *ko, const char *name)
+static char *guest_path_of(const struct planner *planner, const struct ko *ko, const char *name)
 {
-	char *place;
+	const char *modules_dir = planner->kernel->modules_dir;
+	char *path;
 
-	if (!planner->kernel->modules_dir || !staging_is_kernel_file(planner->kernel, ko->path))
+	if (!modules_dir || !staging_is_kernel_file(planner->kernel, ko->path))
 		return g_strdup_printf(STAGE_EXTRA "/%s.ko", name);
-	place = g_strdup(ko->path + strlen(planner->kernel->modules_dir) + 1);
-	staging_drop_compression(place);
-	return place;
+	path = g_strdup(ko->path + strlen(modules_dir) + 1);
+	staging_drop_compression(path);
+	return path;
 }
 
 void staging_drop_compression(char *path)
@@ -52,32 +53,31 @@ void staging_drop_compression(char *path)
 		suffix[strlen(".ko")] = '\0';
 }
 
-static bool check_rivals(const struct staged_module *first, const struct ko *second,
-			 enum module_origin origin, GError **error)
-{
-	if (origin != ORIGIN_USER || g_bytes_equal(first->ko->image, second->image))
-		return true;
-	return fail(error, STATUS_USAGE,
-		    "%s and %s are both module %s\nmodprobe knows one module by a name; give one.",
-		    first->ko->path, second->path, second->name);
-}
-
-/* The first module of a name wins. */
+/* If several modules have the same name, only the first one is added. */
 static bool add_file(struct planner *planner, const char *path, enum module_origin origin,
 		     GError **error)
 {
 	g_autoptr(ko_file) ko = ko_open(path, error);
 	g_autofree char *name = ko ? canonical_name(ko->name) : NULL;
+	const struct ko_export *export;
 	struct staged_module *module;
 
 	if (!ko || (!ko->is_elf && !ko_check_module(ko, error)))
 		return false;
 	module = g_hash_table_lookup(planner->by_name, name);
+	if (module && origin == ORIGIN_USER && !g_bytes_equal(module->ko->image, ko->image))
+		return fail(
+			error, STATUS_USAGE,
+			"%s and %s are both module %s\nA guest can have only one module with that name. Leave one of them out.",
+			module->ko->path, ko->path, ko->name);
 	if (module)
-		return check_rivals(module, ko, origin, error);
+		return true;
+	if (origin != ORIGIN_KERNEL)
+		ko_for_each(export, ko->exports)
+			g_hash_table_add(planner->exports, (char *)export->name);
 	module = g_new(struct staged_module, 1);
 	module->origin = origin;
-	module->place = place_of(planner, ko, name);
+	module->guest_path = guest_path_of(planner, ko, name);
 	module->ko = g_steal_pointer(&ko);
 	g_ptr_array_add(planner->modules, module);
 	g_hash_table_insert(planner->by_name, g_steal_pointer(&name), module);
@@ -93,7 +93,7 @@ static bool add_files(struct planner *planner, const char *const *paths, enum mo
 	return true;
 }
 
-/* Adds the kernel's modules that answer to @alias, and sets @known if any does, built in or not. */
+/* Adds the kernel's modules that match @alias. Sets @known if any matches, even a built-in one. */
 static bool add_alias(struct planner *planner, const char *alias, bool *known, GError **error)
 {
 	g_autofree char *name = g_strdelimit(g_strdup(alias), "-", '_');
@@ -117,15 +117,15 @@ static bool add_alias(struct planner *planner, const char *alias, bool *known, G
 	return ok;
 }
 
-/* What cannot be found is left out, and the guest's loader has the last word. */
+/* Adds the modules that a modinfo @tag names. The guest's modprobe reports a missing one. */
 static bool add_tagged(struct planner *planner, const struct ko *ko, const char *tag,
 		       GError **error)
 {
 	g_autoptr(GPtrArray) values = ko_modinfo_all(ko, tag);
 	bool known;
 
-	for (char **value = (char **)values->pdata; value && *value; value++) {
-		g_auto(GStrv) words = g_strsplit_set(*value, ", \t", -1);
+	for (guint i = 0; i < values->len; i++) {
+		g_auto(GStrv) words = g_strsplit_set(values->pdata[i], ", \t", -1);
 
 		for (char **word = words; *word; word++)
 			if (**word && !g_str_has_suffix(*word, ":") &&
@@ -135,7 +135,7 @@ static bool add_tagged(struct planner *planner, const struct ko *ko, const char 
 	return true;
 }
 
-/* A module that was built without its provider's Module.symvers does not name that provider. */
+/* Looks up each imported symbol, since "depends" is incomplete if the build lacked a symbol list. */
 static bool add_providers(struct planner *planner, const struct ko *ko, GError **error)
 {
 	const struct ko_import *import;
@@ -149,17 +149,6 @@ static bool add_providers(struct planner *planner, const struct ko *ko, GError *
 			return false;
 	}
 	return true;
-}
-
-static void note_exports(struct planner *planner)
-{
-	for (guint i = 0; i < planner->modules->len; i++) {
-		const struct staged_module *module = planner->modules->pdata[i];
-		const struct ko_export *export;
-
-		ko_for_each(export, module->ko->exports)
-			g_hash_table_add(planner->exports, (char *)export->name);
-	}
 }
 
 static bool add_named(struct planner *planner, const char *const *names, GError **error)
@@ -177,18 +166,17 @@ static bool add_named(struct planner *planner, const char *const *names, GError 
 	return true;
 }
 
-/* The list grows as it is walked, which makes the search transitive. */
+/* The list grows during the loop, so dependencies of dependencies are added too. */
 static bool add_dependencies(struct planner *planner, GError **error)
 {
+	static const char *const tags[] = { "depends", "softdep", "weakdep" };
+
 	for (guint i = 0; i < planner->modules->len; i++) {
 		const struct staged_module *module = planner->modules->pdata[i];
 
-		if (!add_tagged(planner, module->ko, "depends", error))
-			return false;
-		if (!add_tagged(planner, module->ko, "softdep", error))
-			return false;
-		if (!add_tagged(planner, module->ko, "weakdep", error))
-			return false;
+		for (size_t t = 0; t < G_N_ELEMENTS(tags); t++)
+			if (!add_tagged(planner, module->ko, tags[t], error))
+				return false;
 		if (module->origin == ORIGIN_USER && !add_providers(planner, module->ko, error))
 			return false;
 	}
@@ -201,7 +189,6 @@ static bool plan(struct planner *planner, const struct stage_request *request, G
 		return false;
 	if (!add_files(planner, request->lab_files, ORIGIN_LAB, error))
 		return false;
-	note_exports(planner);
 	if (!add_named(planner, request->kernel_names, error))
 		return false;
 	return add_dependencies(planner, error);
@@ -210,13 +197,12 @@ static bool plan(struct planner *planner, const struct stage_request *request, G
 GPtrArray *staging_plan(const struct kernel *kernel, const struct stage_request *request,
 			GError **error)
 {
-	static const char *const no_config[] = { NULL };
 	g_autoptr(GHashTable)
 		by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) exports = g_hash_table_new(g_str_hash, g_str_equal);
 	struct planner planner = {
 		.kernel = kernel,
-		.index = kernel->modules_dir ? kmod_new(kernel->modules_dir, no_config) : NULL,
+		.index = kernel->modules_dir ? kmod_new(kernel->modules_dir, ARGV()) : NULL,
 		.modules = g_ptr_array_new_with_free_func(free_module),
 		.by_name = by_name,
 		.exports = exports,

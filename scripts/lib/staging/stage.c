@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A cache entry holds the files of one request as the guest will see them. While depmod runs,
- * links stand in for the modules that the guest has already.
+ * the entry also has symbolic links to the modules that the guest has already.
  */
 #include "scripts/lib/staging/stage.h"
 
@@ -12,6 +12,7 @@
 #include "scripts/lib/base/fs.h"
 #include "scripts/lib/base/key.h"
 #include "scripts/lib/base/process.h"
+#include "scripts/lib/ko/depmod.h"
 #include "scripts/lib/staging/plan.h"
 
 #define STAGE_FORMAT 2
@@ -20,15 +21,8 @@ struct staging {
 	const struct kernel *kernel;
 	const struct stage_request *request;
 	const struct fileset *present;
-	const char *root; /* the cache entry */
+	const char *root; /* the folder of the cache entry */
 	char *guest_dir; /* /lib/modules/RELEASE */
-};
-
-/* What Kbuild leaves for depmod and modprobe, besides the modules. */
-static const char *const kbuild_lists[] = {
-	"modules.builtin",
-	"modules.builtin.modinfo",
-	"modules.order",
 };
 
 static char *guest_dir(const struct kernel *kernel)
@@ -41,7 +35,7 @@ static char *host_path(const struct staging *staging, const char *relative)
 	return g_build_filename(staging->root, staging->guest_dir, relative, NULL);
 }
 
-/* The host file behind @dir/@relative in a guest that has @files, or NULL. */
+/* Returns the host file that @files provides as @dir/@relative, or NULL. */
 static const char *find_source(const struct fileset *files, const char *dir, const char *relative)
 {
 	g_autofree char *path = g_build_filename(dir, relative, NULL);
@@ -59,84 +53,62 @@ static bool write_file(const char *path, const void *data, size_t size, GError *
 {
 	g_autofree char *parent = g_path_get_dirname(path);
 
-	return fs_make_dir(parent, error) &&
-	       g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0644,
+	if (!fs_make_dir(parent, error))
+		return false;
+	return g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0644,
 					error);
 }
 
-static const char *present_source(const struct staging *staging, const struct staged_module *module)
-{
-	if (module->origin == ORIGIN_USER)
-		return NULL;
-	return find_source(staging->present, staging->guest_dir, module->place);
-}
-
+/* modlab's own modules lose their debug information, unless that would break their signature. */
 static bool write_modules(const struct staging *staging, const GPtrArray *plan, GError **error)
 {
-	g_autoptr(GPtrArray) strip = g_ptr_array_new_null_terminated(2, g_free, TRUE);
+	g_auto(args) strip = {};
 	const char *prefix = apt_toolchain_prefix(staging->kernel->arch, TOOLCHAIN_GCC_ANY, error);
 
 	if (!prefix)
 		return false;
-	g_ptr_array_add(strip, g_strconcat(prefix, "strip", NULL));
-	g_ptr_array_add(strip, g_strdup("--strip-debug"));
+	args_add_printf(&strip, "%sstrip", prefix);
+	args_add(&strip, "--strip-debug");
 	for (guint i = 0; i < plan->len; i++) {
 		const struct staged_module *module = plan->pdata[i];
-		g_autofree char *path = host_path(staging, module->place);
-		const char *present = present_source(staging, module);
+		g_autofree char *path = host_path(staging, module->guest_path);
+		const char *present =
+			find_source(staging->present, staging->guest_dir, module->guest_path);
 		size_t size = g_bytes_get_size(module->ko->image);
 		bool is_signed = size > module->ko->size;
 
-		if (present ? !fs_make_link(present, path, error) :
-			      !write_file(path, module->ko->data, size, error))
+		if (present && module->origin != ORIGIN_USER) {
+			if (!fs_make_link(present, path, error))
+				return false;
+			continue;
+		}
+		if (!write_file(path, module->ko->data, size, error))
 			return false;
-		if (!present && module->origin == ORIGIN_LAB && !is_signed)
-			g_ptr_array_add(strip, g_steal_pointer(&path));
+		if (module->origin == ORIGIN_LAB && !is_signed)
+			args_add(&strip, path);
 	}
-	return strip->len == 2 ||
-	       process_check(&(struct process){ .argv = (const char **)strip->pdata }, NULL, error);
+	return strip.count == 2 ||
+	       process_check(&(struct process){ .argv = strip.words }, NULL, error);
 }
 
+/* depmod and modprobe need these files of Kbuild's. A missing one is written empty. */
 static bool write_kbuild_lists(const struct staging *staging, GError **error)
 {
-	const char *dir = staging->kernel->modules_dir;
+	const char *const *names =
+		ARGV("modules.builtin", "modules.builtin.modinfo", "modules.order");
 
-	for (size_t i = 0; i < G_N_ELEMENTS(kbuild_lists); i++) {
-		g_autofree char *from = dir ? g_build_filename(dir, kbuild_lists[i], NULL) : NULL;
-		g_autofree char *to = host_path(staging, kbuild_lists[i]);
-		g_autofree char *content = NULL;
-		size_t size = 0;
+	for (; *names; names++) {
+		g_autofree char *path = host_path(staging, *names);
+		g_auto(ko_depmod) list = {};
 
-		if (from)
-			g_file_get_contents(from, &content, &size, NULL);
-		if (!write_file(to, content ?: "", size, error))
+		ko_depmod_open_optional(&list, staging->kernel->modules_dir, *names);
+		if (!write_file(path, list.text ?: "", list.size, error))
 			return false;
 	}
 	return true;
 }
 
-/* Maps the place of each module in modules.dep to those it needs, the last to be loaded first. */
-static GHashTable *read_modules_dep(const char *path, GError **error)
-{
-	g_autofree char *text = NULL;
-	g_auto(GStrv) lines = NULL;
-	GHashTable *needs;
-
-	if (!g_file_get_contents(path, &text, NULL, error))
-		return NULL;
-	needs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
-	lines = g_strsplit(text, "\n", -1);
-	for (char **line = lines; *line; line++) {
-		char *colon = strchr(*line, ':');
-
-		if (colon)
-			g_hash_table_insert(needs, g_strndup(*line, colon - *line),
-					    g_strsplit(g_strstrip(colon + 1), " ", -1));
-	}
-	return needs;
-}
-
-/* depmod passes over a file that it cannot read, and still exits with 0. */
+/* depmod skips a file that it cannot read, and still exits with 0. */
 static bool run_depmod(const struct staging *staging, const GPtrArray *plan, GError **error)
 {
 	const struct process depmod = {
@@ -146,7 +118,8 @@ static bool run_depmod(const struct staging *staging, const GPtrArray *plan, GEr
 	};
 	g_autofree char *index = host_path(staging, "modules.dep");
 	g_auto(process_result) result = {};
-	g_autoptr(GHashTable) indexed = NULL;
+	g_autoptr(GHashTable) indexed = g_hash_table_new(g_str_hash, g_str_equal);
+	g_auto(ko_depmod) reader = {};
 
 	if (!process_run(&depmod, &result, error))
 		return false;
@@ -154,17 +127,20 @@ static bool run_depmod(const struct staging *staging, const GPtrArray *plan, GEr
 		return fail(error,
 			    strstr(result.out->str, "cycle") ? STATUS_FAILED : STATUS_UNTESTABLE,
 			    "the modules cannot be indexed:\n%s", result.out->str);
-	indexed = read_modules_dep(index, error);
-	for (guint i = 0; indexed && i < plan->len; i++) {
+	if (!ko_depmod_open(&reader, index, error))
+		return false;
+	for (struct ko_depmod_module line; ko_depmod_next_module(&reader, &line);)
+		g_hash_table_add(indexed, (char *)line.path);
+	for (guint i = 0; i < plan->len; i++) {
 		const struct staged_module *module = plan->pdata[i];
 
-		if (!g_hash_table_contains(indexed, module->place))
+		if (!g_hash_table_contains(indexed, module->guest_path))
 			return fail(
 				error, STATUS_UNTESTABLE,
 				"depmod left %s out of its index, so modprobe would miss it\n%s",
 				module->ko->path, result.out->str);
 	}
-	return indexed;
+	return true;
 }
 
 static bool same_content(const char *a, const char *b)
@@ -177,7 +153,7 @@ static bool same_content(const char *a, const char *b)
 	return first && second && g_bytes_equal(first_bytes, second_bytes);
 }
 
-/* Removes the stand-ins, and the indexes that came out as they were. */
+/* Removes what the guest has already: the linked modules, and the indexes that have not changed. */
 static bool drop_present(const struct staging *staging, GError **error)
 {
 	g_autofree char *dir = host_path(staging, "");
@@ -195,16 +171,17 @@ static bool drop_present(const struct staging *staging, GError **error)
 	return names;
 }
 
-/* Lets insmod find a module by the name of the user's file too. */
+/* If a user's file is not named after its module, a link lets insmod find it by either name. */
 static bool link_file_names(const struct staging *staging, const GPtrArray *plan, GError **error)
 {
 	for (guint i = 0; i < plan->len; i++) {
 		const struct staged_module *module = plan->pdata[i];
 		g_autofree char *name = g_path_get_basename(module->ko->path);
-		g_autofree char *target = g_path_get_basename(module->place);
+		g_autofree char *target = g_path_get_basename(module->guest_path);
 		g_autofree char *path = NULL;
 
-		if (module->origin != ORIGIN_USER || !g_str_has_prefix(module->place, STAGE_EXTRA))
+		if (module->origin != ORIGIN_USER ||
+		    !g_str_has_prefix(module->guest_path, STAGE_EXTRA))
 			continue;
 		staging_drop_compression(name);
 		path = g_build_filename(staging->root, staging->guest_dir, STAGE_EXTRA, name, NULL);
@@ -280,42 +257,24 @@ bool staging_add_modules(const struct kernel *kernel, const struct stage_request
 	return fileset_add_tree(files, dir, tree, error);
 }
 
-static void add_once(GPtrArray *paths, const char *dir, const char *place)
-{
-	g_autofree char *path = g_build_filename(dir, place, NULL);
-
-	if (!g_ptr_array_find_with_equal_func(paths, path, g_str_equal, NULL))
-		g_ptr_array_add(paths, g_steal_pointer(&path));
-}
-
-static void add_with_needs(GPtrArray *paths, const char *dir, GHashTable *index, const char *name)
-{
-	GHashTableIter iter;
-	char **needs;
-	char *place;
-
-	g_hash_table_iter_init(&iter, index);
-	while (g_hash_table_iter_next(&iter, (void **)&place, (void **)&needs)) {
-		g_autofree char *candidate = ko_name_from_path(place);
-
-		if (!g_str_equal(candidate, name))
-			continue;
-		for (guint i = g_strv_length(needs); i--;)
-			add_once(paths, dir, needs[i]);
-		add_once(paths, dir, place);
-	}
-}
-
 bool staging_load_order(const struct kernel *kernel, const struct fileset *files,
-			const char *const *names, GPtrArray *paths, GError **error)
+			const char *const *names, struct args *paths, GError **error)
 {
 	g_autofree char *dir = guest_dir(kernel);
-	g_autoptr(GHashTable) index = NULL;
+	g_auto(ko_depmod) reader = {};
 
-	if (!*names)
+	if (!names)
 		return true;
-	index = read_modules_dep(find_source(files, dir, "modules.dep"), error);
-	for (; index && *names; names++)
-		add_with_needs(paths, dir, index, *names);
-	return index;
+	if (!ko_depmod_open(&reader, find_source(files, dir, "modules.dep"), error))
+		return false;
+	for (struct ko_depmod_module module; ko_depmod_next_module(&reader, &module);) {
+		g_autofree char *name = ko_name_from_path(module.path);
+
+		if (!g_strv_contains(names, name))
+			continue;
+		for (size_t i = 0; i < module.need_count; i++)
+			args_add_printf(paths, "%s/%s", dir, module.needs[i]);
+		args_add_printf(paths, "%s/%s", dir, module.path);
+	}
+	return true;
 }

@@ -1,35 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Laying out /lib/modules for a guest. */
+/* Builds the /lib/modules folder that a guest gets. This is called staging. */
 #ifndef MODLAB_STAGING_STAGE_H
 #define MODLAB_STAGING_STAGE_H
 
+#include "scripts/lib/base/args.h"
 #include "scripts/lib/base/fileset.h"
 #include "scripts/lib/kernel/kernel.h"
 
-/* A guest has every module that is not the kernel's own here, as NAME.ko. */
+/* In a guest, this folder holds the user's and modlab's modules, each as NAME.ko. */
 #define STAGE_DIR "/modules"
 
-/* Lists are NULL-terminated, or NULL. */
+/* Each list ends with NULL, or is NULL. If two lists name the same module, the first wins. */
 struct stage_request {
-	const char *const *user_files; /* .ko files; they shadow all others of the same name */
-	const char *const *lab_files; /* modlab's own .ko files; they shadow the kernel's */
-
-	/* The kernel's own modules, by name or alias; built-in ones are ignored. */
-	const char *const *kernel_names;
+	const char *const *user_files; /* the user's .ko files */
+	const char *const *lab_files; /* modlab's own .ko files */
+	const char *const *kernel_names; /* names or aliases of the kernel's own modules */
 };
 
 /*
- * Adds the modules, uncompressed, with all that they depend on and the indexes that kmod's depmod
- * makes of them. @present is NULL, or holds the result of the same request without its user_files:
- * that is in the guest, and not added again. The same request gives the same files, quickly.
+ * Adds to @files the requested modules and their dependencies, uncompressed, and depmod's indexes.
+ * Built-in modules are skipped. The result is cached. @present may be NULL, or else it holds the
+ * result of the same request without user_files; files that are unchanged from it are left out.
  */
 [[nodiscard]] bool staging_add_modules(const struct kernel *kernel,
 				       const struct stage_request *request,
 				       const struct fileset *present, struct fileset *files,
 				       GError **error);
 
-/* Appends to @paths, as new strings, what a guest with @files must load for the modules @names. */
+/* Adds to @paths the guest paths of the modules @names, each after those of its dependencies. */
 [[nodiscard]] bool staging_load_order(const struct kernel *kernel, const struct fileset *files,
-				      const char *const *names, GPtrArray *paths, GError **error);
+				      const char *const *names, struct args *paths, GError **error);
 
 #endif

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * gdb must learn where a module's sections are after the loader has placed them and before any of
- * its code runs. So the script stops the kernel in parse_args(mod->name), which calls the setters of
- * parameters, and in do_init_module(mod), which tells that the load got that far. A distribution's
- * kernel has no debug information, and needs none: until init ends, mod->kallsyms is the module's
- * own symbol table with final addresses, and one symbol in a section tells where that is.
+ * gdb must learn a module's section addresses after the loader has chosen them, but before any of
+ * the module's code runs. So the script stops the kernel twice: in parse_args(mod->name), which
+ * calls the parameters' setters, and in do_init_module(mod).
+ *
+ * The kernel needs no debug information for this. Until init ends, mod->kallsyms is the module's own
+ * symbol table with final addresses, so any symbol in a section gives that section's address.
  */
 #include "scripts/tools/gdb/script.h"
 
@@ -12,10 +13,10 @@
 
 #include "scripts/lib/ko/elf.h"
 
-/* Those that the loader drops or keeps elsewhere, and names that gdb might take for more. */
+/* This excludes sections that the loader drops or moves, and names that gdb could misread. */
 #define LOADED_SECTION "^(?!\\.modinfo$|__version|\\.data\\.\\.percpu$)[\\w.]+\\z"
 
-/* As one argument of a command. With @in_format, as that inside the format of an eval. */
+/* Quotes @path as one gdb argument. With @in_format, escapes it again for the format of an eval. */
 static char *quote(const char *path, bool in_format)
 {
 	GString *text = g_string_new(path);
@@ -32,7 +33,7 @@ static char *quote(const char *path, bool in_format)
 	return g_string_free(text, FALSE);
 }
 
-/* For each section, the first symbol in it, or NULL. */
+/* Returns an array that holds the first symbol of each section, or NULL for a section with none. */
 static const struct ko_symbol **find_anchors(const struct ko *ko)
 {
 	const struct ko_symbol **anchors = g_new0(const struct ko_symbol *, ko->sections->len);
@@ -53,14 +54,9 @@ static void add_module_commands(GString *script, const struct gdb_module *module
 	g_autofree const struct ko_symbol **anchors = find_anchors(ko);
 	g_autofree char *file = quote(module->path, true);
 	const struct ko_section *section;
-	struct {
-		GString *options, *values;
-	} parts[2]; /* the core sections, then those of init */
+	g_autoptr(GString) core_options = g_string_new(NULL), core_values = g_string_new(NULL);
+	g_autoptr(GString) init_options = g_string_new(NULL), init_values = g_string_new(NULL);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-		parts[i].options = g_string_new(NULL);
-		parts[i].values = g_string_new(NULL);
-	}
 	g_string_append_printf(script, "set $modlab_module%u = 0\ndefine modlab-add-%u\n", n, n);
 	ko_for_each(section, ko->sections) {
 		const struct ko_symbol *anchor = anchors[section->index];
@@ -77,25 +73,23 @@ static void add_module_commands(GString *script, const struct gdb_module *module
 			(anchor - (const struct ko_symbol *)ko->symbols->data) * sizeof(Elf64_Sym) +
 				offsetof(Elf64_Sym, st_value),
 			anchor->value);
-		g_string_append_printf(parts[init].options, " -s %s 0x%%lx", section->name);
-		g_string_append_printf(parts[init].values, ", $modlab_at%u_%u", n, section->index);
+		g_string_append_printf(init ? init_options : core_options, " -s %s 0x%%lx",
+				       section->name);
+		g_string_append_printf(init ? init_values : core_values, ", $modlab_at%u_%u", n,
+				       section->index);
 	}
 	g_string_append_printf(
 		script,
 		"  eval \"pipe -d @@ add-symbol-file %s%s%s @@ cat >/dev/null\"%s%s\n"
 		"  set $modlab_module%u = $modlab_module\n"
 		"  set $modlab_init%u = 1\nend\n",
-		file, parts[0].options->str, parts[1].options->str, parts[0].values->str,
-		parts[1].values->str, n, n);
+		file, core_options->str, init_options->str, core_values->str, init_values->str, n,
+		n);
 	g_string_append_printf(script,
 			       "define modlab-add-core-%u\n"
 			       "  eval \"pipe -d @@ add-symbol-file %s%s @@ cat >/dev/null\"%s\n"
 			       "  set $modlab_init%u = 0\nend\n",
-			       n, file, parts[0].options->str, parts[0].values->str, n);
-	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-		g_string_free(parts[i].options, TRUE);
-		g_string_free(parts[i].values, TRUE);
-	}
+			       n, file, core_options->str, core_values->str, n);
 }
 
 /* Compares byte by byte, since gdb's $_streq() needs Python. */
@@ -116,7 +110,7 @@ static void define_add(GString *script, const GPtrArray *modules)
 		"define modlab-add\n"
 		"  set $modlab_name = (unsigned char *)$modlab_module + $modlab_name_offset\n"
 		"  set $modlab_symtab = **(unsigned long **)($modlab_module + $modlab_kallsyms)\n");
-	/* The init memory of a live module, whose state is 0, is free and may be this one's now. */
+	/* A live module (state 0) has freed its init memory, which this module may now have. */
 	for (guint n = 0; n < modules->len; n++)
 		g_string_append_printf(
 			script,
@@ -125,7 +119,7 @@ static void define_add(GString *script, const GPtrArray *modules)
 			"    modlab-add-core-%u\n  end\n",
 			n, n, n, n, n);
 	for (guint n = 0; n < modules->len; n++) {
-		/* It may be known from the first stop, and QEMU may report one stop twice. */
+		/* The first stop may have added the module, and QEMU may report a stop twice. */
 		g_string_append_printf(script,
 				       "  if $modlab_module && $modlab_module != $modlab_module%u",
 				       n);
@@ -151,8 +145,8 @@ static void define_drop(GString *script, const GPtrArray *modules)
 }
 
 /*
- * A load that fails before init never reaches free_module(). So $modlab_unsure is the module whose
- * init has not begun, and the next load drops it.
+ * A load that fails before init never reaches free_module(). So $modlab_unsure holds the module
+ * whose init has not begun, and the next load removes that module's symbols.
  */
 static void define_hooks(GString *script, const struct gdb_facts *facts)
 {
@@ -207,9 +201,9 @@ char *gdb_script(const struct gdb_facts *facts)
 				       facts->slide);
 		add_with_path(script, "", facts->vmlinux);
 	}
-	/* Each goes to the front of the search path. */
-	for (guint i = facts->source_dirs->len; i--;)
-		add_with_path(script, "directory", facts->source_dirs->pdata[i]);
+	/* gdb puts each folder at the front of its search path, so the loop runs backwards. */
+	for (size_t i = facts->source_dirs->count; i--;)
+		add_with_path(script, "directory", facts->source_dirs->words[i]);
 	for (guint n = 0; n < facts->modules->len; n++)
 		add_module_commands(script, facts->modules->pdata[n], n);
 	define_add(script, facts->modules);

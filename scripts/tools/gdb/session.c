@@ -6,7 +6,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "scripts/lib/base/fs.h"
+#include "scripts/lib/base/text.h"
 #include "scripts/lib/ko/edit.h"
 #include "scripts/lib/modbuild/module.h"
 #include "scripts/lib/staging/stage.h"
@@ -14,23 +14,13 @@
 
 #define CACHE_KIND "gdb"
 
-/* Removes the folder of each session that has ended, however it ended. */
-static void sweep(void)
-{
-	g_autofree char *dir = g_build_filename(cache_root(), CACHE_KIND, NULL);
-	g_autoptr(GPtrArray) names = fs_list_dir(dir, NULL);
-
-	for (guint i = 0; names && i < names->len; i++)
-		if (!strchr(names->pdata[i], '.'))
-			(void)cache_evict(CACHE_KIND, names->pdata[i], NULL);
-}
-
 struct gdb_session *gdb_session_new(GError **error)
 {
-	g_autoptr(debug_session) session = g_new0(struct gdb_session, 1);
+	g_autoptr(gdb_session) session = g_new0(struct gdb_session, 1);
 	g_autofree char *name = g_strdup_printf("%d", getpid());
 
-	sweep();
+	/* This removes the folders of killed sessions. A running session holds its folder. */
+	cache_keep_newest(CACHE_KIND, 0);
 	session->folder = cache_workspace(CACHE_KIND, name, error);
 	if (!session->folder)
 		return NULL;
@@ -39,7 +29,7 @@ struct gdb_session *gdb_session_new(GError **error)
 	if (strlen(session->socket) >= sizeof((struct sockaddr_un){}.sun_path) ||
 	    strchr(session->socket, '\n')) {
 		fail(error, STATUS_UNTESTABLE,
-		     "%s cannot be a socket's path\nSet XDG_CACHE_HOME to a shorter one.",
+		     "%s cannot be the path of a socket\nSet XDG_CACHE_HOME to a shorter path.",
 		     session->socket);
 		return NULL;
 	}
@@ -55,40 +45,35 @@ struct gdb_session *gdb_session_new(GError **error)
 void gdb_session_free(struct gdb_session *session)
 {
 	g_clear_pointer(&session->folder, cache_release);
-	sweep();
+	cache_keep_newest(CACHE_KIND, 0);
 	g_free(session->socket);
 	g_free(session->script);
 	g_free(session);
 }
 
-/* The address in the line of /proc/kallsyms that ends in @name, or 0. */
+/* Returns the address of @name in the text of /proc/kallsyms, or 0. */
 static guint64 find_address(const char *kallsyms, const char *name)
 {
-	g_autofree char *ending = g_strdup_printf(" %s\n", name);
-	const char *line = strstr(kallsyms, ending);
+	g_autofree char *pattern = g_strdup_printf("(\\w+) . %s\n", name);
+	g_autofree char *address = text_capture(pattern, kallsyms);
 
-	if (!line)
-		return 0;
-	while (line > kallsyms && line[-1] != '\n')
-		line--;
-	return g_ascii_strtoull(line, NULL, 16);
+	return g_ascii_strtoull(address ?: "0", NULL, 16);
 }
 
 static bool find_hooks(struct vm *guest, struct gdb_facts *facts, GError **error)
 {
+	const char *grep =
+		"grep -m 3 -E ' (parse_args|do_init_module|free_module)$' /proc/kallsyms || true";
 	g_autofree char *lines = NULL;
 
-	if (!vm_shell(
-		    guest,
-		    "grep -m 3 -E ' (parse_args|do_init_module|free_module)$' /proc/kallsyms || true",
-		    &lines, error))
+	if (!vm_shell(guest, grep, &lines, error))
 		return false;
 	facts->parse_args = find_address(lines, "parse_args");
 	facts->do_init_module = find_address(lines, "do_init_module");
 	facts->free_module = find_address(lines, "free_module");
 	return (facts->parse_args && facts->do_init_module && facts->free_module) ||
 	       fail(error, STATUS_UNTESTABLE,
-		    "/proc/kallsyms does not tell where parse_args, do_init_module and free_module are\n--gdb needs a kernel with CONFIG_KALLSYMS and CONFIG_MODULES.");
+		    "/proc/kallsyms lacks the address of parse_args, do_init_module or free_module\n--gdb needs a kernel with CONFIG_KALLSYMS and CONFIG_MODULES.");
 }
 
 static void find_kernel_symbols(const struct kernel *target, struct gdb_facts *facts)
@@ -112,8 +97,8 @@ static void module_free(void *data)
 }
 
 /*
- * gdb takes a file in which any section has an address for one that is linked, and then finds no
- * source lines outside .text. Kbuild leaves such addresses, which the loader ignores.
+ * Kbuild leaves addresses in some section headers, which the loader ignores. gdb would mistake such
+ * a module for a linked program, and would then find no source lines outside .text.
  */
 static bool write_for_gdb(const char *from, const char *to, GError **error)
 {
@@ -142,17 +127,20 @@ static bool add_module(const struct gdb_session *session, GPtrArray *modules, co
 	return write_for_gdb(path, module->path, error);
 }
 
-/* Staging strips these, and so renumbers their symbols. */
+/* The guest has stripped copies of the demo modules, in which the symbols have other numbers. */
 static bool add_demo_modules(const struct gdb_session *session, const struct kernel *target,
 			     const struct module_build *demo, GPtrArray *modules, GError **error)
 {
-	const char *const *paths = (const char *const *)demo->files->pdata;
-	const struct stage_request request = { .lab_files = paths };
 	g_autoptr(fileset) staged = fileset_new();
+	struct stage_request request = {};
+	g_auto(args) files = {};
 
+	for (guint i = 0; i < demo->files->len; i++)
+		args_add(&files, demo->files->pdata[i]);
+	request.lab_files = files.words;
 	if (!staging_add_modules(target, &request, NULL, staged, error))
 		return false;
-	for (; *paths; paths++) {
+	for (const char **paths = files.words; paths && *paths; paths++) {
 		for (guint i = 0; i < staged->files->len; i++) {
 			const struct fileset_file *file = staged->files->pdata[i];
 
@@ -164,20 +152,15 @@ static bool add_demo_modules(const struct gdb_session *session, const struct ker
 	return true;
 }
 
-static GPtrArray *list_source_dirs(const char *const *sources, const struct module_build *demo)
+static void add_source_dirs(struct args *dirs, const char *const *sources)
 {
-	GPtrArray *dirs = g_ptr_array_new_with_free_func(g_free);
-
 	for (; sources && *sources; sources++) {
 		g_autofree char *path = g_canonicalize_filename(*sources, NULL);
+		g_autofree char *parent = g_path_get_dirname(path);
 
-		if (g_file_test(path, G_FILE_TEST_IS_DIR))
-			g_ptr_array_add(dirs, g_steal_pointer(&path));
-		else if (g_file_test(path, G_FILE_TEST_EXISTS))
-			g_ptr_array_add(dirs, g_path_get_dirname(path));
+		if (g_file_test(path, G_FILE_TEST_EXISTS))
+			args_add(dirs, g_file_test(path, G_FILE_TEST_IS_DIR) ? path : parent);
 	}
-	g_ptr_array_add(dirs, g_strdup(demo->source_dir));
-	return dirs;
 }
 
 bool gdb_session_prepare(struct gdb_session *session, const struct kernel *target, struct vm *guest,
@@ -185,18 +168,20 @@ bool gdb_session_prepare(struct gdb_session *session, const struct kernel *targe
 {
 	g_autoptr(GPtrArray) modules = g_ptr_array_new_with_free_func(module_free);
 	g_autoptr(built_modules) demo = modbuild_lab_set(target, "demo", error);
-	g_autoptr(GPtrArray) source_dirs = demo ? list_source_dirs(sources, demo) : NULL;
+	g_auto(args) source_dirs = {};
 	struct gdb_facts facts = {
 		.socket = session->socket,
 		.first_argument = target->arch->first_argument,
 		.modules = modules,
-		.source_dirs = source_dirs,
+		.source_dirs = &source_dirs,
 	};
 	g_autofree char *script = NULL;
 
 	if (!demo || !find_hooks(guest, &facts, error))
 		return false;
 	find_kernel_symbols(target, &facts);
+	add_source_dirs(&source_dirs, sources);
+	args_add(&source_dirs, demo->source_dir);
 	for (; files && *files; files++)
 		if (!add_module(session, modules, *files, *files, error))
 			return false;

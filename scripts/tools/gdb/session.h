@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A private folder with QEMU's debugger socket, and a gdb script that connects to it. */
+/* A gdb session is a private folder that holds QEMU's debugger socket and a script for gdb. */
 #ifndef MODLAB_GDB_SESSION_H
 #define MODLAB_GDB_SESSION_H
 
@@ -8,21 +8,21 @@
 
 struct gdb_session {
 	struct cache_entry *folder;
-	char *socket; /* for vm_config */
-	char *script; /* for gdb -x */
+	char *socket; /* the path for vm_config.gdb_socket */
+	char *script; /* the path for `gdb -x` */
 };
 
 [[nodiscard]] struct gdb_session *gdb_session_new(GError **error);
 
-/* Removes the folder. */
+/* Also removes the folder. */
 void gdb_session_free(struct gdb_session *session);
 
-typedef struct gdb_session debug_session;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(debug_session, gdb_session_free)
+typedef struct gdb_session gdb_session;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gdb_session, gdb_session_free)
 
 /*
- * Writes the script, which gives gdb the symbols of the demo modules and of @files whenever one is
- * loaded in @guest. @sources are what -m named, for gdb to look for source files near.
+ * Writes the script. It gives gdb the symbols of a demo module or of one of @files whenever @guest
+ * loads that module. @sources are the arguments of -m; gdb looks for source files in their folders.
  */
 [[nodiscard]] bool gdb_session_prepare(struct gdb_session *session, const struct kernel *target,
 				       struct vm *guest, const char *const *files,

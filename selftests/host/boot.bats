@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# What a guest's boot options and QEMU's options must leave intact.
+# The options that modlab gives to the kernel and to QEMU have no unwanted effects.
 
 load lib/common
 
@@ -22,12 +22,21 @@ readonly DETECTORS=(/proc/sys/kernel/soft_watchdog /sys/module/cryptomgr/paramet
 }
 
 @test "what the user turns off stays off" {
+	needs_full_check
 	run -0 --separate-stderr modlab run --append 'nosoftlockup cryptomgr.notests' \
 		cat "${DETECTORS[@]}"
 	assert_output $'0\nY'
 }
 
+@test "a busybox that needs shared libraries is refused" {
+	mkdir bin
+	cp "$BASH" bin/busybox
+	PATH=$PWD/bin:$PATH run -125 modlab run true
+	assert_shows 'needs shared libraries' busybox-static
+}
+
 @test "QEMU finds no option or command deprecated" {
+	needs_full_check
 	wrap_qemu 'exec 2>>qemu.log; set -- -compat deprecated-input=reject "$@"'
 	run -0 modlab run --accel tcg -- sh -c 'ask-host plug edu,id=card && ask-host unplug card'
 	run -1 grep -i deprecated qemu.log

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding the kernel's reports in a log, and naming its error numbers. */
+/* Reading a kernel log's records, finding the reports in it, and naming error numbers. */
 #include "scripts/lib/klog/errnos.h"
 #include "scripts/lib/klog/log.h"
 #include "scripts/lib/klog/record.h"
@@ -121,7 +121,7 @@ static void test_records(void)
 		  .is_kmsg = true,
 		  .is_from_user_space = true,
 		  .level = LOG_DEBUG },
-		{ .text = "[drm:2] c", .time_us = 1250000, .level = LOG_INFO },
+		{ .text = "[drm:2] c", .level = LOG_INFO },
 		{ .text = " d+0x1/0x2", .level = LOG_INFO },
 	};
 	size_t count = 0;

@@ -1,18 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each way of losing a guest is reported as what it is, and leaves nothing behind. */
+/* modlab tells apart the ways in which a guest can crash or hang. See also signals.bats. */
 #include "selftests/host/lib/testing.h"
-
-/* Starts a guest that waits, in the background. Sets $pid to modlab's and $qemu to QEMU's. */
-#define START_WAITING_GUEST                                                             \
-	"mkdir tmp; mkfifo up; set -m\n"                                                \
-	"TMPDIR=$PWD/tmp \"$MODLAB\" run -- sh -c 'echo up; sleep 1000' >up &\n"        \
-	"pid=$!; read -r <up; qemu=$(cat /proc/$pid/task/*/children); qemu=${qemu% }\n" \
-	"[ -d /proc/$qemu/task ] || exit 99\n"
-
-#define EXPECT_NOTHING_LEFT                                                           \
-	"wait $pid; status=$?\n"                                                      \
-	"for i in $(seq 500); do [ -e /proc/$qemu/exe ] || break; sleep 0.01; done\n" \
-	"[ ! -e /proc/$qemu/exe ] && rmdir tmp && exit $status; exit 98\n"
 
 static const struct process_result *wreck(const char *script)
 {
@@ -38,9 +26,11 @@ static void test_user_pointer_oopses(const void *arch)
 {
 	g_autofree char *source = fs_data_path("selftests/host/data/harness/wreck.c");
 	bool is_arm64 = g_str_equal(arch, "arm64");
-	const struct process_result *result =
-		MODLAB("run", "--arch", arch, "-m", source, "modprobe", "wreck", "how=user");
+	const struct process_result *result;
 
+	if (is_arm64 && skip_slow())
+		return;
+	result = MODLAB("run", "--arch", arch, "-m", source, "modprobe", "wreck", "how=user");
 	assert_status(result, 1);
 	assert_contains(result->err->str, "wreck_read_user_memory");
 	assert_contains(result->err->str, is_arm64 ? "user memory outside uaccess routines" :
@@ -55,7 +45,7 @@ static void test_panic(void)
 	assert_contains(result->err->str, "the kernel panicked");
 	assert_contains(result->err->str, "not syncing: on purpose");
 
-	/* Told not to reboot, the kernel leaves QEMU running. */
+	/* With panic=0 the kernel does not reboot, so QEMU keeps running. */
 	result = wreck("echo 0 >/proc/sys/kernel/panic; modprobe wreck how=panic");
 	assert_status(result, 1);
 	assert_contains(result->err->str, "the kernel panicked");
@@ -63,8 +53,11 @@ static void test_panic(void)
 
 static void test_hang(void)
 {
-	const struct process_result *result = wreck("modprobe wreck how=spin");
+	const struct process_result *result;
 
+	if (skip_unless_full())
+		return;
+	result = wreck("modprobe wreck how=spin");
 	assert_status(result, 1);
 	assert_contains(result->err->str, "the guest hung");
 	assert_contains(result->err->str, "wreck_spin");
@@ -90,22 +83,13 @@ static void test_timeout(void)
 	assert_contains(result->err->str, "timed out after 1 s");
 }
 
-/* As with Ctrl-Z, and fg some time later. The command needs a moment more once it goes on. */
-static void test_no_timeout_while_stopped(void)
-{
-	const struct process_result *result = shell_run(
-		"mkfifo up go; exec 3<>go; set -m\n"
-		"\"$MODLAB\" run --timeout 3 -- sh -c 'echo up; read x' >up <&3 &\n"
-		"read -r <up; kill -STOP -$!; sleep 3.5; kill -CONT -$!; sleep 0.3; echo >&3\n"
-		"set +m; wait -f $!");
-
-	assert_status(result, 0);
-}
-
 static void test_panic_before_init(void)
 {
-	const struct process_result *result = MODLAB("run", "--append", "rdinit=/none", "true");
+	const struct process_result *result;
 
+	if (skip_unless_full())
+		return;
+	result = MODLAB("run", "--append", "rdinit=/none", "true");
 	assert_status(result, 125);
 	assert_contains(result->err->str, "the kernel did not boot: the kernel panicked");
 	assert_contains(result->err->str, "Unable to mount root fs");
@@ -113,10 +97,13 @@ static void test_panic_before_init(void)
 
 static void test_console_flood(void)
 {
-	const struct process_result *result = MODLAB(
-		"run", "--", "sh", "-c",
-		"yes $(printf '\\033[2J')'Kernel panic' | head -c 100000 >/dev/console; echo ok");
+	const char *flood =
+		"yes $(printf '\\033[2J')'Kernel panic' | head -c 100000 >/dev/console; echo ok";
+	const struct process_result *result;
 
+	if (skip_unless_full())
+		return;
+	result = MODLAB("run", "--", "sh", "-c", flood);
 	assert_status(result, 0);
 	g_assert_cmpstr(result->out->str, ==, "ok\n");
 	assert_lacks(result->err->str, "panic");
@@ -134,80 +121,18 @@ static void test_guest_cannot_reach_link_or_host(void)
 	assert_lacks(result->out->str, "root:");
 }
 
-static void test_qemu_killed(void)
-{
-	const struct process_result *result =
-		shell_run(START_WAITING_GUEST "kill -KILL $qemu\n" EXPECT_NOTHING_LEFT);
-
-	assert_status(result, 125);
-	assert_contains(result->err->str, "the host ended QEMU (Killed)");
-}
-
-static void test_qemu_terminated(void)
-{
-	const struct process_result *result =
-		shell_run(START_WAITING_GUEST "kill -TERM $qemu\n" EXPECT_NOTHING_LEFT);
-
-	assert_status(result, 125);
-	assert_contains(result->err->str, "terminating on signal 15");
-}
-
-static void test_qemu_aborts(void)
-{
-	const struct process_result *result = shell_run("ulimit -c 0\n" START_WAITING_GUEST
-							"kill -ABRT $qemu\n" EXPECT_NOTHING_LEFT);
-
-	assert_status(result, 1);
-	assert_contains(result->err->str, "QEMU died (Aborted)");
-}
-
-static void test_modlab_killed(void)
-{
-	assert_status(shell_run(START_WAITING_GUEST "kill -KILL $pid\n" EXPECT_NOTHING_LEFT), 137);
-}
-
-static void test_interrupted(void)
-{
-	assert_status(shell_run(START_WAITING_GUEST "kill -INT -$pid\n" EXPECT_NOTHING_LEFT), 130);
-}
-
-/* script(1) supplies the terminal. */
-static void test_terminal_is_left_intact(void)
-{
-	const struct process_result *result;
-
-	scratch_file("inside", "stty -g >before\n"
-			       "timeout 60 \"$MODLAB\" run -- printf 'a\\033[2Jb\\n'\n"
-			       "\"$MODLAB\" run -- echo piped | cat\n"
-			       "\"$MODLAB\" run --timeout 1 -- sleep 100\n"
-			       "stty -g | cmp - before && echo intact\n");
-	result = shell_run("script -qec 'bash inside' /dev/null");
-	assert_status(result, 0);
-	assert_contains(result->out->str, "a\\x1b[2Jb");
-	assert_contains(result->out->str, "piped");
-	assert_contains(result->out->str, "intact");
-}
-
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/lost/oops", test_oops);
 	g_test_add_data_func("/lost/user-pointer/x86_64", "x86_64", test_user_pointer_oopses);
-	if (g_test_slow())
-		g_test_add_data_func("/lost/user-pointer/arm64", "arm64", test_user_pointer_oopses);
+	g_test_add_data_func("/lost/user-pointer/arm64", "arm64", test_user_pointer_oopses);
 	g_test_add_func("/lost/panic", test_panic);
 	g_test_add_func("/lost/hang", test_hang);
 	g_test_add_func("/lost/power-off", test_power_off);
 	g_test_add_func("/lost/timeout", test_timeout);
-	g_test_add_func("/lost/no-timeout-while-stopped", test_no_timeout_while_stopped);
 	g_test_add_func("/lost/panic-before-init", test_panic_before_init);
 	g_test_add_func("/lost/console-flood", test_console_flood);
 	g_test_add_func("/lost/link-and-host-out-of-reach", test_guest_cannot_reach_link_or_host);
-	g_test_add_func("/lost/qemu-killed", test_qemu_killed);
-	g_test_add_func("/lost/qemu-terminated", test_qemu_terminated);
-	g_test_add_func("/lost/qemu-aborts", test_qemu_aborts);
-	g_test_add_func("/lost/modlab-killed", test_modlab_killed);
-	g_test_add_func("/lost/interrupted", test_interrupted);
-	g_test_add_func("/lost/terminal-intact", test_terminal_is_left_intact);
 	return g_test_run();
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# What `modlab run` makes of the kernel's warnings.
+# `modlab run` shows the kernel's warnings, and fails because of them.
 
 load lib/common
 
@@ -20,7 +20,7 @@ in_guest() {
 	assert_shows 'a real warning'
 }
 
-@test "the word WARNING is no report, and nor is a flood" {
+@test "the word WARNING is not a report, and neither is a flood" {
 	run -0 in_guest 'insmod noisy.ko flood=400'
 	refute_shows 'The kernel reported'
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* `modlab run` when all goes well: what goes into a guest comes out unchanged. */
+/* `modlab run` passes arguments, output and the exit status on unchanged. See also run.bats. */
 #include "selftests/host/lib/testing.h"
 
 #include <stdlib.h>
@@ -29,24 +29,6 @@ static void test_arguments(void)
 	g_assert_cmpstr(result->out->str, ==, "[][a b][$HOME]['\"\\][\xff\n][--][--cold][-j2]");
 }
 
-static void test_binary_round_trip(void)
-{
-	assert_status(shell_run("head -c 3000000 /dev/urandom >in && "
-				"\"$MODLAB\" run -- cat <in >out && cmp in out"),
-		      0);
-}
-
-static void test_unread_input_and_closed_output(void)
-{
-	const struct process_result *result = shell_run(
-		"yes | \"$MODLAB\" run -- head -n 1; \"$MODLAB\" run -- yes no | head -n 1");
-
-	g_assert_cmpstr(result->out->str, ==, "y\nno\n");
-	result = shell_run("\"$MODLAB\" run -- echo lost >/dev/full");
-	assert_status(result, 125);
-	assert_contains(result->err->str, "No space left");
-}
-
 static void test_background_job_does_not_delay(void)
 {
 	assert_status(MODLAB("run", "--timeout", "60", "--", "sh", "-c", "sleep 1000 & true"), 0);
@@ -70,7 +52,7 @@ static void test_clock_and_entropy(void)
 	const char *second;
 	gint64 before;
 
-	/* Long enough for a clock that stood still in the snapshot to show. */
+	/* After this pause, a clock that still shows the time of the snapshot is clearly wrong. */
 	g_usleep(G_USEC_PER_SEC * 3 / 2);
 	before = g_get_real_time() / G_USEC_PER_SEC;
 	second = MODLAB("run", "--", "sh", "-c", script)->out->str;
@@ -81,10 +63,13 @@ static void test_clock_and_entropy(void)
 
 static void test_cold_agrees_and_is_untuned(void)
 {
-	const struct process_result *result =
-		MODLAB("run", "--cold", "--append", "one=1\r\n", "--append", "two=a,b", "--", "sh",
-		       "-c", "modprobe hello && dmesg | grep Hello && cat /proc/cmdline && exit 3");
+	const struct process_result *result;
 
+	if (skip_unless_full())
+		return;
+	result = MODLAB("run", "--cold", "--append", "one=1\r\n", "--append", "two=a,b", "--", "sh",
+			"-c",
+			"modprobe hello && dmesg | grep Hello && cat /proc/cmdline && exit 3");
 	assert_status(result, 3);
 	assert_contains(result->out->str, "Hello, world");
 	assert_contains(result->out->str, " two=a,b\n");
@@ -100,27 +85,6 @@ static void test_older_kernel(void)
 
 	assert_status(result, 0);
 	g_assert_true(g_str_has_prefix(result->out->str, "6.1."));
-}
-
-static void test_source_under_awkward_path(void)
-{
-	const struct process_result *result = shell_run(
-		"mkdir 'OS Lab, 50%: a' && cd OS* && "
-		"sed 's/Hello, world/Hello, mine/' \"$TOP/modules/demo/hello.c\" >hello.c && "
-		"\"$MODLAB\" run -m ./hello.c -- sh -c 'modprobe hello && dmesg | grep Hello' && ls");
-
-	assert_status(result, 0);
-	g_assert_true(g_str_has_suffix(result->out->str, "Hello, mine\nhello.c\n"));
-}
-
-static void test_refusal_is_explained(void)
-{
-	const struct process_result *result =
-		shell_run("\"$MODLAB\" run --kernel distro:6.1 -- cat hello.ko >hello.ko && "
-			  "\"$MODLAB\" run -m hello.ko -- modprobe hello");
-
-	g_assert_cmpint(result->status, !=, 0);
-	assert_contains(result->err->str, "ENOEXEC");
 }
 
 static void test_files_replace_ours(void)
@@ -139,17 +103,6 @@ static void test_files_replace_ours(void)
 	}
 }
 
-static void test_console_is_saved(void)
-{
-	const struct process_result *result =
-		shell_run("\"$MODLAB\" run --console log -- sh -c "
-			  "'printf \"<2>apart \\033[2J\\n\" >/dev/kmsg' && echo saved && cat log");
-
-	assert_status(result, 0);
-	g_assert_true(g_str_has_prefix(result->out->str, "saved\n"));
-	assert_contains(result->out->str, "apart \\x1b[2J\n");
-}
-
 static void test_bad_usage(void)
 {
 	static const struct {
@@ -166,14 +119,16 @@ static void test_bad_usage(void)
 		{ { "test", "--format", "csv" }, "text|ktap" },
 	};
 	g_autofree char *too_long = g_strnfill(3000, 'x');
+	const struct process_result *result;
 
 	for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++) {
-		const struct process_result *result = modlab_run(mistakes[i].args);
-
+		result = modlab_run(mistakes[i].args);
 		assert_status(result, 2);
 		assert_contains(result->err->str, mistakes[i].message);
 	}
-	assert_status(MODLAB("run", "--append", too_long, "true"), 2);
+	result = MODLAB("run", "--append", too_long, "true");
+	assert_status(result, 2);
+	assert_contains(result->err->str, "the limit is 2047");
 }
 
 int main(int argc, char **argv)
@@ -181,17 +136,12 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/run/status-and-streams", test_status_and_streams);
 	g_test_add_func("/run/arguments", test_arguments);
-	g_test_add_func("/run/binary-round-trip", test_binary_round_trip);
-	g_test_add_func("/run/unread-input-and-closed-output", test_unread_input_and_closed_output);
 	g_test_add_func("/run/background-job", test_background_job_does_not_delay);
 	g_test_add_func("/run/pristine-and-alone", test_guests_are_pristine_and_alone);
 	g_test_add_func("/run/clock-and-entropy", test_clock_and_entropy);
 	g_test_add_func("/run/cold", test_cold_agrees_and_is_untuned);
 	g_test_add_func("/run/older-kernel", test_older_kernel);
-	g_test_add_func("/run/source-under-awkward-path", test_source_under_awkward_path);
-	g_test_add_func("/run/refusal-is-explained", test_refusal_is_explained);
 	g_test_add_func("/run/files-replace-ours", test_files_replace_ours);
-	g_test_add_func("/run/console-is-saved", test_console_is_saved);
 	g_test_add_func("/run/bad-usage", test_bad_usage);
 	return g_test_run();
 }

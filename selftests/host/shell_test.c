@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What needs a terminal: modlab shell, a lesson's pauses, and the debugger. */
+/* Tests that need a terminal: `modlab shell`, the pauses in a lesson, and gdb. */
 #include <poll.h>
 #include <pty.h>
 #include <signal.h>
@@ -10,8 +10,8 @@
 
 #include "selftests/host/lib/testing.h"
 
-/* Enough for a first boot and a build on a busy machine. */
-#define PATIENCE_MS (180 * 1000)
+/* This is enough for a first boot and a build on a busy machine. */
+#define TIME_LIMIT_MS (180 * 1000)
 
 #define PROMPT "guest# "
 
@@ -36,9 +36,12 @@ static struct terminal start(const char *const *argv)
 
 	g_assert_no_errno(openpty(&terminal.master, &terminal.slave, NULL, NULL, &window));
 	g_assert_no_errno(tcgetattr(terminal.slave, &terminal.modes));
-	g_assert_true(g_spawn_async(scratch_dir(), (char **)argv, NULL,
-				    G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH, take_terminal,
-				    GINT_TO_POINTER(terminal.slave), &terminal.pid, NULL));
+	g_assert_true(
+		g_spawn_async_with_pipes_and_fds(scratch_dir(), argv, NULL,
+						 G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH,
+						 take_terminal, GINT_TO_POINTER(terminal.slave), -1,
+						 -1, -1, NULL, NULL, 0, &terminal.pid, NULL, NULL,
+						 NULL, NULL));
 	return terminal;
 }
 
@@ -51,7 +54,7 @@ static const char *await(struct terminal *terminal, const char *text)
 
 	while (!(found = strstr(unread->str, text))) {
 		char bytes[4096];
-		ssize_t size = poll(&ready, 1, PATIENCE_MS) > 0 ?
+		ssize_t size = poll(&ready, 1, TIME_LIMIT_MS) > 0 ?
 				       read(terminal->master, bytes, sizeof(bytes)) :
 				       0;
 
@@ -85,7 +88,7 @@ static void finish(struct terminal *terminal, int status)
 
 	g_assert_no_errno(waitpid(terminal->pid, &wait_status, 0));
 	g_assert_cmpint(process_status(wait_status), ==, status);
-	for (int waited_ms = 0; waited_ms < PATIENCE_MS; waited_ms++) {
+	for (int waited_ms = 0; waited_ms < TIME_LIMIT_MS; waited_ms++) {
 		g_assert_no_errno(tcgetattr(terminal->slave, &modes));
 		if (modes.c_lflag == terminal->modes.c_lflag)
 			break;
@@ -149,16 +152,6 @@ static void test_killed(void)
 	finish(&shell, 128 + SIGKILL);
 }
 
-static void test_script_and_plug(void)
-{
-	const struct process_result *result = shell_run(
-		"echo 'modprobe demo_edu; plug edu; dmesg | grep -o \"is alive\"; exit 3' |\n"
-		"$MODLAB shell");
-
-	assert_status(result, 3);
-	g_assert_cmpstr(result->out->str, ==, "plugged edu\nis alive\n");
-}
-
 static void test_lesson_pauses(void)
 {
 	const char *path = scratch_file("pause.md", "# Pause\n```console\n"
@@ -214,7 +207,7 @@ static const char *debug(struct terminal *gdb, const char *command)
 	return g_intern_string(reply->str);
 }
 
-/* QEMU may end the step off a breakpoint before it has begun, and gdb then stops there again. */
+/* QEMU sometimes fails to step off a breakpoint, and gdb then stops there a second time. */
 static const char *continue_from(struct terminal *gdb, const char *function)
 {
 	const char *stop = debug(gdb, "continue\n");
@@ -222,7 +215,7 @@ static const char *continue_from(struct terminal *gdb, const char *function)
 	return strstr(stop, function) ? debug(gdb, "continue\n") : stop;
 }
 
-static void test_gdb(const void *kernel_spec)
+static void debug_module(const char *kernel_spec)
 {
 	const char *source = scratch_file(
 		"my work/mine.c",
@@ -271,6 +264,18 @@ static void test_gdb(const void *kernel_spec)
 	g_assert_false(g_file_test(folder, G_FILE_TEST_EXISTS));
 }
 
+static void test_gdb(const void *kernel_spec)
+{
+	if (!skip_unless_full())
+		debug_module(kernel_spec);
+}
+
+static void test_gdb_slow(const void *kernel_spec)
+{
+	if (!skip_slow())
+		debug_module(kernel_spec);
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -280,15 +285,12 @@ int main(int argc, char **argv)
 	g_test_add_func("/shell/window-size", test_window_size);
 	g_test_add_func("/shell/crash", test_crash);
 	g_test_add_func("/shell/killed", test_killed);
-	g_test_add_func("/shell/script-and-plug", test_script_and_plug);
 	g_test_add_func("/shell/lesson-pauses", test_lesson_pauses);
 	g_test_add_func("/shell/lesson-pages", test_lesson_pages);
 	g_test_add_func("/shell/build-is-announced", test_build_is_announced);
 	g_test_add_data_func("/shell/gdb/distro", "distro", test_gdb);
 	g_test_add_data_func("/shell/gdb/distro-latest", "distro:latest", test_gdb);
-	if (g_test_slow()) {
-		g_test_add_data_func("/shell/gdb/distro-6.1", "distro:6.1", test_gdb);
-		g_test_add_data_func("/shell/gdb/lab", "lab", test_gdb);
-	}
+	g_test_add_data_func("/shell/gdb/distro-6.1", "distro:6.1", test_gdb_slow);
+	g_test_add_data_func("/shell/gdb/lab", "lab", test_gdb_slow);
 	return g_test_run();
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Ends a guest in the way that how= names. */
+/* Crashes or hangs the guest in the way that the parameter how= names. */
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/sched.h>
@@ -17,7 +17,7 @@ static noinline void wreck_spin(void)
 		cpu_relax();
 }
 
-/* The loading process has its arguments there, so only the processor's protection can object. */
+/* This address is mapped in the loading process, so the read faults only with SMAP or PAN. */
 static noinline void wreck_read_user_memory(void)
 {
 	pr_info("read %#x\n", READ_ONCE(*(char *)current->mm->arg_start));

@@ -54,7 +54,8 @@ assert_loads_packed_by() {
 }
 
 @test "a module that depmod leaves out of its index is an error" {
-	copy_hello hello.ko NoIndex
+	# The module must be new, because depmod does not run for one that is in the cache.
+	copy_hello hello.ko "$(printf %07x $((SRANDOM >> 4)))"
 	mkdir bin
 	cat >bin/depmod <<-'EOF'
 		#!/bin/sh

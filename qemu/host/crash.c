@@ -27,7 +27,7 @@ enum vm_end vm_crash_kind(const char *console, enum vm_end otherwise)
 
 bool vm_crash_is_final(const char *console)
 {
-	return g_regex_match_simple("(---\\[ end " PANIC "|reboot: .*" HALTED ").*\n",
+	return g_regex_match_simple("(---\\[ end " PANIC "|reboot: .*" HALTED ").*\\R",
 				    text_last_lines(console, 2), G_REGEX_RAW, 0);
 }
 

@@ -196,6 +196,15 @@ static void test_crash_is_found_in_any_noise(void)
 	}
 }
 
+/* A serial console ends its lines with CRLF. */
+static void test_halt_is_noticed_when_its_line_is_complete(void)
+{
+	g_assert_true(vm_crash_is_final("[ 1.0] reboot: System halted\r\n"));
+	g_assert_true(vm_crash_is_final("[ 1.0] ---[ end Kernel panic - not syncing: m ]---\r\n"));
+	g_assert_false(vm_crash_is_final("[ 1.0] ---[ end Kernel panic - not syncing: Fatal"));
+	g_assert_false(vm_crash_is_final("[ 1.0] Kernel panic - not syncing: m\r\n"));
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
@@ -204,5 +213,6 @@ int main(int argc, char **argv)
 	g_test_add_func("/link/frames-out-of-place", test_frames_out_of_place);
 	g_test_add_func("/link/flooded-console", test_flooded_console_keeps_its_end);
 	g_test_add_func("/link/crash-in-noise", test_crash_is_found_in_any_noise);
+	g_test_add_func("/link/halt", test_halt_is_noticed_when_its_line_is_complete);
 	return g_test_run();
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Correct code without type hashes, as a compiler that knows nothing of kCFI would leave it. All
- * that the loader compares is in order, so nothing is amiss until it calls the init function.
+ * Correct code without type hashes, as a compiler without kCFI would build it. The module passes
+ * all of the loader's checks, so nothing goes wrong until the loader calls the init function.
  */
 #include <linux/module.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Only the command that compiles this file is of interest. */
+/* modlab compiles this file only to learn the compiler command that Kbuild uses. */
 #include <linux/module.h>
 
 MODULE_DESCRIPTION("Shows the flags for obj-m");

@@ -1,25 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the probe modules and the loader tests agree on. */
+/* The interface between the modules in modules/probe and the tests in selftests/loader. */
 #ifndef MODLAB_PROBE_ABI_H
 #define MODLAB_PROBE_ABI_H
 
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
-/* Values of the "hold" parameter: the gate at which a module stops until 0 is written there. */
+/* Values of the "hold" parameter. Each names a gate: a place where the module waits for hold=0. */
 #define PROBE_HOLD_INIT 1
 #define PROBE_HOLD_EXIT 2
 #define PROBE_HOLD_ASYNC 3
-#define PROBE_HOLD_FREE 4 /* as parameters are freed; sysfs has gone, so it takes a signal */
+#define PROBE_HOLD_FREE 4 /* while parameters are freed; only a signal ends this wait */
 
-/* What probe_provider's functions return. Each is a bit, so that a sum tells which were called. */
+/* The results of probe_provider's functions. Each is one bit, so a sum tells which were called. */
 #define PROBE_PLAIN_VALUE 1
 #define PROBE_GPL_VALUE 2
 #define PROBE_NS_VALUE 4
 
 #define PROBE_WATCH_DEVICE "/dev/probe_watch"
 
-/* The argument of every ioctl. @result is apart from errno, which tells only of a failed ioctl. */
+/* The argument of every ioctl. @result is the operation's result; errno means a bad ioctl. */
 struct probe_call {
 	__u64 number;
 	__s64 result;
@@ -31,39 +31,40 @@ _Static_assert(sizeof(struct probe_call) == 256, "struct probe_call has no paddi
 _Static_assert(__builtin_offsetof(struct probe_call, text) == 16, "the text follows two numbers");
 
 enum probe_operation {
-	/* On the symbol named in text, or at the address in number. A get gives the address. */
+	/* These get or put the symbol named in text or at number. A get returns it in number. */
 	PROBE_SYMBOL_GET,
 	PROBE_SYMBOL_REQUEST,
 	PROBE_SYMBOL_PUT,
 	PROBE_SYMBOL_PUT_ADDR,
 
-	/* On the module that came last. */
+	/* These take or drop a reference to the most recently loaded module. */
 	PROBE_MODULE_TRY_GET,
 	PROBE_MODULE_GET,
 	PROBE_MODULE_PUT,
 	PROBE_MODULE_PUT_IN_THREAD,
 
-	/* Of the name in text. */
+	/* These request the module that is named in text. */
 	PROBE_REQUEST,
 	PROBE_REQUEST_NOWAIT,
 
-	/* Of the name in text, which the content replaces. The result is the size or an error. */
+	/* These replace the firmware name in text with its content. The result is its size. */
 	PROBE_FIRMWARE,
 	PROBE_FIRMWARE_NULL,
 	PROBE_FIRMWARE_NOWARN,
 	PROBE_FIRMWARE_DIRECT,
-	PROBE_FIRMWARE_INTO_BUFFER, /* of number bytes */
-	PROBE_FIRMWARE_PARTIAL, /* from offset number */
-	PROBE_FIRMWARE_NOWAIT, /* the callback logs; number is whether to send a uevent */
+	PROBE_FIRMWARE_INTO_BUFFER, /* number is the size of the buffer */
+	PROBE_FIRMWARE_PARTIAL, /* number is the offset to read from */
+	/* A callback logs the content; number says whether to send a uevent. */
+	PROBE_FIRMWARE_NOWAIT,
 
-	/* Of the address in number. */
-	PROBE_DESCRIBE, /* as %pS, into text */
-	PROBE_PEEK, /* eight bytes, into number */
-	PROBE_ACCESS, /* "r-x" and the like, into text; "?" where that cannot be told */
+	/* These examine the address in number. */
+	PROBE_DESCRIBE, /* prints it into text with %pS */
+	PROBE_PEEK, /* reads the eight bytes there into number */
+	PROBE_ACCESS, /* writes its permissions, such as "r-x", into text; "?" means unknown */
 
-	/* Of the calling task's kmalloc() calls. */
+	/* These track the kmalloc() calls of the calling task. */
 	PROBE_TRACK_START,
-	PROBE_TRACK_COUNT, /* those not yet freed; text names the caller of one */
+	PROBE_TRACK_COUNT, /* counts the objects not yet freed; text names the allocator of one */
 
 	PROBE_OPERATIONS
 };

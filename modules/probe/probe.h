@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The knobs that most probe modules share:
+ * The parameters that most probe modules share:
  *
- *	result=N	what init returns
- *	hold=GATE	stop there until 0 is written to the parameter, or a signal comes
+ *	result=N	init returns N
+ *	hold=GATE	the module waits at GATE (see probe_abi.h) for hold=0 or a signal
  *
- * Nothing here may use a GPL-only symbol, as some fixtures are given another licence.
+ * Nothing here may use a GPL-only symbol, because some fixtures are given another licence.
  */
 #ifndef MODLAB_PROBE_H
 #define MODLAB_PROBE_H
@@ -16,10 +16,10 @@
 
 #include "../include/probe_abi.h"
 
-/* Longer than any wait of the loader's own. It only frees a gate that a dead test left shut. */
+/* This outlasts every wait in the loader. It only releases a module whose test has died. */
 #define PROBE_GATE_TIMEOUT (90 * HZ)
 
-/* Fixtures are renamed after they are compiled, so KBUILD_MODNAME will not do. */
+/* Fixtures are renamed after they are compiled, so KBUILD_MODNAME would be wrong. */
 #define probe_log(format, ...) pr_info("%s: " format "\n", THIS_MODULE->name, ##__VA_ARGS__)
 
 static int result;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * All that the probe modules know of architectures:
+ * The architecture-specific code of the probe modules:
  *
- *	probe_alternative_applied()	whether an alternative that every CPU takes was patched in
- *	probe_execute_letter()		'x' or '-' for a mapped address, or '?' if there is no telling
+ *	probe_alternative_applied()	tells whether an always-on ALTERNATIVE() was patched in
+ *	probe_execute_letter()		'x' if the address is executable, '-' if not, '?' if unknown
  */
 #ifndef MODLAB_PROBE_ARCH_H
 #define MODLAB_PROBE_ARCH_H
@@ -41,7 +41,7 @@ static inline bool probe_alternative_applied(void)
 	return applied;
 }
 
-/* The kernel's page tables are out of a module's reach. */
+/* A module cannot read the kernel's page tables on arm64. */
 static inline char probe_execute_letter(unsigned long address)
 {
 	return '?';

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * An init function that does, on request, the things that the loader has to cope with:
+ * Each parameter makes the init function do something that the loader has to cope with:
  *
  *	request=NAME	calls request_module(), and logs the result
- *	nowait=1	makes that request_module_nowait()
+ *	nowait=1	uses request_module_nowait() for that request
  *	async=1		leaves work queued, which makes the request or stops at the async gate
  *	driver=1	registers a platform driver
  *	irqs_off=1	returns with interrupts disabled

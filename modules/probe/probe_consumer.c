@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Calls each of probe_provider's exports, and logs the sum of what they return. An import that
- * resolved to NULL is passed over, so fixtures can weaken, reorder or drop any of them.
+ * resolved to NULL is skipped, so fixtures can weaken, reorder or drop any of them.
  */
 #include "../include/compat.h"
 #include "probe.h"
@@ -14,7 +14,7 @@ static int __init probe_consumer_init(void)
 	unsigned int i;
 	int sum = 0;
 
-	/* Or the compiler would conclude that none is NULL. */
+	/* Without the barrier, the compiler would assume that no import is NULL. */
 	barrier_data(imports);
 	for (i = 0; i < ARRAY_SIZE(imports); i++)
 		if (imports[i])

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * One of each thing that the loader has to place, patch or register. Reading a parameter puts the
- * thing of that name to use, and gives what came of it.
+ * Has one of each thing that the loader must place, patch or register. Reading a parameter uses the
+ * thing of that name, and returns the result.
  */
 #include <linux/err.h>
 #include <linux/jump_label.h>
@@ -45,8 +45,8 @@ PROBE_REPORT(percpu, count_initialised_cpus());
 PROBE_REPORT(percpu_pointer, this_cpu_read(probe_percpu_pointer) == &probe_data);
 
 /*
- * Each use is one more entry in the exception table. NULL would not do: it is a user address, and
- * under SMAP the kernel does not look for a fixup of such an access.
+ * Each use adds an entry to the exception table. The address is not NULL, because NULL is a user
+ * address, and with SMAP the kernel does not look for a fixup of such an access.
  */
 static __always_inline bool faults(void)
 {
@@ -119,7 +119,7 @@ static int __init probe_memory_init(void)
 		  memchr_inv(probe_bss, 0, sizeof(probe_bss)) ? "dirty" : "clean", faults(),
 		  THIS_MODULE->num_exentries);
 
-	/* What the next instance must not see. */
+	/* The next load of this module must not see these values. */
 	memset(probe_bss, 0xff, sizeof(probe_bss));
 	probe_data++;
 

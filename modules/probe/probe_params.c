@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A parameter of every type and permission, most of them named after it. A name that ends in
- * "_stored" shows another parameter's variable as it lies in memory.
+ * Has a parameter of every type and permission, mostly named after the type or permission. A
+ * parameter whose name ends in "_stored" shows the raw variable of another parameter.
  */
 #include "probe.h"
 
@@ -10,7 +10,9 @@ static const char *lock_state(void)
 	return mutex_is_locked(&THIS_MODULE->param_lock) ? "locked" : "unlocked";
 }
 
-/* The "traced" type is an int that logs each operation. Setting it below 0 fails with that. */
+/*
+ * The type "traced" is an int that logs each operation. A negative value is returned as an error.
+ */
 static int traced_set(const char *text, const struct kernel_param *kp)
 {
 	int value, err;
@@ -24,7 +26,7 @@ static int traced_set(const char *text, const struct kernel_param *kp)
 	return 0;
 }
 
-/* Reading it fails while it holds the number of ENODATA. */
+/* Reading fails with -ENODATA while the parameter's value is ENODATA. */
 static int traced_get(char *buffer, const struct kernel_param *kp)
 {
 	probe_log("get %s, %s", kp->name, lock_state());

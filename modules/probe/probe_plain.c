@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The least module that shows what became of it, and so the base of most fixtures. It logs "init"
- * and "exit", and its "word" parameter is a place at which fixtures aim relocations.
+ * The smallest module that reports on itself, and the base of most fixtures. It logs "init" and
+ * "exit". Fixtures aim relocations at the variable of its parameter "word".
  */
 #include "probe.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One export of each kind. Each returns its PROBE_*_VALUE. */
+/* The functions of probe_provider. Each export returns its PROBE_*_VALUE from probe_abi.h. */
 #ifndef MODLAB_PROBE_PROVIDER_H
 #define MODLAB_PROBE_PROVIDER_H
 
@@ -7,7 +7,7 @@ int probe_export_plain(void);
 int probe_export_gpl(void);
 int probe_export_ns(void);
 
-/* Global, but not exported. */
+/* This function is global, but it is not exported. */
 int probe_unexported(void);
 
 #endif

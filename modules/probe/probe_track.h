@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Part of probe_watch: follows one task's kmalloc() calls through the kmem tracepoints, to find
- * those that nobody frees. Slab statistics are too coarse to show one lost object.
+ * This part of probe_watch follows one task's kmalloc() calls through the kmem tracepoints, to find
+ * objects that are never freed. Slab statistics are too coarse to show one lost object.
  */
 #ifndef MODLAB_PROBE_TRACK_H
 #define MODLAB_PROBE_TRACK_H

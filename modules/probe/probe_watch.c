@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The tests' eyes and hands inside the kernel. It logs every module notification, refuses coming
- * modules with the errno in "veto", and makes the in-kernel calls that probe_abi.h lists.
+ * Observes and acts inside the kernel for the tests. It logs every module notification, refuses new
+ * modules with the errno in its parameter "veto", and makes the calls that probe_abi.h lists.
  */
 #include <linux/firmware.h>
 #include <linux/kallsyms.h>
@@ -17,7 +17,7 @@
 static int veto;
 module_param(veto, int, 0644);
 
-/* The module that came last, until it goes. */
+/* The most recently loaded module, or NULL once that module is unloaded. */
 static struct module *subject;
 static DEFINE_MUTEX(subject_lock);
 
@@ -62,7 +62,7 @@ static long call_symbol(enum probe_operation operation, struct probe_call *call)
 		call->number = (unsigned long)__symbol_get(call->text);
 		return 0;
 	case PROBE_SYMBOL_REQUEST:
-		/* symbol_request() is this, for a name that is known when compiling. */
+		/* symbol_request() does the same, but needs the name at compile time. */
 		call->number = (unsigned long)try_then_request_module(__symbol_get(call->text),
 								      "symbol:%s", call->text);
 		return 0;
@@ -79,7 +79,7 @@ static long call_symbol(enum probe_operation operation, struct probe_call *call)
 	}
 }
 
-/* The thread runs this module's code, which the caller's open file keeps until it has put. */
+/* The caller's open file keeps this code loaded until the thread has dropped its reference. */
 static int put_and_exit(void *module)
 {
 	__module_put_and_kthread_exit(module, 0);
@@ -254,12 +254,14 @@ static struct miscdevice watch_device = {
 
 static int __init probe_watch_init(void)
 {
-	int err = probe_enter() ?: misc_register(&watch_device);
+	int err = probe_enter();
 
+	if (!err)
+		err = misc_register(&watch_device);
 	if (err)
 		return err;
 
-	/* These fail only for a block that is registered already. */
+	/* These calls fail only for a notifier that is already registered. */
 	register_module_notifier(&log_notifier);
 	register_module_notifier(&veto_notifier);
 	return 0;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading what built-in code did before any test could watch. */
+/* Gives access to the messages that built-in code logged during boot. */
 #ifndef MODLAB_SELFTESTS_BOOT_LOG_H
 #define MODLAB_SELFTESTS_BOOT_LOG_H
 
-/* Moves the log's cursor to power-on. Breaks the case if the start of the log has been lost. */
+/* Moves the log cursor to the start of the boot. Calls case_broken() if the log has overflowed. */
 void boot_log_open(void);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Devices and firmware meet a built-in driver during boot, with no help from user space. */
+/* A built-in driver gets its devices and firmware during boot, with no help from user space. */
 #include <errno.h>
 #include <sys/mount.h>
 
@@ -45,7 +45,7 @@ CASE(firmware_in_the_initramfs_is_found, WITH_HARDWARE, .config = "FW_LOADER=y")
 #define LATE_FIRMWARE \
 	.guest_only = true, .config = "FW_LOADER=y", .boot = "demo_firmware.file=disk/late.bin"
 
-/* Stands for the root file system, which is mounted after the last initcall. */
+/* This mount stands for the root file system, which is mounted after the last initcall. */
 static void mount_firmware(struct __test_metadata *_metadata)
 {
 	ASSERT_RET(0, file_make_dir("/lib/firmware/disk"));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* When init functions run, and what the kernel makes of their results, in each form. */
+/* When init functions run, and what the kernel does with their results, built in and loadable. */
 #include <errno.h>
 
 #include "boot_log.h"
@@ -69,7 +69,7 @@ CASE(level_means_nothing_when_loadable, LOADABLE)
 	ASSERT_RET(0, module_unload("hello"));
 }
 
-/* The module's own lines are the only trace. Loadable, the error goes to whoever loads it. */
+/* Only the module's own messages show the failure. A loadable module's error goes to insmod. */
 CASE(failure_does_not_stop_the_boot, BUILT_IN)
 {
 	boot_log_open();
@@ -79,7 +79,7 @@ CASE(failure_does_not_stop_the_boot, BUILT_IN)
 	EXPECT_FALSE(file_exists("/sys/kernel/demo_unwind"));
 }
 
-/* Nothing takes it away again, as the loader would. */
+/* The loader would remove a failed module from sysfs, but nothing removes a built-in one. */
 CASE(failed_module_stays_in_sysfs, BUILT_IN)
 {
 	EXPECT_STREQ("Y", module_param_text("demo_unwind", "fail"));
@@ -87,7 +87,7 @@ CASE(failed_module_stays_in_sysfs, BUILT_IN)
 
 #define DEBUGGED .boot = "initcall_debug log_buf_len=1M", .config = "KALLSYMS"
 
-/* Under LTO an initcall is a stub, whose name is the function's with more on both sides. */
+/* With LTO, an initcall is a stub whose name is the function's name with a prefix and a suffix. */
 static const char *initcall_name(const char *function)
 {
 	return format(kernel_config("LTO_CLANG") ? "_%s6+0x" : " %s+0x", function);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Parameters on the kernel's command line. Both forms get the same one. */
+/* Parameters on the kernel command line. The built-in and loadable cases use the same line. */
 #include <errno.h>
 
 #include "boot_log.h"
@@ -18,7 +18,7 @@ CASE(are_set_before_init, .builtin = true)
 	EXPECT_TRUE(file_exists("/sys/kernel/demo_unwind"));
 }
 
-/* So it cannot count on anything that an initcall sets up. */
+/* A setter therefore cannot rely on anything that an initcall sets up. */
 CASE(setter_runs_before_every_level, .builtin = true)
 {
 	boot_log_open();
@@ -30,7 +30,7 @@ CASE(dash_stands_for_underscore, .builtin = true)
 	EXPECT_STREQ("80,443", module_param_text(NAME, "ports"));
 }
 
-/* Loadable, it would refuse the load. */
+/* For a loadable module, the same value would make the load fail. */
 CASE(bad_value_keeps_the_default, .builtin = true)
 {
 	boot_log_open();
@@ -38,7 +38,7 @@ CASE(bad_value_keeps_the_default, .builtin = true)
 			 NAME ": Hello, boot (1 of 1)\n");
 }
 
-/* The kernel takes it to be meant for a module that modprobe will load. */
+/* The kernel assumes that the name is meant for a module that modprobe will load. */
 CASE(unknown_name_is_silent, .builtin = true)
 {
 	boot_log_open();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What is left of a module once it is built in, and which of a module's rules still bind it. */
+/* What the kernel still shows of a built-in module, and which module rules still apply to it. */
 #include <errno.h>
 #include <fcntl.h>
 
@@ -76,7 +76,7 @@ CASE(modprobe_succeeds_without_a_load)
 	EXPECT_NE(0, RUN("modprobe", "hello_absent"));
 }
 
-/* modprobe believes modules.builtin, which is made by the build and knows nothing of the boot. */
+/* modprobe trusts modules.builtin, which the build writes without knowing whether init fails. */
 CASE(modprobe_succeeds_though_init_failed)
 {
 	EXPECT_EQ(0, RUN("modprobe", "demo_unwind"));

@@ -41,7 +41,7 @@ CASE(wrong_callback_traps, CHECKED, .crashes = "[cfi_mistyped] (target: impostor
 	ASSERT_RET(0, module_load("cfi_mistyped", "wrong=callback"));
 }
 
-/* Where the hash should be there may not even be a page, so the report can be of either kind. */
+/* The address of the missing hash may be unmapped, so the report is a CFI failure or an oops. */
 CASE(module_without_hashes_traps, CHECKED, .crashes = "do_one_initcall+0x")
 {
 	ASSERT_RET(0, module_load("cfi_unhashed", ""));

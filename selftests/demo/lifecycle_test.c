@@ -83,7 +83,7 @@ CASE(unwind_undoes_its_steps_in_reverse)
 			 "demo_unwind: removed /sys/kernel/demo_unwind\n",
 			 "demo_unwind: freed the buffer\n");
 
-	/* The exit function would have freed it again. */
+	/* If the exit function had run, it would have freed the buffer again. */
 	EXPECT_EQ(1, klog_count("freed the buffer"));
 	EXPECT_FALSE(file_exists("/sys/kernel/demo_unwind"));
 	EXPECT_FALSE(file_exists("/sys/module/demo_unwind"));

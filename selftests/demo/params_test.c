@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* demo_params. */
+/* The parameters of the demo module demo_params. */
 #include <errno.h>
 
 #include "selftests/lib/case.h"

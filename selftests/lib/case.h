@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Cases with declared needs, on top of kselftest_harness.h. One file per program includes this:
+ * Defines test cases on top of kselftest_harness.h. Each case declares its needs (see needs.h).
+ *
+ * Only one C file of a test program may include this header. For example:
  *
  *	PROGRAM_NEEDS(.sets = "demo");
  *
@@ -13,8 +15,8 @@
  *
  *	CASES_MAIN
  *
- * In demo/hello_test.c that is the case demo/hello.unloads. It fails if it checks nothing, or
- * leaves behind a module, a taint or a kernel warning that it did not declare.
+ * In demo/hello_test.c, this defines the case demo/hello.unloads. A case fails if it checks
+ * nothing, or if it leaves behind a module, a taint or a kernel warning that it did not declare.
  */
 #ifndef MODLAB_SELFTESTS_CASE_H
 #define MODLAB_SELFTESTS_CASE_H
@@ -30,7 +32,7 @@
 #include "selftests/lib/supervisor.h"
 #include "selftests/lib/system.h"
 
-/* A harness from before Linux 6.9, which brought XFAIL_ADD(), has two flags for an exit code. */
+/* Since Linux 6.9, which added XFAIL_ADD(), the harness keeps an exit code instead of two flags. */
 #ifdef XFAIL_ADD
 #define harness_fail(test) ((test)->exit_code = KSFT_FAIL)
 #define harness_passed(test) ((test)->exit_code == KSFT_PASS)
@@ -46,10 +48,13 @@
 	static const struct needs variable \
 		__attribute__((used, section(NEEDS_SECTION), aligned(__alignof__(struct needs))))
 
-/* Needs that all cases of this program have. */
+/* Declares the needs that all cases of this program have. */
 #define PROGRAM_NEEDS(...) __NEEDS_RECORD(program_needs) = { __VA_ARGS__ }
 
-/* A harness TEST() with a struct needs. Helpers that check take _metadata, as the harness's do. */
+/*
+ * Defines a case. The arguments after its name initialise its struct needs. A helper function that
+ * makes checks must take the parameter _metadata, as it must with the plain harness.
+ */
 #define CASE(case_name, ...)                                                        \
 	__NEEDS_RECORD(needs_of_##case_name) = { .name = #case_name, __VA_ARGS__ }; \
 	static void body_of_##case_name(struct __test_metadata *_metadata);         \
@@ -61,14 +66,14 @@
 	}                                                                           \
 	static void body_of_##case_name(struct __test_metadata *_metadata)
 
-/* Counts a check. If it has failed, runs the block that may follow it and then any ASSERT's exit. */
+/* Counts a check. After a failed one, runs the optional block, and ends the case if @fatal. */
 #define __HANDLE(fatal, failed)                            \
 	for (case_count_check(failed); _metadata->trigger; \
 	     _metadata->trigger = __bail(fatal, _metadata))
 
 /*
- * Every check of the harness ends in this. Left alone, it loses a failure that is followed by
- * SKIP() or happens in a child process.
+ * Every check of the harness ends with this macro. The original version loses a failure that is
+ * followed by SKIP() or that happens in a child process.
  */
 #undef OPTIONAL_HANDLER
 #define OPTIONAL_HANDLER(fatal) __HANDLE(fatal, _metadata->trigger)
@@ -104,32 +109,36 @@
 
 #define __PIECES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
-/* As with the harness's checks, each of these can be followed by a block that runs on failure. */
+/* Like the harness's own checks, each check below accepts a block that runs on failure. */
 
-/* A call gives 0 or a negative errno. A failure shows both by name. */
+/* Checks the result of @call, which is 0 or a negative errno. A failure prints errno names. */
 #define ASSERT_RET(expected, call) __CHECK_RET(1, expected, call, #call)
 #define EXPECT_RET(expected, call) __CHECK_RET(0, expected, call, #call)
 
-/* All three fail on a text that could not be read, which would otherwise lack anything. */
+/* Checks whether @text contains @piece. All three fail if @text stands for an unreadable file. */
 #define ASSERT_HAS(piece, text) __CHECK_HAS(1, true, piece, text)
 #define EXPECT_HAS(piece, text) __CHECK_HAS(0, true, piece, text)
 #define EXPECT_LACKS(piece, text) __CHECK_HAS(0, false, piece, text)
 
-/* A piece of text, given as to printf(), has been logged since the cursor. */
+/* Checks whether the log has a text, given as for printf(), since the last klog_mark(). */
 #define ASSERT_LOG(...) __CHECK_LOG(1, true, __VA_ARGS__)
 #define EXPECT_LOG(...) __CHECK_LOG(0, true, __VA_ARGS__)
 #define EXPECT_NO_LOG(...) __CHECK_LOG(0, false, __VA_ARGS__)
 
-/* Each piece has been logged after the one before it. Other messages may lie between them. */
+/* Checks that the log has the strings in this order. Other messages may lie between them. */
 #define EXPECT_LOG_ORDER(...)                                                                   \
 	__CHECK(0, const char *__piece = text_out_of_order(klog_text(), __PIECES(__VA_ARGS__)), \
-		!__piece, "Expected '%s' in its turn in the kernel log", __piece)
+		!__piece, "Expected '%s' next in the kernel log", __piece)
 
+/* Polls until @condition is true, and ends the case if that takes longer than poll_limit_ms(). */
 #define ASSERT_EVENTUALLY(condition)                                                  \
 	__CHECK(1, , EVENTUALLY(condition), "Expected %s within %lld ms", #condition, \
 		poll_limit_ms())
 
-/* The watchdog enforces the limit. A harness may multiply its own by 1000, and 0 is not "none". */
+/*
+ * The watchdog enforces the time limit, so the harness gets one that is never reached. Some
+ * versions of the harness multiply it by 1000, and none of them takes 0 to mean "no limit".
+ */
 #define HARNESS_NO_TIMEOUT (INT_MAX / 1000)
 
 static enum harness_end harness_run(const char *name)
@@ -149,7 +158,7 @@ static enum harness_end harness_run(const char *name)
 	test->pid = 0;
 	__run_test(&_fixture_global, &no_variant, test);
 
-	/* The harness ends a test's other processes only after a time-out. */
+	/* Kill the case's child processes. The harness does so only after a time-out. */
 	if (test->pid > 0)
 		kill(-test->pid, SIGKILL);
 
@@ -168,7 +177,7 @@ static int cases_main(int argc, char **argv)
 		for (const struct __test_metadata *test = f->tests; test; test = test->next)
 			harness.test_count++;
 
-	/* The supervisor takes the place of this loop, and runs one test at a time. */
+	/* supervise() replaces the harness's main loop, which would otherwise be unused. */
 	(void)test_harness_run;
 	return supervise(argc, argv, &harness);
 }

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# The rules of a collection, whose Makefile need only include this file.
+# The make rules of a collection of tests. A collection's Makefile only includes this file.
 #
 # Each NAME_test.c becomes a static program. The other C files of the folder, and those of
 # selftests/lib, are linked into all of them. KSELFTEST is the folder that has the kernel's lib.mk.
@@ -15,7 +15,7 @@ TEST_GEN_PROGS := $(patsubst %.c,%,$(wildcard *_test.c))
 # needs out of a program.
 CFLAGS += -std=gnu23 -D_GNU_SOURCE= -O0 -Wall -fno-pie -I../.. -isystem $(KSELFTEST)
 
-# Of a need that is given twice, C would keep only the last.
+# If a case gave one need twice, C would silently keep only the last value.
 CFLAGS += -Werror=override-init
 LDFLAGS += -static -no-pie -pthread -s
 

@@ -22,7 +22,7 @@ static const struct {
 
 bool differences_series_is_unknown(const char *version)
 {
-	/* No stable update has so high a number, so only a later series comes after it. */
+	/* No stable update has such a high number, so only a later series compares as newer. */
 	return needs_version_has(version, NEWEST_KNOWN_SERIES ".1000000");
 }
 

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What differs between the kernels that modlab supports. The commands and the selftests share
- * this table, so this file and differences.c are compiled for both the host and the guest.
+ * The differences between the kernels that modlab supports. The commands and the selftests share
+ * one table, so this file and differences.c are compiled for both the host and the guest.
  */
 #ifndef MODLAB_SELFTESTS_DIFFERENCES_H
 #define MODLAB_SELFTESTS_DIFFERENCES_H
 
-/* The newest series whose loader has been compared with this table. */
+/* The table has been checked against the module loader of each series up to this one. */
 #define NEWEST_KNOWN_SERIES "7.3"
 
 enum difference : unsigned int {
@@ -16,26 +16,33 @@ enum difference : unsigned int {
 	DIFFERENCE_COUNT,
 };
 
+/* The releases of each row, for a test case to use as in ".since = LINUX_WITH_EARLY_CHECKS". */
+#define DIFFERENCE(name, releases, ...) \
+	[[maybe_unused]] static constexpr char LINUX_WITH_##name[] = releases;
+#include "selftests/lib/differences_table.h"
+#undef DIFFERENCE
+
 /*
- * How to tell whether a kernel has a difference. Stable kernels take changes from newer ones, so
- * the commands look at the source first, then at the image, and only then at the version. The
- * selftests go by the version alone, or a kernel that had lost a check would be excused from it.
+ * Says how to tell whether a kernel has a difference. Stable kernels get changes backported from
+ * newer ones, so the commands look at the source first, then at the image, and only then at the
+ * version. The selftests use only the version. Otherwise, a kernel that had lost a check through a
+ * bug would skip the test for that check.
  */
 struct difference_row {
 	const char *name;
-	const char *releases; /* as for the need .since; empty if no release of Linux has it */
-	const char *file; /* a path in the source */
-	const char *code; /* text that this file has */
-	const char *message; /* text that the image has, such as the format of a log message */
-	bool inverted; /* the difference came when @code or @message went */
+	const char *releases; /* the first releases that have it, as in .since; may be empty */
+	const char *file; /* the path of a file in the kernel's source */
+	const char *code; /* that file contains this text if the kernel has the difference */
+	const char *message; /* the kernel image then contains this text, such as a log message */
+	bool inverted; /* the kernel has the difference if @code or @message is absent */
 };
 
 extern const struct difference_row difference_rows[DIFFERENCE_COUNT];
 
-/* Whether @version, such as "7.4.0-rc1", is of a series after NEWEST_KNOWN_SERIES. */
+/* Tells whether @version, such as "7.4.0-rc1", belongs to a series after NEWEST_KNOWN_SERIES. */
 bool differences_series_is_unknown(const char *version);
 
-/* The other name of a config option that was renamed, without "CONFIG_"; NULL for any other. */
+/* If @option was renamed, returns its other name, else NULL. Names have no "CONFIG_" prefix. */
 const char *differences_other_option_name(const char *option);
 
 #endif

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The table of what differs between kernels. It has no include guard: whoever includes it defines
- * DIFFERENCE(name, releases, probes...) first. See struct difference_row for the columns.
+ * The table of differences between kernels. It has no include guard, because each user defines the
+ * macro DIFFERENCE(name, releases, ...) and then includes this file. struct difference_row
+ * describes the columns.
  */
 /* clang-format off */
 
-/* The checks of a module's file. */
-DIFFERENCE(EARLY_CHECKS, "6.4", /* of the unique sections, ahead of allocation and taint */
+/* How the loader checks a module's file. */
+DIFFERENCE(EARLY_CHECKS, "6.4", /* the sections are checked before allocation and tainting */
 	   .message = "section size must match the kernel's built struct module size")
 DIFFERENCE(EARLY_NAME_CHECK, "6.4",
 	   .file = "kernel/module/main.c", .code = "early_mod_check(",
@@ -20,14 +21,14 @@ DIFFERENCE(STRING_TABLE_TYPES_CHECKED, "6.1.193 6.12.117 7.3",
 	   .message = "Invalid ELF section name table type")
 DIFFERENCE(BTF_LAYOUT, "7.1", /* BTF may have a part that describes its kinds */
 	   .file = "include/uapi/linux/btf.h", .code = "layout_off", .message = "layout_off: %u")
-DIFFERENCE(MLDSA_SIGNATURES, "7.0", /* they are parsed, even without CONFIG_CRYPTO_MLDSA */
+DIFFERENCE(MLDSA_SIGNATURES, "7.0", /* these are parsed even without CONFIG_CRYPTO_MLDSA */
 	   .file = "crypto/asymmetric_keys/pkcs7_parser.c", .code = "OID_id_ml_dsa_44",
 	   .message = "mldsa44")
-DIFFERENCE(INIT_FTRACE_TRAMPOLINE, "6.17", /* arm64 needs a section for it */
+DIFFERENCE(INIT_FTRACE_TRAMPOLINE, "6.17", /* an arm64 module needs a section for it */
 	   .file = "arch/arm64/kernel/module.c", .code = ".init.text.ftrace_trampoline",
 	   .message = ".init.text.ftrace_trampoline")
 
-/* Symbols. An import with no CRC is refused by Debian and accepted upstream. */
+/* Symbols. Debian refuses an import that has no CRC, and upstream Linux accepts it. */
 DIFFERENCE(CRC_REQUIRED, "",
 	   .file = "kernel/module/version.c", .code = "pr_warn(\"%s: no symbol version",
 	   .message = "(debian-kernel@lists.debian.org)")
@@ -36,18 +37,18 @@ DIFFERENCE(CRC_OPTIONAL, "",
 DIFFERENCE(SYMBOL_GET_GPL_ONLY, "6.1.52 6.6")
 DIFFERENCE(NAMESPACES_QUOTED, "6.13", /* MODULE_IMPORT_NS() takes a string */
 	   .file = "include/linux/module.h", .code = "MODULE_INFO(import_ns, ns)")
-DIFFERENCE(EXTENDED_VERSIONS, "6.14", /* the loader reads them, whatever the config says */
+DIFFERENCE(EXTENDED_VERSIONS, "6.14", /* the loader reads these tables with any config */
 	   .message = "more extended version crcs than names")
 DIFFERENCE(MODULE_NAMESPACES, "6.16", /* "module:a,b*", from EXPORT_SYMBOL_FOR_MODULES() */
 	   .message = "module tries to import module namespace")
-DIFFERENCE(EXPORT_FLAGS, "7.1", /* one export table, with __kflagstab beside it */
+DIFFERENCE(EXPORT_FLAGS, "7.1", /* there is one export table, and __kflagstab has its flags */
 	   .message = "no flags for exported symbols")
 
 /* Memory. */
 DIFFERENCE(MEMORY_BY_KIND, "6.4")
 DIFFERENCE(PERCPU_RELOCATED, "6.16",
 	   .file = "kernel/module/main.c", .code = "infosec != info->index.pcpu")
-DIFFERENCE(PERCPU_RESERVE_FIXED, "6.15.1", /* allocation profiling does not enlarge it */
+DIFFERENCE(PERCPU_RESERVE_FIXED, "6.15.1", /* allocation profiling does not enlarge the reserve */
 	   .file = "include/linux/percpu.h", .code = "CONFIG_MEM_ALLOC_PROFILING", .inverted = true)
 
 /* Loading and unloading. */
@@ -65,14 +66,14 @@ DIFFERENCE(BOOLEAN_ENABLE_DISABLE, "6.16", /* a boolean may start with e or d */
 	   .file = "lib/kstrtox.c", .code = "case 'E':")
 DIFFERENCE(CHARP_KEPT_ON_FAILURE, "6.1.191 6.12.109 7.3")
 
-/* Beyond the loader. */
+/* Parts of the kernel other than the loader. */
 DIFFERENCE(FIRMWARE_PATH_TRIMMED, "6.4")
 DIFFERENCE(FIRMWARE_NO_DOT_DOT, "6.1.113 6.12")
 DIFFERENCE(KPROBES_COUNT_NAMESAKES, "6.12")
 
 /* Only the selftests need these. */
-DIFFERENCE(STATIC_CALL_SITES_SEALED, "6.16") /* they turn read-only after init */
+DIFFERENCE(STATIC_CALL_SITES_SEALED, "6.16") /* the sites become read-only after init */
 DIFFERENCE(IMPORTS_IN_SYSFS, "7.1") /* /sys/module/NAME/import_ns */
-DIFFERENCE(SYMBOLS_BOUNDED_BY_KIND, "7.2") /* a symbol ends with its kind of memory at the latest */
+DIFFERENCE(SYMBOLS_BOUNDED_BY_KIND, "7.2") /* a symbol cannot extend past its memory region */
 
 /* clang-format on */

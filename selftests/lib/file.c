@@ -42,7 +42,7 @@ char *file_read_fd(int fd, size_t *size)
 	ssize_t count;
 
 	do {
-		/* A sysfs attribute must come in one read, so there is always room for a page. */
+		/* A sysfs attribute must be read in one call, so keep room for a page. */
 		if (capacity - used <= 4096) {
 			capacity = capacity * 2 ?: 8192;
 			data = realloc(data, capacity);

@@ -41,7 +41,7 @@ static void reserve(struct klog_cursor *cursor, size_t more)
 		case_broken("out of memory");
 }
 
-/* A record is "LEVEL,SEQUENCE,TIME,FLAGS;TEXT\n", with odd bytes of TEXT as \xNN. */
+/* A record is "LEVEL,SEQUENCE,TIME,FLAGS;TEXT\n", with unprintable bytes of TEXT as \xNN. */
 static void append_record(struct klog_cursor *cursor, const char *record)
 {
 	const char *from = strchr(record, ';') + 1;
@@ -67,7 +67,7 @@ const char *klog_cursor_text(struct klog_cursor *cursor)
 	for (;;) {
 		ssize_t size = read(cursor->fd, record, sizeof(record) - 1);
 
-		/* EPIPE says that records were overwritten; the next read gets the oldest left. */
+		/* After EPIPE, which means lost records, reading goes on at the oldest one left. */
 		if (size < 0 && errno == EPIPE)
 			continue;
 		if (size <= 0)

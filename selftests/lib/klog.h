@@ -1,27 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's log. Text is the messages alone, one to a line, with no level or time. */
+/*
+ * Reads the kernel log from a cursor onwards. The text has one message on each line, without its
+ * level or time stamp.
+ */
 #ifndef MODLAB_SELFTESTS_KLOG_H
 #define MODLAB_SELFTESTS_KLOG_H
 
 #include <stddef.h>
 
-/* Moves the cursor to the end of the log, which is also where each case starts. */
+/* Moves the cursor to the end of the log. The cursor is also there when a case starts. */
 void klog_mark(void);
 
-/* All that has been logged since the cursor. Valid until the next klog call. */
+/* Returns all messages after the cursor. The text is valid until the next klog_*() call. */
 const char *klog_text(void);
 
-/* How often @piece occurs in klog_text(). */
+/* These tell how often, and whether, the string @piece occurs in klog_text(). */
 unsigned int klog_count(const char *piece);
 bool klog_has(const char *piece);
 
-/* The log holds back a message that lacks its newline until the next one. This writes one. */
+/* Logs a message, to release an earlier one that the kernel holds back for lack of a newline. */
 void klog_flush(void);
 
-/* Moves the cursor to the oldest message that the kernel still has: for checks on the boot. */
+/* Moves the cursor to the oldest message that the kernel still has, to check boot messages. */
 void klog_rewind(void);
 
-/* A further cursor, which the calls above do not move. */
+/* An additional cursor, which the functions above do not move. */
 struct klog_cursor {
 	int fd;
 	char *text;
@@ -29,7 +32,7 @@ struct klog_cursor {
 	size_t capacity;
 };
 
-/* It starts at the end of the log. @whence is SEEK_SET or SEEK_END. */
+/* A new cursor is at the end of the log. @whence is SEEK_SET or SEEK_END. */
 void klog_cursor_open(struct klog_cursor *cursor);
 void klog_cursor_seek(struct klog_cursor *cursor, int whence);
 const char *klog_cursor_text(struct klog_cursor *cursor);

@@ -1,36 +1,39 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the test programs and `modlab test` agree on, besides TAP and struct needs. */
+/* The file names, variables and markers that the test programs and `modlab test` share. */
 #ifndef MODLAB_SELFTESTS_LAYOUT_H
 #define MODLAB_SELFTESTS_LAYOUT_H
 
-/* The program of the cases COLLECTION/NAME.* is called NAME and this. */
+/* The cases COLLECTION/NAME.* are in the program COLLECTION/NAME_test. */
 #define PROGRAM_SUFFIX "_test"
 
-/* Beside the collections' folders: the files of the sets, and the kernel they were built for. */
+/* This folder lies beside the collections. It has the test modules and describes their kernel. */
 #define LAYOUT_FIXTURES "fixtures"
 #define LAYOUT_CONFIG LAYOUT_FIXTURES "/kernel.config"
-#define LAYOUT_RELEASE LAYOUT_FIXTURES "/kernel.release" /* in an installed tree only */
+#define LAYOUT_RELEASE LAYOUT_FIXTURES "/kernel.release" /* only --install writes it */
 
-/* Set in a guest that will be thrown away, and that was made to meet the cases' needs. */
+/* This variable is set in a guest that was prepared for the cases and will be thrown away. */
 #define ENV_GUEST "MODLAB_GUEST"
 
-/* Seconds that replace each case's time limit; 0 for none. */
+/* This variable replaces each case's time limit. It is in seconds, and 0 means no limit. */
 #define ENV_TIMEOUT "MODLAB_TIMEOUT"
 
-/* Asks the host for how many milliseconds it has kept the guest waiting since the program began. */
+/* Asks for how many milliseconds a busy host has stalled the guest since the program began. */
 #define REQUEST_LOST_TIME "lost-time"
 
-/* Exit statuses, as in kselftest.h. With the first, a known bug has left the kernel spoilt. */
+/* Exit statuses from kselftest.h. EXIT_XFAIL means that a known bug left the kernel dirty. */
 #define EXIT_XFAIL 2
 #define EXIT_ALL_SKIPPED 4
 
-/* Goes to the console, with its name, before a case starts: the last one there met the crash. */
+/*
+ * Before each case starts, this marker and the case's name are written to the console. After a
+ * crash, the last marker tells which case was running.
+ */
 #define CASE_MARKER "case: "
 
-/* Starts each line of a case's kernel log among its diagnostics, after the "# ". */
+/* In TAP diagnostics, this follows the "# " on each line of a case's kernel log. */
 #define LOG_PREFIX "kernel: "
 
-/* The same for the case's own output, and for its time in milliseconds. */
+/* These mark the lines of the case's own output, and the line with its time in milliseconds. */
 #define OUTPUT_PREFIX "| "
 #define TIME_PREFIX "ms: "
 

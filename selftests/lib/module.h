@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Loading and unloading with exactly one system call, and what the kernel shows of a module.
- * Calls that return int give 0 or a negative errno, unless they say otherwise.
+ * Loads and unloads modules with exactly one system call, and reads their sysfs and procfs entries.
+ * A fixture is a module file that a test loads. The functions that return int return 0 or a
+ * negative errno.
  */
 #ifndef MODLAB_SELFTESTS_MODULE_H
 #define MODLAB_SELFTESTS_MODULE_H
@@ -10,37 +11,38 @@
 #include <stddef.h>
 
 /*
- * The file of a fixture: "hello" is hello.ko of one of the case's sets or kernel_modules. A name
- * with a dot is taken whole, and one with a slash is a path. A missing file breaks the case, so it
- * cannot be mistaken for the kernel's ENOENT.
+ * Returns the path of a fixture. "hello" means hello.ko from the case's .sets or .kernel_modules. A
+ * name with a dot gets no ".ko" added, and a name with a slash is a path. A missing file ends the
+ * case through case_broken(), so it cannot be mistaken for an ENOENT from the kernel.
  */
 const char *module_path(const char *fixture);
 
-/* A descriptor for reading a fixture, and all of its bytes. Neither fails: the case breaks. */
+/* These open a fixture for reading, and read all of it. An error calls case_broken(). */
 int module_open(const char *fixture);
 char *module_read(const char *fixture, size_t *size);
 
-/* finit_module() on a fixture. */
+/* Loads a fixture with finit_module(). */
 int module_load(const char *fixture, const char *params);
 int module_load_flags(const char *fixture, const char *params, int flags);
 
-/* init_module() on a fixture's bytes. */
+/* Reads a fixture into memory, and loads it with init_module(). */
 int module_load_image(const char *fixture, const char *params);
 
-/* delete_module() with O_NONBLOCK, as rmmod calls it. */
+/* Calls delete_module() with O_NONBLOCK, as rmmod does. */
 int module_unload(const char *name);
 
-/* The bare system calls, for arguments that are wrong on purpose. */
+/* These make the raw system calls, for tests that pass wrong arguments on purpose. */
 int sys_finit_module(int fd, const char *params, int flags);
 int sys_init_module(const void *image, size_t size, const char *params);
 int sys_delete_module(const char *name, int flags);
 
-/* Its line of /proc/modules, or NULL. */
+/* Returns the module's line in /proc/modules, or NULL if it is not loaded. */
 const char *module_line(const char *name);
 bool module_loaded(const char *name);
 
-/* The text of /sys/module/@name/@attribute, as file_text() gives it. */
+/* Returns file_text() of /sys/module/@name/@attribute. */
 const char *module_attr(const char *name, const char *attribute);
+/* These read and write /sys/module/@name/parameters/@param. */
 const char *module_param_text(const char *name, const char *param);
 int module_param_write(const char *name, const char *param, const char *value);
 

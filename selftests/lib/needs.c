@@ -142,7 +142,7 @@ const char *needs_option_name(const char *text)
 								     text + strlen(OPTION_PREFIX);
 }
 
-/* @term is OPTION, !OPTION or OPTION=VALUE. All may be written as a .config has them. */
+/* @term is OPTION, !OPTION or OPTION=VALUE. "CONFIG_" and quotes around VALUE are optional. */
 static bool config_term_holds(char *term, const struct needs_kernel *kernel)
 {
 	char *wanted = strchr(term, '=');

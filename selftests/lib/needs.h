@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What a case needs, as data. `modlab test` reads these records out of the test programs without
- * running them, so this file and needs.c are compiled for both the host and the guest.
+ * What a test case needs from the kernel and the guest. `modlab test` reads these records from the
+ * test programs without running them, so this file and needs.c are compiled for both the host and
+ * the guest.
  */
 #ifndef MODLAB_SELFTESTS_NEEDS_H
 #define MODLAB_SELFTESTS_NEEDS_H
@@ -10,53 +11,54 @@
 
 #define NEEDS_SECTION "case_needs"
 
-/* Room for the longest word of .config, and its NUL. */
+/* A buffer of this size holds the longest word allowed in the need .config, and its NUL. */
 constexpr size_t NEEDS_WORD_SIZE = 128;
 
-/* Lists are words with spaces between them. An option's "CONFIG_" may be left out. */
+/* A list is a string of words separated by spaces. An option's "CONFIG_" may be left out. */
 struct needs {
-	const char *name; /* NULL in the record that holds for a whole program */
+	const char *name; /* the case's name; NULL in the record that PROGRAM_NEEDS() makes */
 
-	/* Of the kernel. If one is not met, the case is skipped. */
+	/* What the kernel must have. If it lacks any of these, the case is skipped. */
 	const char *config; /* "MODVERSIONS !MODULE_FORCE_LOAD VIRTIO_PCI=m SMP|UP_LATE_INIT" */
-	const char *arch; /* any of these, as `uname -m` has them: "x86_64 aarch64" */
-	const char *since; /* first releases with the behaviour, oldest first: "6.1.52 6.6" */
-	const char *before; /* the same, for a behaviour that those releases lost */
-	bool builtin; /* the form of the kernel that has modlab's modules linked in */
+	const char *arch; /* the allowed values of `uname -m`: "x86_64 aarch64" */
+	/* The first releases that can run the case, oldest first: "6.1.52 6.6". */
+	const char *since;
+	const char *before; /* the first releases that can no longer run it, in the same form */
+	bool builtin; /* the kernel must have modlab's modules built in */
 
-	/* Of the guest. Each distinct combination costs one boot, once per kernel. */
-	const char *sets; /* folders of modules/, or files that the host derives: "demo fixtures" */
-	const char *kernel_modules; /* the kernel's own, staged for modprobe */
-	const char *boot; /* kernel command line */
-	const char *userspace; /* "mdev" or "udev", listening */
-	const char *devices; /* there from power-on: "edu virtio-rng-pci,id=rng" */
+	/* How the guest is set up. Each distinct combination costs one boot for each kernel. */
+	const char *sets; /* folders of modules/, or "fixtures" for the generated module files */
+	const char *kernel_modules; /* the kernel's own modules that modprobe must find */
+	const char *boot; /* additions to the kernel command line */
+	const char *userspace; /* the hotplug daemon to run: "mdev" or "udev" */
+	const char *devices; /* QEMU devices present at boot: "edu virtio-rng-pci,id=rng" */
 	unsigned int cpus;
 	unsigned int memory_mb;
-	bool stock_rcu; /* no expedited grace periods */
-	bool survive_oops; /* an oops kills its task only; implies own_boot */
-	bool hotplug; /* asks the host to plug devices; implies own_boot */
+	bool stock_rcu; /* RCU grace periods are not expedited */
+	bool survive_oops; /* an oops kills only its own task; implies own_boot */
+	bool hotplug; /* the case asks the host to plug in devices; implies own_boot */
 
-	/* Of the run. */
-	bool own_boot; /* nothing runs before or after it in its guest: about 0.2 s */
-	bool guest_only; /* uses modprobe or the staged firmware, or writes outside /tmp */
-	bool slow; /* runs only with --slow */
-	unsigned int timeout_s; /* 30 unless given */
+	/* How the case is run. */
+	bool own_boot; /* no other case runs in the same guest; this costs about 0.2 s */
+	bool guest_only; /* the case uses modprobe or staged firmware, or writes outside /tmp */
+	bool slow; /* the case runs only with --slow */
+	unsigned int timeout_s; /* the time limit; the default is 30 */
 
-	/* What it may do to the kernel. All but taints imply own_boot. */
-	const char *taints; /* letters that it may add, beyond O, E and N: "FP" */
-	const char *warns; /* a warning or oops is tolerated if its own report has this text */
-	const char *crashes; /* it passes only if the kernel dies with this text on the console */
+	/* What the case may do to the kernel. Each of these but taints implies own_boot. */
+	const char *taints; /* the taint letters that it may add besides O, E and N: "FP" */
+	const char *warns; /* a warning or oops is allowed if its report contains this text */
+	const char *crashes; /* the case passes only if the kernel crashes with this text */
 	bool leaves_modules;
 
-	/* Settings that it changes. Their text is written back afterwards, pass or fail. */
+	/* Files that the case changes. Their old text is written back, even after a failure. */
 	const char *restores; /* "/proc/sys/kernel/modprobe" */
 
 	/*
-	 * A failed check is expected, for this reason. With @crashes, that crash is the failure.
-	 * It excuses no warning; @warns does that.
+	 * The description of a kernel bug that makes a check of this case fail. If @crashes is set,
+	 * that crash is the expected failure. This does not allow a warning; only @warns does.
 	 */
 	const char *known_bug;
-	const char *fixed_in; /* releases from which known_bug no longer holds, as in @since */
+	const char *fixed_in; /* the first releases without that bug, written like @since */
 };
 
 /* The host copies these records out of a guest's program, so both must lay them out alike. */
@@ -69,7 +71,7 @@ enum need_type {
 	NEED_FLAG,
 	NEED_NUMBER,
 	NEED_TEXT,
-	NEED_LIST, /* a case's words add to its program's; the other types replace */
+	NEED_LIST, /* a case's list extends its program's list; a text or number replaces it */
 };
 
 struct need_field {
@@ -78,7 +80,7 @@ struct need_field {
 	enum need_type type;
 };
 
-/* Every member but the name. Ends with an empty row. */
+/* Describes each member of struct needs except the name. The last row is empty. */
 extern const struct need_field need_fields[];
 
 static inline void *need_member(const struct needs *needs, const struct need_field *field)
@@ -86,46 +88,49 @@ static inline void *need_member(const struct needs *needs, const struct need_fie
 	return (char *)needs + field->offset;
 }
 
-/* Completes a case's @needs with its program's. Joined lists are made with @join. */
+/* Adds the needs of the whole @program to a case's @needs. @join concatenates two lists. */
 void needs_inherit(struct needs *needs, const struct needs *program,
 		   const char *(*join)(const char *first, const char *second, void *data),
 		   void *data);
 
+/* Tells whether the case must run alone in its guest. */
 bool needs_own_boot(const struct needs *needs);
 
-/* The kernel that needs are held against. */
+/* The kernel that the needs are compared with. */
 struct needs_kernel {
 	const char *arch;
-	const char *version; /* of its source, which Debian's 6.1 does not put in its release */
+	const char *version; /* the source's version; Debian's 6.1 shows another in `uname -r` */
 	const char *(*config)(const char *option, const void *data); /* NULL if unset */
 	const void *data;
 };
 
+/* Returns the case's time limit in seconds. A kernel with KASAN gets a longer one. */
 unsigned int needs_timeout(const struct needs *needs, const struct needs_kernel *kernel);
 
-/* @text without any "CONFIG_" at its start. */
+/* Returns @text without its "CONFIG_" prefix, if it has one. */
 const char *needs_option_name(const char *text);
 
 /* Finds the version in the heading of a .config, or returns NULL. */
 const char *needs_config_version(const char *config_text);
 
 /*
- * Whether @version has what came with @releases. A stable series that is listed has it from that
- * release on, and so has everything newer than the last one listed.
+ * Tells whether @version has a change that first appeared in @releases, such as "6.1.52 6.6". A
+ * series in the list has the change from the listed release on. Every series after the last listed
+ * one has it too.
  */
 bool needs_version_has(const char *version, const char *releases);
 
-/* Whether @kernel will do. If not, @reason names what is missing. */
+/* Tells whether @kernel meets the needs. If it does not, @reason says what is missing. */
 [[nodiscard]] bool needs_met(const struct needs *needs, const struct needs_kernel *kernel,
 			     char *reason, size_t size);
 
-/* The reason why the case is expected to fail on @kernel, or NULL. */
+/* Returns the known bug that should make the case fail on @kernel, or NULL. */
 const char *needs_known_bug(const struct needs *needs, const struct needs_kernel *kernel);
 
-/* Whether the report from @start to @end has @piece, which is .warns or .crashes and may be NULL. */
+/* Tells whether the text from @start to @end contains @piece. A NULL @piece is never found. */
 bool needs_piece_in(const char *piece, const char *start, const char *end);
 
-/* Copies the next word of *@list, which may be NULL, to @word. Returns false at the end. */
+/* Copies the next word of *@list to @word, or returns false at the end. *@list may be NULL. */
 bool needs_next_word(const char **list, char *word, size_t size);
 
 #endif

@@ -17,7 +17,7 @@ static bool refuses_unsigned_modules(void)
 	       (strchr(lockdown, '[') && !strstr(lockdown, "[none]"));
 }
 
-const char *ordinary_system_lacks(const struct needs *needs)
+const char *ordinary_skip_reason(const struct needs *needs)
 {
 	const char *built_for = file_text(format("%s/" LAYOUT_RELEASE, suite_dir()));
 	static char reason[256];

@@ -22,7 +22,7 @@ struct setting *settings_save(const char *paths)
 		char *text = file_read(path, NULL);
 		struct setting *setting;
 
-		/* A file that this kernel lacks is the case's business. */
+		/* If this kernel lacks the file, the case has to deal with that itself. */
 		if (!text)
 			continue;
 		setting = malloc(sizeof(*setting));
@@ -40,12 +40,13 @@ void settings_restore(struct setting *saved)
 	while (saved) {
 		struct setting *setting = saved;
 		size_t length = strlen(setting->text);
+		bool changed;
 
-		/* A string parameter would keep the newline that it adds when read, but not a NUL. */
+		/* A string parameter would store the newline. An empty text is written as a NUL. */
 		if (length && setting->text[length - 1] == '\n')
 			setting->text[--length] = '\0';
-		if (strcmp(file_text(setting->path), setting->text) &&
-		    file_write_data(setting->path, setting->text, length ?: 1))
+		changed = strcmp(file_text(setting->path), setting->text);
+		if (changed && file_write_data(setting->path, setting->text, length ?: 1))
 			case_broken("cannot restore %s", setting->path);
 		saved = setting->next;
 		free(setting->path);

@@ -7,14 +7,14 @@
 /* WARN() prints its message between a "cut here" line and its headline. */
 constexpr int MAX_MESSAGE_LINES = 8;
 
-/* Patterns see this much of a line, which is enough for two long symbols. */
+/* Patterns are matched against this many bytes of a line, enough for two long symbols. */
 constexpr size_t MAX_MATCHED = 1024;
 
 enum ending {
 	ENDS_AFTER_BACKTRACE,
-	ENDS_AT_MARKER, /* more follows the backtrace, up to a line that closes the report */
+	ENDS_AT_MARKER, /* the report goes on after the backtrace, up to a closing line */
 	ENDS_AT_ONCE,
-	ENDS_WITH_NEXT, /* only a message, which counts if a headline follows within two lines */
+	ENDS_WITH_NEXT, /* the line counts only if another headline follows within two lines */
 };
 
 struct headline {
@@ -30,8 +30,8 @@ struct headline {
 #define MESSAGE(which, glob) { .kind = (which), .ending = ENDS_WITH_NEXT, .pattern = (glob) }
 
 /*
- * These are the kernel's own words in full, so that a driver that prints "BUG:" or "WARNING:" is
- * not taken for it. Of two that match a line, the first counts.
+ * The first lines of reports. Each pattern has the kernel's full wording, so that a driver's own
+ * "BUG:" or "WARNING:" message does not match. If two patterns match a line, the first one counts.
  */
 static const struct headline headlines[] = {
 	MARKED(SPLAT_WARNING, "WARNING: CPU: [0-9]* PID: [0-9]* at *"),
@@ -73,7 +73,7 @@ static const struct headline headlines[] = {
 	SINGLE(SPLAT_LOCKING, "*huh, entered softirq * with preempt_count *"),
 	MESSAGE(SPLAT_LOCKING, "initcall * returned with *"),
 
-	/* To follow NULL, an ERR_PTR() or a wild pointer is a crash on a kernel without KASAN too. */
+	/* Dereferencing NULL, an ERR_PTR() or a wild pointer would crash without KASAN too. */
 	MARKED(SPLAT_OOPS, "BUG: KASAN: null-ptr-deref *"),
 	MARKED(SPLAT_OOPS, "BUG: KASAN: wild-memory-access *"),
 	MARKED(SPLAT_OOPS, "BUG: KASAN: user-memory-access *"),
@@ -109,7 +109,7 @@ static const struct headline headlines[] = {
 	MARKED(SPLAT_OOPS, "BUG: *stack guard page was hit *"),
 	MARKED(SPLAT_OOPS, "kernel BUG at *"),
 	MARKED(SPLAT_OOPS, "Unable to handle kernel * at virtual address *"),
-	/* die() on x86, on arm64 and on RISC-V. */
+	/* die() prints these lines on x86, on arm64 and on RISC-V. */
 	MARKED(SPLAT_OOPS, "*: [0-9a-f][0-9a-f][0-9a-f][0-9a-f] \\[#[1-9]*]*"),
 	MARKED(SPLAT_OOPS, "Internal error: * \\[#[1-9]*]*"),
 	MARKED(SPLAT_OOPS, "Oops* \\[#[1-9]*]"),
@@ -124,7 +124,7 @@ static const char *next_line(const char *line)
 	return line + (*line == '\n');
 }
 
-/* Skips what the console puts first: "[    1.234567][  T12] ". */
+/* Skips the prefix that the console adds, such as "[    1.234567][  T12] ". */
 static const char *message_of(const char *line)
 {
 	const char *message = line;
@@ -149,7 +149,7 @@ static bool matches(const char *line, const char *pattern)
 	const char *message = message_of(line);
 	char text[MAX_MATCHED];
 
-	/* Nearly every line is told from nearly every pattern by its first letter. */
+	/* For speed: the first letter rules out nearly every pattern. */
 	if (!strchr("*[\\", *pattern) && *pattern != *message)
 		return false;
 	*(char *)mempcpy(text, message, strnlen(message, sizeof(text) - 1)) = '\0';
@@ -209,7 +209,7 @@ static void find_end(struct splat *splat, const char *line, enum ending ending)
 		const struct headline *headline = headline_at(line);
 
 		if (!has_backtrace && headline) {
-			/* A stall need not have a backtrace, and must not hide what comes next. */
+			/* A stall may lack a backtrace, and must not swallow the next report. */
 			if (splat->kind == SPLAT_STALL || headline->ending == ENDS_AT_ONCE)
 				return;
 			if (splat->kind == SPLAT_WARNING && headline->kind == SPLAT_OOPS)

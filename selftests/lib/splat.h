@@ -1,19 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Recognising the reports that the kernel makes of its own faults: warnings, oopses and the like.
- * The host and the guest share this, so it needs only the C library.
+ * Finds splats in a kernel log. A splat is a report in which the kernel describes a fault of its
+ * own, such as a warning or an oops. The host and the guest share this code, so it uses only the C
+ * library.
  */
 #ifndef MODLAB_SELFTESTS_SPLAT_H
 #define MODLAB_SELFTESTS_SPLAT_H
 
 enum splat_kind : unsigned int {
-	SPLAT_WARNING = 1 << 0, /* WARN(), UBSAN, and what fits no other kind */
+	SPLAT_WARNING = 1 << 0, /* WARN(), UBSAN, and reports that fit no other kind */
 	SPLAT_SLEEPS_ATOMIC = 1 << 1,
 	SPLAT_LOCKING = 1 << 2,
 	SPLAT_CORRUPTION = 1 << 3,
 	SPLAT_SLAB_LEAK = 1 << 4,
 	SPLAT_INIT_POSITIVE = 1 << 5,
-	SPLAT_STALL = 1 << 6, /* says where a hang is, but a busy host causes these too */
+	SPLAT_STALL = 1 << 6, /* a lockup or a hung task; a busy host can cause these too */
 	SPLAT_OOPS = 1 << 7,
 	SPLAT_PANIC = 1 << 8,
 
@@ -23,12 +24,12 @@ enum splat_kind : unsigned int {
 	SPLAT_ANY = SPLAT_COMPLAINT | SPLAT_STALL | SPLAT_CRASH,
 };
 
-/* All of these point into the log. */
+/* One report. Its pointers point into the log. */
 struct splat {
 	enum splat_kind kind;
-	const char *start; /* of its first line */
+	const char *start; /* the start of its first line */
 	const char *end; /* just past its last line */
-	const char *title; /* the line that says most, such as the message of a WARN() */
+	const char *title; /* its most informative line, such as the message of a WARN() */
 	int title_length;
 };
 

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Runs the cases that are named on the command line, or all of them, and prints TAP. A case's own
- * output is captured and quoted, so it cannot pass for a result.
+ * output is captured and quoted, so it cannot be mistaken for a result line.
  *
- * In a throw-away guest, the run ends at the first case that may have spoilt the kernel, and the
- * host starts the rest afresh. Anywhere else, cases that could harm the system are skipped.
+ * In a throw-away guest, the run ends after the first case that may have left the kernel dirty, and
+ * the host runs the remaining cases in a fresh guest. On any other system, cases that could do harm
+ * are skipped.
  */
 #include <fcntl.h>
 #include <stdarg.h>
@@ -16,7 +17,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "selftests/lib/aftermath.h"
+#include "selftests/lib/kernel_state.h"
 #include "selftests/lib/file.h"
 #include "selftests/lib/klog.h"
 #include "selftests/lib/layout.h"
@@ -26,10 +27,10 @@
 #include "selftests/lib/system.h"
 #include "selftests/lib/watchdog.h"
 
-/* Of a case's output, and of its log, at most the last so many bytes are quoted. */
+/* Only this many bytes from the end of a case's output, and of its log, are quoted. */
 #define QUOTE_LIMIT (128 << 10)
 
-/* Waking the reader after every case would cost an emulated guest a fifth of its time. */
+/* Flushing after every case would take a fifth of an emulated guest's time. */
 #define FLUSH_INTERVAL_MS 250
 
 #define CONSOLE_LEVEL "/proc/sys/kernel/printk"
@@ -38,17 +39,19 @@ extern const struct needs __start_case_needs[], __stop_case_needs[];
 
 struct outcome {
 	bool ok;
-	bool spoils; /* the kernel may not be as it was */
+	bool dirties_kernel; /* the case may have left the kernel in a changed state */
 	const char *directive;
 };
 
 static const struct outcome passed = { .ok = true };
 static const struct outcome skipped = { .ok = true, .directive = "SKIP" };
-static const struct outcome failed = { .spoils = true };
-static const struct outcome timed_out = { .spoils = true, .directive = "TIMEOUT" };
-static const struct outcome broken = { .spoils = true, .directive = "ERROR" };
+static const struct outcome failed = { .dirties_kernel = true };
+static const struct outcome timed_out = { .dirties_kernel = true, .directive = "TIMEOUT" };
+static const struct outcome broken = { .dirties_kernel = true, .directive = "ERROR" };
 static const struct outcome failed_as_known = { .ok = true, .directive = "XFAIL" };
-static const struct outcome spoilt_as_known = { .ok = true, .spoils = true, .directive = "XFAIL" };
+static const struct outcome failed_as_known_and_dirty = { .ok = true,
+							  .dirties_kernel = true,
+							  .directive = "XFAIL" };
 static const struct outcome passed_anyway = { .ok = true, .directive = "XPASS" };
 
 struct verdict {
@@ -142,7 +145,7 @@ static void quote(const char *prefix, const char *text, size_t size)
 	}
 }
 
-/* Quotes and empties the file that standard error leads to. */
+/* Quotes and then empties the file that captures standard error. */
 static void quote_output(void)
 {
 	off_t size = lseek(STDERR_FILENO, 0, SEEK_END);
@@ -151,16 +154,18 @@ static void quote_output(void)
 
 	count = pread(STDERR_FILENO, text, sizeof(text),
 		      size > QUOTE_LIMIT ? size - QUOTE_LIMIT : 0);
-	if (count < 0 || ftruncate(STDERR_FILENO, 0))
+	if (count < 0)
 		case_broken("cannot read a case's output: %m");
+	if (ftruncate(STDERR_FILENO, 0))
+		case_broken("cannot discard a case's output: %m");
 	quote(OUTPUT_PREFIX, text, count);
 }
 
 static const char *skip_reason(const struct supervisor *self, const struct needs *needs)
 {
-	const char *lack = self->in_guest ? NULL : ordinary_system_lacks(needs);
+	const char *lack = self->in_guest ? NULL : ordinary_skip_reason(needs);
 
-	/* A guest is given the processors, but its kernel need not have started them. */
+	/* The guest has the CPUs, but its kernel may not have started all of them. */
 	if (!lack && needs->cpus > 1 && needs->cpus > sysconf(_SC_NPROCESSORS_ONLN))
 		return format("needs %u CPUs", needs->cpus);
 	return lack;
@@ -173,7 +178,7 @@ static unsigned int time_limit(const struct needs *needs)
 	return override ? strtoul(override, NULL, 10) : needs_timeout(needs, kernel_under_test());
 }
 
-/* The harness's view, corrected by what it does not look at. */
+/* Combines the harness's result with the facts that the harness does not track. */
 static struct verdict judge_body(const struct needs *needs, enum harness_end end, bool killed)
 {
 	if (case_tally->broken)
@@ -192,8 +197,8 @@ static struct verdict judge_body(const struct needs *needs, enum harness_end end
 	return (struct verdict){ &passed, NULL };
 }
 
-/* Turns the verdict around where the case has said that it would. */
-static struct verdict judge_expectation(const struct needs *needs, struct verdict body)
+/* Adjusts the verdict of a case that declares a known bug or an expected crash. */
+static struct verdict judge_declared_failure(const struct needs *needs, struct verdict body)
 {
 	const char *bug = needs_known_bug(needs, kernel_under_test());
 
@@ -206,11 +211,11 @@ static struct verdict judge_expectation(const struct needs *needs, struct verdic
 	return body;
 }
 
-static struct verdict judge_aftermath(const struct supervisor *self, const struct needs *needs,
-				      struct verdict verdict, const char *log)
+static struct verdict judge_kernel_state(const struct supervisor *self, const struct needs *needs,
+					 struct verdict verdict, const char *log)
 {
-	const char *harm = aftermath_harm(needs, &self->before, &self->after, log);
-	const char *leftovers = aftermath_leftovers(needs, &self->before, &self->after);
+	const char *harm = kernel_state_find_damage(needs, &self->before, &self->after, log);
+	const char *leftovers = kernel_state_find_leftovers(needs, &self->before, &self->after);
 
 	if (harm)
 		return (struct verdict){ &failed, harm };
@@ -219,7 +224,7 @@ static struct verdict judge_aftermath(const struct supervisor *self, const struc
 
 	/* The check that met the known bug may have ended the case before it could unload. */
 	if (verdict.outcome == &failed_as_known)
-		return (struct verdict){ &spoilt_as_known, verdict.reason };
+		return (struct verdict){ &failed_as_known_and_dirty, verdict.reason };
 	return (struct verdict){ &failed, leftovers };
 }
 
@@ -244,18 +249,18 @@ static struct verdict run_case(struct supervisor *self, const struct needs *need
 	end = self->harness->run(needs->name);
 	killed = watchdog_disarm();
 	ms = MAX(watchdog_now_ms() - ms, 0);
-	verdict = judge_expectation(needs, judge_body(needs, end, killed));
+	verdict = judge_declared_failure(needs, judge_body(needs, end, killed));
 
-	/* A case that failed may be stuck with the lock that /proc/modules needs. */
+	/* A failed case may still hold the lock that reading /proc/modules needs. */
 	if (verdict.outcome->ok || !self->in_guest) {
 		settings_restore(settings);
 		kernel_state_read(&self->after);
 	}
 
-	/* What came late from the case before is in this log too: no warning goes unseen. */
+	/* The log includes late messages from the previous case, so no warning is missed. */
 	log = klog_cursor_text(&self->log);
 	if (verdict.outcome->ok)
-		verdict = judge_aftermath(self, needs, verdict, log);
+		verdict = judge_kernel_state(self, needs, verdict, log);
 
 	quote_output();
 	quote(LOG_PREFIX, log, self->log.length);
@@ -263,7 +268,7 @@ static struct verdict run_case(struct supervisor *self, const struct needs *need
 	fprintf(tap, "# " TIME_PREFIX "%lld\n", ms);
 
 	if (!self->in_guest) {
-		aftermath_unload(&self->before, &self->after);
+		kernel_state_unload_leftovers(&self->before, &self->after);
 		kernel_state_read(&self->after);
 	}
 	self->before = self->after;
@@ -285,7 +290,7 @@ static void print_verdict(size_t number, const char *name, struct verdict verdic
 	fputc('\n', tap);
 }
 
-/* Keeps standard output for TAP, drops the harness's own, and leads standard error to a file. */
+/* Keeps standard output for TAP, discards the harness's output, and captures standard error. */
 static void capture_output(void)
 {
 	int capture = open("/tmp", O_TMPFILE | O_RDWR | O_APPEND, 0600);
@@ -303,7 +308,7 @@ static void capture_output(void)
 }
 
 /* The host needs the markers, and a crash's report, whatever loglevel= the user has asked for. */
-static void keep_console_audible(void)
+static void raise_console_level(void)
 {
 	if (strtol(file_text(CONSOLE_LEVEL), NULL, 10) < 5)
 		file_write(CONSOLE_LEVEL, "5");
@@ -331,7 +336,7 @@ static int run_cases(struct supervisor *self, const char *const *names, size_t c
 		print_verdict(i + 1, names[i], verdict);
 		any_failed |= !verdict.outcome->ok;
 		any_ran |= verdict.outcome != &skipped;
-		if (self->in_guest && verdict.outcome->spoils)
+		if (self->in_guest && verdict.outcome->dirties_kernel)
 			return any_failed ? EXIT_FAILURE : EXIT_XFAIL;
 		if (now_ms() - flushed_ms >= FLUSH_INTERVAL_MS) {
 			fflush(tap);
@@ -367,9 +372,9 @@ int supervise(int argc, char **argv, const struct harness *harness)
 	watchdog_start(self.in_guest);
 
 	if (self.in_guest)
-		keep_console_audible();
+		raise_console_level();
 
-	/* Worked out once here, and inherited by each case. */
+	/* Fill the cached description once, so that each case inherits it. */
 	kernel_under_test();
 
 	if (argc > 1)

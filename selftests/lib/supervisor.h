@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The main program around the cases. Only case.h uses this. */
+/* The supervisor is the main loop of a test program: it runs and judges each case. See case.h. */
 #ifndef MODLAB_SELFTESTS_SUPERVISOR_H
 #define MODLAB_SELFTESTS_SUPERVISOR_H
 
 #include "selftests/lib/needs.h"
 
-/* Shared by all processes of a case, so that nothing which the harness forgets is lost. */
+/* All processes of a case share this record, so that a failure in a child process is not lost. */
 struct case_tally {
 	unsigned int checks;
 	unsigned int failures;
-	bool returned; /* the body ran to its end */
-	bool broken;
-	char reason[256]; /* of a skip or of being broken */
+	bool returned; /* the case's body ran to its end */
+	bool broken; /* the case called case_broken() */
+	char reason[256]; /* why the case was skipped or is broken */
 };
 
 extern struct case_tally *case_tally;
@@ -22,15 +22,16 @@ enum harness_end {
 	HARNESS_SKIPPED,
 };
 
-/* The harness is all static functions in a header, so it is reached through this. */
+/* The kselftest harness has only static functions, so case.h hands the supervisor a callback. */
 struct harness {
 	unsigned int test_count;
 	enum harness_end (*run)(const char *name);
 };
 
+/* Runs the cases named in @argv, or all cases, and prints TAP. Returns the exit status. */
 int supervise(int argc, char **argv, const struct harness *harness);
 
-/* These two are called in the case's own processes. */
+/* A case's own processes call these: once before its body, and once for each check. */
 void case_begin(void);
 void case_count_check(bool failed);
 

@@ -22,7 +22,7 @@
 
 static unsigned int poll_limit_s = LEAST_POLL_LIMIT_S;
 
-/* Documentation/admin-guide/tainted-kernels.rst, by bit. */
+/* The letter of each taint bit, from Documentation/admin-guide/tainted-kernels.rst. */
 static const char taint_letters[] = "PFSRMBUDAWCIOELKXTNJ";
 
 const char *suite_dir(void)

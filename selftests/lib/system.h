@@ -1,51 +1,52 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel under test, other programs, and time. */
+/* Describes the kernel under test, runs other programs, and waits for conditions. */
 #ifndef MODLAB_SELFTESTS_SYSTEM_H
 #define MODLAB_SELFTESTS_SYSTEM_H
 
 #include "selftests/lib/needs.h"
 #include "selftests/lib/watchdog.h"
 
-/* An option's value: "y", "m" or unquoted text. NULL if unset. "CONFIG_" may be left out. */
+/* Returns an option's value ("y", "m" or unquoted text), or NULL. "CONFIG_" may be left out. */
 const char *kernel_config(const char *option);
 
-/* As the need of the same name: kernel_since("6.1.52 6.6"). */
+/* Tells whether the kernel meets the need .since = @releases, such as "6.1.52 6.6". */
 bool kernel_since(const char *releases);
 
 const char *kernel_release(void);
 
-/* /proc/sys/kernel/tainted as letters, in bit order: "POE". */
+/* Returns /proc/sys/kernel/tainted as letters in bit order, such as "POE". */
 const char *kernel_taints(void);
 
 const struct needs_kernel *kernel_under_test(void);
 
-/* The folder that holds the collections. */
+/* Returns the folder that holds the collections of test programs. */
 const char *suite_dir(void);
 
 /*
- * Runs a program from PATH and returns its exit status, or 128 plus a signal. Its standard output
- * is stored in @out, without the last newline; with a NULL @out it goes to the case's output.
+ * Runs a program from PATH. Returns its exit status, or 128 plus the signal that killed it. Its
+ * standard output is stored in @out without the last newline. If @out is NULL, the output becomes
+ * part of the case's output.
  */
 int run_program(const char *const *argv, const char **out);
 #define RUN(...) run_program((const char *const[]){ __VA_ARGS__, NULL }, NULL)
 #define RUN_OUTPUT(out, ...) run_program((const char *const[]){ __VA_ARGS__, NULL }, out)
 
-/* Ends the case with the status "error": it could not be set up, so it says nothing either way. */
+/* Ends the case with the status "error", which means that its set-up failed, not a check. */
 [[noreturn, gnu::format(printf, 1, 2)]] void case_broken(const char *template, ...);
 
-/* Monotonic. */
+/* Returns the time of the monotonic clock. */
 long long now_ms(void);
 
 /* Sleeps briefly and returns true, unless watchdog_now_ms() has passed @deadline_ms. */
 bool poll_again(long long deadline_ms);
 
-/* How long a case waits for any one thing. Only a failing case waits that long. */
+/* Returns how long a case waits for one condition. Only a failing case waits that long. */
 long long poll_limit_ms(void);
 
-/* Makes that a third of the case's time limit, of which 0 means none, but at least 10 s. */
+/* Sets that limit to a third of @case_limit_s, but at least 10 s. 0 removes the limit. */
 void poll_limit_set(unsigned int case_limit_s);
 
-/* Whether @condition comes true within the limit. */
+/* Polls @condition, and tells whether it became true within poll_limit_ms(). */
 #define EVENTUALLY(condition)                                                     \
 	({                                                                        \
 		const long long __deadline = watchdog_now_ms() + poll_limit_ms(); \

@@ -25,7 +25,7 @@ unsigned int text_count(const char *text, const char *piece)
 	unsigned int count = 0;
 
 	if (!*piece)
-		case_broken("the empty text is found everywhere");
+		case_broken("cannot search for an empty string");
 	for (; (text = strstr(text, piece)); text += strlen(piece))
 		count++;
 	return count;

@@ -11,10 +11,10 @@
 #include "selftests/lib/system.h"
 #include "selftests/lib/watchdog.h"
 
-/* The host is asked only about a case that is seen twice, so quick cases cost nothing. */
+/* The watchdog asks the host only about a case that runs for two ticks, so quick cases are free. */
 constexpr unsigned int TICK_US = 400'000;
 
-/* Shared by the supervisor, the cases and the watchdog. */
+/* The supervisor, the cases and the watchdog share this memory. */
 static struct {
 	_Atomic pid_t running; /* 0 between cases */
 	_Atomic pid_t killed;
@@ -27,7 +27,7 @@ long long watchdog_now_ms(void)
 	return now_ms() - shared->lost_ms;
 }
 
-/* How long the host has kept the guest waiting since this program began; negative if unknown. */
+/* Returns how long the host has stalled the guest since this program began, or -1. */
 static long long ask_lost_ms(void)
 {
 	FILE *answer = popen("exec ask-host " REQUEST_LOST_TIME " 2>/dev/null", "r");
@@ -61,7 +61,7 @@ static long long ask_lost_ms(void)
 		if (lost_before_ms >= 0 && lost_ms > lost_before_ms)
 			shared->lost_ms += lost_ms - lost_before_ms;
 
-		/* The first answer only sets the starting point, so nothing is decided on it. */
+		/* The first answer is only the baseline, so it cannot end a case. */
 		if (lost_before_ms < 0 && lost_ms >= 0) {
 			lost_before_ms = lost_ms;
 			continue;

@@ -1,22 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The clock of all time limits, and the process that ends a case at its limit. A guest's own clock
- * runs on while a busy host keeps the guest waiting, so that time is taken off.
+ * The watchdog is a process that kills a case when it reaches its time limit. A guest's clock keeps
+ * running while a busy host stalls the guest, so the watchdog subtracts that time.
  */
 #ifndef MODLAB_SELFTESTS_WATCHDOG_H
 #define MODLAB_SELFTESTS_WATCHDOG_H
 
-/* Starts that process, which dies with the caller. */
+/* Starts the watchdog, which exits when the calling process does. */
 void watchdog_start(bool in_guest);
 
-/* The supervisor calls these around each case. The second tells whether the case was killed. */
+/*
+ * The supervisor calls these before and after each case. The second returns true if the watchdog
+ * killed the case.
+ */
 void watchdog_arm(unsigned int limit_s);
 [[nodiscard]] bool watchdog_disarm(void);
 
 /* The case calls this in its first process, which leads its process group. */
 void watchdog_watch_me(void);
 
-/* now_ms(), less the time that the host is known to have taken from this program's cases. */
+/* Returns now_ms() minus the time for which the host is known to have stalled the cases. */
 long long watchdog_now_ms(void);
 
 #endif

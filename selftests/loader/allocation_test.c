@@ -9,7 +9,7 @@
 LOADER_NEEDS("FAILSLAB FAIL_PAGE_ALLOC FAULT_INJECTION_DEBUG_FS", .own_boot = true,
 	     .timeout_s = 300);
 
-/* More than any of these calls makes. */
+/* No tested call makes this many allocations. */
 #define ALLOCATION_LIMIT 2000
 
 static int fail_nth_fd = -1;
@@ -34,7 +34,7 @@ static void fail_nth(int nth)
 		case_broken("cannot write fail-nth: %m");
 }
 
-/* Ends the injection, and tells whether its turn had come. */
+/* Ends the injection, and tells whether an allocation was made to fail. */
 static bool fault_was_injected(void)
 {
 	char text[16] = "";
@@ -46,8 +46,8 @@ static bool fault_was_injected(void)
 }
 
 /*
- * A load may do without some allocations. Otherwise it fails, with -ENOMEM or the attempt's own
- * result, and leaves nothing behind.
+ * A load may survive a failed allocation. Otherwise it must fail with -ENOMEM or with the attempt's
+ * own result, and leave nothing behind.
  */
 static void check_load(struct __test_metadata *_metadata, const struct attempt *attempt)
 {
@@ -105,7 +105,7 @@ CASE(in_a_load_of_a_signed_compressed_file, .config = "MODULE_DECOMPRESS MODULE_
 				      .params = "", .flags = MODULE_INIT_COMPRESSED_FILE));
 }
 
-/* Makes a call until no allocation is left to fail. It gives @usual, or -ENOMEM. */
+/* Repeats @call, failing each of its allocations in turn. It must return @usual or -ENOMEM. */
 #define FOR_EACH_FAULT(usual, call, afterwards)               \
 	do {                                                  \
 		int failures = 0;                             \
@@ -127,7 +127,7 @@ CASE(in_a_load_of_a_signed_compressed_file, .config = "MODULE_DECOMPRESS MODULE_
 		EXPECT_LT(0, failures);                       \
 	} while (0)
 
-CASE(in_a_string_write, .since = CHARP_KEPT_ON_FAILURE)
+CASE(in_a_string_write, .since = LINUX_WITH_CHARP_KEPT_ON_FAILURE)
 {
 	int fd;
 
@@ -156,7 +156,7 @@ static int load_as(const char *name)
 	return sys_init_module(image, size, "");
 }
 
-/* Only a name's first unload makes a record. */
+/* The kernel allocates a record only the first time that a name is unloaded. */
 CASE(in_the_record_of_an_unload, .config = "MODULE_UNLOAD_TAINT_TRACKING")
 {
 	set_up_injection(_metadata);

@@ -7,21 +7,28 @@ LOADER_NEEDS("");
 #define OPTIONS .boot = OPTIONS_BOOT
 #define DISABLED_FILE "/proc/sys/kernel/modules_disabled"
 
-#define BARRED(name, file, module_name)                                         \
-	CASE(blacklist_bars_##name, OPTIONS)                                    \
-	{                                                                       \
-		EXPECT_REFUSAL(-EPERM, .fixture = file, .module = module_name,  \
-			       .log = "Module " module_name " is blacklisted"); \
-		EXPECT_GONE(module_name);                                       \
-		EXPECT_NO_LOG("version magic");                                 \
+static void check_blacklisted(struct __test_metadata *_metadata, const struct attempt *attempt)
+{
+	check_refusal(_metadata, attempt);
+	EXPECT_LOG("Module %s is blacklisted", attempt->module);
+	EXPECT_GONE(attempt->module);
+	EXPECT_NO_LOG("version magic");
+}
+
+#define BLACKLIST_BARS(name, ...)                                                     \
+	CASE(blacklist_bars_##name, OPTIONS)                                          \
+	{                                                                             \
+		check_blacklisted(_metadata, ATTEMPT(.result = -EPERM, __VA_ARGS__)); \
 	}
 
-BARRED(the_first_entry, "probe_first", "probe_first")
-BARRED(a_middle_entry, "probe_middle", "probe_middle")
-BARRED(the_last_entry, "probe_last", "probe_last")
-BARRED(another_file_name, "blacklisted_by_another_file_name", "probe_first")
-BARRED(a_module_without_name_tag, "blacklisted_without_name_tag", "probe_first")
-BARRED(before_vermagic, "blacklisted_with_other_flags", "probe_first")
+BLACKLIST_BARS(the_first_entry, .fixture = "probe_first", .module = "probe_first")
+BLACKLIST_BARS(a_middle_entry, .fixture = "probe_middle", .module = "probe_middle")
+BLACKLIST_BARS(the_last_entry, .fixture = "probe_last", .module = "probe_last")
+BLACKLIST_BARS(another_file_name, .fixture = "blacklisted_by_another_file_name",
+	       .module = "probe_first")
+BLACKLIST_BARS(a_module_without_name_tag, .fixture = "blacklisted_without_name_tag",
+	       .module = "probe_first")
+BLACKLIST_BARS(before_vermagic, .fixture = "blacklisted_with_other_flags", .module = "probe_first")
 
 #define PASSES(name, module_name)                                            \
 	CASE(name, OPTIONS)                                                  \
@@ -61,7 +68,7 @@ CASE(modules_can_be_disabled_for_good, .leaves_modules = true)
 	EXPECT_ATTR("live", "probe_other", "initstate");
 }
 
-/* The guest must reach the host without any. */
+/* The guest's link to the host must work without any module. */
 CASE(nomodule_disables_modules, .boot = "nomodule", .config = "VIRTIO_PCI=y VIRTIO_CONSOLE=y")
 {
 	EXPECT_STREQ("1", file_text(DISABLED_FILE));

@@ -25,6 +25,7 @@ static const char *format_name(void)
 		EXPECT_LOADS(.fixture = #name, FLAG); \
 	}
 
+/* The fixture @name must be refused with @error, and the log must contain @piece. */
 #define FAILS(name, error, piece, ...)                                       \
 	CASE(name, __VA_ARGS__)                                              \
 	{                                                                    \
@@ -89,7 +90,7 @@ FAILS(xz_damaged, -EINVAL, FAILED "7", ONLY(XZ))
 FAILS(zstd_header_cut, -EINVAL, "incomplete frame header", ONLY(ZSTD))
 FAILS(zstd_damaged, -EINVAL, FAILED, ONLY(ZSTD))
 
-/* The unpacker takes the end of its input for the end of the stream. */
+/* The kernel's zstd code mistakes the end of its input for the end of the stream. */
 CASE(zstd_cut, ONLY(ZSTD))
 {
 	EXPECT_REFUSED(-ENOEXEC, .fixture = "compressed_cut", FLAG, .log = "Invalid ELF");

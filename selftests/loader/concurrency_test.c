@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Calls that meet. A gate holds the first in place, so the order is never left to chance. */
+/* Overlapping calls. The first call waits at a gate (see loader.h), so the order is fixed. */
 #include "loader.h"
 
 LOADER_NEEDS("");
 
 #define FAILING "result=-5"
 
-/* These do race, and what they check holds for any order. */
+/* Cases with this need really race, and their checks hold for any order. */
 #define RACING .cpus = 2
 #define RACERS 4
 
@@ -21,34 +21,45 @@ CASE(live_name_is_taken)
 	UNLOAD(PLAIN);
 }
 
-#define BESIDE_LIVE(name, error, file, ...)             \
-	CASE(name, __VA_ARGS__)                         \
-	{                                               \
-		LOAD(PLAIN);                            \
-		EXPECT_REFUSAL(error, .fixture = file); \
-		UNLOAD(PLAIN);                          \
+/* Defines a case in which a load is refused while probe_plain is live. */
+#define REFUSED_BESIDE_PLAIN(name, fields, ...)            \
+	CASE(name, __VA_ARGS__)                            \
+	{                                                  \
+		LOAD(PLAIN);                               \
+		check_refusal(_metadata, ATTEMPT(fields)); \
+		UNLOAD(PLAIN);                             \
 	}
 
-BESIDE_LIVE(vermagic_comes_before_the_name, -ENOEXEC, "vermagic_longer")
-BESIDE_LIVE(name_comes_before_symbols, -EEXIST, "imports_absent")
-BESIDE_LIVE(name_and_writable_code, kernel_since(EARLY_CHECKS) ? -EEXIST : -ENOEXEC,
-	    "writable_code", .config = "STRICT_MODULE_RWX")
+REFUSED_BESIDE_PLAIN(vermagic_comes_before_the_name,
+		     WITH(.fixture = "vermagic_longer", .result = -ENOEXEC))
+REFUSED_BESIDE_PLAIN(name_comes_before_symbols,
+		     WITH(.fixture = "imports_absent", .result = -EEXIST))
+REFUSED_BESIDE_PLAIN(name_and_writable_code,
+		     WITH(.fixture = "writable_code",
+			  .result = kernel_since(LINUX_WITH_EARLY_CHECKS) ? -EEXIST : -ENOEXEC),
+		     .config = "STRICT_MODULE_RWX")
 
-/* A second load meets the first in its init, and waits for it. */
-static void check_meeting(struct __test_metadata *_metadata, int first_result,
-			  struct job *(*start)(const char *fixture, const char *params),
-			  const char *fixture, int second_result)
+/* Two more loads of probe_plain start while the first one is in its init, and wait for it. */
+struct second_load {
+	int init_result; /* the first load returns this */
+	struct job *(*start)(const char *fixture, const char *params);
+	const char *fixture;
+	int second_result; /* both later loads must return this */
+};
+
+static void check_second_load(struct __test_metadata *_metadata, struct second_load load)
 {
-	struct job *first = HOLD_IN_INIT(PLAIN, first_result ? FAILING : "word=1");
-	struct job *second = start(fixture, "word=2"), *third = start(fixture, "word=3");
+	struct job *first = HOLD_IN_INIT(PLAIN, load.init_result ? FAILING : "word=1");
+	struct job *second = load.start(load.fixture, "word=2");
+	struct job *third = load.start(load.fixture, "word=3");
 
 	ASSERT_TRUE(job_blocks(second));
 	ASSERT_TRUE(job_blocks(third));
-	RELEASE(PLAIN, first, first_result);
-	EXPECT_RET(second_result, job_result(second));
-	EXPECT_RET(second_result, job_result(third));
+	RELEASE(PLAIN, first, load.init_result);
+	EXPECT_RET(load.second_result, job_result(second));
+	EXPECT_RET(load.second_result, job_result(third));
 	EXPECT_EQ(1, klog_count(PLAIN ": init\n"));
-	if (!first_result) {
+	if (!load.init_result) {
 		EXPECT_PARAM("1", PLAIN, "word");
 		UNLOAD(PLAIN);
 		klog_mark();
@@ -56,19 +67,24 @@ static void check_meeting(struct __test_metadata *_metadata, int first_result,
 	EXPECT_NO_TRACE(PLAIN);
 }
 
-#define MEETS(name, ...)                               \
-	CASE(name, .since = NO_WAIT_FOR_GOING)         \
-	{                                              \
-		check_meeting(_metadata, __VA_ARGS__); \
+#define SECOND_LOAD_WAITS(name, ...)                                               \
+	CASE(name, .since = LINUX_WITH_NO_WAIT_FOR_GOING)                          \
+	{                                                                          \
+		check_second_load(_metadata, (struct second_load){ __VA_ARGS__ }); \
 	}
 
-MEETS(same_file_meets_success, 0, job_load, PLAIN, kernel_since(SHARED_FILE_LOADS) ? 0 : -EEXIST)
-MEETS(same_file_meets_failure, -EIO, job_load, PLAIN,
-      kernel_since(SHARED_FILE_LOADS) ? -EIO : -EBUSY)
-MEETS(other_file_meets_success, 0, job_load, "version_tags", -EEXIST)
-MEETS(other_file_meets_failure, -EIO, job_load, "version_tags", -EBUSY)
-MEETS(image_meets_success, 0, job_load_image, PLAIN, -EEXIST)
-MEETS(image_meets_failure, -EIO, job_load_image, PLAIN, -EBUSY)
+SECOND_LOAD_WAITS(same_file_meets_success, .init_result = 0, .start = job_load, .fixture = PLAIN,
+		  .second_result = kernel_since(LINUX_WITH_SHARED_FILE_LOADS) ? 0 : -EEXIST)
+SECOND_LOAD_WAITS(same_file_meets_failure, .init_result = -EIO, .start = job_load, .fixture = PLAIN,
+		  .second_result = kernel_since(LINUX_WITH_SHARED_FILE_LOADS) ? -EIO : -EBUSY)
+SECOND_LOAD_WAITS(other_file_meets_success, .init_result = 0, .start = job_load,
+		  .fixture = "version_tags", .second_result = -EEXIST)
+SECOND_LOAD_WAITS(other_file_meets_failure, .init_result = -EIO, .start = job_load,
+		  .fixture = "version_tags", .second_result = -EBUSY)
+SECOND_LOAD_WAITS(image_meets_success, .init_result = 0, .start = job_load_image, .fixture = PLAIN,
+		  .second_result = -EEXIST)
+SECOND_LOAD_WAITS(image_meets_failure, .init_result = -EIO, .start = job_load_image,
+		  .fixture = PLAIN, .second_result = -EBUSY)
 
 #define INTERRUPTED(name, start)                             \
 	CASE(name)                                           \
@@ -103,7 +119,7 @@ CASE(waiter_sleeps_through_other_loads)
 
 static int offer_empty_files(void *unused)
 {
-	/* Kept open, or the next would get the same inode. */
+	/* Each file stays open, so that the next one gets another inode. */
 	for (int i = 0; i < 600; i++) {
 		int result = sys_finit_module(memfd_create("empty", 0), "", 0);
 
@@ -113,8 +129,9 @@ static int offer_empty_files(void *unused)
 	return 0;
 }
 
-/* Loads in progress are hashed by inode into 256 lists. Some of these will share the first's. */
-CASE(other_files_do_not_share_a_result, .config = "MEMFD_CREATE", .since = SHARED_FILE_LOADS)
+/* Loads in progress are hashed by inode into 256 lists, so some files share the first's list. */
+CASE(other_files_do_not_share_a_result, .config = "MEMFD_CREATE",
+     .since = LINUX_WITH_SHARED_FILE_LOADS)
 {
 	struct job *first = HOLD_IN_INIT(PLAIN, "");
 	struct job *second = job_load(PLAIN, "");
@@ -127,7 +144,7 @@ CASE(other_files_do_not_share_a_result, .config = "MEMFD_CREATE", .since = SHARE
 	UNLOAD(PLAIN);
 }
 
-CASE(load_does_not_wait_for_exit, .since = NO_WAIT_FOR_GOING)
+CASE(load_does_not_wait_for_exit, .since = LINUX_WITH_NO_WAIT_FOR_GOING)
 {
 	struct job *unload;
 
@@ -138,8 +155,8 @@ CASE(load_does_not_wait_for_exit, .since = NO_WAIT_FOR_GOING)
 	EXPECT_LOADS(.fixture = PLAIN);
 }
 
-/* It is unformed again by then: out of sight, but its name is still taken. */
-WATCHED(load_waits_for_a_module_that_is_being_freed, .since = NO_WAIT_FOR_GOING)
+/* A module that is being freed is unformed again: it is invisible, but its name is still taken. */
+WATCHED(load_waits_for_a_module_that_is_being_freed, .since = LINUX_WITH_NO_WAIT_FOR_GOING)
 {
 	struct job *unload, *load;
 	__u64 code;
@@ -259,7 +276,7 @@ CASE(unformed_module_holds_its_name)
 	UNLOAD(PROVIDER);
 }
 
-CASE(failure_of_an_unformed_module_wakes_its_namesake, .since = NO_WAIT_FOR_GOING)
+CASE(failure_of_an_unformed_module_wakes_its_namesake, .since = LINUX_WITH_NO_WAIT_FOR_GOING)
 {
 	struct pair pair = stall_consumer(_metadata, "", CONSUMER);
 	struct job *namesake = job_load("plain_named_consumer", "");
@@ -272,7 +289,7 @@ CASE(failure_of_an_unformed_module_wakes_its_namesake, .since = NO_WAIT_FOR_GOIN
 	UNLOAD(PROVIDER);
 }
 
-/* The fixture exports probe_c, which nobody may use, or clash with, before it is formed. */
+/* The fixture exports probe_c, which no other module may see while the fixture is unformed. */
 CASE(unformed_module_exports_nothing)
 {
 	struct pair pair = stall_consumer(_metadata, "", "twin_that_imports");
@@ -313,7 +330,7 @@ static void check_one_winner(struct __test_metadata *_metadata, struct job **job
 	EXPECT_EQ(1, winners);
 }
 
-/* Clearing this much memory keeps each load between its two looks at the name for a while. */
+/* Clearing a large bss keeps each load busy between the loader's two checks of the name. */
 CASE(one_of_many_loads_wins, RACING)
 {
 	struct job *jobs[RACERS];

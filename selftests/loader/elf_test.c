@@ -6,7 +6,7 @@ LOADER_NEEDS("");
 
 #define INVALID(name, piece, ...) REFUSED(name, -ENOEXEC, piece, __VA_ARGS__)
 
-/* A kernel without the check may not survive the file, or be damaged without a sign. */
+/* A kernel without the check may crash on the file, or be silently corrupted by it. */
 #define FATAL_BEFORE(releases) .since = releases, .guest_only = true, .own_boot = true
 
 #define TABLE_OVERFLOW "Invalid ELF section header overflow"
@@ -53,47 +53,56 @@ LOADS(nobits_outside_file)
 /* An SHT_NULL header is inactive: none of its other fields has a meaning. */
 LOADS(inactive_outside_file)
 LOADS(inactive_name_past_table)
-LOADS(inactive_named_modinfo, .since = ALL_BOUNDS_BEFORE_NAMES, BUG_INACTIVE_SECTION_NAME)
+LOADS(inactive_named_modinfo, .since = LINUX_WITH_ALL_BOUNDS_BEFORE_NAMES,
+      BUG_INACTIVE_SECTION_NAME)
 
 INVALID(names_index_zero, "Invalid ELF section name index: 0 ")
 LOADS(names_index_last)
 INVALID(names_index_past, "Invalid ELF section name index")
 INVALID(names_wrong_type, "Invalid ELF section name table type: 1",
-	FATAL_BEFORE(STRING_TABLE_TYPES_CHECKED))
-INVALID(names_pass_end,
-	kernel_since(ALL_BOUNDS_BEFORE_NAMES) ? SECTION_OUTSIDE : "Invalid ELF section hdr(type 3)")
+	FATAL_BEFORE(LINUX_WITH_STRING_TABLE_TYPES_CHECKED))
+INVALID(names_pass_end, kernel_since(LINUX_WITH_ALL_BOUNDS_BEFORE_NAMES) ?
+				SECTION_OUTSIDE :
+				"Invalid ELF section hdr(type 3)")
 INVALID(names_empty, "empty section name table")
 INVALID(names_unterminated, "section name table isn't null terminated")
 LOADS(name_at_table_end)
 INVALID(name_past_table, NAME_OUTSIDE)
-INVALID(unloaded_name_past_table, NAME_OUTSIDE, FATAL_BEFORE(ALL_BOUNDS_BEFORE_NAMES))
-INVALID(nobits_name_past_table, NAME_OUTSIDE, FATAL_BEFORE(ALL_BOUNDS_BEFORE_NAMES))
+INVALID(unloaded_name_past_table, NAME_OUTSIDE, FATAL_BEFORE(LINUX_WITH_ALL_BOUNDS_BEFORE_NAMES))
+INVALID(nobits_name_past_table, NAME_OUTSIDE, FATAL_BEFORE(LINUX_WITH_ALL_BOUNDS_BEFORE_NAMES))
 
 INVALID(no_symbol_table, NO_SYMBOLS)
 INVALID(no_symbol_table_or_name, "(missing .modinfo section or name field): module has no symbols")
-INVALID(two_symbol_tables, NO_SYMBOLS, .since = EARLY_CHECKS)
+INVALID(two_symbol_tables, NO_SYMBOLS, .since = LINUX_WITH_EARLY_CHECKS)
 INVALID(strings_index_zero, "Invalid ELF sh_link!=SHN_UNDEF(0)")
 LOADS(strings_index_last)
 INVALID(strings_index_past, "Invalid ELF sh_link")
 INVALID(strings_wrong_type, "Invalid ELF symbol string table type: 1",
-	FATAL_BEFORE(STRING_TABLE_TYPES_CHECKED))
+	FATAL_BEFORE(LINUX_WITH_STRING_TABLE_TYPES_CHECKED))
 
-INVALID(strings_empty, "empty symbol string table", FATAL_BEFORE(SYMBOL_STRINGS_CHECKED))
-INVALID(strings_without_leading_nul, "missing leading NUL", FATAL_BEFORE(SYMBOL_STRINGS_CHECKED))
-INVALID(strings_unterminated, "isn't NUL terminated", FATAL_BEFORE(SYMBOL_STRINGS_CHECKED))
-INVALID(symbol_name_past_strings, "symbol name out of bounds", FATAL_BEFORE(SYMBOL_STRINGS_CHECKED))
+INVALID(strings_empty, "empty symbol string table", FATAL_BEFORE(LINUX_WITH_SYMBOL_STRINGS_CHECKED))
+INVALID(strings_without_leading_nul, "missing leading NUL",
+	FATAL_BEFORE(LINUX_WITH_SYMBOL_STRINGS_CHECKED))
+INVALID(strings_unterminated, "isn't NUL terminated",
+	FATAL_BEFORE(LINUX_WITH_SYMBOL_STRINGS_CHECKED))
+INVALID(symbol_name_past_strings, "symbol name out of bounds",
+	FATAL_BEFORE(LINUX_WITH_SYMBOL_STRINGS_CHECKED))
 
-INVALID(no_module_section, kernel_since(EARLY_CHECKS) ? NOT_ONE_MODULE : NO_MODULE)
-INVALID(two_module_sections, NOT_ONE_MODULE, .since = EARLY_CHECKS)
-INVALID(module_section_small, "section size must match the kernel's", FATAL_BEFORE(EARLY_CHECKS))
-INVALID(module_section_large, "section size must match the kernel's", FATAL_BEFORE(EARLY_CHECKS))
-INVALID(module_section_nobits, "section must have a size set", FATAL_BEFORE(EARLY_CHECKS))
-INVALID(module_section_unloaded, kernel_since(EARLY_CHECKS) ? "must occupy memory" : NO_MODULE)
+INVALID(no_module_section, kernel_since(LINUX_WITH_EARLY_CHECKS) ? NOT_ONE_MODULE : NO_MODULE)
+INVALID(two_module_sections, NOT_ONE_MODULE, .since = LINUX_WITH_EARLY_CHECKS)
+INVALID(module_section_small, "section size must match the kernel's",
+	FATAL_BEFORE(LINUX_WITH_EARLY_CHECKS))
+INVALID(module_section_large, "section size must match the kernel's",
+	FATAL_BEFORE(LINUX_WITH_EARLY_CHECKS))
+INVALID(module_section_nobits, "section must have a size set",
+	FATAL_BEFORE(LINUX_WITH_EARLY_CHECKS))
+INVALID(module_section_unloaded,
+	kernel_since(LINUX_WITH_EARLY_CHECKS) ? "must occupy memory" : NO_MODULE)
 
-INVALID(two_modinfos, "Only one .modinfo section must exist", .since = EARLY_CHECKS)
-LOADS(modinfo_unloaded, .since = EARLY_CHECKS)
+INVALID(two_modinfos, "Only one .modinfo section must exist", .since = LINUX_WITH_EARLY_CHECKS)
+LOADS(modinfo_unloaded, .since = LINUX_WITH_EARLY_CHECKS)
 
-CASE(older_kernels_take_the_first_of_two, .before = EARLY_CHECKS)
+CASE(older_kernels_take_the_first_of_two, .before = LINUX_WITH_EARLY_CHECKS)
 {
 	EXPECT_LOADS(.fixture = "two_symbol_tables");
 	EXPECT_LOADS(.fixture = "two_module_sections");
@@ -101,7 +110,7 @@ CASE(older_kernels_take_the_first_of_two, .before = EARLY_CHECKS)
 }
 
 /* These two read far outside the file. */
-CASE(inactive_name_far_away, .since = EARLY_CHECKS, .crashes = "strcmp", .slow = true,
+CASE(inactive_name_far_away, .since = LINUX_WITH_EARLY_CHECKS, .crashes = "strcmp", .slow = true,
      BUG_INACTIVE_SECTION_NAME)
 {
 	EXPECT_LOADS(.fixture = "inactive_name_far_away");
@@ -117,19 +126,20 @@ LOADS(common_lto_marker)
 INVALID(common_near_lto_marker, PLAIN ": please compile with -fno-common")
 LOADS(symbol_in_last_section)
 INVALID(symbol_past_last_section, PLAIN ": Symbol probe_stray has an invalid section index",
-	FATAL_BEFORE(SYMBOL_SECTION_CHECKED))
+	FATAL_BEFORE(LINUX_WITH_SYMBOL_SECTION_CHECKED))
 INVALID(symbol_in_reserved_section, "has an invalid section index 65535",
-	FATAL_BEFORE(SYMBOL_SECTION_CHECKED))
+	FATAL_BEFORE(LINUX_WITH_SYMBOL_SECTION_CHECKED))
 
 #define DUPLICATE_FILE "cannot create duplicate filename"
 
-CASE(twin_sections, .config = "KALLSYMS", .since = SYSFS_ERRORS_FATAL, .warns = DUPLICATE_FILE)
+CASE(twin_sections, .config = "KALLSYMS", .since = LINUX_WITH_SYSFS_ERRORS_FATAL,
+     .warns = DUPLICATE_FILE)
 {
 	EXPECT_REFUSED(-EEXIST, .fixture = "twin_sections", .log = DUPLICATE_FILE);
 }
 
 CASE(twin_sections_cost_older_kernels_their_files, .config = "KALLSYMS",
-     .before = SYSFS_ERRORS_FATAL, .warns = DUPLICATE_FILE)
+     .before = LINUX_WITH_SYSFS_ERRORS_FATAL, .warns = DUPLICATE_FILE)
 {
 	EXPECT_LOADED(.fixture = "twin_sections", .log = DUPLICATE_FILE);
 	EXPECT_FALSE(file_exists("/sys/module/" PLAIN "/sections"));

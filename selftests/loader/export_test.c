@@ -4,7 +4,7 @@
 
 LOADER_NEEDS("");
 
-#define FLAGS .since = EXPORT_FLAGS
+#define FLAGS .since = LINUX_WITH_EXPORT_FLAGS
 #define IGNORED(module, section) module ": ignoring obsolete section " section "\n"
 
 CASE(exports_without_flags, FLAGS)
@@ -20,11 +20,14 @@ CASE(flags_cannot_be_forced, .config = "MODULE_FORCE_LOAD", FLAGS, TAINTING)
 		       .log = "no flags for exported symbols");
 }
 
-/* Bit 0 alone makes an export GPL-only. The first export has all the others set. */
-RESOLVES_FROM("provider_with_flags_swapped", gpl_flag_cleared, PROBE_GPL_VALUE, "POEN", FLAGS,
-	      TAINTING)
-UNRESOLVED_FROM("provider_with_flags_swapped", gpl_flag_set, -ENOENT,
-		UNKNOWN("probe_export_plain", -2), NULL, FLAGS, TAINTING)
+/* Only bit 0 makes an export GPL-only. The fixture's first export has all other bits set. */
+RESOLVES(gpl_flag_cleared,
+	 WITH(.provider = "provider_with_flags_swapped", .sum = PROBE_GPL_VALUE, .taint = "POEN"),
+	 FLAGS, TAINTING)
+UNRESOLVED(gpl_flag_set,
+	   WITH(.provider = "provider_with_flags_swapped", .result = -ENOENT,
+		.log = UNKNOWN("probe_export_plain", -2)),
+	   FLAGS, TAINTING)
 
 CASE(gpl_table_exports_nothing, FLAGS)
 {
@@ -49,17 +52,21 @@ CASE(gpl_crc_table_alone, FLAGS)
 	EXPECT_NO_LOG("__ksymtab_gpl");
 }
 
-RESOLVES_FROM("provider_with_gpl_table", imports_from_gpl_table, PLAIN_ONLY, NULL,
-	      .before = EXPORT_FLAGS)
+RESOLVES(imports_from_gpl_table, WITH(.provider = "provider_with_gpl_table", .sum = PLAIN_ONLY),
+	 .before = LINUX_WITH_EXPORT_FLAGS)
 
-/* Each of these consumers imports no namespace, and has a provider with a list of its own. */
-#define BY_NAME .since = MODULE_NAMESPACES
+/* These consumers import no namespace. Each has a provider with its own list of allowed modules. */
+#define BY_NAME .since = LINUX_WITH_MODULE_NAMESPACES
 #define NOT_LISTED CONSUMER ": module uses symbol (probe_export_ns) from namespace module:"
 
-#define GRANTED(name) RESOLVES_FROM(#name "_provider", name, ALL_EXPORTS, NULL, BY_NAME)
-#define WITHHELD(name)                                                \
-	UNRESOLVED_FROM(#name "_provider", name, -EINVAL, NOT_LISTED, \
-			UNKNOWN("probe_export_ns", -22), NAMESPACES_ENFORCED)
+/* The consumer @name loads, because it is on the list. */
+#define GRANTED(name) \
+	RESOLVES(name, WITH(.provider = #name "_provider", .sum = ALL_EXPORTS), BY_NAME)
+#define WITHHELD(name)                                                                       \
+	UNRESOLVED(name,                                                                     \
+		   WITH(.provider = #name "_provider", .result = -EINVAL, .log = NOT_LISTED, \
+			.also_log = UNKNOWN("probe_export_ns", -22)),                        \
+		   NAMESPACES_ENFORCED)
 
 GRANTED(for_this_module)
 GRANTED(for_first_of_list)
@@ -79,12 +86,15 @@ WITHHELD(for_no_module)
 
 #define FORBIDDEN ": module tries to import module namespace: "
 
-UNRESOLVED_FROM("module_namespace_imported_provider", module_namespace_imported, -EPERM,
-		CONSUMER FORBIDDEN "module:other\n", NULL, BY_NAME)
+UNRESOLVED(module_namespace_imported,
+	   WITH(.provider = "module_namespace_imported_provider", .result = -EPERM,
+		.log = CONSUMER FORBIDDEN "module:other\n"),
+	   BY_NAME)
 REFUSED(module_namespace_unused, -EPERM, PLAIN FORBIDDEN "module:probe_plain\n", BY_NAME)
 LOADS(namespace_called_module)
 
-CASE(module_namespace_was_an_ordinary_one, .before = MODULE_NAMESPACES, NAMESPACES_ENFORCED)
+CASE(module_namespace_was_an_ordinary_one, .before = LINUX_WITH_MODULE_NAMESPACES,
+     NAMESPACES_ENFORCED)
 {
 	LOAD("for_this_module_provider");
 	EXPECT_REFUSED(-EINVAL, .fixture = "for_this_module", .module = CONSUMER,

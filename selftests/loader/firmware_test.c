@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A module's requests for firmware. The kernel's own firmware selftests go into the rest. */
+/* A module's requests for firmware. The kernel's own selftests cover the rest of that subsystem. */
 #include "loader.h"
 
 LOADER_NEEDS("FW_LOADER=y", .guest_only = true);
@@ -21,7 +21,9 @@ static const char *put_data(const char *dir, const char *name, const void *data,
 {
 	const char *path = format("%s/%s", dir, name);
 
-	if (file_make_dir(dir) || file_write_data(path, data, size))
+	if (file_make_dir(dir))
+		case_broken("cannot make %s", dir);
+	if (file_write_data(path, data, size))
 		case_broken("cannot write %s", path);
 	return path;
 }
@@ -31,7 +33,7 @@ static const char *put(const char *dir, const char *name, const char *text)
 	return put_data(dir, name, text, strlen(text));
 }
 
-/* The content, or the name of the error. */
+/* Requests firmware, and returns its content or the name of the error. */
 static const char *fetch_with(enum probe_operation how, __u64 number, const char *name)
 {
 	struct probe_call call = watch_call(how, number, name);
@@ -44,7 +46,7 @@ static const char *fetch(const char *name)
 	return fetch_with(PROBE_FIRMWARE, 0, name);
 }
 
-/* A case in which the file is there. It has no ASSERT, so the file is always removed. */
+/* Defines a case in which the firmware file exists. Its body must not ASSERT, or the file stays. */
 #define PRESENT(name, content, ...)                                    \
 	static void present_##name(struct __test_metadata *_metadata); \
 	WATCHED(name, __VA_ARGS__)                                     \
@@ -87,7 +89,8 @@ PRESENT(custom_path_with_a_newline, "standard", .restores = CUSTOM_PATH)
 	const char *path = put(CUSTOM_DIR, NAME, "custom");
 
 	EXPECT_RET(0, file_write(CUSTOM_PATH, CUSTOM_DIR "\n"));
-	EXPECT_STREQ(kernel_since(FIRMWARE_PATH_TRIMMED) ? "custom" : "standard", fetch(NAME));
+	EXPECT_STREQ(kernel_since(LINUX_WITH_FIRMWARE_PATH_TRIMMED) ? "custom" : "standard",
+		     fetch(NAME));
 	unlink(path);
 }
 
@@ -110,7 +113,7 @@ WATCHED(no_name)
 	EXPECT_STREQ("-EINVAL", fetch_with(PROBE_FIRMWARE_NULL, 0, NULL));
 }
 
-PRESENT(name_may_not_climb, "content", .since = FIRMWARE_NO_DOT_DOT)
+PRESENT(name_may_not_climb, "content", .since = LINUX_WITH_FIRMWARE_NO_DOT_DOT)
 {
 	EXPECT_STREQ("-EINVAL", fetch("../firmware/" NAME));
 	EXPECT_LOG("path contains '..' component");
@@ -199,7 +202,7 @@ static int fetch_in_job(void *text)
 	return 0;
 }
 
-/* User space writes @last to "loading" after the data; with NULL it never answers. */
+/* Acts as the fallback helper: writes the data, and then @last to "loading". NULL does nothing. */
 static void check_fallback(struct __test_metadata *_metadata, const char *last,
 			   const char *expected)
 {
@@ -210,7 +213,7 @@ static void check_fallback(struct __test_metadata *_metadata, const char *last,
 	uevents_listen();
 	job = job_start(fetch_in_job, &seen);
 	if (last) {
-		/* The files come earlier, and an abort before the event gives -EINTR. */
+		/* Wait for the event. The files appear earlier, but an abort then gives -EINTR. */
 		ASSERT_EVENTUALLY(strstr(uevents_about(NAME), "add@"));
 		EXPECT_RET(0, file_write(FALLBACK_DIR "/loading", "1"));
 		EXPECT_RET(0, file_write(FALLBACK_DIR "/data", "fed"));

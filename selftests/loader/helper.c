@@ -11,7 +11,7 @@
 #include "selftests/lib/module.h"
 #include "selftests/lib/system.h"
 
-/* A lock on the program's own file is the helpers' gate. It opens by itself if a case dies. */
+/* Helpers wait for a lock on this program's file. The kernel drops the lock if the case dies. */
 #define PROGRAM "/proc/self/exe"
 
 #define LOADING "loading in process "

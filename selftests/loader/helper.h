@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A stand-in for modprobe: any test program, when the kernel runs it with "-q". It logs
- * "helper: ARGUMENTS | ENVIRONMENT", and then acts on the start of the name that it was given:
+ * Every loader test program acts as modprobe when the kernel runs it with "-q". This helper logs
+ * "helper: ARGUMENTS | ENVIRONMENT", and then acts on the prefix of the requested module name:
  *
- *	load-FIXTURE			loads that
+ *	load-FIXTURE			loads FIXTURE
  *	symbol:				loads probe_provider
- *	wait				waits while the helpers are held
+ *	wait				waits until helpers_release(), if helpers_hold() was called
  *	fail, char-major-, net-pf-	exits with 1
  */
 #ifndef MODLAB_LOADER_HELPER_H
@@ -15,13 +15,17 @@
 
 #define MODPROBE_FILE "/proc/sys/kernel/modprobe"
 
-/* The case must have MODPROBE_FILE in .restores, or a guest of its own. */
+/*
+ * Makes this program the kernel's modprobe. The case must list MODPROBE_FILE in its need .restores,
+ * or run in a guest of its own.
+ */
 void helper_install(void);
 
+/* Between these two calls, a helper that is asked for a name that starts with "wait" blocks. */
 void helpers_hold(void);
 void helpers_release(void);
 
-/* The process of a helper that is about to load, or is loading; else 0. */
+/* Returns the process ID of a helper that has started on a "load-" request, or 0 if none has. */
 pid_t helper_loading(void);
 
 #endif

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Checks on fixtures that are made from probe_consumer. The arguments left over are needs. */
+/* Cases that load a variant of probe_consumer, which imports symbols from probe_provider. */
 #ifndef MODLAB_LOADER_IMPORTS_H
 #define MODLAB_LOADER_IMPORTS_H
 
 #include "loader.h"
 
+/* The consumer calls its imports and logs the sum of their results. These are expected sums. */
 #define PLAIN_ONLY PROBE_PLAIN_VALUE
 #define ALL_EXPORTS (PROBE_PLAIN_VALUE | PROBE_GPL_VALUE | PROBE_NS_VALUE)
 #define UNKNOWN(symbol, error) ": Unknown symbol " symbol " (err " #error ")"
@@ -13,7 +14,7 @@
 	": module uses symbol (probe_export_ns) from namespace PROBE, but does not import it."
 #define NAMESPACES_ENFORCED .config = "!MODULE_ALLOW_MISSING_NAMESPACE_IMPORTS"
 
-/* The provider's count goes up by one, however many of its symbols are used. */
+/* Loads and unloads a consumer. It must hold one reference, however many symbols it uses. */
 static inline void check_imports(struct __test_metadata *_metadata, const char *fixture, int sum,
 				 const char *taint)
 {
@@ -27,25 +28,43 @@ static inline void check_imports(struct __test_metadata *_metadata, const char *
 	EXPECT_UNUSED(PROVIDER);
 }
 
-/* Whole cases, in which @provider is a fixture that is made from probe_provider. */
-#define RESOLVES_FROM(provider, name, sum, taint, ...)       \
-	CASE(name, __VA_ARGS__)                              \
-	{                                                    \
-		LOAD(provider);                              \
-		check_imports(_metadata, #name, sum, taint); \
-		UNLOAD(PROVIDER);                            \
+/* What must happen when a consumer is loaded after its provider. */
+struct import_case {
+	const char *provider; /* the provider's fixture; the default is PROVIDER */
+
+	/* If the consumer loads: */
+	int sum;
+	const char *taint; /* the default is USUAL_TAINT */
+
+	/* If the consumer is refused: */
+	int result;
+	const char *log; /* the kernel log must contain this text */
+	const char *also_log;
+};
+
+/*
+ * Each of these defines a case in which the fixture @name is the consumer. @fields is WITH() around
+ * the members of a struct import_case. Any further arguments are the case's needs.
+ */
+#define RESOLVES(name, fields, ...)                                            \
+	CASE(name, __VA_ARGS__)                                                \
+	{                                                                      \
+		const struct import_case expected = { fields };                \
+                                                                               \
+		LOAD(expected.provider ?: PROVIDER);                           \
+		check_imports(_metadata, #name, expected.sum, expected.taint); \
+		UNLOAD(PROVIDER);                                              \
 	}
 
-#define UNRESOLVED_FROM(provider, name, error, piece, other_piece, ...)                   \
-	CASE(name, __VA_ARGS__)                                                           \
-	{                                                                                 \
-		LOAD(provider);                                                           \
-		EXPECT_REFUSED(error, .fixture = #name, .module = CONSUMER, .log = piece, \
-			       .also_log = other_piece);                                  \
-		UNLOAD(PROVIDER);                                                         \
+#define UNRESOLVED(name, fields, ...)                                                 \
+	CASE(name, __VA_ARGS__)                                                       \
+	{                                                                             \
+		const struct import_case expected = { fields };                       \
+                                                                                      \
+		LOAD(expected.provider ?: PROVIDER);                                  \
+		EXPECT_REFUSED(expected.result, .fixture = #name, .module = CONSUMER, \
+			       .log = expected.log, .also_log = expected.also_log);   \
+		UNLOAD(PROVIDER);                                                     \
 	}
-
-#define RESOLVES(...) RESOLVES_FROM(PROVIDER, __VA_ARGS__)
-#define UNRESOLVED(...) UNRESOLVED_FROM(PROVIDER, __VA_ARGS__)
 
 #endif

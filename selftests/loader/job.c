@@ -16,12 +16,12 @@ struct job {
 	pthread_t thread;
 	int (*call)(void *data);
 	void *data;
-	_Atomic pid_t tid; /* set when nothing but the call is left to sleep in */
+	_Atomic pid_t tid; /* set once the thread can sleep only inside the call */
 	_Atomic bool done;
 	int result;
 };
 
-/* Made ready beforehand, so that the thread has only the system call to make. */
+/* These arguments are prepared in advance, so that the thread makes only the system call. */
 struct load {
 	int fd;
 	const void *image;
@@ -130,7 +130,7 @@ const char *job_proc(const struct job *job, const char *file)
 	return file_text(format("%s/%s", job_dir(job), file));
 }
 
-/* The state alone is set too early: a task has a wchan only once it has left the CPU. */
+/* The state changes too early to rely on. A task has a wchan only once it has left the CPU. */
 bool task_sleeps(const char *dir)
 {
 	return strstr(file_text(format("%s/stat", dir)), ") S ") &&
@@ -163,7 +163,7 @@ int job_result_within(struct job *job, unsigned int seconds)
 {
 	const long long deadline_ms = watchdog_now_ms() + seconds * 1000LL;
 
-	/* The deadline moves while the host is busy, so it is looked at once a second. */
+	/* The deadline moves while the host is busy, so check it once a second. */
 	do {
 		struct timespec wake;
 

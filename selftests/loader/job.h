@@ -1,44 +1,44 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One system call in a thread of its own, so that a case can look on while it is blocked. */
+/* A job is one system call in a thread of its own, so that a case can go on while it blocks. */
 #ifndef MODLAB_LOADER_JOB_H
 #define MODLAB_LOADER_JOB_H
 
 #include <limits.h>
 #include <stdbool.h>
 
-/* No system call gives this. */
+/* The result of a job that did not end in time. No system call returns this value. */
 #define JOB_STUCK INT_MIN
 
 struct job;
 
 struct job *job_start(int (*call)(void *data), void *data);
 
-/* finit_module(), init_module() and delete_module(). */
+/* These start a job that calls finit_module(), init_module() or delete_module(). */
 struct job *job_load(const char *fixture, const char *params);
 struct job *job_load_image(const char *fixture, const char *params);
 struct job *job_unload(const char *name, int flags);
 
-/* Jobs that are started between these two make their calls all at once. */
+/* Jobs that start after jobs_hold() wait, and all make their calls at jobs_release(). */
 void jobs_hold(void);
 void jobs_release(void);
 
-/* Waits until the call sleeps interruptibly, or has returned. Tells whether it sleeps. */
+/* Waits until the call sleeps interruptibly or returns. Returns true if it sleeps. */
 bool job_blocks(struct job *job);
 
-/* The same for any sleep in a kernel function whose name has @function in it. */
+/* Like job_blocks(), for any sleep in a kernel function whose name contains @function. */
 bool job_blocks_in(struct job *job, const char *function);
 
-/* The text of one of the thread's files in /proc. */
+/* Returns the text of @file in the thread's folder in /proc. */
 const char *job_proc(const struct job *job, const char *file);
 
-/* Sends a signal that does nothing but interrupt. */
+/* Interrupts the call with a signal whose handler does nothing. */
 void job_interrupt(struct job *job);
 
-/* Waits for the call's result, and gives JOB_STUCK if that does not come in time. */
+/* Waits for the call to return, and returns its result. Returns JOB_STUCK after a time-out. */
 int job_result(struct job *job);
 int job_result_within(struct job *job, unsigned int seconds);
 
-/* Whether the task whose folder in /proc is @dir sleeps interruptibly. */
+/* Tells whether a task sleeps interruptibly. @dir is the task's folder in /proc. */
 bool task_sleeps(const char *dir);
 
 #endif

@@ -6,7 +6,7 @@ LOADER_NEEDS("KALLSYMS");
 
 #define DATA_TOO .config = "KALLSYMS_ALL"
 
-/* The lines about modules. Reading the kernel's own is slow, so a case does this but once. */
+/* Returns the modules' lines of /proc/kallsyms. The file is slow to read, so call this once. */
 static const char *module_symbols(void)
 {
 	const char *all = file_read("/proc/kallsyms", NULL);
@@ -27,7 +27,7 @@ static const char *after(const char *text, const char *piece)
 #define EXPECT_SYMBOL(type, name, module) EXPECT_HAS(" " type " " name "\t[" module "]\n", symbols)
 #define EXPECT_NO_SYMBOL(name, module) EXPECT_LACKS(" " name "\t[" module "]\n", symbols)
 
-/* One module of each state: live, in its init, not yet formed, and unloaded. */
+/* The case has one module in each state: live, in its init, not yet formed, and unloaded. */
 CASE(listing, DATA_TOO)
 {
 	struct job *load, *unformed;
@@ -62,10 +62,10 @@ CASE(listing, DATA_TOO)
 		EXPECT_SYMBOL("a", "probe_percpu", MEMORY);
 	}
 
-	/* Capitals are for the exports in __ksymtab, where the GPL-only ones used not to be. */
+	/* Capitals mark the exports in __ksymtab. Older kernels keep GPL-only ones elsewhere. */
 	EXPECT_SYMBOL("T", "probe_export_plain", PROVIDER);
 	EXPECT_SYMBOL("T", "probe_export_ns", PROVIDER);
-	if (kernel_since(EXPORT_FLAGS)) {
+	if (kernel_since(LINUX_WITH_EXPORT_FLAGS)) {
 		EXPECT_SYMBOL("T", "probe_export_gpl", PROVIDER);
 	} else {
 		EXPECT_SYMBOL("t", "probe_export_gpl", PROVIDER);
@@ -74,7 +74,7 @@ CASE(listing, DATA_TOO)
 	EXPECT_HAS(format("\n%016llx t probe_export_plain\t", section_address(PROVIDER, ".marks")),
 		   symbols);
 
-	/* Until init ends, the whole table is there. */
+	/* Until init ends, the module keeps its whole symbol table. */
 	EXPECT_SYMBOL("t", "init_module", PROVIDER);
 	EXPECT_SYMBOL("u", "_printk", PROVIDER);
 	EXPECT_SYMBOL("a", "absolute", PROVIDER);
@@ -95,20 +95,28 @@ CASE(listing, DATA_TOO)
 
 #define DESCRIBE(address) watch_text(PROBE_DESCRIBE, address)
 
-#define DESCRIBES(name, offset, description)                                         \
-	WATCHED(name)                                                                \
-	{                                                                            \
-		LOAD("landmarks");                                                   \
-		EXPECT_STREQ(description " [" PLAIN "]",                             \
-			     DESCRIBE(section_address(PLAIN, ".marks") + (offset))); \
-		UNLOAD(PLAIN);                                                       \
+/* The address at @offset in the section .marks must print as @symbol with %pS. */
+struct description {
+	size_t offset;
+	const char *symbol;
+};
+
+#define DESCRIBES(name, ...)                                                                \
+	WATCHED(name)                                                                       \
+	{                                                                                   \
+		const struct description expected = { __VA_ARGS__ };                        \
+                                                                                            \
+		LOAD("landmarks");                                                          \
+		EXPECT_STREQ(format("%s [" PLAIN "]", expected.symbol),                     \
+			     DESCRIBE(section_address(PLAIN, ".marks") + expected.offset)); \
+		UNLOAD(PLAIN);                                                              \
 	}
 
-DESCRIBES(first_byte_of_a_symbol, 0, "mark_first+0x0/0x20")
-DESCRIBES(mapping_symbols_are_passed_over, 0x11, "mark_first+0x11/0x20")
-DESCRIBES(last_byte_of_a_symbol, 0x1f, "mark_first+0x1f/0x20")
-DESCRIBES(first_of_two_names, 0x20, "mark_second+0x0/0x10")
-DESCRIBES(symbols_need_not_be_in_order, 0x31, "mark_last+0x1/0x8")
+DESCRIBES(first_byte_of_a_symbol, .offset = 0, .symbol = "mark_first+0x0/0x20")
+DESCRIBES(mapping_symbols_are_passed_over, .offset = 0x11, .symbol = "mark_first+0x11/0x20")
+DESCRIBES(last_byte_of_a_symbol, .offset = 0x1f, .symbol = "mark_first+0x1f/0x20")
+DESCRIBES(first_of_two_names, .offset = 0x20, .symbol = "mark_second+0x0/0x10")
+DESCRIBES(symbols_need_not_be_in_order, .offset = 0x31, .symbol = "mark_last+0x1/0x8")
 
 WATCHED(last_symbol_reaches_to_the_end, .config = "STRICT_MODULE_RWX")
 {
@@ -121,8 +129,8 @@ WATCHED(last_symbol_reaches_to_the_end, .config = "STRICT_MODULE_RWX")
 	EXPECT_STREQ(format("last_symbol+%#llx/%#llx [" PLAIN "]", end - 1 - last, end - last),
 		     DESCRIBE(end - 1));
 
-	/* A guard page follows. */
-	if (kernel_since(MEMORY_BY_KIND)) {
+	/* A guard page follows the module's memory. */
+	if (kernel_since(LINUX_WITH_MEMORY_BY_KIND)) {
 		EXPECT_STREQ(format("%#llx", end), DESCRIBE(end));
 	}
 	UNLOAD(PLAIN);
@@ -136,7 +144,7 @@ WATCHED(data_is_described, DATA_TOO)
 }
 
 /* Older kernels measure the last data symbol against the end of the code. */
-WATCHED(data_symbol_ends_within_its_memory, DATA_TOO, .since = SYMBOLS_BOUNDED_BY_KIND)
+WATCHED(data_symbol_ends_within_its_memory, DATA_TOO, .since = LINUX_WITH_SYMBOLS_BOUNDED_BY_KIND)
 {
 	long long size;
 
@@ -148,7 +156,7 @@ WATCHED(data_symbol_ends_within_its_memory, DATA_TOO, .since = SYMBOLS_BOUNDED_B
 	UNLOAD(PLAIN);
 }
 
-/* Elsewhere a module starts with its veneers, which have no symbol. */
+/* On arm64 a module starts with its veneers, which have no symbol. */
 WATCHED(first_byte_of_the_module_is_described, .arch = "x86_64")
 {
 	LOAD(PLAIN);
@@ -197,7 +205,7 @@ CASE(sleeping_task_is_traced_through_the_module, .config = "STACKTRACE")
 	ASSERT_TRUE(job_blocks_in(load, "probe_gate"));
 	stack = job_proc(load, "stack");
 
-	/* The gate, the init function under either of its names, and the loader. */
+	/* The frames are the gate, the init function under either of its names, and the loader. */
 	EXPECT_EQ(NULL, text_out_of_order(stack, frames)) TH_LOG("The stack is %s", stack);
 	RELEASE(PLAIN, load, 0);
 	UNLOAD(PLAIN);

@@ -1,19 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All that the suite knows of particular kernels. */
+/* The kernel bugs that the loader suite knows about. */
 #ifndef MODLAB_LOADER_KERNELS_H
 #define MODLAB_LOADER_KERNELS_H
 
-/* The name of each difference stands for its releases, in .since, .before and kernel_since(). */
-#define DIFFERENCE(name, releases, ...) [[maybe_unused]] static constexpr char name[] = releases;
-#include "selftests/lib/differences_table.h"
-#undef DIFFERENCE
+#include "selftests/lib/differences.h"
 
-/* Kernel bugs. A case that has one among its needs is expected to fail. */
-#define BUG_PERCPU_RELOCATION \
-	.known_bug = "relocations in per-CPU data are not applied", .fixed_in = PERCPU_RELOCATED
-#define BUG_INIT_EEXIST \
-	.known_bug = "an init's -EEXIST passes for \"already loaded\"", \
-	.fixed_in = INIT_EEXIST_IS_EBUSY
+/* A case that lists one of these among its needs is expected to fail. */
+#define BUG_PERCPU_RELOCATION                                       \
+	.known_bug = "relocations in per-CPU data are not applied", \
+	.fixed_in = LINUX_WITH_PERCPU_RELOCATED
+#define BUG_INIT_EEXIST                                                      \
+	.known_bug = "an init's -EEXIST is mistaken for \"already loaded\"", \
+	.fixed_in = LINUX_WITH_INIT_EEXIST_IS_EBUSY
 #define BUG_INACTIVE_SECTION_NAME \
 	.known_bug = "the name of an SHT_NULL section header is read, though it is not validated"
 #define BUG_NOBITS_MODINFO \
@@ -24,6 +22,6 @@
 #define BUG_ARRAY_TAIL_LEAKS \
 	.known_bug = "elements that a shorter write drops from an array are never freed"
 #define BUG_TAINT_RECORDS_MERGE \
-	.known_bug = "a record of unloaded taints swallows any other that shares one letter"
+	.known_bug = "the records of unloaded modules are merged if their taints share one letter"
 
 #endif

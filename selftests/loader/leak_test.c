@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Every way out of the loader gives back what it took. probe_watch follows the case's kmalloc()
- * calls, which also account for each vmalloc() area and so for all of a module's memory.
+ * Every exit path of the loader must free what it allocated. probe_watch tracks the case's
+ * kmalloc() calls. Each vmalloc() area has a kmalloc() record, so this covers all of a module's
+ * memory.
  */
 #include "helper.h"
 #include "loader.h"
 
-/* On a system that is in use, others allocate too, and need modprobe. */
+/* On a system that is in use, other programs allocate memory too, and need the real modprobe. */
 LOADER_NEEDS("", .guest_only = true);
 
 #define COMPRESSED .flags = MODULE_INIT_COMPRESSED_FILE
 
-/* The first round fills caches that are meant to stay. A leak is what every later round adds. */
+/* The first round fills caches that are meant to stay. Only a leak grows in every later round. */
 #define ROUNDS 3
 
 typedef void round_fn(struct __test_metadata *_metadata, const struct attempt *attempt);
@@ -39,30 +40,49 @@ static void check_no_leak(struct __test_metadata *_metadata, round_fn *round,
 	EXPECT_LE(0, left.result);
 }
 
-#define AFTER(name, options, error, ...)                                                     \
-	WATCHED(after_##name, .config = "TRACEPOINTS " options)                              \
-	{                                                                                    \
-		check_no_leak(_metadata, load_round, ATTEMPT(.result = error, __VA_ARGS__)); \
+/* The config that tracking needs, and any further @options. */
+#define TRACKING(options) .config = "TRACEPOINTS " options
+
+#define NO_LEAK_AFTER(name, fields, ...)                               \
+	WATCHED(after_##name, __VA_ARGS__)                             \
+	{                                                              \
+		check_no_leak(_metadata, load_round, ATTEMPT(fields)); \
 	}
 
 /* Entries of the kprobe blacklist are freed in bulk, which no tracepoint shows. */
-AFTER(unload, "", 0, .fixture = "no_kprobe_blacklist", .module = "probe_memory")
-AFTER(unload_with_parameters, "", 0, .fixture = PARAMS, .module = PARAMS, .image = true,
-      .params = "charp_value=a charp_value=b words=c,d,e")
-AFTER(failed_init, "", -EIO, .fixture = "no_kprobe_blacklist", .params = "result=-5")
-AFTER(bad_parameter, "", -EINVAL, .fixture = PARAMS, .params = "charp_value=a int_value=x")
-AFTER(name_of_a_built_in, "", -EINVAL, .fixture = "parameters_named_printk")
-AFTER(duplicate_export, "", -ENOEXEC, .fixture = "exports_kernel_symbol")
-AFTER(bad_parameter_pointer, "", -EFAULT, .fixture = "version_tags", .params = (const char *)8)
-AFTER(unknown_symbol, "", -ENOENT, .fixture = "imports_absent_with_tags")
-AFTER(lack_of_module_space, "", -ENOMEM, .fixture = "bss_past_module_space")
-AFTER(invalid_elf, "", -ENOEXEC, .fixture = "type_shared")
-AFTER(wrong_vermagic, "", -ENOEXEC, .fixture = "vermagic_longer", .image = true)
-AFTER(bad_signature, "MODULE_SIG", -EBADMSG, .fixture = "signature_length_huge")
-AFTER(unpacking, "MODULE_DECOMPRESS", 0, .fixture = "compressed_whole_pages", COMPRESSED)
-AFTER(failed_unpacking, "MODULE_DECOMPRESS", -EINVAL, .fixture = PLAIN, COMPRESSED)
-AFTER(damaged_stream, "MODULE_DECOMPRESS !MODULE_COMPRESS_ZSTD", -EINVAL,
-      .fixture = "compressed_cut", COMPRESSED)
+NO_LEAK_AFTER(unload, WITH(.fixture = "no_kprobe_blacklist", .module = "probe_memory"), TRACKING())
+NO_LEAK_AFTER(unload_with_parameters,
+	      WITH(.fixture = PARAMS, .module = PARAMS, .image = true,
+		   .params = "charp_value=a charp_value=b words=c,d,e"),
+	      TRACKING())
+NO_LEAK_AFTER(failed_init,
+	      WITH(.fixture = "no_kprobe_blacklist", .params = "result=-5", .result = -EIO),
+	      TRACKING())
+NO_LEAK_AFTER(bad_parameter,
+	      WITH(.fixture = PARAMS, .params = "charp_value=a int_value=x", .result = -EINVAL),
+	      TRACKING())
+NO_LEAK_AFTER(name_of_a_built_in, WITH(.fixture = "parameters_named_printk", .result = -EINVAL),
+	      TRACKING())
+NO_LEAK_AFTER(duplicate_export, WITH(.fixture = "exports_kernel_symbol", .result = -ENOEXEC),
+	      TRACKING())
+NO_LEAK_AFTER(bad_parameter_pointer,
+	      WITH(.fixture = "version_tags", .params = (const char *)8, .result = -EFAULT),
+	      TRACKING())
+NO_LEAK_AFTER(unknown_symbol, WITH(.fixture = "imports_absent_with_tags", .result = -ENOENT),
+	      TRACKING())
+NO_LEAK_AFTER(lack_of_module_space, WITH(.fixture = "bss_past_module_space", .result = -ENOMEM),
+	      TRACKING())
+NO_LEAK_AFTER(invalid_elf, WITH(.fixture = "type_shared", .result = -ENOEXEC), TRACKING())
+NO_LEAK_AFTER(wrong_vermagic, WITH(.fixture = "vermagic_longer", .image = true, .result = -ENOEXEC),
+	      TRACKING())
+NO_LEAK_AFTER(bad_signature, WITH(.fixture = "signature_length_huge", .result = -EBADMSG),
+	      TRACKING("MODULE_SIG"))
+NO_LEAK_AFTER(unpacking, WITH(.fixture = "compressed_whole_pages", COMPRESSED),
+	      TRACKING("MODULE_DECOMPRESS"))
+NO_LEAK_AFTER(failed_unpacking, WITH(.fixture = PLAIN, COMPRESSED, .result = -EINVAL),
+	      TRACKING("MODULE_DECOMPRESS"))
+NO_LEAK_AFTER(damaged_stream, WITH(.fixture = "compressed_cut", COMPRESSED, .result = -EINVAL),
+	      TRACKING("MODULE_DECOMPRESS !MODULE_COMPRESS_ZSTD"))
 
 static void bad_image_round(struct __test_metadata *_metadata, const struct attempt *unused)
 {
@@ -87,8 +107,8 @@ WATCHED(after_registering_a_driver, .config = "TRACEPOINTS")
 		      ATTEMPT(.fixture = "probe_busy", .module = "probe_busy", .params = "driver"));
 }
 
-WATCHED(after_failed_section_files, .config = "TRACEPOINTS KALLSYMS", .since = SYSFS_ERRORS_FATAL,
-	.warns = "cannot create duplicate filename")
+WATCHED(after_failed_section_files, .config = "TRACEPOINTS KALLSYMS",
+	.since = LINUX_WITH_SYSFS_ERRORS_FATAL, .warns = "cannot create duplicate filename")
 {
 	check_no_leak(_metadata, load_round,
 		      ATTEMPT(.fixture = "twin_sections", .result = -EEXIST));
@@ -124,7 +144,7 @@ static long long sum_after(const char *text, const char *label)
 	return sum;
 }
 
-/* With those on the per-CPU lists, which /proc/meminfo leaves out. */
+/* Includes the pages on the per-CPU lists, which /proc/meminfo leaves out. */
 static long long free_bytes(void)
 {
 	const char *zones = file_text("/proc/zoneinfo");
@@ -132,7 +152,7 @@ static long long free_bytes(void)
 	return (sum_after(zones, "pages free") + sum_after(zones, " count:")) * getpagesize();
 }
 
-/* These are bare pages. Each round unpacks 1 MiB. */
+/* Unpacking uses the page allocator, which probe_watch does not track. Each round takes 1 MiB. */
 CASE(unpacked_pages_are_freed, .config = "MODULE_DECOMPRESS !KASAN")
 {
 	const struct attempt *attempt =

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Init and exit, the states between them, and who is told of those. */
+/* Init and exit, a module's states, and the notifications and uevents about them. */
 #include "loader.h"
 
 LOADER_NEEDS("");
@@ -66,7 +66,7 @@ CASE(init_gives_eexist, BUG_INIT_EEXIST)
 CASE(init_gives_a_positive_value, .warns = "init suspiciously returned 1")
 {
 	EXPECT_LOADS(.fixture = PLAIN, .params = "result=1", .log = "suspiciously returned 1");
-	if (kernel_since(POSITIVE_INIT_NOT_DUMPED)) {
+	if (kernel_since(LINUX_WITH_POSITIVE_INIT_NOT_DUMPED)) {
 		EXPECT_LOG(PLAIN ": init suspiciously returned 1,");
 		EXPECT_NO_LOG("do_init_module");
 	} else {
@@ -151,7 +151,7 @@ WATCHED(notifiers_hear_nothing_of_early_refusals)
 	EXPECT_NO_LOG("told");
 }
 
-/* The bad parameter shows that the veto comes first. */
+/* The bad parameter shows that the notifier refuses the module before parameters are parsed. */
 WATCHED(notifier_vetoes)
 {
 	ASSERT_RET(0, module_param_write("probe_watch", "veto", format("%d", EDOM)));
@@ -181,7 +181,7 @@ static struct job *load_with_async_work(struct __test_metadata *_metadata, const
 		UNLOAD(BUSY);                                               \
 	}
 
-/* The unload waits in any case. */
+/* The load does not wait for the async work, but the unload always does. */
 #define LOAD_GOES_ON(name, params, ...)                                             \
 	CASE(name, .config = "KALLSYMS", __VA_ARGS__)                               \
 	{                                                                           \

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What every loader test includes: the checks that go with any load, refusal or unload. Most cases
- * are one line, and load the fixture that they are named after:
+ * The checks that every loader test makes on a load, a refusal or an unload. A fixture is a module
+ * file to test with. Most cases are one line, and load the fixture that has the case's name:
  *
  *	REFUSED(type_shared, -ENOEXEC, "Invalid ELF header type: 3 != 1")
  *	LOADS(section_reaches_end)
@@ -18,19 +18,20 @@
 #include "observe.h"
 #include "watch.h"
 
+/* Declares the needs of a whole program. @options is a list of further config options. */
 #define LOADER_NEEDS(options, ...) \
 	PROGRAM_NEEDS(.sets = "fixtures", .config = "MODULE_UNLOAD " options, __VA_ARGS__)
 
-/* Each command line costs a boot, so the options that can share one do. */
+/* Each distinct kernel command line costs a boot, so all compatible options share this one. */
 #define BLACKLIST "probe_first,,probe_middle,probe-dashed,probe_last"
 #define OPTIONS_BOOT                                                                        \
 	"module_blacklist=" BLACKLIST " modprobe.blacklist=probe_other probe_plain.word=5 " \
 	"module.async_probe=1 rodata=off"
 
-/* Cases that declare the same taints share a guest. Each checks its own module's letters. */
+/* Cases that declare the same taints can share a guest. Each checks its own module's taints. */
 #define TAINTING .taints = "PFC"
 
-/* The compiled modules. Most fixtures keep the name of the one that they were made from. */
+/* The modules of modules/probe. Most fixtures are edited copies that keep the module's name. */
 #define PLAIN "probe_plain"
 #define PROVIDER "probe_provider"
 #define CONSUMER "probe_consumer"
@@ -38,28 +39,34 @@
 #define MEMORY "probe_memory"
 #define BUSY "probe_busy"
 
-/* That of an intact one. */
+/* The taint letters of an unedited probe module: out-of-tree, unsigned and test. */
 #define USUAL_TAINT "OEN"
 
 #define ALL_CAPABILITIES (~0ULL)
 #define ARRAY_LENGTH(array) (sizeof(array) / sizeof(*(array)))
 
-/* One call of the loader, and what must come of it. */
+/* One attempt to load a fixture, and the expected outcome. */
 struct attempt {
 	const char *fixture;
-	const char *module; /* its name, which is that of the intact fixture; PLAIN unless given */
+	const char *module; /* the name of the module in the fixture; the default is PLAIN */
 	const char *params;
 	int flags;
-	bool image; /* by init_module() */
+	bool image; /* use init_module() instead of finit_module() */
 
 	int result;
-	const char *log; /* a piece of it */
+	const char *log; /* the kernel log must contain this text */
 	const char *also_log;
-	const char *taint; /* of a module that loads; USUAL_TAINT unless given */
-	bool init_runs; /* in one that is refused */
+	const char *taint; /* the module's taint letters if it loads; the default is USUAL_TAINT */
+	bool init_runs; /* the init function runs, although the load fails */
 };
 
 #define ATTEMPT(...) (&(const struct attempt){ __VA_ARGS__ })
+
+/* The value of .log for a refusal that has no particular message. */
+#define ANY_LOG nullptr
+
+/* Groups named fields into one macro argument, to keep them apart from the case's needs. */
+#define WITH(...) __VA_ARGS__
 
 static inline const char *attempt_module(const struct attempt *attempt)
 {
@@ -78,6 +85,7 @@ static inline int attempt_load(const struct attempt *attempt)
 #define EXPECT_PARAM(expected, module, param) \
 	EXPECT_STREQ(expected, module_param_text(module, param))
 
+/* Checks that neither procfs nor sysfs shows the module. */
 static inline void check_gone(struct __test_metadata *_metadata, const char *module)
 {
 	EXPECT_STREQ("", module_line(module) ?: "");
@@ -85,6 +93,7 @@ static inline void check_gone(struct __test_metadata *_metadata, const char *mod
 }
 #define EXPECT_GONE(module) check_gone(_metadata, module)
 
+/* Checks that nothing holds a reference to the module. */
 static inline void check_unused(struct __test_metadata *_metadata, const char *module)
 {
 	EXPECT_ATTR("0", module, "refcnt");
@@ -93,7 +102,7 @@ static inline void check_unused(struct __test_metadata *_metadata, const char *m
 }
 #define EXPECT_UNUSED(module) check_unused(_metadata, module)
 
-/* Steps on the way to what a case is about. They must work, or the case ends. */
+/* LOAD() and UNLOAD() are for a case's set-up and clean-up. A failure ends the case. */
 static inline void must_load(struct __test_metadata *_metadata, const char *fixture,
 			     const char *params)
 {
@@ -119,7 +128,7 @@ static inline void check_log(struct __test_metadata *_metadata, const struct att
 	}
 }
 
-/* What holds after any refusal: nothing is left, and nothing stands in the intact module's way. */
+/* Checks that a refused load left nothing behind, and that the unedited module still loads. */
 static inline void check_no_trace(struct __test_metadata *_metadata, const char *module)
 {
 	EXPECT_GONE(module);
@@ -134,7 +143,7 @@ static inline void check_no_trace(struct __test_metadata *_metadata, const char 
 }
 #define EXPECT_NO_TRACE(module) check_no_trace(_metadata, module)
 
-/* The refusal alone, for when the intact module cannot load either. */
+/* Checks only the refusal, for a case in which the unedited module cannot load either. */
 static inline void check_refusal(struct __test_metadata *_metadata, const struct attempt *attempt)
 {
 	const char *module = attempt_module(attempt);
@@ -156,6 +165,7 @@ static inline void check_refusal(struct __test_metadata *_metadata, const struct
 }
 #define EXPECT_REFUSAL(error, ...) check_refusal(_metadata, ATTEMPT(.result = error, __VA_ARGS__))
 
+/* Checks the refusal, and that it left nothing behind. */
 static inline void check_refused(struct __test_metadata *_metadata, const struct attempt *attempt)
 {
 	check_refusal(_metadata, attempt);
@@ -163,7 +173,7 @@ static inline void check_refused(struct __test_metadata *_metadata, const struct
 }
 #define EXPECT_REFUSED(error, ...) check_refused(_metadata, ATTEMPT(.result = error, __VA_ARGS__))
 
-/* Leaves the module loaded. Unless a piece of the log is expected, the loader must be silent. */
+/* Checks a load, and leaves the module loaded. Unless .log is set, the loader must log nothing. */
 static inline void check_loaded(struct __test_metadata *_metadata, const struct attempt *attempt)
 {
 	const char *module = attempt_module(attempt);
@@ -181,6 +191,7 @@ static inline void check_loaded(struct __test_metadata *_metadata, const struct 
 }
 #define EXPECT_LOADED(...) check_loaded(_metadata, ATTEMPT(__VA_ARGS__))
 
+/* Checks a load, and then unloads the module. */
 static inline void check_loads(struct __test_metadata *_metadata, const struct attempt *attempt)
 {
 	check_loaded(_metadata, attempt);
@@ -188,11 +199,11 @@ static inline void check_loads(struct __test_metadata *_metadata, const struct a
 }
 #define EXPECT_LOADS(...) check_loads(_metadata, ATTEMPT(__VA_ARGS__))
 
-/* Whole cases. The arguments that are left over are needs. */
-#define REFUSED(name, error, piece, ...)                               \
-	CASE(name, __VA_ARGS__)                                        \
-	{                                                              \
-		EXPECT_REFUSED(error, .fixture = #name, .log = piece); \
+/* These define a case that loads the fixture @name. Any further arguments are the case's needs. */
+#define REFUSED(name, error, message, ...)                               \
+	CASE(name, __VA_ARGS__)                                          \
+	{                                                                \
+		EXPECT_REFUSED(error, .fixture = #name, .log = message); \
 	}
 
 #define LOADS(name, ...)                        \
@@ -201,7 +212,7 @@ static inline void check_loads(struct __test_metadata *_metadata, const struct a
 		EXPECT_LOADS(.fixture = #name); \
 	}
 
-/* A case that has probe_watch at hand. */
+/* Defines a case that runs with probe_watch loaded, so that it can use watch_call(). */
 #define WATCHED(name, ...)                                             \
 	static void watched_##name(struct __test_metadata *_metadata); \
 	CASE(name, __VA_ARGS__)                                        \
@@ -212,7 +223,10 @@ static inline void check_loads(struct __test_metadata *_metadata, const struct a
 	}                                                              \
 	static void watched_##name(struct __test_metadata *_metadata)
 
-/* Where code comes from a cache of huge pages, freed code stays mapped and is filled with traps. */
+/*
+ * Tells whether a section's memory has been freed. If the kernel takes code memory from a cache of
+ * huge pages, freed code stays mapped and is filled with trap instructions.
+ */
 static inline bool is_freed(const char *module, const char *section)
 {
 	constexpr __u64 x86_traps = 0xcccccccccccccccc;
@@ -222,7 +236,7 @@ static inline bool is_freed(const char *module, const char *section)
 	return peek.result || (kernel_config("ARCH_HAS_EXECMEM_ROX") && peek.number == x86_traps);
 }
 
-/* A need that no config shows. Without the key, this skips the case, which must then return. */
+/* Skips the case unless modlab could sign with the kernel's key. On false, the case must return. */
 static inline bool have_key(struct __test_metadata *_metadata)
 {
 	if (!fixture_exists("signed_trusted"))
@@ -231,12 +245,16 @@ static inline bool have_key(struct __test_metadata *_metadata)
 }
 #define HAVE_KEY() have_key(_metadata)
 
-/* Gates. A module that stops at one says "held". */
+/*
+ * A gate is a place in a probe module, such as its init function, where the parameter "hold" makes
+ * it wait. This function waits until the module logs that it has reached a gate.
+ */
 static inline void await_gate(struct __test_metadata *_metadata, const char *module)
 {
 	ASSERT_EVENTUALLY(klog_has(format("%s: held\n", module)));
 }
 
+/* Starts a load in another thread, and returns when the module waits in its init function. */
 static inline struct job *hold_in_init(struct __test_metadata *_metadata, const char *fixture,
 				       const char *module, const char *params)
 {
@@ -247,6 +265,7 @@ static inline struct job *hold_in_init(struct __test_metadata *_metadata, const 
 }
 #define HOLD_IN_INIT(module, params) hold_in_init(_metadata, module, module, params)
 
+/* Starts an unload in another thread, and returns when the module waits in its exit function. */
 static inline struct job *hold_in_exit(struct __test_metadata *_metadata, const char *module)
 {
 	struct job *job;
@@ -258,7 +277,7 @@ static inline struct job *hold_in_exit(struct __test_metadata *_metadata, const 
 }
 #define HOLD_IN_EXIT(module) hold_in_exit(_metadata, module)
 
-/* Opens the gate, and checks what the call that was held gives. */
+/* Lets the waiting module go on, and checks that its load or unload returns @result. */
 static inline void release(struct __test_metadata *_metadata, const char *module, struct job *job,
 			   int result)
 {

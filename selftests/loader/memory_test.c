@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Where sections go, what may be done to them there, and the tables that the kernel takes up. */
+/* Where sections are placed, their page permissions, and the tables that the kernel registers. */
 #include "loader.h"
 
 LOADER_NEEDS("");
@@ -7,12 +7,20 @@ LOADER_NEEDS("");
 #define STRICT .config = "STRICT_MODULE_RWX KALLSYMS"
 #define WRITE_AND_EXECUTE "has invalid WRITE|EXEC flags"
 
-#define REPORTS(name, param, value, ...)            \
-	CASE(name, __VA_ARGS__)                     \
-	{                                           \
-		LOAD(MEMORY);                       \
-		EXPECT_PARAM(value, MEMORY, param); \
-		UNLOAD(MEMORY);                     \
+/* Reading @param of probe_memory uses the feature of that name, and must give @value. */
+struct reading {
+	const char *param;
+	const char *value;
+};
+
+#define REPORTS(name, fields, ...)                                    \
+	CASE(name, __VA_ARGS__)                                       \
+	{                                                             \
+		const struct reading expected = { fields };           \
+                                                                      \
+		LOAD(MEMORY);                                         \
+		EXPECT_PARAM(expected.value, MEMORY, expected.param); \
+		UNLOAD(MEMORY);                                       \
 	}
 
 CASE(data_and_bss_start_fresh)
@@ -34,20 +42,23 @@ CASE(sections_keep_their_alignment, .config = "KALLSYMS")
 }
 
 LOADS(large_bss)
-REFUSED(bss_past_module_space, -ENOMEM, NULL)
-REFUSED(bss_of_4_gib, -ENOMEM, NULL, BUG_SECTION_SIZE_WRAPS, .own_boot = true)
+REFUSED(bss_past_module_space, -ENOMEM, ANY_LOG)
+REFUSED(bss_of_4_gib, -ENOMEM, ANY_LOG, BUG_SECTION_SIZE_WRAPS, .own_boot = true)
 
-REPORTS(per_cpu_data_is_on_every_cpu, "percpu", format("%ld", sysconf(_SC_NPROCESSORS_CONF)),
-	.cpus = 2)
-REPORTS(per_cpu_pointer_is_relocated, "percpu_pointer", "1", .config = "SMP", BUG_PERCPU_RELOCATION)
+REPORTS(per_cpu_data_is_on_every_cpu,
+	WITH(.param = "percpu", .value = format("%ld", sysconf(_SC_NPROCESSORS_CONF))), .cpus = 2)
+REPORTS(per_cpu_pointer_is_relocated, WITH(.param = "percpu_pointer", .value = "1"),
+	.config = "SMP", BUG_PERCPU_RELOCATION)
 
-/* On a system that is in use, other modules have taken some of it. */
+/* On a system that is in use, other modules have taken part of the per-CPU reserve. */
 #define RESERVE .config = "SMP !MEM_ALLOC_PROFILING", .guest_only = true
 
 REFUSED(per_cpu_past_reserve, -ENOMEM, PLAIN ": Could not allocate 24576 bytes percpu data",
 	RESERVE)
 
-/* Two of these do not fit, so the second load shows whether the first gave its share back. */
+/*
+ * The reserve cannot hold this fixture twice, so a later load shows that an earlier one freed it.
+ */
 CASE(per_cpu_data_is_freed, RESERVE)
 {
 	EXPECT_LOADS(.fixture = "per_cpu");
@@ -71,7 +82,7 @@ CASE(per_cpu_alignment_is_capped, RESERVE)
 		     .log = format(PLAIN ": per-cpu alignment 131072 > %d", getpagesize()));
 }
 
-REPORTS(faults_are_fixed_up, "fixups", "4")
+REPORTS(faults_are_fixed_up, WITH(.param = "fixups", .value = "4"))
 
 CASE(exception_table_is_sorted)
 {
@@ -87,9 +98,9 @@ CASE(exception_table_loses_its_init_entries)
 	UNLOAD(MEMORY);
 }
 
-REPORTS(static_key_is_patched, "static_key", "1")
-REPORTS(alternative_is_patched, "alternative", "1")
-REPORTS(srcu_is_set_up, "srcu", "1")
+REPORTS(static_key_is_patched, WITH(.param = "static_key", .value = "1"))
+REPORTS(alternative_is_patched, WITH(.param = "alternative", .value = "1"))
+REPORTS(srcu_is_set_up, WITH(.param = "srcu", .value = "1"))
 
 CASE(constructor_runs_before_init, .config = "CONSTRUCTORS")
 {
@@ -103,7 +114,7 @@ REFUSED(writable_code, -ENOEXEC, PLAIN ": section .spare (index ", STRICT)
 REFUSED(writable_text, -ENOEXEC, WRITE_AND_EXECUTE, STRICT)
 REFUSED(unloaded_writable_code, -ENOEXEC, WRITE_AND_EXECUTE, STRICT)
 
-/* Where the probe cannot tell whether a page is executable, the rest must match. */
+/* If the probe cannot tell whether a page is executable, only read and write are compared. */
 static void check_access(struct __test_metadata *_metadata, const char *expected, __u64 address,
 			 const char *what)
 {
@@ -145,7 +156,7 @@ WATCHED(permissions_once_live, STRICT)
 
 WATCHED(static_call_sites_are_sealed,
 	.config = "STRICT_MODULE_RWX KALLSYMS HAVE_STATIC_CALL_INLINE",
-	.since = STATIC_CALL_SITES_SEALED)
+	.since = LINUX_WITH_STATIC_CALL_SITES_SEALED)
 {
 	struct job *load = hold_in_init(_metadata, "static_call_sites", PLAIN, "");
 
@@ -173,7 +184,7 @@ WATCHED(rodata_off_leaves_data_writable, STRICT, .boot = OPTIONS_BOOT)
 	UNLOAD(MEMORY);
 }
 
-/* A work item frees it, after a grace period. */
+/* A work item frees the init memory after an RCU grace period. */
 WATCHED(init_memory_is_freed, STRICT)
 {
 	static const char *const sections[] = { ".init.text", ".init.rodata", ".init.data" };

@@ -37,7 +37,7 @@ void uevents_listen(void)
 		case_broken("cannot listen to uevents: %m");
 }
 
-/* The kernel queues an event before the call that caused it returns, so there is no waiting. */
+/* The kernel queues an event before the call that caused it returns, so no wait is needed. */
 const char *uevents_about(const char *piece)
 {
 	const char *events = "";

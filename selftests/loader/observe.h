@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Ways of seeing what the loader did, beyond those of selftests/lib. */
+/* Helpers that observe what the loader did, in addition to those in selftests/lib. */
 #ifndef MODLAB_LOADER_OBSERVE_H
 #define MODLAB_LOADER_OBSERVE_H
 
@@ -8,33 +8,33 @@
 
 #define DEBUGFS_MODULES "/sys/kernel/debug/modules"
 
-/* Starts listening to uevents. Without CONFIG_NET there are none to hear. */
+/* Starts listening to uevents. A kernel without CONFIG_NET sends none. */
 void uevents_listen(void);
 
-/* The events since the last call that have @piece in their path, as "add@/module/m" lines. */
+/* Returns the new uevents whose path contains @piece, as lines such as "add@/module/m". */
 const char *uevents_about(const char *piece);
 
-/* The log's lines that have @piece in them, save those that only the first taint brings. */
+/* Returns the log lines that contain @piece, except the one-time notices about taint. */
 const char *log_about(const char *piece);
 
-/* Where a section of a loaded module lies. If sysfs does not say, the case breaks. */
+/* Returns the address of a loaded module's section. Calls case_broken() if sysfs hides it. */
 __u64 section_address(const char *module, const char *section);
 
-/* A file's text as a number, decimal or with 0x; -1 if it is none. */
+/* Parses @text as a decimal number, or as a hexadecimal one after 0x. Returns -1 on failure. */
 long long number_in(const char *text);
 
-/* Field @index, from 0, of a module's line in /proc/modules; "" if there is none. */
+/* Returns field @index, counted from 0, of a module's line in /proc/modules, or "". */
 const char *proc_field(const char *module, unsigned int index);
 
-/* Taint letters as this kernel shows them: without E, if it knows nothing of signatures. */
+/* Returns @letters without E (unsigned) if this kernel does not support module signatures. */
 const char *taint_letters(const char *letters);
 
 bool fixture_exists(const char *fixture);
 
-/* Mounts a file system of the kernel's on @path, unless it is there. Returns @path. */
+/* Mounts a file system of @type on @path, unless one is mounted there. Returns @path. */
 const char *mounted(const char *type, const char *path);
 
-/* Sets this thread's effective capabilities to those of @mask that it may have. */
+/* Sets this thread's effective capabilities to the permitted ones that are in @mask. */
 void use_capabilities(__u64 mask);
 
 #endif

@@ -24,14 +24,27 @@ LOADER_NEEDS("");
 	}                                                            \
 	static void given_##name(struct __test_metadata *_metadata)
 
-#define SHOWS(name, arguments, param, shown) \
-	GIVEN(name, arguments)               \
-	{                                    \
-		EXPECT_VALUE(shown, param);  \
-		EXPECT_NO_LOG("parameter");  \
+/* The fields of SHOWS(), REJECTS() and IGNORED(). */
+struct param_case {
+	const char *arguments; /* the module is loaded with these */
+	const char *param;
+	const char *value;
+	int result;
+};
+
+/* Defines a case in which .param reads as .value after a load with .arguments. */
+#define SHOWS(name, ...)                                            \
+	CASE(name)                                                  \
+	{                                                           \
+		const struct param_case expected = { __VA_ARGS__ }; \
+                                                                    \
+		LOAD_WITH(PARAMS, expected.arguments);              \
+		EXPECT_VALUE(expected.value, expected.param);       \
+		EXPECT_NO_LOG("parameter");                         \
+		UNLOAD(PARAMS);                                     \
 	}
 
-/* A value is refused alike at loading and through sysfs, where the old one stays. */
+/* The value must be refused both at load time and through sysfs, where the old value stays. */
 static void check_rejected(struct __test_metadata *_metadata, const char *param, const char *value,
 			   int error)
 {
@@ -51,46 +64,66 @@ static void check_rejected(struct __test_metadata *_metadata, const char *param,
 	UNLOAD(PARAMS);
 }
 
-#define REJECTS(name, param, value, error)                      \
-	CASE(name)                                              \
-	{                                                       \
-		check_rejected(_metadata, param, value, error); \
+#define REJECTS(name, ...)                                                   \
+	CASE(name)                                                           \
+	{                                                                    \
+		const struct param_case bad = { __VA_ARGS__ };               \
+                                                                             \
+		check_rejected(_metadata, bad.param, bad.value, bad.result); \
 	}
 
-#define INTEGER(type, below, below_error, lowest, highest, above)                    \
-	GIVEN(type##_limits, #type "_value=" highest)                                \
-	{                                                                            \
-		EXPECT_VALUE(highest, #type "_value");                               \
-		EXPECT_RET(0, SET(#type "_value", lowest "\n"));                     \
-		EXPECT_VALUE(lowest, #type "_value");                                \
-		EXPECT_RET(below_error, SET(#type "_value", below));                 \
-		EXPECT_RET(0, SET(#type "_value", "0x10"));                          \
-		EXPECT_EQ(16, number_in(module_param_text(PARAMS, #type "_value"))); \
-	}                                                                            \
-	REJECTS(type##_too_high, #type "_value", above, -ERANGE)
+/* The limits of an integer type, and the nearest values outside them. */
+struct integer_limits {
+	bool is_signed;
+	const char *below, *lowest, *highest, *above;
+};
 
-#define UNSIGNED(type, highest, above) INTEGER(type, "-1", -EINVAL, "0", highest, above)
-#define SIGNED(type, below, lowest, highest, above) \
-	INTEGER(type, below, -ERANGE, lowest, highest, above)
+static void check_limits(struct __test_metadata *_metadata, const char *param,
+			 struct integer_limits limits)
+{
+	LOAD_WITH(PARAMS, format("%s=%s", param, limits.highest));
+	EXPECT_VALUE(limits.highest, param);
+	EXPECT_RET(0, SET(param, format("%s\n", limits.lowest)));
+	EXPECT_VALUE(limits.lowest, param);
+	EXPECT_RET(limits.is_signed ? -ERANGE : -EINVAL, SET(param, limits.below));
+	EXPECT_RET(0, SET(param, "0x10"));
+	EXPECT_EQ(16, number_in(module_param_text(PARAMS, param)));
+	UNLOAD(PARAMS);
+}
 
-UNSIGNED(byte, "255", "256")
-UNSIGNED(ushort, "65535", "65536")
-UNSIGNED(uint, "4294967295", "4294967296")
-UNSIGNED(ulong, "18446744073709551615", "18446744073709551616")
-UNSIGNED(ullong, "18446744073709551615", "18446744073709551616")
-SIGNED(short, "-32769", "-32768", "32767", "32768")
-SIGNED(int, "-2147483649", "-2147483648", "2147483647", "2147483648")
-SIGNED(long, "-9223372036854775809", "-9223372036854775808", "9223372036854775807",
-       "9223372036854775808")
-INTEGER(hexint, "-1", -EINVAL, "0x000001", "0xffffffff", "0x100000000")
+#define INTEGER(type, ...)                                                                 \
+	static const struct integer_limits limits_of_##type = { __VA_ARGS__ };             \
+	CASE(type##_limits)                                                                \
+	{                                                                                  \
+		check_limits(_metadata, #type "_value", limits_of_##type);                 \
+	}                                                                                  \
+	REJECTS(type##_too_high, .param = #type "_value", .value = limits_of_##type.above, \
+		.result = -ERANGE)
 
-SHOWS(hexint_takes_decimal, "hexint_value=16", "hexint_value", "0x000010")
-SHOWS(octal, "int_value=010", "int_value", "8")
-SHOWS(plus_sign, "uint_value=+5", "uint_value", "5")
-REJECTS(letters, "int_value", "abc", -EINVAL)
-REJECTS(trailing_letter, "int_value", "12x", -EINVAL)
-REJECTS(empty_number, "int_value", "", -EINVAL)
-REJECTS(negative_unsigned, "uint_value", "-1", -EINVAL)
+INTEGER(byte, .below = "-1", .lowest = "0", .highest = "255", .above = "256")
+INTEGER(ushort, .below = "-1", .lowest = "0", .highest = "65535", .above = "65536")
+INTEGER(uint, .below = "-1", .lowest = "0", .highest = "4294967295", .above = "4294967296")
+INTEGER(ulong, .below = "-1", .lowest = "0", .highest = "18446744073709551615",
+	.above = "18446744073709551616")
+INTEGER(ullong, .below = "-1", .lowest = "0", .highest = "18446744073709551615",
+	.above = "18446744073709551616")
+INTEGER(short, .is_signed = true, .below = "-32769", .lowest = "-32768", .highest = "32767",
+	.above = "32768")
+INTEGER(int, .is_signed = true, .below = "-2147483649", .lowest = "-2147483648",
+	.highest = "2147483647", .above = "2147483648")
+INTEGER(long, .is_signed = true, .below = "-9223372036854775809", .lowest = "-9223372036854775808",
+	.highest = "9223372036854775807", .above = "9223372036854775808")
+INTEGER(hexint, .below = "-1", .lowest = "0x000001", .highest = "0xffffffff",
+	.above = "0x100000000")
+
+SHOWS(hexint_takes_decimal, .arguments = "hexint_value=16", .param = "hexint_value",
+      .value = "0x000010")
+SHOWS(octal, .arguments = "int_value=010", .param = "int_value", .value = "8")
+SHOWS(plus_sign, .arguments = "uint_value=+5", .param = "uint_value", .value = "5")
+REJECTS(letters, .param = "int_value", .value = "abc", .result = -EINVAL)
+REJECTS(trailing_letter, .param = "int_value", .value = "12x", .result = -EINVAL)
+REJECTS(empty_number, .param = "int_value", .value = "", .result = -EINVAL)
+REJECTS(negative_unsigned, .param = "uint_value", .value = "-1", .result = -EINVAL)
 
 GIVEN(values_end_in_one_newline, "charp_value=a string=b array=1,2")
 {
@@ -115,9 +148,9 @@ GIVEN(ranged_limits, "ranged=10")
 	EXPECT_VALUE("20", "ranged");
 }
 
-REJECTS(ranged_too_low, "ranged", "9", -EINVAL)
-REJECTS(ranged_too_high, "ranged", "21", -EINVAL)
-REJECTS(ranged_overflows, "ranged", "4294967311", -ERANGE)
+REJECTS(ranged_too_low, .param = "ranged", .value = "9", .result = -EINVAL)
+REJECTS(ranged_too_high, .param = "ranged", .value = "21", .result = -EINVAL)
+REJECTS(ranged_overflows, .param = "ranged", .value = "4294967311", .result = -ERANGE)
 
 GIVEN(bool_spellings, "")
 {
@@ -134,7 +167,7 @@ GIVEN(bool_spellings, "")
 	}
 }
 
-GIVEN(bool_may_be_enabled, "bool_value=enable", .since = BOOLEAN_ENABLE_DISABLE)
+GIVEN(bool_may_be_enabled, "bool_value=enable", .since = LINUX_WITH_BOOLEAN_ENABLE_DISABLE)
 {
 	EXPECT_VALUE("Y", "bool_value");
 	EXPECT_RET(0, SET("bool_value", "disable"));
@@ -145,9 +178,9 @@ GIVEN(bool_may_be_enabled, "bool_value=enable", .since = BOOLEAN_ENABLE_DISABLE)
 	EXPECT_VALUE("N", "bool_value");
 }
 
-REJECTS(bool_digit, "bool_value", "2", -EINVAL)
-REJECTS(bool_empty, "bool_value", "", -EINVAL)
-REJECTS(enable_only_nonsense, "bool_enable_only_value", "x", -EINVAL)
+REJECTS(bool_digit, .param = "bool_value", .value = "2", .result = -EINVAL)
+REJECTS(bool_empty, .param = "bool_value", .value = "", .result = -EINVAL)
+REJECTS(enable_only_nonsense, .param = "bool_enable_only_value", .value = "x", .result = -EINVAL)
 
 GIVEN(invbool_stores_the_opposite, "invbool_value=N")
 {
@@ -184,9 +217,10 @@ CASE(enable_only_goes_one_way_at_loading)
 		   .log = PARAMS ": `N' invalid for parameter `bool_enable_only_value'");
 }
 
-SHOWS(bare_bool, "bool_value", "bool_value", "Y")
-SHOWS(bare_bint, "bint_value", "bint_value", "1")
-SHOWS(bare_enable_only, "bool_enable_only_value", "bool_enable_only_value", "Y")
+SHOWS(bare_bool, .arguments = "bool_value", .param = "bool_value", .value = "Y")
+SHOWS(bare_bint, .arguments = "bint_value", .param = "bint_value", .value = "1")
+SHOWS(bare_enable_only, .arguments = "bool_enable_only_value", .param = "bool_enable_only_value",
+      .value = "Y")
 
 #define NEEDS_VALUE(param)                                                           \
 	CASE(bare_##param)                                                           \
@@ -207,9 +241,10 @@ static const char *zeros(int count)
 	return format("%0*d", count, 0);
 }
 
-SHOWS(charp_unset, "", "charp_value", "(null)")
-SHOWS(charp_empty, "charp_value=", "charp_value", "")
-SHOWS(charp_longest, format("charp_value=%s", zeros(1024)), "charp_value", zeros(1024))
+SHOWS(charp_unset, .arguments = "", .param = "charp_value", .value = "(null)")
+SHOWS(charp_empty, .arguments = "charp_value=", .param = "charp_value", .value = "")
+SHOWS(charp_longest, .arguments = format("charp_value=%s", zeros(1024)), .param = "charp_value",
+      .value = zeros(1024))
 
 CASE(charp_too_long)
 {
@@ -226,7 +261,7 @@ GIVEN(charp_is_copied, "charp_value=longer_than_the_next")
 	EXPECT_VALUE("echoed\n", "charp_value");
 }
 
-/* A copy without its NUL shows only in memory that has held a longer string. */
+/* A missing NUL in the copy shows only in memory that has held a longer string. */
 GIVEN(charp_is_terminated, "")
 {
 	for (int length = 15; length > 0; length--) {
@@ -244,7 +279,7 @@ GIVEN(string_longest, "string=1234567")
 	EXPECT_VALUE("ab\n", "string");
 }
 
-REJECTS(string_too_long, "string", "12345678", -ENOSPC)
+REJECTS(string_too_long, .param = "string", .value = "12345678", .result = -ENOSPC)
 
 GIVEN(array_unset, "")
 {
@@ -263,8 +298,9 @@ GIVEN(array_full_then_shorter, "array=1,-2,0x3")
 	EXPECT_VALUE("4,-2,3", "array_stored");
 }
 
-SHOWS(array_without_count, "array_stored=7,8", "array_stored", "7,8,0")
-SHOWS(array_of_strings, "words=one,,three", "words", "one,,three")
+SHOWS(array_without_count, .arguments = "array_stored=7,8", .param = "array_stored",
+      .value = "7,8,0")
+SHOWS(array_of_strings, .arguments = "words=one,,three", .param = "words", .value = "one,,three")
 
 CASE(array_too_long)
 {
@@ -290,34 +326,43 @@ GIVEN(array_keeps_what_a_failed_write_parsed, "array=1,2,3")
 	EXPECT_VALUE("7,8,9", "array");
 }
 
-#define IGNORED(name, arguments, piece)                                       \
-	GIVEN(name, arguments " uint_value=2")                                \
-	{                                                                     \
-		EXPECT_LOG(PARAMS ": unknown parameter '" piece "' ignored"); \
-		EXPECT_VALUE("0", "int_value");                               \
-		EXPECT_VALUE("2", "uint_value");                              \
+/* Defines a case in which the kernel ignores the unknown .param, and goes on parsing. */
+#define IGNORED(name, ...)                                                            \
+	CASE(name)                                                                    \
+	{                                                                             \
+		const struct param_case unknown = { __VA_ARGS__ };                    \
+                                                                                      \
+		LOAD_WITH(PARAMS, format("%s uint_value=2", unknown.arguments));      \
+		EXPECT_LOG(PARAMS ": unknown parameter '%s' ignored", unknown.param); \
+		EXPECT_VALUE("0", "int_value");                                       \
+		EXPECT_VALUE("2", "uint_value");                                      \
+		UNLOAD(PARAMS);                                                       \
 	}
 
-IGNORED(unknown_name, "absent=1", "absent")
-IGNORED(unknown_bare_name, "absent", "absent")
-IGNORED(name_too_short, "int_valu=1", "int_valu")
-IGNORED(name_too_long, "int_value2=1", "int_value2")
-IGNORED(name_differs_first, "jnt_value=1", "jnt_value")
-IGNORED(name_in_capitals, "INT_VALUE=1", "INT_VALUE")
-IGNORED(name_like_async_probe, "async_probe2=1", "async_probe2")
-IGNORED(one_dash, "-", "-")
-IGNORED(three_dashes, "---", "---")
-IGNORED(dashes_with_a_value, "--=1", "--")
+IGNORED(unknown_name, .arguments = "absent=1", .param = "absent")
+IGNORED(unknown_bare_name, .arguments = "absent", .param = "absent")
+IGNORED(name_too_short, .arguments = "int_valu=1", .param = "int_valu")
+IGNORED(name_too_long, .arguments = "int_value2=1", .param = "int_value2")
+IGNORED(name_differs_first, .arguments = "jnt_value=1", .param = "jnt_value")
+IGNORED(name_in_capitals, .arguments = "INT_VALUE=1", .param = "INT_VALUE")
+IGNORED(name_like_async_probe, .arguments = "async_probe2=1", .param = "async_probe2")
+IGNORED(one_dash, .arguments = "-", .param = "-")
+IGNORED(three_dashes, .arguments = "---", .param = "---")
+IGNORED(dashes_with_a_value, .arguments = "--=1", .param = "--")
 
-SHOWS(dash_for_underscore, "int-value=5", "int_value", "5")
-SHOWS(dash_in_a_value_stays, "charp_value=a-b=c", "charp_value", "a-b=c")
-SHOWS(quoted_value, "charp_value=\"a -- b\" int_value=1", "charp_value", "a -- b")
-SHOWS(quoted_argument, "\"charp_value=a b\"", "charp_value", "a b")
-SHOWS(spaces_of_any_kind, " \t uint_value=1\n\tint_value=5  ", "int_value", "5")
-SHOWS(nothing_but_spaces, "  ", "int_value", "0")
-SHOWS(async_probe_is_known, "async_probe async_probe=0 int_value=5", "int_value", "5")
-SHOWS(lowest_level, "level_first=5", "level_first", "5")
-SHOWS(highest_level, "level_last=5", "level_last", "5")
+SHOWS(dash_for_underscore, .arguments = "int-value=5", .param = "int_value", .value = "5")
+SHOWS(dash_in_a_value_stays, .arguments = "charp_value=a-b=c", .param = "charp_value",
+      .value = "a-b=c")
+SHOWS(quoted_value, .arguments = "charp_value=\"a -- b\" int_value=1", .param = "charp_value",
+      .value = "a -- b")
+SHOWS(quoted_argument, .arguments = "\"charp_value=a b\"", .param = "charp_value", .value = "a b")
+SHOWS(spaces_of_any_kind, .arguments = " \t uint_value=1\n\tint_value=5  ", .param = "int_value",
+      .value = "5")
+SHOWS(nothing_but_spaces, .arguments = "  ", .param = "int_value", .value = "0")
+SHOWS(async_probe_is_known, .arguments = "async_probe async_probe=0 int_value=5",
+      .param = "int_value", .value = "5")
+SHOWS(lowest_level, .arguments = "level_first=5", .param = "level_first", .value = "5")
+SHOWS(highest_level, .arguments = "level_last=5", .param = "level_last", .value = "5")
 
 GIVEN(dashes_end_the_arguments, "int_value=1 -- int_value=2 uint_value=x")
 {
@@ -359,6 +404,7 @@ CASE(setter_runs_before_init_and_free_after_exit)
 		     log_about(PARAMS));
 }
 
+/* The setter returns @error. The load must fail with it, and the log must contain @piece. */
 #define SETTER_FAILS(name, error, piece)                                            \
 	CASE(setter_gives_##name)                                                   \
 	{                                                                           \
@@ -379,18 +425,19 @@ GIVEN(getter_error_is_passed_on, format("traced=%d traced_array=1,%d", ENODATA, 
 	EXPECT_RET(-EIO, SET("traced", "-5"));
 }
 
-#define FREES(name, error, ...)                         \
-	CASE(name##_frees_the_parameters)               \
-	{                                               \
-		EXPECT_REFUSAL(error, __VA_ARGS__);     \
-		EXPECT_EQ(1, klog_count(": free 1\n")); \
-		EXPECT_NO_TRACE(PARAMS);                \
+#define FREES(name, ...)                                        \
+	CASE(name##_frees_the_parameters)                       \
+	{                                                       \
+		check_refusal(_metadata, ATTEMPT(__VA_ARGS__)); \
+		EXPECT_EQ(1, klog_count(": free 1\n"));         \
+		EXPECT_NO_TRACE(PARAMS);                        \
 	}
 
-FREES(bad_value, -EINVAL, .fixture = PARAMS, .module = PARAMS, .params = "traced=1 int_value=x")
-FREES(failed_init, -EIO, .fixture = PARAMS, .module = PARAMS, .params = "traced=1 result=-5",
-      .init_runs = true)
-FREES(sysfs_failure, -EINVAL, .fixture = "parameters_named_printk", .params = "traced=1")
+FREES(bad_value, .fixture = PARAMS, .module = PARAMS, .params = "traced=1 int_value=x",
+      .result = -EINVAL)
+FREES(failed_init, .fixture = PARAMS, .module = PARAMS, .params = "traced=1 result=-5",
+      .init_runs = true, .result = -EIO)
+FREES(sysfs_failure, .fixture = "parameters_named_printk", .params = "traced=1", .result = -EINVAL)
 
 CASE(array_elements_are_freed)
 {
@@ -484,7 +531,7 @@ GIVEN(unsafe_parameter_taints_when_set, "int_value=1 hardware=1", .taints = "U",
 	EXPECT_VALUE("2", "unsafe");
 }
 
-/* As when two source files of one module each declare it. */
+/* This happens when two source files of one module declare the same parameter. */
 CASE(two_files_cannot_share_a_name, .warns = "cannot create duplicate filename")
 {
 	EXPECT_REFUSED(-EEXIST, .fixture = "twin_parameters", .module = PARAMS,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Relocations. Each fixture aims one at a word of zeros, which a parameter then shows. */
+/* Relocations. Each fixture applies one to a word of zeros, which the parameter "word" shows. */
 #include "loader.h"
 
 LOADER_NEEDS("");
@@ -9,6 +9,7 @@ static __u64 word(void)
 	return strtoull(module_param_text(PLAIN, "word"), NULL, 10);
 }
 
+/* Defines a case in which the fixture @name loads, and its relocated word is @value. */
 #define GIVES(name, value, ...)                                                         \
 	CASE(name, __VA_ARGS__)                                                         \
 	{                                                                               \
@@ -26,9 +27,9 @@ REFUSED(relocations_without_addends, -ENOEXEC, PLAIN ": REL relocation unsupport
 GIVES(relocations_for_livepatch, 0, .config = "!LIVEPATCH")
 
 REFUSED(per_cpu_relocation_unknown, -ENOEXEC, " relocation: 57\n", .config = "SMP",
-	.since = PERCPU_RELOCATED)
+	.since = LINUX_WITH_PERCPU_RELOCATED)
 
-/* The tables that follow are sound, and must not wipe out the error. */
+/* The later relocation tables are valid, and must not overwrite the error. */
 REFUSED(relocation_unknown_early, -ENOEXEC, " relocation: 57\n")
 
 CASE(symbols_come_before_relocations)
@@ -74,7 +75,7 @@ GIVES(x86_plt32, 0xfffffffe, X86)
 GIVES(x86_pc64, -2LL, X86)
 GIVES(x86_32_beside_another, 0x700000009, X86)
 
-/* Newer kernels name the section and the index between these two pieces. */
+/* Newer kernels name the section and the index between these two parts of the message. */
 #define X86_NOT_ZERO(name, type)                                        \
 	CASE(name, X86)                                                 \
 	{                                                               \
@@ -91,7 +92,7 @@ REFUSED(x86_got_relative, -ENOEXEC, PLAIN ": Unknown rela relocation: 9\n", X86)
 #define ARM64_OVERFLOWS(name, type) \
 	REFUSED(name, -ENOEXEC, PLAIN ": overflow in relocation type " #type " ", ARM64)
 
-/* Where instructions keep their immediates. */
+/* These put a value into the immediate field of an instruction. */
 #define BITS(value, count) ((__u64)(value) & ((1ULL << (count)) - 1))
 #define IMM12(value) (BITS(value, 12) << 10)
 #define IMM14(value) (BITS(value, 14) << 5)
@@ -139,7 +140,7 @@ GIVES(arm64_call_highest, IMM26((1 << 25) - 1), ARM64)
 REFUSED(arm64_got_page, -ENOEXEC, PLAIN ": unsupported RELA relocation: 311", ARM64)
 REFUSED(arm64_no_plt, -ENOEXEC, PLAIN ": module PLT section(s) missing", ARM64)
 
-/* How far past the word the fixtures' far calls go. */
+/* The fixtures' far calls go to this distance after the word. */
 #define FAR (256 << 20)
 #define BR_X16 0xd61f0200
 

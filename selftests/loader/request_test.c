@@ -55,7 +55,7 @@ WATCHED(empty_path_turns_requests_off)
 	EXPECT_RET(-ENOENT, request(format("%056d", 0)));
 }
 
-/* One more than there are slots, to show that each is given back. */
+/* The case makes one request more than there are slots, to show that each slot is released. */
 WATCHED(missing_helper)
 {
 	ASSERT_RET(0, file_write(MODPROBE_FILE, "/absent"));
@@ -131,7 +131,7 @@ static void fill_slots(struct __test_metadata *_metadata, struct job **jobs)
 	helper_install();
 	helpers_hold();
 
-	/* One by one, so that no single wait has to cover the start of them all. */
+	/* Start the helpers one by one, so that no single wait has to cover all of them. */
 	for (int i = 0; i < SLOTS; i++) {
 		jobs[i] = job_start(request_in_job, format("wait-%d", i));
 		ASSERT_EVENTUALLY(klog_has(format(ASKED("wait-%d"), i)));
@@ -157,7 +157,7 @@ WATCHED(request_waits_for_a_slot, .config = "KALLSYMS", .timeout_s = 120)
 	EXPECT_NO_LOG(ASKED("late"));
 	free_slots(_metadata, jobs);
 
-	/* On a machine that stalls, its five seconds may have run out. */
+	/* On a machine that stalls, the request's limit of five seconds may have run out. */
 	result = job_result(late);
 	EXPECT_RET(klog_has(ASKED("late")) ? 0 : -ETIME, result);
 }
@@ -186,7 +186,7 @@ CASE(init_may_request_another_module)
 	UNLOAD(PLAIN);
 }
 
-/* The helper waits for the init that waits for it. A signal must be able to part them. */
+/* The helper and the init function wait for each other. A signal must end that deadlock. */
 CASE(init_that_requests_itself_can_be_freed)
 {
 	struct job *load;

@@ -14,7 +14,7 @@ LOADER_NEEDS("MODULE_SIG");
 #define RESERVED "PKCS#7 signature info has unexpected non-zero params"
 #define REJECTED(what) "Loading of " what " is rejected"
 
-/* A case with a fixture that bears the kernel's own key. */
+/* Defines a case that needs a fixture signed with the kernel's own key. */
 #define WITH_KEY(name, check, ...) \
 	CASE(name, __VA_ARGS__)    \
 	{                          \
@@ -63,11 +63,11 @@ CASE(signature_not_pkcs7, LENIENT)
 /* The ELF file ends where the signature starts. */
 REFUSED(table_cut_then_signed, -ENOEXEC, "Invalid ELF section header overflow", LENIENT)
 
-REFUSED(signature_unparsable, -EBADMSG, NULL)
-REFUSED(signature_length_huge, -EBADMSG, NULL)
+REFUSED(signature_unparsable, -EBADMSG, ANY_LOG)
+REFUSED(signature_length_huge, -EBADMSG, ANY_LOG)
 
-/* Both have an unknown type, which is looked at only once the length has passed. */
-REFUSED(signature_fills_file, -EBADMSG, NULL)
+/* The next two fixtures have an unknown type, which the kernel checks only after the length. */
+REFUSED(signature_fills_file, -EBADMSG, ANY_LOG)
 
 CASE(signature_leaves_a_byte, LENIENT)
 {
@@ -82,8 +82,8 @@ REFUSED(trailer_padding_0, -EBADMSG, RESERVED)
 REFUSED(trailer_padding_1, -EBADMSG, RESERVED)
 REFUSED(trailer_padding_2, -EBADMSG, RESERVED)
 REFUSED(marker_alone, -ENOEXEC, "Invalid ELF header len 28", LENIENT)
-REFUSED(marker_after_a_byte, -EBADMSG, NULL)
-REFUSED(marker_after_a_trailer, -EBADMSG, NULL)
+REFUSED(marker_after_a_byte, -EBADMSG, ANY_LOG)
+REFUSED(marker_after_a_trailer, -EBADMSG, ANY_LOG)
 
 static void check_rejected(struct __test_metadata *_metadata, const struct attempt *attempt)
 {
@@ -94,6 +94,7 @@ static void check_rejected(struct __test_metadata *_metadata, const struct attem
 }
 #define EXPECT_REJECTED(error, ...) check_rejected(_metadata, ATTEMPT(.result = error, __VA_ARGS__))
 
+/* Defines a case in which a load is refused with @error while signatures are enforced. */
 #define ENFORCED(name, error, ...)                   \
 	CASE(enforced_##name, ENFORCING)             \
 	{                                            \
@@ -162,7 +163,7 @@ CASE(lockdown_wants_a_signature, LOCKDOWN)
 	EXPECT_REJECTED(-EPERM, .fixture = "signed_foreign");
 	EXPECT_REJECTED(-EPERM, .fixture = "signature_not_pkcs7");
 
-	/* With both in force, enforcement answers. */
+	/* With both enforcement and lockdown on, the error comes from enforcement. */
 	ASSERT_RET(0, file_write(ENFORCE_FILE, "1"));
 	EXPECT_REJECTED(-EKEYREJECTED, .fixture = PLAIN);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading and unloading for a while, under readers, with real grace periods and two CPUs. */
+/* Loads and unloads modules on two CPUs while other threads read about them in procfs and sysfs. */
 #include "loader.h"
 
 LOADER_NEEDS("", .slow = true, .cpus = 2, .stock_rcu = true, .timeout_s = 180);
@@ -7,8 +7,8 @@ LOADER_NEEDS("", .slow = true, .cpus = 2, .stock_rcu = true, .timeout_s = 180);
 #define STRESS_MS 10000
 
 struct worker {
-	int (*round)(
-		const char *subject); /* 1 if it got through, 0 if it lost a race, or an errno */
+	/* Returns 1 on success, 0 if it lost a race, or a negative errno. */
+	int (*round)(const char *subject);
 	const char *subject;
 	bool may_starve;
 	struct job *job;
@@ -38,7 +38,7 @@ static int cycle_once(const char *fixture)
 	return result ?: 1;
 }
 
-/* Gives the first error that the race does not explain. */
+/* Returns the first error that a race does not explain. */
 static int work(void *data)
 {
 	struct worker *worker = data;
@@ -53,7 +53,7 @@ static int work(void *data)
 	return 0;
 }
 
-/* Those that may starve need a module that another worker keeps only for a moment. */
+/* A worker may starve if it needs a module that another worker keeps loaded only briefly. */
 static struct worker workers[] = {
 	{ .round = cycle_once, .subject = PROVIDER },
 	{ .round = cycle_once, .subject = CONSUMER, .may_starve = true },

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Imports, exports, namespaces, and the references that they bring. */
+/* Imports, exports, namespaces, and the module references that an import takes. */
 #include "imports.h"
 
 LOADER_NEEDS("");
 
-RESOLVES(probe_consumer, ALL_EXPORTS, NULL)
-RESOLVES(imports_plain, PLAIN_ONLY, NULL)
-RESOLVES(imports_gpl, PROBE_GPL_VALUE, NULL)
+RESOLVES(probe_consumer, WITH(.sum = ALL_EXPORTS))
+RESOLVES(imports_plain, WITH(.sum = PLAIN_ONLY))
+RESOLVES(imports_gpl, WITH(.sum = PROBE_GPL_VALUE))
 
 CASE(each_importer_counts_once)
 {
@@ -60,15 +60,17 @@ CASE(exports_go_with_their_module)
 
 REFUSED(imports_absent, -ENOENT, PLAIN UNKNOWN("probe_absent", -2))
 REFUSED(imports_kernel_internal, -ENOENT, UNKNOWN("module_mutex", -2))
-UNRESOLVED(imports_unexported, -ENOENT, UNKNOWN("probe_unexported", -2), NULL)
-UNRESOLVED(imports_shorter_name, -ENOENT, UNKNOWN("probe_export_plai", -2), NULL)
-UNRESOLVED(imports_longer_name, -ENOENT, UNKNOWN("probe_export_plain2", -2), NULL)
-UNRESOLVED(imports_absent_first, -ENOENT, UNKNOWN("probe_absent", -2), NULL)
+UNRESOLVED(imports_unexported, WITH(.result = -ENOENT, .log = UNKNOWN("probe_unexported", -2)))
+UNRESOLVED(imports_shorter_name, WITH(.result = -ENOENT, .log = UNKNOWN("probe_export_plai", -2)))
+UNRESOLVED(imports_longer_name, WITH(.result = -ENOENT, .log = UNKNOWN("probe_export_plain2", -2)))
+UNRESOLVED(imports_absent_first, WITH(.result = -ENOENT, .log = UNKNOWN("probe_absent", -2)))
 
-/* Every failure is logged, and the last gives the errno. */
-UNRESOLVED(imports_absent_then_denied, -EINVAL, UNKNOWN("probe_absent", -2), NOT_IMPORTED,
+/* The loader logs every failed import, and returns the errno of the last one. */
+UNRESOLVED(imports_absent_then_denied,
+	   WITH(.result = -EINVAL, .log = UNKNOWN("probe_absent", -2), .also_log = NOT_IMPORTED),
 	   NAMESPACES_ENFORCED)
-UNRESOLVED(imports_denied_then_absent, -ENOENT, UNKNOWN("probe_absent", -2), NOT_IMPORTED,
+UNRESOLVED(imports_denied_then_absent,
+	   WITH(.result = -ENOENT, .log = UNKNOWN("probe_absent", -2), .also_log = NOT_IMPORTED),
 	   NAMESPACES_ENFORCED)
 
 #define LATE_FAILURE(name, error, ...)                                                       \
@@ -83,8 +85,8 @@ LATE_FAILURE(bad_parameter, -EINVAL, .params = "result=x")
 LATE_FAILURE(failed_init, -EIO, .params = "result=-5", .init_runs = true)
 
 /* The links are made before the section files, which is the last step that can fail. */
-CASE(sysfs_failure_lets_the_provider_go, .config = "KALLSYMS", .since = SYSFS_ERRORS_FATAL,
-     .warns = "cannot create duplicate filename")
+CASE(sysfs_failure_lets_the_provider_go, .config = "KALLSYMS",
+     .since = LINUX_WITH_SYSFS_ERRORS_FATAL, .warns = "cannot create duplicate filename")
 {
 	LOAD(PROVIDER);
 	EXPECT_REFUSED(-EEXIST, .fixture = "consumer_with_twin_sections", .module = CONSUMER);
@@ -105,19 +107,23 @@ CASE(weak_imports_may_be_absent)
 	EXPECT_LOADED(.fixture = "weak_imports", .module = CONSUMER, .log = "imports sum to 0\n");
 	EXPECT_NO_LOG("Unknown symbol");
 
-	/* They are not resolved afterwards. */
+	/* Weak imports are not resolved when the provider loads later. */
 	LOAD(PROVIDER);
 	EXPECT_UNUSED(PROVIDER);
 	UNLOAD(PROVIDER);
 	UNLOAD(CONSUMER);
 }
 
-RESOLVES(weak_imports, ALL_EXPORTS, NULL)
-RESOLVES(weak_proprietary, ALL_EXPORTS - PROBE_GPL_VALUE, "POEN", TAINTING)
-UNRESOLVED(weak_without_namespace, -EINVAL, NOT_IMPORTED, NULL, NAMESPACES_ENFORCED)
+RESOLVES(weak_imports, WITH(.sum = ALL_EXPORTS))
+RESOLVES(weak_proprietary, WITH(.sum = ALL_EXPORTS - PROBE_GPL_VALUE, .taint = "POEN"), TAINTING)
+UNRESOLVED(weak_without_namespace, WITH(.result = -EINVAL, .log = NOT_IMPORTED),
+	   NAMESPACES_ENFORCED)
 
-#define DENIED(name)                                                             \
-	UNRESOLVED(name, -EINVAL, NOT_IMPORTED, UNKNOWN("probe_export_ns", -22), \
+/* The consumer @name is refused, because it does not import the namespace PROBE. */
+#define DENIED(name)                                                  \
+	UNRESOLVED(name,                                              \
+		   WITH(.result = -EINVAL, .log = NOT_IMPORTED,       \
+			.also_log = UNKNOWN("probe_export_ns", -22)), \
 		   NAMESPACES_ENFORCED)
 
 DENIED(namespace_absent)
@@ -125,13 +131,14 @@ DENIED(namespace_shorter)
 DENIED(namespace_longer)
 DENIED(namespace_lower_case)
 DENIED(namespace_after_section_end)
-RESOLVES(namespace_second, ALL_EXPORTS, NULL)
-RESOLVES(namespace_third, ALL_EXPORTS, NULL)
-RESOLVES(namespace_unused, ALL_EXPORTS, NULL)
-RESOLVES(namespace_not_needed, PLAIN_ONLY, NULL)
+RESOLVES(namespace_second, WITH(.sum = ALL_EXPORTS))
+RESOLVES(namespace_third, WITH(.sum = ALL_EXPORTS))
+RESOLVES(namespace_unused, WITH(.sum = ALL_EXPORTS))
+RESOLVES(namespace_not_needed, WITH(.sum = PLAIN_ONLY))
 
-RESOLVES(proprietary_imports_plain, PLAIN_ONLY, "POEN", TAINTING)
-UNRESOLVED(proprietary_imports_gpl, -ENOENT, UNKNOWN("probe_export_gpl", -2), NULL, TAINTING)
+RESOLVES(proprietary_imports_plain, WITH(.sum = PLAIN_ONLY, .taint = "POEN"), TAINTING)
+UNRESOLVED(proprietary_imports_gpl, WITH(.result = -ENOENT, .log = UNKNOWN("probe_export_gpl", -2)),
+	   TAINTING)
 
 CASE(proprietary_imports_kernel_gpl, TAINTING)
 {
@@ -197,6 +204,7 @@ static void check_clash(struct __test_metadata *_metadata, const char *fixture, 
 	UNLOAD(PROVIDER);
 }
 
+/* The fixture @name is refused, because a loaded module already exports @symbol. */
 #define CLASHES(name, symbol)                              \
 	CASE(name)                                         \
 	{                                                  \
@@ -204,7 +212,8 @@ static void check_clash(struct __test_metadata *_metadata, const char *fixture, 
 	}
 
 /* The exports are checked in the order of their names, and a table of GPL-only ones comes last. */
-#define FIRST_EXPORT (kernel_since(EXPORT_FLAGS) ? "probe_export_gpl" : "probe_export_ns")
+#define FIRST_EXPORT \
+	(kernel_since(LINUX_WITH_EXPORT_FLAGS) ? "probe_export_gpl" : "probe_export_ns")
 
 CLASHES(twin_provider, FIRST_EXPORT)
 CLASHES(twin_of_gpl_export, "probe_export_gpl")
@@ -271,7 +280,7 @@ WATCHED(symbol_get_finds_the_kernels_own)
 	watch_call(PROBE_SYMBOL_PUT, 0, "async_synchronize_full");
 }
 
-WATCHED(symbol_get_is_for_gpl_exports, .since = SYMBOL_GET_GPL_ONLY)
+WATCHED(symbol_get_is_for_gpl_exports, .since = LINUX_WITH_SYMBOL_GET_GPL_ONLY)
 {
 	LOAD(PROVIDER);
 	EXPECT_EQ(0, symbol_get("probe_export_plain"));

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The two ways in: who may call, and with which flags, files and pointers. */
+/* init_module() and finit_module(): who may call them, and with which flags, files and pointers. */
 #include <linux/capability.h>
 #include <sched.h>
 #include <sys/file.h>
@@ -22,7 +22,7 @@ static int open_file(const char *path, int flags)
 	return fd;
 }
 
-/* A nameless copy of the intact module, open for writing. */
+/* Returns a copy of probe_plain that has no file name and is open for writing. */
 static int writable_copy(void)
 {
 	int fd = open_file("/tmp", O_TMPFILE | O_RDWR);
@@ -134,11 +134,18 @@ CASE(known_flags_reach_the_file)
 	}
 }
 
-#define BAD_FILE(name, error, fd)                               \
-	CASE(name)                                              \
-	{                                                       \
-		EXPECT_RET(error, sys_finit_module(fd, "", 0)); \
-		EXPECT_NO_TRACE(PLAIN);                         \
+struct bad_file {
+	int fd;
+	int result; /* finit_module() must return this */
+};
+
+#define BAD_FILE(name, ...)                                                \
+	CASE(name)                                                         \
+	{                                                                  \
+		const struct bad_file file = { __VA_ARGS__ };              \
+                                                                           \
+		EXPECT_RET(file.result, sys_finit_module(file.fd, "", 0)); \
+		EXPECT_NO_TRACE(PLAIN);                                    \
 	}
 
 static int closed_file(void)
@@ -168,15 +175,15 @@ static int file_of_2_gib(void)
 	return reader;
 }
 
-BAD_FILE(closed_file, -EBADF, closed_file())
-BAD_FILE(write_only_file, -EBADF, reopen(writable_copy(), O_WRONLY))
-BAD_FILE(path_only_file, -EBADF, open_file(module_path(PLAIN), O_PATH))
-BAD_FILE(directory, -EINVAL, open_file("/", O_RDONLY))
-BAD_FILE(pipe, -EINVAL, pipe_end())
-BAD_FILE(device, -EINVAL, open_file("/dev/zero", O_RDONLY))
-BAD_FILE(empty_file, -EINVAL, module_open("empty"))
-BAD_FILE(read_write_file, -ETXTBSY, writable_copy())
-BAD_FILE(file_of_2_gib, -EFBIG, file_of_2_gib())
+BAD_FILE(closed_file, .fd = closed_file(), .result = -EBADF)
+BAD_FILE(write_only_file, .fd = reopen(writable_copy(), O_WRONLY), .result = -EBADF)
+BAD_FILE(path_only_file, .fd = open_file(module_path(PLAIN), O_PATH), .result = -EBADF)
+BAD_FILE(directory, .fd = open_file("/", O_RDONLY), .result = -EINVAL)
+BAD_FILE(pipe, .fd = pipe_end(), .result = -EINVAL)
+BAD_FILE(device, .fd = open_file("/dev/zero", O_RDONLY), .result = -EINVAL)
+BAD_FILE(empty_file, .fd = module_open("empty"), .result = -EINVAL)
+BAD_FILE(read_write_file, .fd = writable_copy(), .result = -ETXTBSY)
+BAD_FILE(file_of_2_gib, .fd = file_of_2_gib(), .result = -EFBIG)
 
 /* A failed read must not leave the file marked as being loaded. */
 CASE(file_loads_once_its_writer_has_gone)
@@ -187,7 +194,7 @@ CASE(file_loads_once_its_writer_has_gone)
 	close(writer);
 	ASSERT_RET(0, sys_finit_module(reader, "", 0));
 
-	/* The copy has no name, so that of the module comes from within. */
+	/* The file has no name, so the module's name must come from its content. */
 	EXPECT_ATTR("live", PLAIN, "initstate");
 	EXPECT_LE(0, open(format("/proc/self/fd/%d", reader), O_WRONLY));
 	UNLOAD(PLAIN);
@@ -208,7 +215,7 @@ static int load_file(void *fd)
 	return sys_finit_module(*(int *)fd, "", 0);
 }
 
-/* Only a call from a process with threads takes a reference. A lock lasts as long as any does. */
+/* The call takes a file reference only if the process has threads. A leaked one keeps the lock. */
 CASE(file_is_let_go, .config = "FILE_LOCKING")
 {
 	int writer = writable_copy();

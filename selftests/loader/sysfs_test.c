@@ -13,6 +13,7 @@ LOADER_NEEDS("");
 #define NO_ADDRESS "0x0000000000000000"
 #define SECTIONS .config = "KALLSYMS"
 
+/* Defines a case whose body runs while @fixture, a variant of probe_plain, is loaded. */
 #define LOADED(name, fixture, ...)                                    \
 	static void loaded_##name(struct __test_metadata *_metadata); \
 	CASE(name, __VA_ARGS__)                                       \
@@ -60,7 +61,7 @@ LOADED(no_tags_no_version_files, "no_version_tags")
 	EXPECT_ATTR("<ENOENT>", PLAIN, "srcversion");
 }
 
-CASE(imported_namespaces_are_listed, .since = IMPORTS_IN_SYSFS)
+CASE(imported_namespaces_are_listed, .since = LINUX_WITH_IMPORTS_IN_SYSFS)
 {
 	LOAD(PROVIDER);
 	LOAD("namespace_third");
@@ -105,7 +106,7 @@ struct sizes {
 	long long core, init, listed;
 };
 
-/* As they are during init. */
+/* Returns the sizes that the module has during its init. */
 static struct sizes measure(struct __test_metadata *_metadata, const char *fixture)
 {
 	struct sizes sizes;
@@ -124,7 +125,7 @@ static struct sizes measure(struct __test_metadata *_metadata, const char *fixtu
 	return sizes;
 }
 
-/* The fixture has 1, 2 and 4 units more of text, read-only data and data; and again for init. */
+/* The fixture adds 1, 2 and 4 units of text, read-only data and data, to both core and init. */
 CASE(sizes_count_every_kind_of_section)
 {
 	const struct sizes less = measure(_metadata, PLAIN);
@@ -335,7 +336,7 @@ CASE(built_in_parameters_have_folders)
 	EXPECT_EQ(0644, file_mode("/sys/module/printk/parameters/ignore_loglevel"));
 	EXPECT_EQ(0644, file_mode("/sys/module/printk/parameters/time"));
 
-	/* Those with no module's name go under "kernel". */
+	/* Parameters that belong to no module are listed under "kernel". */
 	EXPECT_EQ(0400, file_mode("/sys/module/kernel/parameters/module_blacklist"));
 	EXPECT_STREQ(file_text("/proc/sys/kernel/panic"), module_param_text("kernel", "panic"));
 	EXPECT_PARAM("<ENOENT>", "kernel", "nomodule");

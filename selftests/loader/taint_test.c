@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Tags, licences and taint. The kernel's own taint never clears, and its notices come once, so the
- * cases that look at those have a guest each.
+ * Tags, licences and taint. The kernel never clears its own taint, and logs each notice only once,
+ * so each case that checks those runs in a guest of its own.
  */
 #include "loader.h"
 
@@ -11,6 +11,7 @@ LOADER_NEEDS("");
 #define PROPRIETARY "POEN"
 #define TRACKED .config = "MODULE_UNLOAD_TAINT_TRACKING DEBUG_FS"
 
+/* The fixture @name must load, and get the taint @letters. */
 #define TAINTS(name, letters, ...)                                \
 	CASE(name, __VA_ARGS__)                                   \
 	{                                                         \
@@ -69,6 +70,7 @@ CASE(livepatch_taints, .config = "LIVEPATCH", .taints = "K", FRESH)
 	EXPECT_HAS("K", kernel_taints());
 }
 
+/* The kernel taints some modules by name. The module called @name must get the taint @letters. */
 #define NAMED(name, letters)                                                       \
 	CASE(named_##name, TAINTING)                                               \
 	{                                                                          \
@@ -80,7 +82,7 @@ NAMED(driverloader2, USUAL_TAINT)
 NAMED(lve, PROPRIETARY)
 NAMED(lve2, USUAL_TAINT)
 
-/* Only the loader's letters: the machine may have earned others. */
+/* Returns only the taints that the loader can add, because the machine may have others. */
 static const char *loader_taints(void)
 {
 	char *letters = format("%s", kernel_taints()), *end = letters;
@@ -119,7 +121,8 @@ static void check_licence_notice(struct __test_metadata *_metadata)
 {
 	EXPECT_LOADS(.fixture = "licence_absent", .taint = PROPRIETARY,
 		     .log = PLAIN ": module license 'unspecified' taints kernel.");
-	EXPECT_EQ(kernel_since(EARLY_CHECKS), klog_count(PLAIN ": module license taints kernel."));
+	EXPECT_EQ(kernel_since(LINUX_WITH_EARLY_CHECKS),
+		  klog_count(PLAIN ": module license taints kernel."));
 	EXPECT_STREQ(taint_letters(PROPRIETARY), loader_taints());
 
 	EXPECT_LOADS(.fixture = "licence_mit", .taint = PROPRIETARY);
@@ -144,7 +147,7 @@ CASE(each_notice_comes_with_the_first_taint, TAINTING, FRESH)
 		check_force_notice(_metadata);
 }
 
-/* It must keep the use of GPL-only symbols, so the module itself is spared. */
+/* ndiswrapper must still be able to use GPL-only symbols, so the module itself is not tainted. */
 CASE(ndiswrapper_taints_the_kernel_alone, .taints = "P", FRESH)
 {
 	EXPECT_LOADS(.fixture = "ndiswrapper2", .module = "ndiswrapper2");
@@ -157,7 +160,7 @@ CASE(ndiswrapper_taints_the_kernel_alone, .taints = "P", FRESH)
 
 CASE(only_late_refusals_taint, .config = "STRICT_MODULE_RWX", .taints = "PC", FRESH)
 {
-	const bool spared = kernel_since(EARLY_CHECKS);
+	const bool spared = kernel_since(LINUX_WITH_EARLY_CHECKS);
 
 	EXPECT_REFUSAL(-ENOEXEC, .fixture = "vermagic_longer");
 	EXPECT_STREQ("", loader_taints());
@@ -176,7 +179,7 @@ CASE(only_late_refusals_taint, .config = "STRICT_MODULE_RWX", .taints = "PC", FR
 	EXPECT_HAS("P", loader_taints());
 }
 
-/* How often a module has been unloaded with these taints; earlier cases count too. */
+/* Counts how often a module has been unloaded with these taints, including by earlier cases. */
 static long unloads(const char *module, const char *letters)
 {
 	const char *records = file_read(DEBUGFS_MODULES "/unloaded_tainted", NULL);

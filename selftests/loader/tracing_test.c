@@ -47,7 +47,7 @@ CASE(modules_events_come_and_go_with_it, .config = "EVENT_TRACING")
 #define PLACED 1
 #define KPROBES .config = "KPROBE_EVENTS KALLSYMS DEBUG_FS !LTO"
 
-/* Defines a probe, which is not armed, and removes it. Gives PLACED if it lay in @module. */
+/* Defines a kprobe without arming it, and removes it. Returns PLACED if it was in @module. */
 static int try_kprobe_in(const char *module, const char *place)
 {
 	int fd = open(tracefs("kprobe_events"), O_WRONLY | O_APPEND);
@@ -84,9 +84,9 @@ CASE(symbols_are_found_by_name, KPROBES)
 	EXPECT_GT(0, try_kprobe(PROVIDER ":probe_unexporte"));
 	EXPECT_GT(0, try_kprobe("probe_unexported2"));
 
-	/* A probe in an absent module waits for it. */
+	/* A kprobe in a module that is not loaded stays pending until that module loads. */
 	EXPECT_RET(0, try_kprobe("probe_provide:probe_unexported"));
-	if (kernel_since(KPROBES_COUNT_NAMESAKES)) {
+	if (kernel_since(LINUX_WITH_KPROBES_COUNT_NAMESAKES)) {
 		EXPECT_GT(0, try_kprobe("hold_set"));
 		EXPECT_HAS("The symbol is not unique", file_text(tracefs("error_log")));
 	}
@@ -151,10 +151,17 @@ static long long counter(enum counter which)
 	return number_in(file_text(format(DEBUGFS_MODULES "/%s", counters[which].file)));
 }
 
-static void read_counters(long long *values)
+struct counts {
+	long long of[COUNTERS];
+};
+
+static struct counts read_counters(void)
 {
+	struct counts counts;
+
 	for (int i = 0; i < COUNTERS; i++)
-		values[i] = counter(i);
+		counts.of[i] = counter(i);
+	return counts;
 }
 
 static void check_growth(struct __test_metadata *_metadata, const long long *before,
@@ -172,45 +179,83 @@ static long long size_of(const char *fixture)
 	return stat(module_path(fixture), &status) ? -1 : status.st_size;
 }
 
-/* The counters that are not named must stand still. */
-#define COUNTS(name, options, error, call, ...)                                              \
-	CASE(name##_is_counted, STATS(options))                                              \
-	{                                                                                    \
-		long long before[COUNTERS];                                                  \
-                                                                                             \
-		read_counters(before);                                                       \
-		ASSERT_RET(error, call);                                                     \
-		check_growth(_metadata, before, (const long long[COUNTERS]){ __VA_ARGS__ }); \
-	}
+/* Takes the growth as in "[READS] = 1". The other counters must not change. */
+#define EXPECT_GROWTH(before, ...) \
+	check_growth(_metadata, (before).of, (const long long[COUNTERS]){ __VA_ARGS__ })
 
 #define UNPACK(fixture) module_load_flags(fixture, "", MODULE_INIT_COMPRESSED_FILE)
 
-COUNTS(failed_read, "", -EINVAL, module_load("empty", ""), [READS] = 1)
-COUNTS(failed_copy, "", -EFAULT, sys_init_module(NULL, 100, ""), [READS] = 1, [READ_BYTES] = 100)
-COUNTS(failed_unpacking, "MODULE_DECOMPRESS", -EINVAL,
-       UNPACK(PLAIN), [UNPACKS] = 1, [UNPACK_BYTES] = size_of(PLAIN))
-COUNTS(early_refusal, "", -ENOEXEC,
-       module_load("type_shared", ""), [EARLY] = 1, [EARLY_BYTES] = size_of("type_shared"))
-COUNTS(late_refusal, "", -ENOENT,
-       module_load("imports_absent", ""), [LATE] = 1, [LATE_BYTES] = 2 * size_of("imports_absent"))
-COUNTS(early_refusal_when_compressed, "MODULE_DECOMPRESS", -ENOEXEC, UNPACK("compressed_table_cut"),
-       [EARLY] = 1, [EARLY_BYTES] = size_of("table_cut") + size_of("compressed_table_cut"))
-COUNTS(late_refusal_when_compressed, "MODULE_DECOMPRESS", -ENOENT,
-       UNPACK("compressed_imports_absent"), [LATE] = 1,
-       [LATE_BYTES] = 2 * size_of("imports_absent") + size_of("compressed_imports_absent"))
+CASE(failed_read_is_counted, STATS(""))
+{
+	const struct counts before = read_counters();
+
+	ASSERT_RET(-EINVAL, module_load("empty", ""));
+	EXPECT_GROWTH(before, [READS] = 1);
+}
+
+CASE(failed_copy_is_counted, STATS(""))
+{
+	const struct counts before = read_counters();
+
+	ASSERT_RET(-EFAULT, sys_init_module(NULL, 100, ""));
+	EXPECT_GROWTH(before, [READS] = 1, [READ_BYTES] = 100);
+}
+
+CASE(failed_unpacking_is_counted, STATS("MODULE_DECOMPRESS"))
+{
+	const struct counts before = read_counters();
+
+	ASSERT_RET(-EINVAL, UNPACK(PLAIN));
+	EXPECT_GROWTH(before, [UNPACKS] = 1, [UNPACK_BYTES] = size_of(PLAIN));
+}
+
+CASE(early_refusal_is_counted, STATS(""))
+{
+	const struct counts before = read_counters();
+
+	ASSERT_RET(-ENOEXEC, module_load("type_shared", ""));
+	EXPECT_GROWTH(before, [EARLY] = 1, [EARLY_BYTES] = size_of("type_shared"));
+}
+
+CASE(late_refusal_is_counted, STATS(""))
+{
+	const struct counts before = read_counters();
+
+	ASSERT_RET(-ENOENT, module_load("imports_absent", ""));
+	EXPECT_GROWTH(before, [LATE] = 1, [LATE_BYTES] = 2 * size_of("imports_absent"));
+}
+
+CASE(early_refusal_when_compressed_is_counted, STATS("MODULE_DECOMPRESS"))
+{
+	const struct counts before = read_counters();
+
+	ASSERT_RET(-ENOEXEC, UNPACK("compressed_table_cut"));
+	EXPECT_GROWTH(before, [EARLY] = 1,
+		      [EARLY_BYTES] = size_of("table_cut") + size_of("compressed_table_cut"));
+}
+
+CASE(late_refusal_when_compressed_is_counted, STATS("MODULE_DECOMPRESS"))
+{
+	const struct counts before = read_counters();
+
+	ASSERT_RET(-ENOENT, UNPACK("compressed_imports_absent"));
+	EXPECT_GROWTH(before, [LATE] = 1,
+		      [LATE_BYTES] =
+			      2 * size_of("imports_absent") + size_of("compressed_imports_absent"));
+}
 
 CASE(load_is_counted, STATS(""))
 {
-	long long before[COUNTERS], growth[COUNTERS] = { [LOADED] = 1 };
+	const struct counts before = read_counters();
+	long long growth[COUNTERS] = { [LOADED] = 1 };
 	struct job *load;
 
-	read_counters(before);
 	load = HOLD_IN_INIT(PLAIN, "");
 	growth[BYTES] = number_in(proc_field(PLAIN, 1));
 	growth[TEXT_BYTES] = 2 * getpagesize();
 	RELEASE(PLAIN, load, 0);
 	UNLOAD(PLAIN);
-	check_growth(_metadata, before, growth);
+	check_growth(_metadata, before.of, growth);
 }
 
 static const char *stats(void)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* delete_module(), and the references that stand in its way. */
+/* delete_module(), and the references that prevent an unload. */
 #include "loader.h"
 
 LOADER_NEEDS("");
@@ -28,32 +28,40 @@ CASE(similar_names_stay)
 	UNLOAD("probe_plain2");
 }
 
-#define MISSES(name, error, argument)                       \
-	CASE(name)                                          \
-	{                                                   \
-		LOAD(PLAIN);                                \
-		EXPECT_RET(error, module_unload(argument)); \
-		EXPECT_ATTR("live", PLAIN, "initstate");    \
-		UNLOAD(PLAIN);                              \
+struct bad_unload {
+	const char *name;
+	int result; /* delete_module() must return this */
+};
+
+/* Defines a case in which an unload fails, and probe_plain stays loaded. */
+#define UNLOAD_FAILS(case_name, ...)                                   \
+	CASE(case_name)                                                \
+	{                                                              \
+		const struct bad_unload unload = { __VA_ARGS__ };      \
+                                                                       \
+		LOAD(PLAIN);                                           \
+		EXPECT_RET(unload.result, module_unload(unload.name)); \
+		EXPECT_ATTR("live", PLAIN, "initstate");               \
+		UNLOAD(PLAIN);                                         \
 	}
 
-MISSES(unknown_name, -ENOENT, "probe_absent")
-MISSES(empty_name, -ENOENT, "")
-MISSES(built_in_name, -ENOENT, "printk")
-MISSES(dash_for_underscore, -ENOENT, "probe-plain")
-MISSES(shorter_name, -ENOENT, "probe_plai")
-MISSES(longer_name, -ENOENT, "probe_plain2")
-MISSES(last_letter_differs, -ENOENT, "probe_plaim")
-MISSES(name_in_capitals, -ENOENT, "PROBE_PLAIN")
-MISSES(null_name, -EFAULT, NULL)
-MISSES(bad_name_pointer, -EFAULT, (const char *)8)
+UNLOAD_FAILS(unknown_name, .name = "probe_absent", .result = -ENOENT)
+UNLOAD_FAILS(empty_name, .name = "", .result = -ENOENT)
+UNLOAD_FAILS(built_in_name, .name = "printk", .result = -ENOENT)
+UNLOAD_FAILS(dash_for_underscore, .name = "probe-plain", .result = -ENOENT)
+UNLOAD_FAILS(shorter_name, .name = "probe_plai", .result = -ENOENT)
+UNLOAD_FAILS(longer_name, .name = "probe_plain2", .result = -ENOENT)
+UNLOAD_FAILS(last_letter_differs, .name = "probe_plaim", .result = -ENOENT)
+UNLOAD_FAILS(name_in_capitals, .name = "PROBE_PLAIN", .result = -ENOENT)
+UNLOAD_FAILS(null_name, .name = NULL, .result = -EFAULT)
+UNLOAD_FAILS(bad_name_pointer, .name = (const char *)8, .result = -EFAULT)
 
 CASE(longest_name)
 {
 	EXPECT_LOADS(.fixture = "longest_name", .module = LONGEST);
 }
 
-CASE(overlong_name_is_not_cut, .since = LONG_NAME_NOT_CUT)
+CASE(overlong_name_is_not_cut, .since = LINUX_WITH_LONG_NAME_NOT_CUT)
 {
 	LOAD("longest_name");
 	EXPECT_RET(-ENOENT, module_unload(LONGEST "x"));
@@ -61,7 +69,7 @@ CASE(overlong_name_is_not_cut, .since = LONG_NAME_NOT_CUT)
 	UNLOAD(LONGEST);
 }
 
-/* The runner objects if a case that is not forcing anything leaves the R taint. */
+/* The case does not declare the taint R, so it also fails if the kernel records a forced unload. */
 CASE(importer_blocks_even_force)
 {
 	LOAD(PROVIDER);
@@ -214,7 +222,7 @@ WATCHED(force_overrides_a_reference, .config = "MODULE_FORCE_UNLOAD", .taints = 
 	unload = job_unload(PLAIN, FORCE);
 	await_gate(_metadata, PLAIN);
 
-	/* The count is not zero, so only the state can refuse this. */
+	/* The count is not zero, so try_module_get() can fail only because of the state. */
 	EXPECT_EQ(false, on_subject(PROBE_MODULE_TRY_GET));
 	RELEASE(PLAIN, unload, 0);
 	EXPECT_GONE(PLAIN);

@@ -49,8 +49,8 @@ CASE(module_without_tags_is_forced_and_proprietary, FORCIBLE(""))
 	EXPECT_LOADS(.fixture = "no_modinfo", .taint = "PFOE", .log = PLAIN ": init");
 }
 
-REFUSED(vermagic_absent, -ENOEXEC, NULL, UNFORCIBLE)
-REFUSED(no_modinfo, -ENOEXEC, NULL, UNFORCIBLE)
+REFUSED(vermagic_absent, -ENOEXEC, ANY_LOG, UNFORCIBLE)
+REFUSED(no_modinfo, -ENOEXEC, ANY_LOG, UNFORCIBLE)
 
 CASE(vermagic_flag_needs_forced_loading, UNFORCIBLE)
 {
@@ -95,7 +95,7 @@ REFUSED(crc_of_last_entry, -EINVAL, DISAGREES "_printk", CRCS)
 LOADS(crc_after_similar_names, CRCS)
 LOADS(crc_of_unused_symbol, CRCS)
 
-/* Debian refuses what upstream lets through. This file comes from another of its patches. */
+/* Debian refuses an import without a CRC, and upstream accepts it. Only Debian has this file. */
 static bool is_debian(void)
 {
 	return file_exists("/proc/sys/kernel/unprivileged_userns_clone");
@@ -107,6 +107,7 @@ static bool every_import_needs_a_crc(void)
 	return is_debian() && !kernel_config("EXTENDED_MODVERSIONS");
 }
 
+/* The fixture @name has no CRC for @symbol. A kernel that demands one refuses it with @error. */
 #define UNLISTED(name, error, symbol)                                                   \
 	CASE(name, .config = "MODVERSIONS USER_NS")                                     \
 	{                                                                               \
@@ -160,7 +161,7 @@ EXPORT_DISAGREES(plain_export_crc_wrong, "probe_export_plain")
 EXPORT_DISAGREES(gpl_export_crc_wrong, "probe_export_gpl")
 EXPORT_DISAGREES(weak_with_wrong_crc, "probe_export_plain")
 
-/* With no CRC on the exporter's side, any will do on the importer's. */
+/* If the provider has no CRCs, the kernel accepts any CRC in the fixture @importer. */
 #define EXPORTS_FORCED(name, importer)                                                            \
 	CASE(name, FORCIBLE("MODVERSIONS"))                                                       \
 	{                                                                                         \
@@ -173,7 +174,7 @@ EXPORTS_FORCED(exports_without_crcs, "plain_export_crc_wrong")
 EXPORTS_FORCED(gpl_exports_without_crcs, "gpl_export_crc_wrong")
 
 /* The loader reads the extended tables even if its own build makes none. */
-#define EXTENDED .since = EXTENDED_VERSIONS
+#define EXTENDED .since = LINUX_WITH_EXTENDED_VERSIONS
 #define UNPAIRED "extended version crc+name presence does not match"
 #define TOO_FEW_NAMES "more extended version crcs than names"
 
@@ -187,7 +188,7 @@ REFUSED(extended_names_without_crcs, -ENOEXEC, UNPAIRED, EXTENDED)
 REFUSED(extended_names_too_few, -ENOEXEC, TOO_FEW_NAMES, EXTENDED)
 REFUSED(extended_name_unterminated, -ENOEXEC, TOO_FEW_NAMES, EXTENDED)
 
-/* Only __versions lets a module cross releases. */
+/* Only the basic table, __versions, lets a module load on another release. */
 REFUSED(extended_crcs_alone_other_release, -ENOEXEC, WRONG_MAGIC, CRCS, EXTENDED)
 
 CASE(extended_crc_absent_warns_once, CRCS, EXTENDED, .own_boot = true)
@@ -213,16 +214,18 @@ CASE(extended_tables_are_not_kept, .config = "KALLSYMS", EXTENDED)
 	UNLOAD(PLAIN);
 }
 
-CASE(extended_tables_were_ordinary_data, .before = EXTENDED_VERSIONS, CRCS)
+CASE(extended_tables_were_ordinary_data, .before = LINUX_WITH_EXTENDED_VERSIONS, CRCS)
 {
 	EXPECT_LOADS(.fixture = "extended_crc_wrong");
 	EXPECT_LOADS(.fixture = "extended_names_too_few");
 }
 
-RESOLVES_FROM("provider_of_long_name", long_name, ALL_EXPORTS, NULL, CRCS, EXTENDED)
-UNRESOLVED_FROM("provider_of_long_name", long_name_crc_wrong, -EINVAL,
-		DISAGREES "probe_export_plain_with_a_name_that_only_the_extended_tables_can_hold\n",
-		NULL, CRCS, EXTENDED)
+RESOLVES(long_name, WITH(.provider = "provider_of_long_name", .sum = ALL_EXPORTS), CRCS, EXTENDED)
+UNRESOLVED(long_name_crc_wrong,
+	   WITH(.provider = "provider_of_long_name", .result = -EINVAL,
+		.log = DISAGREES
+		"probe_export_plain_with_a_name_that_only_the_extended_tables_can_hold\n"),
+	   CRCS, EXTENDED)
 
 /* The warning is given only while retpolines are in use, which the CPU decides. */
 CASE(retpoline_tag_absent, .config = "RETPOLINE|MITIGATION_RETPOLINE", .own_boot = true)

@@ -26,7 +26,7 @@ void watch_start(void)
 
 void watch_stop(void)
 {
-	/* If this fails, the case is blamed for the module that is left. */
+	/* If the unload fails, the supervisor reports the leftover module as the case's failure. */
 	close(watch_fd);
 	module_unload("probe_watch");
 }

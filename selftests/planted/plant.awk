@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # awk -v file=PATH -f plant.awk faults SOURCE
 #
-# Prints the source with the faults of PATH in it. Each is switched on by its number, which counts
-# the distinct names in the list from 1.
+# Prints SOURCE with the faults listed for PATH added. Each fault is switched on by its number.
+# The distinct names in the list are numbered from 1.
 
 BEGIN { FS = "\t" }
 
@@ -18,7 +18,7 @@ FNR == NR {
 
 { lines[FNR] = $0 }
 
-# The first line from "from" on that holds the text.
+# Returns the number of the first line, at or after "from", that contains the text.
 function seek(text, from, name) {
 	while (from <= FNR && !index(lines[from], text))
 		from++

@@ -3,7 +3,7 @@
 # Usage: run.sh [GLOB]
 #
 # Tests the loader suite. Builds one kernel that holds all the faults in ./faults, each behind a
-# boot parameter; then switches on in turn those whose names match, and wants the suite to fail.
+# boot parameter. Then switches on each fault that matches GLOB, and expects the suite to fail.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -11,7 +11,7 @@ here=selftests/planted
 tree=build/planted-linux
 wanted=${1:-*}
 
-# Turns the links on the way to a file of the tree into folders of links.
+# Replaces each symlinked folder on the path to a file with a real folder of symlinks.
 open_path() {
 	local dir=$tree part parts target
 
@@ -44,7 +44,7 @@ make_tree() {
 	rm -f "$tree.new"
 }
 
-# Sets $verdict and returns whether cases failed. Snapshots that serve once are not worth keeping.
+# Sets $verdict, and succeeds if a case failed. --cold avoids saving a snapshot that is used once.
 fails() {
 	local number=$1 status=0
 
@@ -55,7 +55,7 @@ fails() {
 	((status))
 }
 
-# The case that the list names is tried first, as that takes one boot.
+# The case that the list names is tried first, because that takes only one boot.
 catch() {
 	local number=$1 name=$2 first=$3
 

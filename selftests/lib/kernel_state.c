@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "selftests/lib/aftermath.h"
+#include "selftests/lib/kernel_state.h"
 #include "selftests/lib/file.h"
 #include "selftests/lib/module.h"
 #include "selftests/lib/splat.h"
@@ -11,10 +11,10 @@
 
 #define NAME_SIZE 128
 
-/* No out-of-tree, unsigned test module can be loaded without these. */
+/* Loading any test module adds these taints: out-of-tree, unsigned and test. */
 #define USUAL_TAINTS "OEN"
 
-/* What a warning, a bad page or an oops adds by itself. */
+/* A warning, a bad page and an oops add these taints. */
 #define WARNING_TAINTS "WBD"
 
 void kernel_state_read(struct kernel_state *state)
@@ -40,7 +40,7 @@ void kernel_state_read(struct kernel_state *state)
 	snprintf(state->taints, sizeof(state->taints), "%s", kernel_taints());
 }
 
-/* The names that are in @after alone, each after a space. */
+/* Returns the modules that @after has and @before lacks, with a space before each name. */
 static const char *new_modules(const struct kernel_state *before, const struct kernel_state *after)
 {
 	const char *list = after->modules;
@@ -54,8 +54,8 @@ static const char *new_modules(const struct kernel_state *before, const struct k
 	return names;
 }
 
-const char *aftermath_harm(const struct needs *needs, const struct kernel_state *before,
-			   const struct kernel_state *after, const char *log)
+const char *kernel_state_find_damage(const struct needs *needs, const struct kernel_state *before,
+				     const struct kernel_state *after, const char *log)
 {
 	bool warned = false;
 
@@ -74,15 +74,17 @@ const char *aftermath_harm(const struct needs *needs, const struct kernel_state 
 	return NULL;
 }
 
-const char *aftermath_leftovers(const struct needs *needs, const struct kernel_state *before,
-				const struct kernel_state *after)
+const char *kernel_state_find_leftovers(const struct needs *needs,
+					const struct kernel_state *before,
+					const struct kernel_state *after)
 {
 	const char *modules = needs->leaves_modules ? "" : new_modules(before, after);
 
 	return *modules ? format("it left modules loaded:%s", modules) : NULL;
 }
 
-void aftermath_unload(const struct kernel_state *before, const struct kernel_state *after)
+void kernel_state_unload_leftovers(const struct kernel_state *before,
+				   const struct kernel_state *after)
 {
 	const char *list = new_modules(before, after);
 	char name[NAME_SIZE];

@@ -12,12 +12,12 @@ static int run_report(const struct options *options, char **args, GError **error
 		     "report needs a file\nSave a run with `modlab test --format json > run.json`.");
 		return STATUS_USAGE;
 	}
-	runs = runs_load((const char *const *)args, error);
+	runs = runs_load(ARGV_OF(args), error);
 	if (!runs)
 		return STATUS_USAGE;
 	if (options->format == FORMAT_KTAP && runs->len > 1) {
 		fail(error, STATUS_USAGE,
-		     "KTAP holds one run, and these files make %u\nUse another --format.",
+		     "KTAP can hold only one run, and these files contain %u\nUse another --format.",
 		     runs->len);
 		return STATUS_USAGE;
 	}

@@ -4,6 +4,7 @@
 #include "scripts/cli/command.h"
 #include "scripts/cli/options.h"
 #include "scripts/cli/view/runs.h"
+#include "scripts/lib/base/args.h"
 #include "scripts/lib/base/progress.h"
 #include "scripts/tools/suite/install.h"
 #include "scripts/tools/suite/listing.h"
@@ -27,7 +28,7 @@ static const GOptionEntry test_options[] = {
 	  "K/N" },
 	{ "slow", 0, 0, G_OPTION_ARG_NONE, &typed.slow, "Also run the cases that take long", NULL },
 	{ "keep-going", 0, 0, G_OPTION_ARG_NONE, &typed.keep_going,
-	  "Run on even when failing cases have taken minutes", NULL },
+	  "Continue even after failing cases have taken minutes", NULL },
 	{ "verbose", 'v', 0, G_OPTION_ARG_NONE, &typed.verbose,
 	  "Show every case, with its kernel log", NULL },
 	{ "collection", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &typed.collections,
@@ -39,24 +40,25 @@ static const GOptionEntry test_options[] = {
 	{},
 };
 
-static bool parse_count(const char *text, guint64 limit, unsigned int *count)
+/* Returns 0 unless @text is a number from 1 to @limit. */
+static unsigned int parse_count(const char *text, guint64 limit)
 {
 	guint64 number;
 
-	if (!g_ascii_string_to_unsigned(text, 10, 1, limit, &number, NULL))
-		return false;
-	*count = number;
-	return true;
+	return g_ascii_string_to_unsigned(text, 10, 1, limit, &number, NULL) ? number : 0;
 }
 
 static bool parse_shard(const char *text, struct catalog_request *request, GError **error)
 {
 	g_auto(GStrv) parts = g_strsplit(text, "/", -1);
 
-	return (g_strv_length(parts) == 2 &&
-		parse_count(parts[1], G_MAXINT, &request->shard_count) &&
-		parse_count(parts[0], request->shard_count, &request->shard)) ||
-	       fail(error, STATUS_USAGE,
+	if (g_strv_length(parts) == 2) {
+		request->shard_count = parse_count(parts[1], G_MAXINT);
+		request->shard = parse_count(parts[0], G_MAXINT);
+	}
+	if (request->shard && request->shard <= request->shard_count)
+		return true;
+	return fail(error, STATUS_USAGE,
 		    "--shard takes K/N with K from 1 to N, such as 2/4, not '%s'", text);
 }
 
@@ -65,9 +67,9 @@ static bool wants_coverage(const struct options *options)
 	return !g_strcmp0(options->kernel.profile, COVERAGE_PROFILE);
 }
 
-static bool check_options(const struct options *options, unsigned int *repeat, GError **error)
+static bool check_options(const struct options *options, unsigned int repeat, GError **error)
 {
-	if (typed.repeat && !parse_count(typed.repeat, REPEAT_LIMIT, repeat))
+	if (!repeat)
 		return fail(error, STATUS_USAGE,
 			    "--repeat takes a whole number from 1 to %d, not '%s'", REPEAT_LIMIT,
 			    typed.repeat);
@@ -80,36 +82,32 @@ static bool check_options(const struct options *options, unsigned int *repeat, G
 	return !typed.install || suite_install_check_dir(typed.install, error);
 }
 
-static void add_option(GString *command, const char *option, const char *value)
+static void add_option(struct args *words, const char *option, const char *value)
 {
-	g_autofree char *word = value ? shell_word(value) : NULL;
-
-	if (word)
-		g_string_append_printf(command, " %s %s", option, word);
+	if (value)
+		args_add(words, option, value);
 }
 
-static void add_options(GString *command, const char *option, const char *const *values)
-{
-	for (; values && *values; values++)
-		add_option(command, option, *values);
-}
-
-/* With all the options that can change a verdict. */
+/* Returns "modlab test" with each given option that can change a verdict. */
 static char *rerun_command(const struct options *options)
 {
 	g_auto(GStrv) guest_words = cli_options_guest_words(options);
 	const struct kernel_request *kernel = &options->kernel;
 	GString *command = g_string_new("modlab test");
+	g_auto(args) words = {};
 
-	add_option(command, "--kernel", kernel->spec);
-	add_option(command, "--profile", kernel->profile);
+	add_option(&words, "--kernel", kernel->spec);
+	add_option(&words, "--profile", kernel->profile);
 	for_each_fragment(fragment, kernel->fragments)
-		add_option(command, "--config", fragment->path);
-	add_option(command, "--arch", arch_is_host(kernel->arch) ? NULL : kernel->arch->name);
-	add_options(command, "-m", options->modules);
-	add_options(command, "--collection", (const char *const *)typed.collections);
-	for (char **word = guest_words; *word; word++) {
-		g_autofree char *quoted = shell_word(*word);
+		args_add(&words, "--config", fragment->path);
+	add_option(&words, "--arch", arch_is_host(kernel->arch) ? NULL : kernel->arch->name);
+	for (const char *const *module = options->modules; module && *module; module++)
+		args_add(&words, "-m", *module);
+	for (char **dir = typed.collections; dir && *dir; dir++)
+		args_add(&words, "--collection", *dir);
+	args_add_all(&words, ARGV_OF(guest_words));
+	for (size_t i = 0; i < words.count; i++) {
+		g_autofree char *quoted = shell_word(words.words[i]);
 
 		g_string_append_printf(command, " %s", quoted);
 	}
@@ -135,7 +133,7 @@ static void print_list(const struct catalog *catalog, enum format format)
 	}
 }
 
-static int run_and_print(struct run_request *request, const struct catalog_request *selection,
+static int run_and_print(struct suite_request *request, const struct catalog_request *selection,
 			 GError **error)
 {
 	const struct options *options = request->options;
@@ -158,7 +156,7 @@ static int run_and_print(struct run_request *request, const struct catalog_reque
 	results->shard_count = selection->shard_count;
 	results->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
 
-	/* The verdicts are printed even if this fails, and a failed case still decides the status. */
+	/* Even if this fails, the verdicts are printed and a failed case decides the status. */
 	if (coverage &&
 	    !suite_coverage_finish(coverage, results, typed.lcov ?: DEFAULT_LCOV, error) &&
 	    results_status(results) == STATUS_FAILED)
@@ -175,24 +173,24 @@ static int run_test(const struct options *options, char **args, GError **error)
 	struct catalog_request selection = {
 		.arch = options->kernel.arch,
 		.jobs = options->kernel.jobs,
-		.dirs = (const char *const *)typed.collections,
-		.globs = (const char *const *)args,
+		.dirs = ARGV_OF(typed.collections),
+		.globs = ARGV_OF(args),
 	};
-	struct run_request request = {
+	struct suite_request request = {
 		.options = options,
 		.slow = typed.slow,
-		.patience_s = typed.keep_going ? 0 : USUAL_PATIENCE_S,
-		.repeat = 1,
+		.failure_limit_s = typed.keep_going ? 0 : DEFAULT_FAILURE_LIMIT_S,
+		.repeat = parse_count(typed.repeat ?: "1", REPEAT_LIMIT),
 	};
 	g_autoptr(catalog) catalog = NULL;
 	g_autoptr(kernel) kernel = NULL;
 
-	if (!check_options(options, &request.repeat, error))
+	if (!check_options(options, request.repeat, error))
 		return STATUS_USAGE;
 	if (typed.shard && !parse_shard(typed.shard, &selection, error))
 		return STATUS_USAGE;
 
-	/* First, so that a misspelt name does not cost a kernel build. */
+	/* Select the cases first, so that a misspelt name does not cost a kernel build. */
 	catalog = suite_catalog_open(&selection, error);
 	if (!catalog && (typed.list || error_status(*error) == STATUS_USAGE))
 		return STATUS_USAGE;
@@ -206,7 +204,7 @@ static int run_test(const struct options *options, char **args, GError **error)
 	if (!kernel)
 		return STATUS_UNTESTABLE;
 
-	/* A kernel may bring its own architecture, or the framework that was missing. */
+	/* Try again if the kernel has another architecture, or can supply kselftest's files. */
 	if (!catalog || kernel->arch != selection.arch) {
 		selection.arch = kernel->arch;
 		selection.kernel = kernel;

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
-# Modules and output far larger than usual.
+# Measures commands on modules and output that are far larger than usual.
 
 KDIR=$("$MODLAB" kernel path build)
 

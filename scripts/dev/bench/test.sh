@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016
-# The suite, one case of it, and reports on saved runs.
+# Measures the whole suite, one program of it, and reports on saved runs.
 
 "$MODLAB" test --kernel lab --format json 'loader/*' 'builtin/*' >lab.json
 
@@ -10,7 +10,7 @@ measure "test --list" '$MODLAB test --list'
 measure "report, HTML of 10 runs" '$MODLAB report --format html $(yes lab.json | head -10)'
 measure "report, HTML of 100 runs" '$MODLAB report --format html $(yes lab.json | head -100)'
 
-# The suite has some 900 cases.
+# These collections are about as large as the suite, and ten times as large.
 for count in 900 9000; do
 	mkdir "$count"
 	for ((i = 0; i < count; i++)); do

@@ -1,6 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# The host and the guest share the tables of kernel differences and of the kernel's reports, and
-# judge needs with the same code.
+# The host uses the selftests' own code for needs, kernel differences and kernel warnings.
 
-$(LIBRARY): $(OBJ)/selftests/lib/needs.o $(OBJ)/selftests/lib/differences.o
-$(LIBRARY): $(OBJ)/selftests/lib/splat.o
+$(LIBRARY): $(patsubst %,$(OBJ)/selftests/lib/%.o,needs differences splat)

@@ -21,13 +21,13 @@ static bool ran(const struct case_result *result)
 	return result && result->status != CASE_SKIP;
 }
 
-/* A known bug does not fail a run, but it does not work either. */
+/* A case that meets a known bug does not fail the run, but it does not count as working. */
 static bool works(const struct case_result *result)
 {
 	return result->status == CASE_PASS || result->status == CASE_XPASS;
 }
 
-enum change change_between(const struct case_result *before, const struct case_result *after)
+enum case_change change_between(const struct case_result *before, const struct case_result *after)
 {
 	if (!ran(after))
 		return ran(before) ? CHANGE_STOPPED : CHANGE_NONE;
@@ -59,16 +59,15 @@ GPtrArray *runs_case_names(const GPtrArray *runs)
 	return names;
 }
 
-/* Those of @names that changed in this way from the first of @runs to the one at @index. */
-static GPtrArray *changed(const GPtrArray *runs, guint index, const GPtrArray *names,
-			  enum change change)
+struct args runs_changed_cases(const GPtrArray *runs, guint index, const GPtrArray *names,
+			       enum case_change change)
 {
-	GPtrArray *found = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+	struct args found = {};
 
 	for (guint i = 0; i < names->len; i++) {
 		if (change_between(results_find(runs->pdata[0], names->pdata[i]),
 				   results_find(runs->pdata[index], names->pdata[i])) == change)
-			g_ptr_array_add(found, names->pdata[i]);
+			args_add(&found, names->pdata[i]);
 	}
 	return found;
 }
@@ -81,9 +80,9 @@ enum status runs_status(const GPtrArray *runs)
 	if (runs->len == 1)
 		return results_status(runs->pdata[0]);
 	for (guint i = 1; i < runs->len; i++) {
-		g_autoptr(GPtrArray) regressed = changed(runs, i, names, CHANGE_REGRESSED);
+		g_auto(args) regressed = runs_changed_cases(runs, i, names, CHANGE_REGRESSED);
 
-		if (regressed->len || results_status(runs->pdata[i]) == STATUS_FAILED)
+		if (regressed.count || results_status(runs->pdata[i]) == STATUS_FAILED)
 			return STATUS_FAILED;
 		if (results_status(runs->pdata[i]) == STATUS_UNTESTABLE)
 			status = STATUS_UNTESTABLE;
@@ -99,8 +98,7 @@ static const char *status_text(const struct case_result *result)
 static void print_run(FILE *stream, const char *role, const struct results *run)
 {
 	g_autofree char *kernel = results_kernel_text(run);
-	struct tally tally = results_tally(run);
-	g_autofree char *counts = tally_text(&tally);
+	g_autofree char *counts = results_tally_text(run);
 
 	terminal_print(stream, STYLE_BOLD, "%s %s", role, kernel);
 	fprintf(stream, ": %s\n", counts);
@@ -110,7 +108,7 @@ static void print_case(FILE *stream, const struct results *first, const struct r
 		       const char *name)
 {
 	const struct case_result *after = results_find(run, name);
-	g_autofree char *rerun = after && case_failed(after) ? results_rerun(run, after) : NULL;
+	g_autofree char *rerun = after ? results_rerun(run, after) : NULL;
 
 	terminal_print(stream, STYLE_PLAIN, "    %s: %s -> %s", name,
 		       status_text(results_find(first, name)), status_text(after));
@@ -130,15 +128,15 @@ static void print_changes(FILE *stream, const GPtrArray *runs, guint index, cons
 	if (first->kernel.config_sha256 && run->kernel.config_sha256 &&
 	    !g_str_equal(first->kernel.config_sha256, run->kernel.config_sha256))
 		terminal_print(stream, STYLE_DIM, "  The configs differ.\n");
-	for (enum change change = 0; change < CHANGE_NONE; change++) {
-		g_autoptr(GPtrArray) found = changed(runs, index, names, change);
+	for (enum case_change change = 0; change < CHANGE_NONE; change++) {
+		g_auto(args) found = runs_changed_cases(runs, index, names, change);
 
-		if (found->len)
-			terminal_print(stream, change_infos[change].style, "  %s (%u)\n",
-				       change_infos[change].title, found->len);
-		for (guint i = 0; i < found->len; i++)
-			print_case(stream, first, run, found->pdata[i]);
-		any |= found->len > 0;
+		if (found.count)
+			terminal_print(stream, change_infos[change].style, "  %s (%zu)\n",
+				       change_infos[change].title, found.count);
+		for (size_t i = 0; i < found.count; i++)
+			print_case(stream, first, run, found.words[i]);
+		any |= found.count > 0;
 	}
 	if (!any)
 		fputs("  No case changed.\n", stream);
@@ -163,11 +161,11 @@ json_t *comparison_to_json(const GPtrArray *runs)
 
 		json_object_del(summary, "format_version");
 		json_object_del(summary, "cases");
-		for (enum change change = 0; i && change < CHANGE_NONE; change++) {
-			g_autoptr(GPtrArray) found = changed(runs, i, names, change);
+		for (enum case_change change = 0; i && change < CHANGE_NONE; change++) {
+			g_auto(args) found = runs_changed_cases(runs, i, names, change);
 
 			json_object_set_new(summary, change_infos[change].key,
-					    json_texts((const char *const *)found->pdata));
+					    json_texts(found.words));
 		}
 		json_array_append_new(summaries, summary);
 	}

@@ -1,42 +1,50 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Merging shards into runs, and comparing runs. Lists of runs hold struct results. */
+/*
+ * Merges and compares saved test runs. A shard is the part of a run that one CI job has done. Each
+ * array @runs holds pointers to struct results.
+ */
 #ifndef MODLAB_REPORT_COMPARE_H
 #define MODLAB_REPORT_COMPARE_H
 
+#include "scripts/lib/base/args.h"
 #include "scripts/lib/report/results.h"
 
 /*
- * Reads @paths. Shards of one kernel become one run, in the place of the first. A shard that is
- * missing becomes a case with an error, so that a lost CI job cannot look like a pass.
+ * Reads @paths, and merges the shards of each kernel into one run. A missing shard is added as a
+ * case with the status "error", so that a lost CI job cannot look like a pass.
  */
 [[nodiscard]] GPtrArray *runs_load(const char *const *paths, GError **error);
 
-/* From the first run to a later one, in the order in which they are listed. */
-enum change {
+/* How a case changed from the first run to a later one. Reports list the changes in this order. */
+enum case_change {
 	CHANGE_REGRESSED,
 	CHANGE_STILL_FAILING,
-	CHANGE_STARTED_FAILING, /* it did not run before, so nothing shows that it ever passed */
-	CHANGE_STOPPED,
+	CHANGE_STARTED_FAILING, /* it fails now, and did not run in the first run */
+	CHANGE_STOPPED, /* it no longer runs */
 	CHANGE_FIXED,
-	CHANGE_STARTED,
+	CHANGE_STARTED, /* it did not run in the first run, and does not fail now */
 	CHANGE_NONE,
 };
 
 struct change_info {
-	const char *key; /* in JSON */
+	const char *key; /* its name in JSON */
 	const char *title;
 	enum style style;
 };
 
 extern const struct change_info change_infos[CHANGE_NONE];
 
-/* Either may be NULL, for a case that its run does not have. */
-enum change change_between(const struct case_result *before, const struct case_result *after);
+/* @before or @after is NULL if that run does not have the case. */
+enum case_change change_between(const struct case_result *before, const struct case_result *after);
 
-/* The names of the cases of all @runs, sorted, each once. They belong to the runs. */
+/* Returns the names of all cases in @runs, sorted and without repeats. The runs own the names. */
 GPtrArray *runs_case_names(const GPtrArray *runs);
 
-/* Of one run, its own. Of several, the worst of the later ones, where a regression fails too. */
+/* Returns those of @names that have had this @change from the first run to the run at @index. */
+struct args runs_changed_cases(const GPtrArray *runs, guint index, const GPtrArray *names,
+			       enum case_change change);
+
+/* Returns the exit status. With several runs, a failure or regression after the first fails. */
 enum status runs_status(const GPtrArray *runs);
 
 void comparison_print_text(FILE *stream, const GPtrArray *runs);

@@ -19,7 +19,7 @@ json_t *json_texts(const char *const *strings)
 
 void json_print(FILE *stream, json_t *value)
 {
-	/* Unescaped, the C1 control characters could drive a terminal. */
+	/* Only ASCII is printed, because a terminal would obey the C1 control characters. */
 	json_dumpf(value, stream,
 		   JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
 	fputc('\n', stream);

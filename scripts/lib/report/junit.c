@@ -25,7 +25,7 @@ static void print_totals(FILE *stream, const struct junit_case *cases, size_t co
 		count, totals[JUNIT_FAILED], totals[JUNIT_ERROR], totals[JUNIT_SKIPPED], seconds);
 }
 
-/* Some CI systems show only the message, and GitLab shows only the text. So each says why. */
+/* Some CI systems show only the message, and GitLab only the text, so both give the reason. */
 static void print_outcome(FILE *stream, const struct junit_case *test)
 {
 	const char *element = elements[test->result];

@@ -3,12 +3,13 @@
 
 #include <string.h>
 
+#include "scripts/lib/base/text.h"
 #include "scripts/lib/report/terminal.h"
 
 #define CODE_INDENT "    "
 #define MARGIN_LIMIT 32
 
-/* Added to the style of code, inside which no line is broken. */
+/* This flag is added to the style of inline code, which must not be split across lines. */
 #define UNBROKEN 0x40
 
 /* A paragraph's text, with an enum style for each byte. */
@@ -33,7 +34,7 @@ static void append(struct styled_text *styled, const char *text, unsigned int st
 		g_string_append_c(styled->styles, (char)style);
 }
 
-static struct styled_text gather(cmark_node *block, const char *code_quote)
+static struct styled_text collect_text(cmark_node *block, const char *code_quote)
 {
 	struct styled_text styled = { g_string_new(NULL), g_string_new(NULL) };
 	int emphasis = cmark_node_get_type(block) == CMARK_NODE_HEADING;
@@ -68,7 +69,7 @@ static struct styled_text gather(cmark_node *block, const char *code_quote)
 
 char *markdown_plain_text(cmark_node *node)
 {
-	g_auto(styled_text) styled = gather(node, "");
+	g_auto(styled_text) styled = collect_text(node, "");
 
 	return g_strdelimit(g_strdup(styled.text->str), "\n", ' ');
 }
@@ -104,12 +105,12 @@ static size_t end_of_word(const struct styled_text *styled, size_t at)
 	return at;
 }
 
-static void print_filled(FILE *stream, cmark_node *block, GString *margin, unsigned int width)
+static void print_wrapped(FILE *stream, cmark_node *block, GString *margin, unsigned int width)
 {
-	g_auto(styled_text) styled = gather(block, "`");
+	g_auto(styled_text) styled = collect_text(block, "`");
 	char *text = styled.text->str;
 
-	/* CommonMark has no tables, so one arrives as a paragraph whose lines must stay. */
+	/* CommonMark has no tables, so a table is a paragraph whose line breaks must stay. */
 	if (*text != '|')
 		g_strdelimit(text, "\n", ' ');
 	for (size_t from = 0; from < styled.text->len;) {
@@ -132,16 +133,11 @@ static void print_filled(FILE *stream, cmark_node *block, GString *margin, unsig
 
 void markdown_print_code(FILE *stream, const char *text)
 {
-	while (*text) {
-		int length = (int)strcspn(text, "\n");
-
-		terminal_print(stream, STYLE_PLAIN, "%s%.*s\n", length ? CODE_INDENT : "", length,
-			       text);
-		text += length + (text[length] == '\n');
-	}
+	text_for_each_line(line, text)
+		terminal_print(stream, STYLE_PLAIN, "%s%s\n", *line ? CODE_INDENT : "", line);
 }
 
-/* What a quotation or a list item puts before its lines. Free it. */
+/* Returns the text that a quotation or a list item puts before its lines. */
 static char *block_margin(cmark_node *block, int *number)
 {
 	cmark_node *list = cmark_node_parent(block);
@@ -155,7 +151,7 @@ static char *block_margin(cmark_node *block, int *number)
 	return g_strdup_printf("%d. ", (*number)++);
 }
 
-/* Remembers the old width in @block, to go back to when that ends. */
+/* Stores the margin's old width in @block, so that it can be restored when the block ends. */
 static void widen_margin(GString *margin, cmark_node *block, int *number)
 {
 	g_autofree char *more = block_margin(block, number);
@@ -186,7 +182,7 @@ void markdown_print(FILE *stream, cmark_node *block, unsigned int width)
 			markdown_print_code(stream, cmark_node_get_literal(node));
 		} else if (event == CMARK_EVENT_ENTER &&
 			   (type == CMARK_NODE_PARAGRAPH || type == CMARK_NODE_HEADING)) {
-			print_filled(stream, node, margin, width);
+			print_wrapped(stream, node, margin, width);
 		}
 	}
 	cmark_iter_free(iter);

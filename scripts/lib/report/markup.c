@@ -39,7 +39,7 @@ static void print_text(FILE *stream, const char *text)
 	fputs(legal->str, stream);
 }
 
-/* g_markup_printf_escaped() would do, if its arguments could be cleaned on the way in. */
+/* g_markup_printf_escaped() is not enough, because it keeps characters that XML forbids. */
 void markup_print(FILE *stream, const char *format, ...)
 {
 	va_list args;

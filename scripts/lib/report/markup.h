@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* XML and HTML out of text that may be anyone's. */
+/* Writes XML and HTML safely, even if their text comes from a module or a guest. */
 #ifndef MODLAB_REPORT_MARKUP_H
 #define MODLAB_REPORT_MARKUP_H
 
@@ -7,16 +7,16 @@
 #include <stdio.h>
 
 /*
- * @format is markup, with plain %s, %d, %u and %% only. Strings are escaped, for content or for a
- * quoted attribute.
+ * Prints @format, which is markup and may use only %s, %d, %u and %%. Each string argument is
+ * escaped, so it is safe as an element's content or inside a quoted attribute.
  */
 void markup_print(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /*
- * Starts a self-contained page, up to and including its heading. The page can load nothing from
- * elsewhere and run no script. It follows the reader's light or dark scheme, and @css, which may
- * be NULL, can use these colours: var(--text), --muted, --page, --panel, --line, --accent, and
- * --good, --bad and --warning, each also with a pale -fill. They are classes for text as well.
+ * Prints the start of a page, including its heading. The page cannot load files or run scripts.
+ * @css, which may be NULL, can use colour variables that follow the reader's light or dark theme:
+ * --text, --muted, --page, --panel, --line, --accent, --good, --bad and --warning. For backgrounds,
+ * add "-fill" to the last three. The CSS classes good, bad, warning and muted colour text.
  */
 void html_begin(FILE *stream, const char *title, const char *css);
 void html_end(FILE *stream);

@@ -39,20 +39,17 @@ static void print_count(FILE *stream, unsigned int count, enum style style)
 		     style_classes[count ? style : STYLE_DIM], count);
 }
 
-static void print_changes(FILE *stream, const struct results *first, const struct results *run,
-			  const GPtrArray *names)
+static void print_changes(FILE *stream, const GPtrArray *runs, guint index, const GPtrArray *names)
 {
-	unsigned int counts[CHANGE_NONE + 1] = {};
-
-	for (guint i = 0; i < names->len; i++)
-		counts[change_between(results_find(first, names->pdata[i]),
-				      results_find(run, names->pdata[i]))]++;
 	fputs("<td>", stream);
-	for (enum change change = 0; run != first && change < CHANGE_NONE; change++) {
-		if (counts[change])
+	for (enum case_change change = 0; index && change < CHANGE_NONE; change++) {
+		const struct change_info *info = &change_infos[change];
+		g_auto(args) found = runs_changed_cases(runs, index, names, change);
+
+		if (found.count)
 			markup_print(stream, "<div class=\"%s\">%s: %u</div>",
-				     style_classes[change_infos[change].style],
-				     change_infos[change].title, counts[change]);
+				     style_classes[info->style], info->title,
+				     (unsigned int)found.count);
 	}
 	fputs("</td>", stream);
 }
@@ -63,7 +60,7 @@ static void print_summary(FILE *stream, const GPtrArray *runs, const GPtrArray *
 	      "<th class=\"number\">Failed</th><th class=\"number\">Known bugs</th>"
 	      "<th class=\"number\">Unexpected passes</th><th class=\"number\">Skipped</th>",
 	      stream);
-	fputs(runs->len > 1 ? "<th>Against 1</th></tr>\n" : "</tr>\n", stream);
+	fputs(runs->len > 1 ? "<th>Changes since 1</th></tr>\n" : "</tr>\n", stream);
 	for (guint i = 0; i < runs->len; i++) {
 		const struct results *run = runs->pdata[i];
 		g_autofree char *kernel = results_kernel_text(run);
@@ -78,7 +75,7 @@ static void print_summary(FILE *stream, const GPtrArray *runs, const GPtrArray *
 		print_count(stream, tally.of[CASE_XPASS], STYLE_WARNING);
 		print_count(stream, tally.of[CASE_SKIP], STYLE_PLAIN);
 		if (runs->len > 1)
-			print_changes(stream, runs->pdata[0], run, names);
+			print_changes(stream, runs, i, names);
 		fputs("</tr>\n", stream);
 	}
 	fputs("</table>\n", stream);
@@ -118,7 +115,7 @@ static void print_details(FILE *stream, const struct results *run, guint number,
 			  const struct case_result *result)
 {
 	const struct status_info *info = &status_infos[result->status];
-	g_autofree char *rerun = case_failed(result) ? results_rerun(run, result) : NULL;
+	g_autofree char *rerun = results_rerun(run, result);
 
 	markup_print(stream, "<div><p><b>%u: %s</b> <span class=\"%s\">%s</span>", number,
 		     run->kernel.name, style_classes[info->style], info->name);
@@ -135,16 +132,16 @@ static void print_details(FILE *stream, const struct results *run, guint number,
 	fputs("</div>\n", stream);
 }
 
-/* Rows are listed by rank. */
-enum rank {
+/* The rows are listed in this order. */
+enum row_rank {
 	RANK_FAILED,
-	RANK_NOTABLE,
+	RANK_NOTABLE, /* the case has a known bug, or has changed */
 	RANK_PLAIN,
 };
 
-static enum rank rank_of(const GPtrArray *runs, const char *name)
+static enum row_rank rank_of(const GPtrArray *runs, const char *name)
 {
-	enum rank rank = RANK_PLAIN;
+	enum row_rank rank = RANK_PLAIN;
 
 	for (guint i = 0; i < runs->len; i++) {
 		const struct case_result *result = results_find(runs->pdata[i], name);
@@ -198,7 +195,7 @@ void matrix_print(FILE *stream, const GPtrArray *runs)
 		"<section style=\"--runs: %u\">\n<input type=\"checkbox\" id=\"notable\"> <label for=\"notable\">Hide the rest</label>\n",
 		runs->len);
 	print_heading(stream, runs);
-	for (enum rank rank = 0; rank <= RANK_PLAIN; rank++) {
+	for (enum row_rank rank = 0; rank <= RANK_PLAIN; rank++) {
 		for (guint i = 0; i < names->len; i++) {
 			if (rank_of(runs, names->pdata[i]) == rank)
 				print_row(stream, runs, names->pdata[i], rank == RANK_PLAIN);

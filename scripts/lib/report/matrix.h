@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One HTML page of cases by kernels, with each case's logs a click away. */
+/* Prints an HTML page with a row for each case and a column for each run. A row opens its logs. */
 #ifndef MODLAB_REPORT_MATRIX_H
 #define MODLAB_REPORT_MATRIX_H
 
 #include "scripts/lib/report/results.h"
 
-/* @runs is a list of struct results. Later ones are compared with the first. */
+/* @runs holds pointers to struct results. Each later run is compared with the first. */
 void matrix_print(FILE *stream, const GPtrArray *runs);
 
 #endif

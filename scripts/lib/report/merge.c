@@ -3,82 +3,75 @@
 
 #define SHARD_LIMIT 100000
 
-/* A run, and the numbers of the shards that are in it so far. */
-struct whole {
+/* A run that is being put together, and the numbers of the shards that it has so far. */
+struct merged_run {
 	struct results *results;
-	GHashTable *shards;
+	GPtrArray *shards;
 };
 
-static void clear_whole(void *data)
+static void clear_merged_run(void *data)
 {
-	struct whole *whole = data;
+	struct merged_run *run = data;
 
-	results_free(whole->results);
-	g_hash_table_unref(whole->shards);
+	results_free(run->results);
+	g_ptr_array_unref(run->shards);
 }
 
-static bool fit_together(const struct whole *a, const struct whole *b, bool same_build)
+static bool can_merge(const struct merged_run *a, const struct merged_run *b, bool same_build)
 {
 	const struct kernel_identity *left = &a->results->kernel, *right = &b->results->kernel;
-	GHashTableIter iter;
-	void *shard;
 
 	if (!a->results->shard || a->results->shard_count != b->results->shard_count ||
 	    g_strcmp0(left->release, right->release) || g_strcmp0(left->arch, right->arch) ||
 	    g_strcmp0(left->config_sha256, right->config_sha256) ||
 	    (same_build && g_strcmp0(left->id, right->id)))
 		return false;
-	g_hash_table_iter_init(&iter, b->shards);
-	while (g_hash_table_iter_next(&iter, &shard, NULL)) {
-		if (g_hash_table_contains(a->shards, shard))
+	for (guint i = 0; i < b->shards->len; i++) {
+		if (g_ptr_array_find(a->shards, b->shards->pdata[i], NULL))
 			return false;
 	}
 	return true;
 }
 
-static void absorb(struct whole *whole, struct whole *part)
+static void add_shards(struct merged_run *run, struct merged_run *part)
 {
 	GPtrArray *cases = part->results->cases;
-	GHashTableIter iter;
-	void *shard;
 
-	g_hash_table_iter_init(&iter, part->shards);
-	while (g_hash_table_iter_next(&iter, &shard, NULL))
-		g_hash_table_add(whole->shards, shard);
+	g_ptr_array_extend(run->shards, part->shards, NULL, NULL);
 	for (guint i = 0; i < cases->len; i++)
-		results_add(whole->results, g_steal_pointer(&cases->pdata[i]));
-	whole->results->seconds = MAX(whole->results->seconds, part->results->seconds);
+		results_add(run->results, g_steal_pointer(&cases->pdata[i]));
+	run->results->seconds = MAX(run->results->seconds, part->results->seconds);
 
-	/* Totals do not add up, since shards run many of the same lines. */
-	g_array_set_size(whole->results->coverage, 0);
+	/* The coverage of shards cannot be summed, because they run many of the same lines. */
+	g_array_set_size(run->results->coverage, 0);
 }
 
-static void merge(GArray *wholes, bool same_build)
+static void merge(GArray *merged, bool same_build)
 {
-	for (guint i = 0; i < wholes->len; i++) {
-		struct whole *whole = &g_array_index(wholes, struct whole, i);
+	for (guint i = 0; i < merged->len; i++) {
+		struct merged_run *run = &g_array_index(merged, struct merged_run, i);
 
-		for (guint j = i + 1; j < wholes->len; j++) {
-			struct whole *part = &g_array_index(wholes, struct whole, j);
+		for (guint j = i + 1; j < merged->len; j++) {
+			struct merged_run *part = &g_array_index(merged, struct merged_run, j);
 
-			if (!fit_together(whole, part, same_build))
+			if (!can_merge(run, part, same_build))
 				continue;
-			absorb(whole, part);
-			g_array_remove_index(wholes, j--);
+			add_shards(run, part);
+			g_array_remove_index(merged, j--);
 		}
 	}
 }
 
-static struct results *finish(struct whole *whole)
+static struct results *finish(struct merged_run *run)
 {
-	struct results *results = g_steal_pointer(&whole->results);
+	struct results *results = g_steal_pointer(&run->results);
 
 	for (unsigned int shard = 1; shard <= MIN(results->shard_count, SHARD_LIMIT); shard++) {
 		g_autofree char *name =
 			g_strdup_printf("shards/%u_of_%u", shard, results->shard_count);
 		struct case_result *missing;
 
-		if (g_hash_table_contains(whole->shards, GUINT_TO_POINTER(shard)))
+		if (g_ptr_array_find(run->shards, GUINT_TO_POINTER(shard), NULL))
 			continue;
 		missing = case_result_new(name, CASE_ERROR, "its file is missing");
 		missing->runs = 0;
@@ -93,29 +86,29 @@ static struct results *finish(struct whole *whole)
 
 GPtrArray *runs_load(const char *const *paths, GError **error)
 {
-	g_autoptr(GArray) wholes = g_array_new(FALSE, FALSE, sizeof(struct whole));
+	g_autoptr(GArray) merged = g_array_new(FALSE, FALSE, sizeof(struct merged_run));
 	GPtrArray *runs;
 
-	g_array_set_clear_func(wholes, clear_whole);
+	g_array_set_clear_func(merged, clear_merged_run);
 	for (; *paths; paths++) {
-		struct whole file = { .results = results_load(*paths, error) };
+		struct merged_run file = { .results = results_load(*paths, error) };
 
 		if (!file.results)
 			return NULL;
-		file.shards = g_hash_table_new(NULL, NULL);
-		g_hash_table_add(file.shards, GUINT_TO_POINTER(file.results->shard));
-		g_array_append_val(wholes, file);
+		file.shards = g_ptr_array_new();
+		g_ptr_array_add(file.shards, GUINT_TO_POINTER(file.results->shard));
+		g_array_append_val(merged, file);
 	}
 
 	/*
-	 * Two commits often have the same release and config, so shards of the very same build pair
-	 * up first. The rest come from machines that each built the kernel for themselves.
+	 * Two commits often have the same release and config, so shards with the same build ID are
+	 * merged first. The other shards come from machines that each built their own kernel.
 	 */
-	merge(wholes, true);
-	merge(wholes, false);
+	merge(merged, true);
+	merge(merged, false);
 
 	runs = g_ptr_array_new_with_free_func((GDestroyNotify)results_free);
-	for (guint i = 0; i < wholes->len; i++)
-		g_ptr_array_add(runs, finish(&g_array_index(wholes, struct whole, i)));
+	for (guint i = 0; i < merged->len; i++)
+		g_ptr_array_add(runs, finish(&g_array_index(merged, struct merged_run, i)));
 	return runs;
 }

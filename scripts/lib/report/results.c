@@ -153,17 +153,18 @@ struct tally results_tally(const struct results *results)
 	return tally;
 }
 
-char *tally_text(const struct tally *tally)
+char *results_tally_text(const struct results *results)
 {
+	struct tally tally = results_tally(results);
 	GString *text = g_string_new(NULL);
 
-	g_string_printf(text, "%u passed, %u failed", tally->of[CASE_PASS], tally->failed);
-	if (tally->of[CASE_SKIP])
-		g_string_append_printf(text, ", %u skipped", tally->of[CASE_SKIP]);
-	if (tally->of[CASE_XFAIL])
-		g_string_append_printf(text, ", %u failed as known", tally->of[CASE_XFAIL]);
-	if (tally->of[CASE_XPASS])
-		g_string_append_printf(text, ", %u passed unexpectedly", tally->of[CASE_XPASS]);
+	g_string_printf(text, "%u passed, %u failed", tally.of[CASE_PASS], tally.failed);
+	if (tally.of[CASE_SKIP])
+		g_string_append_printf(text, ", %u skipped", tally.of[CASE_SKIP]);
+	if (tally.of[CASE_XFAIL])
+		g_string_append_printf(text, ", %u failed as known", tally.of[CASE_XFAIL]);
+	if (tally.of[CASE_XPASS])
+		g_string_append_printf(text, ", %u passed unexpectedly", tally.of[CASE_XPASS]);
 	return g_string_free(text, FALSE);
 }
 
@@ -197,6 +198,7 @@ char *results_rerun(const struct results *results, const struct case_result *res
 {
 	g_autofree char *name = shell_word(result->name);
 
-	return results->command && result->runs ? g_strjoin(" ", results->command, name, NULL) :
-						  NULL;
+	if (!results->command || !result->runs || !case_failed(result))
+		return NULL;
+	return g_strjoin(" ", results->command, name, NULL);
 }

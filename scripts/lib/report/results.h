@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The results of a test run as data, and the views of them. */
+/* The results of a test run, and the functions that read and print them in each format. */
 #ifndef MODLAB_REPORT_RESULTS_H
 #define MODLAB_REPORT_RESULTS_H
 
@@ -8,17 +8,17 @@
 #include "scripts/lib/report/junit.h"
 #include "scripts/lib/report/terminal.h"
 
-/* Of the JSON form. It changes only when an older reader would misunderstand a file. */
+/* The version of the JSON format. It changes only if an older reader would misunderstand a file. */
 #define RESULTS_FORMAT_VERSION 1
 
-/* From good to bad: of several runs of one case, the last in this order stands for them all. */
+/* These are ordered from good to bad. If a case runs several times, its worst status counts. */
 enum case_status {
 	CASE_SKIP,
 	CASE_PASS,
-	CASE_XPASS,
-	CASE_XFAIL,
+	CASE_XPASS, /* the case passed, although it declares a known bug */
+	CASE_XFAIL, /* the case failed because of a known bug */
 	CASE_FAIL,
-	CASE_ERROR,
+	CASE_ERROR, /* the case could not be set up, or gave no verdict */
 	CASE_TIMEOUT,
 	CASE_CRASH,
 	CASE_STATUS_COUNT,
@@ -26,7 +26,7 @@ enum case_status {
 
 struct status_info {
 	const char *name;
-	const char *directive; /* in KTAP, or NULL */
+	const char *directive; /* the word after "#" on a KTAP result line, or NULL */
 	bool failed;
 	enum junit_result junit;
 	enum style style;
@@ -34,15 +34,15 @@ struct status_info {
 
 extern const struct status_info status_infos[CASE_STATUS_COUNT];
 
-/* Each text but the name may be NULL. */
+/* Every string except the name may be NULL. */
 struct case_result {
 	char *name; /* COLLECTION/PROGRAM.CASE */
 	enum case_status status;
 	char *reason; /* one line */
 	char *output;
-	char *log; /* the kernel's */
+	char *log; /* the kernel log during the case */
 	double seconds;
-	unsigned int runs; /* 0 if it stands for a fault of the run, and is no case */
+	unsigned int runs; /* 0 if this is not a case, but reports a missing shard */
 	unsigned int failed_runs;
 };
 
@@ -54,10 +54,10 @@ static inline bool case_failed(const struct case_result *result)
 	return status_infos[result->status].failed;
 }
 
-/* The part of its name before the slash. */
+/* Returns the part of the case's name before the slash. */
 char *case_collection(const struct case_result *result);
 
-/* All but the name may be NULL: a log of run_kselftest.sh does not say what it ran on. */
+/* Every string except the name may be NULL, because a TAP log does not describe its kernel. */
 struct kernel_identity {
 	char *name;
 	char *release;
@@ -80,8 +80,8 @@ static inline double file_coverage_percent(const struct file_coverage *file)
 
 struct results {
 	struct kernel_identity kernel;
-	char *command; /* reruns a case when its name is added; or NULL */
-	unsigned int shard; /* from 1; 0 if this is a whole run */
+	char *command; /* reruns a case if the case's name is appended; may be NULL */
+	unsigned int shard; /* which part of a run this is, from 1; 0 for a whole run */
 	unsigned int shard_count;
 	double seconds;
 	GPtrArray *cases; /* of struct case_result, in the order added */
@@ -95,36 +95,36 @@ void results_free(struct results *results);
 typedef struct results results;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(results, results_free)
 
-/* Takes over @result. If its case is there already, the runs add up and the worse one is kept. */
+/* Takes ownership of @result. For a repeated case, sums the runs and keeps the worse result. */
 void results_add(struct results *results, struct case_result *result);
 
 const struct case_result *results_find(const struct results *results, const char *name);
 
-/* Puts the cases in the order of their names. */
+/* Sorts the cases by name. */
 void results_sort(struct results *results);
 
 struct tally {
-	unsigned int of[CASE_STATUS_COUNT];
-	unsigned int failed; /* in any way */
+	unsigned int of[CASE_STATUS_COUNT]; /* the number of cases with each status */
+	unsigned int failed; /* includes errors, time-outs and crashes */
 	unsigned int total;
 };
 
 void tally_add(struct tally *tally, enum case_status status);
 struct tally results_tally(const struct results *results);
 
-/* "3 passed, 0 failed, 2 skipped". */
-char *tally_text(const struct tally *tally);
+/* Returns a text such as "3 passed, 0 failed, 2 skipped". */
+char *results_tally_text(const struct results *results);
 
-/* A run in which no case got to a verdict has not passed. */
+/* Returns the exit status. It is STATUS_UNTESTABLE if every case was skipped. */
 enum status results_status(const struct results *results);
 
-/* "lab (6.12.1, x86_64, strict)". */
+/* Returns a text such as "lab (6.12.1, x86_64, strict)". */
 char *results_kernel_text(const struct results *results);
 
-/* @text as a person would type it for a shell: quoted only if it must be. */
+/* Returns @text as one word for a shell. It is quoted only if that is necessary. */
 char *shell_word(const char *text);
 
-/* The command that runs @result's case alone, or NULL. */
+/* Returns the command that reruns a failed case. Returns NULL for other cases, or if unknown. */
 char *results_rerun(const struct results *results, const struct case_result *result);
 
 json_t *results_to_json(const struct results *results);
@@ -132,11 +132,11 @@ json_t *results_to_json(const struct results *results);
 /* Reads a file of `modlab test --format json` or `ktap`, or the output of run_kselftest.sh. */
 [[nodiscard]] struct results *results_load(const char *path, GError **error);
 
-/* With @verbose, passing cases are shown in full as well. */
+/* With @verbose, the output and the log are shown for every case, not only for failed ones. */
 void results_print_text(FILE *stream, const struct results *results, bool verbose);
 void results_print_ktap(FILE *stream, const struct results *results);
 
-/* One document for all of @runs, a list of struct results. */
+/* Prints one document for all @runs, which holds pointers to struct results. */
 void results_print_junit(FILE *stream, const GPtrArray *runs);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Saved results. */
+/* Writes results as JSON, and loads them from JSON or from a TAP log. */
 #include <string.h>
 
 #include "scripts/lib/ko/compression.h"
@@ -7,7 +7,7 @@
 #include "scripts/lib/report/results.h"
 #include "scripts/lib/report/tap.h"
 
-/* A whole suite with all its logs comes to about a megabyte. */
+/* A whole suite with all its logs takes about a megabyte. */
 #define FILE_LIMIT (256 << 20)
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -32,7 +32,7 @@ static void set_text(json_t *object, const char *key, const char *text)
 
 static json_t *case_to_json(const struct results *results, const struct case_result *result)
 {
-	g_autofree char *rerun = case_failed(result) ? results_rerun(results, result) : NULL;
+	g_autofree char *rerun = results_rerun(results, result);
 	json_t *object = json_pack("{s:o, s:s, s:f, s:I, s:I}", "name", json_text(result->name),
 				   "status", status_infos[result->status].name, "seconds",
 				   result->seconds, "runs", (json_int_t)result->runs, "failed_runs",
@@ -157,7 +157,7 @@ static bool read_object(struct results *results, const json_t *root, GError **er
 	size_t index;
 
 	if (version && !json_is_integer(version))
-		return fail(error, STATUS_USAGE, "its \"format_version\" is no whole number");
+		return fail(error, STATUS_USAGE, "its \"format_version\" is not a whole number");
 	if (json_integer_value(version) > RESULTS_FORMAT_VERSION)
 		return fail(
 			error, STATUS_USAGE,
@@ -175,7 +175,8 @@ static bool read_object(struct results *results, const json_t *root, GError **er
 	results->shard = get_count(shard, "index", 0);
 	results->shard_count = get_count(shard, "count", 0);
 	if (shard && (!results->shard || results->shard > results->shard_count))
-		return fail(error, STATUS_USAGE, "its \"shard\" is not K of N");
+		return fail(error, STATUS_USAGE,
+			    "its \"shard\" needs an \"index\" from 1 to its \"count\"");
 	coverage_from_json(results->coverage, json_object_get(root, "coverage"));
 
 	json_array_foreach(cases, index, object) {

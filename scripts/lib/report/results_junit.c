@@ -3,13 +3,14 @@
 
 #include "scripts/lib/report/results.h"
 
+/* Frees @text later, together with @strings. */
 static const char *keep(GPtrArray *strings, char *text)
 {
 	g_ptr_array_add(strings, text);
 	return text;
 }
 
-/* With several kernels, a suite's name says which one it ran on. */
+/* With @name_kernel, the name of each JUnit suite includes the kernel. */
 static void add_run(GArray *cases, const struct results *results, bool name_kernel,
 		    GPtrArray *strings)
 {

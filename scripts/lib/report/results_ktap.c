@@ -1,18 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* KTAP as Documentation/dev-tools/ktap.rst has it: a nested block for each collection. */
+/* Prints KTAP (see Linux's Documentation/dev-tools/ktap.rst), with a block for each collection. */
 #include <string.h>
 
-#include "scripts/lib/report/results.h"
-#include "selftests/lib/layout.h"
+#include "scripts/lib/base/text.h"
+#include "scripts/lib/report/tap.h"
 
 static void print_quoted(FILE *stream, const char *prefix, const char *text)
 {
-	while (text && *text) {
-		int length = (int)strcspn(text, "\n");
-
-		terminal_print(stream, STYLE_PLAIN, "  # %s%.*s\n", prefix, length, text);
-		text += length + (text[length] != '\0');
-	}
+	text_for_each_line(line, text)
+		terminal_print(stream, STYLE_PLAIN, "  # %s%s\n", prefix, line);
 }
 
 static char *legal_name(const char *name)
@@ -29,8 +25,8 @@ static void print_case(FILE *stream, const struct results *results, guint number
 	g_autofree char *rerun = results_rerun(results, result);
 
 	if (case_failed(result)) {
-		print_quoted(stream, OUTPUT_PREFIX, result->output);
-		print_quoted(stream, LOG_PREFIX, result->log);
+		print_quoted(stream, TAP_OUTPUT_PREFIX, result->output);
+		print_quoted(stream, TAP_LOG_PREFIX, result->log);
 		print_quoted(stream, "rerun: ", rerun);
 	}
 	terminal_print(stream, STYLE_PLAIN, "  %s %u %s", case_failed(result) ? "not ok" : "ok",
@@ -44,7 +40,7 @@ static void print_case(FILE *stream, const struct results *results, guint number
 	fputc('\n', stream);
 }
 
-/* The index after the run of cases that share the collection of the one at @first. */
+/* Returns the index of the first case after @first that belongs to another collection. */
 static guint collection_end(const GPtrArray *cases, guint first)
 {
 	g_autofree char *collection = case_collection(cases->pdata[first]);
@@ -81,8 +77,7 @@ static void print_collection(FILE *stream, const struct results *results, guint 
 void results_print_ktap(FILE *stream, const struct results *results)
 {
 	g_autofree char *kernel = g_strdelimit(results_kernel_text(results), "\n", ' ');
-	struct tally tally = results_tally(results);
-	g_autofree char *counts = tally_text(&tally);
+	g_autofree char *counts = results_tally_text(results);
 	const GPtrArray *cases = results->cases;
 	guint count = 0;
 

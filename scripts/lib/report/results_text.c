@@ -1,32 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Results for people. What matters most comes last, where a terminal leaves it in view. */
+/* Prints results as text. Failures and totals come last, so that they stay on the screen. */
 #include <string.h>
 
 #include "scripts/lib/base/text.h"
 #include "scripts/lib/report/results.h"
 
-/* Of a case's output, and of its log. The saved forms have the lines in between as well. */
+/* Only this many lines of a case's output or log are shown. The other formats have them all. */
 #define FIRST_LINES 50
 #define LAST_LINES 15
 
 static void print_block(FILE *stream, const char *title, const char *text)
 {
+	unsigned int count = 0;
 	const char *last;
 
 	if (!text)
 		return;
 	last = text_last_lines(text, LAST_LINES);
 	terminal_print(stream, STYLE_DIM, "  %s:\n", title);
-	for (unsigned int count = 0; *text; count++) {
-		int length;
-
-		if (count == FIRST_LINES && text < last) {
+	for (int length; *text; text += length + (text[length] != '\0')) {
+		if (count++ == FIRST_LINES && text < last) {
 			terminal_print(stream, STYLE_DIM, "    [...]\n");
 			text = last;
 		}
 		length = (int)strcspn(text, "\n");
 		terminal_print(stream, STYLE_PLAIN, "    %.*s\n", length, text);
-		text += length + (text[length] != '\0');
 	}
 }
 
@@ -40,7 +38,7 @@ static void print_heading(FILE *stream, const struct case_result *result)
 	if (result->runs > 1 && result->failed_runs)
 		fprintf(stream, " (in %u of %u runs)", result->failed_runs, result->runs);
 	if (result->status == CASE_XPASS)
-		fputs(": this known bug no longer shows", stream);
+		fputs(": this known bug no longer occurs", stream);
 	if (result->reason)
 		terminal_print(stream, STYLE_PLAIN, ": %s", result->reason);
 	fputc('\n', stream);
@@ -54,49 +52,37 @@ static void print_in_full(FILE *stream, const struct results *results,
 	print_heading(stream, result);
 	print_block(stream, "output", result->output);
 	print_block(stream, "kernel log", result->log);
-	if (!case_failed(result))
-		return;
 	if (rerun) {
 		terminal_print(stream, STYLE_DIM, "  rerun: ");
 		terminal_print(stream, STYLE_PLAIN, "%s\n", rerun);
 	}
-	fputc('\n', stream);
+	if (case_failed(result))
+		fputc('\n', stream);
 }
 
-struct skip_group {
-	const struct case_result *first;
-	unsigned int count;
-};
-
-/* One line for each reason. */
+/* Prints one line for each reason. It names the first case that was skipped for that reason. */
 static void print_skips(FILE *stream, const struct results *results)
 {
-	g_autoptr(GHashTable) by_reason = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GPtrArray) firsts = g_ptr_array_new();
 
 	for (guint i = 0; i < results->cases->len; i++) {
-		const struct case_result *result = results->cases->pdata[i];
-		struct skip_group *group;
+		struct case_result *result = results->cases->pdata[i];
+		char *reason = result->reason ?: "";
+		size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, reason));
 
-		if (result->status != CASE_SKIP)
-			continue;
-		group = g_hash_table_lookup(by_reason, result->reason ?: "");
-		if (!group) {
-			group = g_new0(struct skip_group, 1);
-			group->first = result;
-			g_hash_table_insert(by_reason, result->reason ?: "", group);
-			g_ptr_array_add(groups, group);
-		}
-		group->count++;
+		if (result->status == CASE_SKIP &&
+		    g_hash_table_insert(counts, reason, GSIZE_TO_POINTER(count + 1)))
+			g_ptr_array_add(firsts, result);
 	}
-	for (guint i = 0; i < groups->len; i++) {
-		const struct skip_group *group = groups->pdata[i];
+	for (guint i = 0; i < firsts->len; i++) {
+		const struct case_result *first = firsts->pdata[i];
+		size_t count = GPOINTER_TO_SIZE(g_hash_table_lookup(counts, first->reason ?: ""));
 
-		terminal_print(stream, STYLE_DIM, "SKIP %s", group->first->name);
-		if (group->count > 1)
-			terminal_print(stream, STYLE_DIM, " and %u more", group->count - 1);
-		terminal_print(stream, STYLE_DIM, ": %s\n",
-			       group->first->reason ?: "no reason given");
+		terminal_print(stream, STYLE_DIM, "SKIP %s", first->name);
+		if (count > 1)
+			terminal_print(stream, STYLE_DIM, " and %zu more", count - 1);
+		terminal_print(stream, STYLE_DIM, ": %s\n", first->reason ?: "no reason given");
 	}
 }
 
@@ -126,9 +112,8 @@ static void print_coverage(FILE *stream, const GArray *coverage)
 
 static void print_totals(FILE *stream, const struct results *results)
 {
-	struct tally tally = results_tally(results);
 	g_autofree char *kernel = results_kernel_text(results);
-	g_autofree char *counts = tally_text(&tally);
+	g_autofree char *counts = results_tally_text(results);
 
 	terminal_print(stream, results_status(results) == STATUS_OK ? STYLE_GOOD : STYLE_BAD, "%s",
 		       counts);

@@ -4,15 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "selftests/lib/layout.h"
-
 #define BLANKS " \t"
 
+/* Lines that are nested more deeply count as comments. */
+#define TAP_DEPTH_LIMIT 8
+
 /* One level of nesting, while it is being read. */
-struct reader {
+struct tap_reader {
 	struct tap_block *block;
 	unsigned int depth;
-	struct reader *child;
+	struct tap_reader *child;
 	char *child_prefix;
 	GString *output;
 	GString *log;
@@ -42,9 +43,9 @@ void tap_block_free(struct tap_block *block)
 	g_free(block);
 }
 
-static struct reader *reader_new(unsigned int depth)
+static struct tap_reader *reader_new(unsigned int depth)
 {
-	struct reader *reader = g_new0(struct reader, 1);
+	struct tap_reader *reader = g_new0(struct tap_reader, 1);
 
 	reader->block = g_new0(struct tap_block, 1);
 	reader->block->planned = -1;
@@ -56,8 +57,8 @@ static struct reader *reader_new(unsigned int depth)
 	return reader;
 }
 
-/* A test that reports twice must not stand in for one that never did. */
-static void end_document(struct reader *reader)
+/* Checks the test numbers, because a repeated result could hide a missing one. */
+static void end_document(struct tap_reader *reader)
 {
 	const GPtrArray *tests = reader->block->tests;
 	g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
@@ -73,7 +74,7 @@ static void end_document(struct reader *reader)
 	reader->document_start = tests->len;
 }
 
-static struct tap_block *reader_finish(struct reader *reader)
+static struct tap_block *reader_finish(struct tap_reader *reader)
 {
 	struct tap_block *block;
 
@@ -89,7 +90,7 @@ static struct tap_block *reader_finish(struct reader *reader)
 	return block;
 }
 
-/* What follows @prefix, or NULL if @text does not start with it. */
+/* Returns the text after @prefix, or NULL if @text does not start with it. */
 static const char *after(const char *text, const char *prefix)
 {
 	size_t length = strlen(prefix);
@@ -102,7 +103,7 @@ static bool is_version(const char *line)
 	return after(line, "TAP version ") || after(line, "KTAP version ");
 }
 
-/* The N of "1..N", which a remark may follow. Negative for any other line. */
+/* Returns the N of "1..N", which a comment may follow. Returns -1 for any other line. */
 static long read_plan(const char *line)
 {
 	const char *number = after(line, "1..");
@@ -143,15 +144,15 @@ static enum case_status read_directive(bool ok, const char **comment)
 	for (enum case_status status = 0; status < CASE_STATUS_COUNT; status++) {
 		const struct status_info *info = &status_infos[status];
 
-		/* A remark such as "error count 0" must not fail a test. */
+		/* A comment such as "error count 0" must not fail a test. */
 		if (info->directive && take_keyword(comment, info->directive, !info->failed))
 			return status == CASE_XPASS && !ok ? CASE_FAIL : status;
 	}
 	return ok ? CASE_PASS : CASE_FAIL;
 }
 
-/* "[not ]ok NUMBER [- ][NAME] [# [DIRECTIVE] [REASON]]" */
-static bool read_result(struct reader *reader, const char *line)
+/* Parses "[not ]ok NUMBER [- ][NAME] [# [DIRECTIVE] [REASON]]". Ignores any other line. */
+static void read_result(struct tap_reader *reader, const char *line)
 {
 	const char *rest = after(line, "ok ") ?: after(line, "not ok ");
 	g_autofree char *name = NULL;
@@ -161,7 +162,7 @@ static bool read_result(struct reader *reader, const char *line)
 	char *end;
 
 	if (!rest || !g_ascii_isdigit(*rest))
-		return false;
+		return;
 	test = g_new0(struct tap_test, 1);
 	test->number = strtoul(rest, &end, 10);
 	rest = after(end, " - ") ?: end;
@@ -177,33 +178,33 @@ static bool read_result(struct reader *reader, const char *line)
 	test->children = reader_finish(g_steal_pointer(&reader->child));
 	reader->seconds = 0;
 	g_ptr_array_add(reader->block->tests, test);
-	return true;
 }
 
-static void read_diagnostic(struct reader *reader, const char *text)
+static void read_diagnostic(struct tap_reader *reader, const char *text)
 {
-	const char *log = after(text, LOG_PREFIX);
-	const char *time = after(text, TIME_PREFIX);
+	const char *log = after(text, TAP_LOG_PREFIX);
+	const char *time = after(text, TAP_TIME_PREFIX);
 
 	if (time)
 		reader->seconds = (guint32)strtoul(time, NULL, 10) / 1000.0;
 	else if (log)
 		g_string_append_printf(reader->log, "%s\n", log);
 	else
-		g_string_append_printf(reader->output, "%s\n", after(text, OUTPUT_PREFIX) ?: text);
+		g_string_append_printf(reader->output, "%s\n",
+				       after(text, TAP_OUTPUT_PREFIX) ?: text);
 }
 
 /*
- * An indented block may do without its version line; one behind "# " would look like a remark.
- * KTAP indents by two spaces, and KUnit by four.
+ * Starts a nested block if @line is its first line. An indented block, of any depth, may start with
+ * its plan. A block after "# " needs its version line, because a plan there could be a comment.
  */
-static void start_child(struct reader *reader, const char *line)
+static void start_child(struct tap_reader *reader, const char *line)
 {
-	const char *remark = after(line, "# ");
-	const char *start = remark ?: line + strspn(line, " ");
+	const char *comment = after(line, "# ");
+	const char *start = comment ?: line + strspn(line, " ");
 
 	if (reader->child || reader->depth == TAP_DEPTH_LIMIT || start == line ||
-	    !(is_version(start) || (!remark && read_plan(start) >= 0)))
+	    !(is_version(start) || (!comment && read_plan(start) >= 0)))
 		return;
 	g_free(reader->child_prefix);
 	reader->child_prefix = g_strndup(line, start - line);
@@ -211,7 +212,7 @@ static void start_child(struct reader *reader, const char *line)
 }
 
 /* An older run_kselftest.sh starts a new document for each collection. */
-static void add_plan(struct reader *reader, long count)
+static void add_plan(struct tap_reader *reader, long count)
 {
 	if (reader->document_plan >= 0)
 		end_document(reader);
@@ -219,7 +220,7 @@ static void add_plan(struct reader *reader, long count)
 	reader->block->planned = MAX(reader->block->planned, 0) + count;
 }
 
-static void read_line(struct reader *reader, const char *line)
+static void read_line(struct tap_reader *reader, const char *line)
 {
 	struct tap_block *block = reader->block;
 	const char *rest;
@@ -234,14 +235,16 @@ static void read_line(struct reader *reader, const char *line)
 		add_plan(reader, read_plan(line));
 	} else if (is_version(line)) {
 		end_document(reader);
-	} else if (!read_result(reader, line) && after(line, "Bail out!") && !block->bailed_out) {
+	} else if (!after(line, "Bail out!")) {
+		read_result(reader, line);
+	} else if (!block->bailed_out) {
 		block->bailed_out = g_strstrip(g_strdup(after(line, "Bail out!")));
 	}
 }
 
 struct tap_block *tap_parse(const char *text, size_t size)
 {
-	struct reader *reader = reader_new(0);
+	struct tap_reader *reader = reader_new(0);
 	const char *end = text + size;
 
 	for (const char *newline; (newline = memchr(text, '\n', end - text)); text = newline + 1) {
@@ -253,7 +256,7 @@ struct tap_block *tap_parse(const char *text, size_t size)
 	return reader_finish(reader);
 }
 
-/* run_kselftest.sh says "selftests: loader: elf_test" where we say "loader/elf". */
+/* Turns run_kselftest.sh's "selftests: loader: elf_test" into "loader/elf". */
 static char *full_name(const char *parent, const char *name)
 {
 	const char *collection = parent ? NULL : after(name, "selftests: ");
@@ -262,8 +265,8 @@ static char *full_name(const char *parent, const char *name)
 	if (colon) {
 		int length = (int)strlen(colon + 2);
 
-		if (g_str_has_suffix(colon + 2, PROGRAM_SUFFIX))
-			length -= (int)strlen(PROGRAM_SUFFIX);
+		if (g_str_has_suffix(colon + 2, TAP_PROGRAM_SUFFIX))
+			length -= (int)strlen(TAP_PROGRAM_SUFFIX);
 		return g_strdup_printf("%.*s/%.*s", (int)(colon - collection), collection, length,
 				       colon + 2);
 	}
@@ -275,18 +278,18 @@ static char *full_name(const char *parent, const char *name)
 static const char *block_fault(const struct tap_block *block)
 {
 	if (block->bailed_out)
-		return *block->bailed_out ? block->bailed_out : "it bailed out";
+		return *block->bailed_out ? block->bailed_out : "the test program bailed out";
 	if (block->unfinished)
 		return "the output ends in the middle of a test";
 	if (block->planned >= 0 && (unsigned long)block->planned != block->tests->len)
 		return "the number of results differs from the plan";
 	if (block->misnumbered)
-		return "a test number is repeated or lies past the plan, so a result is missing";
+		return "a test number is repeated or is higher than the plan allows, so a result is missing";
 	return NULL;
 }
 
-/* A time-out or a crash is the cause of the fault, and says more. */
-static void blame(struct case_result *parent, const char *fault)
+/* A time-out or a crash is kept, because it explains why the subtests are incomplete. */
+static void mark_incomplete(struct case_result *parent, const char *fault)
 {
 	if (parent->status > CASE_ERROR)
 		return;
@@ -313,7 +316,7 @@ static bool flatten(struct tap_block *block, const char *parent, struct results 
 		g_free(result->name);
 		result->name = name;
 		if (fault)
-			blame(result, fault);
+			mark_incomplete(result, fault);
 		any_failed |= child_failed || case_failed(result);
 		if (fault || !has_children || (case_failed(result) && !child_failed))
 			results_add(results, g_steal_pointer(&test->result));
@@ -325,7 +328,7 @@ void tap_flatten(struct tap_block *block, struct results *results)
 {
 	const char *fault = block_fault(block);
 
-	/* Subtests may do without a plan, since their parent's result shows where they end. */
+	/* Subtests need no plan, because their parent's result shows where they end. */
 	if (!fault && block->planned < 0)
 		fault = "there is no plan, so results may be missing";
 	flatten(block, NULL, results);

@@ -53,7 +53,7 @@ void terminal_progress(enum progress_kind kind, const char *text)
 	if (kind == PROGRESS_NOTE) {
 		terminal_print(stderr, STYLE_PLAIN, "modlab: %s\n", text);
 	} else if (update_shown) {
-		/* A line that wraps could not be erased. */
+		/* Cut the text to one line, because ERASE_LINE erases only one. */
 		ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
 		terminal_print(stderr, STYLE_DIM, "%.*s", (window.ws_col ?: 80) - 1, text);
 	}

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Writing for people. */
+/* Prints text and progress messages on a terminal. */
 #ifndef MODLAB_REPORT_TERMINAL_H
 #define MODLAB_REPORT_TERMINAL_H
 
@@ -17,12 +17,12 @@ enum style {
 };
 
 /*
- * Prints with control characters spelt out, so arguments may be anyone's text. The style shows
- * only on a terminal, and not with NO_COLOR.
+ * Prints control characters in a visible form, so the text may come from a module or a guest. The
+ * style is used only if @stream is a terminal and the variable NO_COLOR is not set.
  */
 void terminal_print(FILE *stream, enum style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* The progress sink for standard error. */
+/* Shows a progress message on standard error. Pass this function to progress_set_sink(). */
 void terminal_progress(enum progress_kind kind, const char *text);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "scripts/lib/base/process.h"
+#include "scripts/lib/base/args.h"
 #include "scripts/lib/base/text.h"
 #include "scripts/lib/lab/plug.h"
 #include "scripts/lib/report/tap.h"
@@ -11,18 +11,23 @@
 #include "selftests/lib/layout.h"
 #include "selftests/lib/splat.h"
 
-/* The guest enforces each case's limit. Ours is for when it no longer can. */
+/* The guest enforces each time limit. The host waits this much longer, in case the guest hangs. */
 #define GRACE_S 5
 
-static unsigned int case_limit(const struct batch *batch, unsigned int index)
+/* The test programs print these prefixes, and the TAP parser must look for the same ones. */
+static_assert(
+	!__builtin_strcmp(LOG_PREFIX OUTPUT_PREFIX TIME_PREFIX PROGRAM_SUFFIX,
+			  TAP_LOG_PREFIX TAP_OUTPUT_PREFIX TAP_TIME_PREFIX TAP_PROGRAM_SUFFIX));
+
+static unsigned int case_limit(const struct case_batch *batch, unsigned int index)
 {
 	return batch->timeout_s < 0 ? needs_timeout(&batch->cases[index]->needs, batch->kernel) :
 				      (unsigned int)batch->timeout_s;
 }
 
 /* Replaces the verdict of a case, keeping what it printed. */
-static struct case_result *overrule(const struct batch *batch, unsigned int index,
-				    enum case_status status, const char *reason)
+static struct case_result *replace_result(const struct case_batch *batch, unsigned int index,
+					  enum case_status status, const char *reason)
 {
 	struct case_result *result = case_result_new(batch->cases[index]->name, status, reason);
 	struct case_result *old = batch->results[index];
@@ -37,7 +42,7 @@ static struct case_result *overrule(const struct batch *batch, unsigned int inde
 	return result;
 }
 
-/* The first check that failed, or else the harness's last word. */
+/* Returns the message of the first failed check, or else the last line of @output. */
 static char *reason_from_output(const char *output)
 {
 	const char *line = strstr(output, "Expected ") ?: text_last_lines(output, 1);
@@ -46,7 +51,7 @@ static char *reason_from_output(const char *output)
 	return g_strndup(line, strcspn(line, "\n"));
 }
 
-static struct case_result *adopt(const struct test_case *test, struct tap_test *reported)
+static struct case_result *take_result(const struct test_case *test, struct tap_test *reported)
 {
 	struct case_result *result = g_steal_pointer(&reported->result);
 	g_autofree char *marker = g_strconcat(CASE_MARKER, test->needs.name, "\n", NULL);
@@ -63,8 +68,8 @@ static struct case_result *adopt(const struct test_case *test, struct tap_test *
 	return result;
 }
 
-/* Takes the results that answer the cases in their order, and returns how many those are. */
-static unsigned int adopt_results(const struct batch *batch, struct tap_block *tap)
+/* Takes results from @tap for as long as they match the batch's cases. Returns how many it took. */
+static unsigned int take_results(const struct case_batch *batch, struct tap_block *tap)
 {
 	unsigned int count = 0;
 
@@ -75,17 +80,17 @@ static unsigned int adopt_results(const struct batch *batch, struct tap_block *t
 		if (reported->number != count + 1 ||
 		    !g_str_equal(reported->result->name, batch->cases[count]->needs.name))
 			break;
-		batch->results[count] = adopt(batch->cases[count], reported);
+		batch->results[count] = take_result(batch->cases[count], reported);
 	}
 	return count;
 }
 
 /*
- * Results are buffered, and may die with their program. The console does not lag, so its last
- * marker tells which case was running. Returns that case, and moves @console past the marker.
+ * Returns the index of the case that was running last, and moves @console past its marker. The
+ * results cannot tell, because the program buffers them and loses them when it dies.
  */
-static unsigned int find_culprit(const struct batch *batch, unsigned int answered,
-				 const char **console)
+static unsigned int find_last_started(const struct case_batch *batch, unsigned int answered,
+				      const char **console)
 {
 	for (unsigned int i = batch->count; i-- && i + 1 >= answered;) {
 		g_autofree char *marker =
@@ -102,8 +107,8 @@ static unsigned int find_culprit(const struct batch *batch, unsigned int answere
 	return MIN(answered, batch->count - 1);
 }
 
-/* "the kernel oopsed: BUG: kernel NULL pointer dereference, address: 0000000000000000" */
-static char *describe_loss(enum vm_end end, const char *console)
+/* Returns a text such as "the kernel oopsed: BUG: kernel NULL pointer dereference". */
+static char *describe_crash(enum vm_end end, const char *console)
 {
 	struct splat splat;
 
@@ -123,48 +128,49 @@ static char *undeclared_warning(const struct needs *needs, const char *console)
 	return NULL;
 }
 
-static void judge_lost_guest(const struct batch *batch, unsigned int answered,
+static void judge_lost_guest(const struct case_batch *batch, unsigned int answered,
 			     const struct vm_result *run, double silent_s)
 {
 	const char *console = run->console->str;
-	unsigned int index = find_culprit(batch, answered, &console);
+	unsigned int index = find_last_started(batch, answered, &console);
 	const struct needs *needs = &batch->cases[index]->needs;
 	const char *bug = needs_known_bug(needs, batch->kernel);
 	bool stuck = run->end == VM_TIMEOUT || run->end == VM_HANG;
-	bool foreseen = needs->crashes && strstr(console, needs->crashes);
-	g_autofree char *warning = foreseen ? undeclared_warning(needs, console) : NULL;
+	bool crash_declared = needs->crashes && strstr(console, needs->crashes);
+	g_autofree char *warning = crash_declared ? undeclared_warning(needs, console) : NULL;
 	enum case_status status = stuck ? CASE_TIMEOUT : CASE_CRASH;
-	g_autofree char *loss = warning ? g_strconcat("the kernel complained: ", warning, NULL) :
-					  describe_loss(run->end, console);
-	const char *reason = loss;
+	g_autofree char *description =
+		warning ? g_strconcat("the kernel complained: ", warning, NULL) :
+			  describe_crash(run->end, console);
+	const char *reason = description;
 	struct case_result *result;
 
-	/* The batch used up its time, but this case had not used up its own. */
+	/* The whole batch reached its time limit, but this case did not. It will be run again. */
 	if (run->end == VM_TIMEOUT && answered && silent_s < case_limit(batch, index))
 		return;
 
 	if (warning) {
 		status = CASE_FAIL;
-	} else if (foreseen && bug) {
+	} else if (crash_declared && bug) {
 		status = CASE_XFAIL;
 		reason = bug;
-	} else if (foreseen && !needs->known_bug) {
+	} else if (crash_declared && !needs->known_bug) {
 		status = CASE_PASS;
 		reason = NULL;
 	}
-	result = overrule(batch, index, status, reason);
+	result = replace_result(batch, index, status, reason);
 	result->seconds = silent_s;
 	g_free(result->log);
 	result->log = *console ? text_printable(console, -1) : NULL;
 }
 
-/* After these the supervisor stops, since the kernel may not be as it was. */
-static bool spoils(const struct case_result *result, int exit_status)
+/* The test program stops after such a result, because the case may have changed the kernel. */
+static bool leaves_kernel_dirty(const struct case_result *result, int exit_status)
 {
 	return case_failed(result) || (result->status == CASE_XFAIL && exit_status == EXIT_XFAIL);
 }
 
-static bool judge_exit(const struct batch *batch, unsigned int answered,
+static bool judge_exit(const struct case_batch *batch, unsigned int answered,
 		       const struct tap_block *tap, const struct vm_result *run)
 {
 	const char *console = run->console->str;
@@ -172,27 +178,28 @@ static bool judge_exit(const struct batch *batch, unsigned int answered,
 	struct case_result *result;
 
 	if (answered && tap->tests->len > answered) {
-		overrule(batch, answered - 1, CASE_ERROR,
-			 "its program printed results out of turn");
+		replace_result(batch, answered - 1, CASE_ERROR,
+			       "its program printed results in the wrong order");
 		return false;
 	}
-	if (answered && spoils(batch->results[answered - 1], run->status))
+	if (answered && leaves_kernel_dirty(batch->results[answered - 1], run->status))
 		return false;
 	if (answered == batch->count && (!run->status || run->status == EXIT_ALL_SKIPPED))
 		return true;
 
-	reason = g_strdup_printf("its program ended with status %d, and no verdict", run->status);
-	result = overrule(batch, find_culprit(batch, answered, &console), CASE_ERROR,
-			  tap->bailed_out ?: reason);
+	reason = g_strdup_printf("its program exited with status %d and gave no verdict",
+				 run->status);
+	result = replace_result(batch, find_last_started(batch, answered, &console), CASE_ERROR,
+				tap->bailed_out ?: reason);
 	if (!result->output && run->err->len)
 		result->output = g_strdup(run->err->str);
 	return false;
 }
 
-bool suite_batch_judge(const struct batch *batch, const struct vm_result *run, double silent_s)
+bool suite_batch_judge(const struct case_batch *batch, const struct vm_result *run, double silent_s)
 {
 	g_autoptr(tap_block) tap = tap_parse(run->out->str, run->out->len);
-	unsigned int answered = adopt_results(batch, tap);
+	unsigned int answered = take_results(batch, tap);
 
 	if (run->end == VM_EXITED)
 		return judge_exit(batch, answered, tap, run);
@@ -200,21 +207,22 @@ bool suite_batch_judge(const struct batch *batch, const struct vm_result *run, d
 	return false;
 }
 
+/* The state of the callbacks while the test program runs. */
 struct transcript {
-	GString *texts[3]; /* by file descriptor */
+	GString *texts[3]; /* indexed by file descriptor */
 	struct vm *vm;
 	bool may_plug;
-	gint64 last_heard_us; /* by vm_time_us() */
+	gint64 last_output_us; /* a value of vm_time_us() */
 	gint64 lost_before_us;
 };
 
-/* Only differences between its values have a meaning. */
+/* The difference of two results is the time for which the host stalled the guest between them. */
 static gint64 lost_time_us(const struct vm *vm)
 {
 	return g_get_monotonic_time() - vm_time_us(vm);
 }
 
-static int answer(struct vm *vm, char **words, GString *reply, void *data)
+static int answer_request(struct vm *vm, char **words, GString *reply, void *data)
 {
 	const struct transcript *transcript = data;
 
@@ -230,18 +238,18 @@ static int answer(struct vm *vm, char **words, GString *reply, void *data)
 	return STATUS_USAGE;
 }
 
-static void transcribe(int fd, const char *bytes, size_t size, void *data)
+static void store_output(int fd, const char *bytes, size_t size, void *data)
 {
 	struct transcript *transcript = data;
 
-	/* Dropping the end loses results, which is noticed; dropping the start would not be. */
+	/* Drop the end of a long output, not its start: the missing results are then noticed. */
 	if (transcript->texts[fd]->len < VM_TEXT_LIMIT)
 		g_string_append_len(transcript->texts[fd], bytes, (gssize)size);
-	transcript->last_heard_us = vm_time_us(transcript->vm);
+	transcript->last_output_us = vm_time_us(transcript->vm);
 }
 
-/* Enough for any one case, and for as long again before it. */
-static unsigned int batch_limit(const struct batch *batch)
+/* Allows twice the longest limit of a case: once for that case, and once for the earlier ones. */
+static unsigned int batch_limit(const struct case_batch *batch)
 {
 	guint64 longest = 0;
 
@@ -250,18 +258,7 @@ static unsigned int batch_limit(const struct batch *batch)
 	return longest ? MIN(longest * MIN(batch->count, 2) + GRACE_S, G_MAXINT) : 0;
 }
 
-static char **batch_argv(const struct batch *batch)
-{
-	g_autofree char *program = g_strconcat("./", batch->cases[0]->program->file, NULL);
-	g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
-
-	g_strv_builder_add(argv, program);
-	for (unsigned int i = 0; i < batch->count; i++)
-		g_strv_builder_add(argv, batch->cases[i]->needs.name);
-	return g_strv_builder_end(argv);
-}
-
-bool suite_batch_run(struct vm *vm, const struct batch *batch, GError **error)
+bool suite_batch_run(struct vm *vm, const struct case_batch *batch, GError **error)
 {
 	const struct test_case *first = batch->cases[0];
 	g_autofree char *cwd = g_build_filename(GUEST_SUITE_DIR, first->program->collection, NULL);
@@ -272,26 +269,29 @@ bool suite_batch_run(struct vm *vm, const struct batch *batch, GError **error)
 		.texts = { NULL, out, err },
 		.vm = vm,
 		.may_plug = first->needs.hotplug,
-		.last_heard_us = vm_time_us(vm),
+		.last_output_us = vm_time_us(vm),
 		.lost_before_us = lost_time_us(vm),
 	};
-	g_auto(GStrv) argv = batch_argv(batch);
-	const struct vm_command command = {
-		.argv = (const char *const *)argv,
+	struct vm_command command = {
 		.env = ARGV(ENV_GUEST "=1", batch->timeout_s < 0 ? NULL : limit),
 		.cwd = cwd,
 		.timeout_s = batch_limit(batch),
-		.on_output = transcribe,
-		.on_request = answer,
+		.on_output = store_output,
+		.on_request = answer_request,
 		.data = &transcript,
 	};
 	g_auto(vm_result) run = {};
+	g_auto(args) argv = {};
 
+	args_add_printf(&argv, "./%s", first->program->file);
+	for (unsigned int i = 0; i < batch->count; i++)
+		args_add(&argv, batch->cases[i]->needs.name);
+	command.argv = argv.words;
 	if (!vm_exec(vm, &command, &run) && run.end == VM_KILLED)
 		return vm_fail(vm, &run, error);
 	g_string_append_len(run.out, out->str, (gssize)out->len);
 	g_string_append_len(run.err, err->str, (gssize)err->len);
 	return suite_batch_judge(batch, &run,
-				 (double)(vm_time_us(vm) - transcript.last_heard_us) /
+				 (double)(vm_time_us(vm) - transcript.last_output_us) /
 					 G_USEC_PER_SEC);
 }

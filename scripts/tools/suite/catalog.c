@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "scripts/lib/base/args.h"
 #include "scripts/lib/base/fs.h"
 #include "scripts/lib/base/text.h"
 #include "scripts/tools/suite/collection.h"
@@ -14,7 +15,7 @@
 #define WILDCARDS "*?[\\"
 #define NAME_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-"
 
-/* Folders that lie beside the collections, in the source or when installed. */
+/* These folders lie beside the collections, so no collection may have their names. */
 static const char *const reserved_names[] = { "lib", "kselftest", LAYOUT_FIXTURES, NULL };
 
 static void free_program(void *data)
@@ -31,8 +32,7 @@ static void free_case(void *data)
 {
 	struct test_case *test = data;
 
-	if (test)
-		g_free(test->name);
+	g_free(test->name);
 	g_free(test);
 }
 
@@ -79,14 +79,7 @@ static bool add_program(struct catalog *catalog, const char *collection, const c
 static bool add_collection(struct catalog *catalog, const char *name, const char *dir,
 			   const struct catalog_request *request, GError **error)
 {
-	const struct collection collection = {
-		.name = name,
-		.dir = dir,
-		.arch = request->arch,
-		.kernel = request->kernel,
-		.jobs = request->jobs,
-	};
-	struct cache_entry *built = suite_collection_build(&collection, error);
+	struct cache_entry *built = suite_collection_build(name, dir, request, error);
 	g_autoptr(GPtrArray) files = built ? fs_list_dir(built->path, error) : NULL;
 	guint before = catalog->cases->len;
 
@@ -102,7 +95,7 @@ static bool add_collection(struct catalog *catalog, const char *name, const char
 	       fail(error, STATUS_USAGE, "%s has no file named NAME" PROGRAM_SUFFIX ".c", dir);
 }
 
-/* Goes by what comes before a glob's first wildcard. */
+/* Tells whether a glob can match a case of @collection, judging by its text before any wildcard. */
 static bool may_match(const char *const *globs, const char *collection)
 {
 	g_autofree char *start = g_strconcat(collection, "/", NULL);
@@ -123,8 +116,8 @@ static GPtrArray *list_collections(const struct catalog_request *request, GError
 	dirs = g_ptr_array_new_with_free_func(g_free);
 	for (const char *const *dir = request->dirs; *dir; dir++) {
 		if (!g_file_test(*dir, G_FILE_TEST_IS_DIR)) {
-			fail(error, STATUS_USAGE, "--collection takes a folder, which '%s' is not",
-			     *dir);
+			fail(error, STATUS_USAGE,
+			     "--collection takes a folder, and '%s' is not one", *dir);
 			return NULL;
 		}
 		g_ptr_array_add(dirs, g_canonicalize_filename(*dir, NULL));
@@ -132,33 +125,31 @@ static GPtrArray *list_collections(const struct catalog_request *request, GError
 	return g_steal_pointer(&dirs);
 }
 
-/* Fills @names with those of all collections, built or not. */
+/* Also adds the name of every collection to @names, even if that collection is not built. */
 static bool add_collections(struct catalog *catalog, const struct catalog_request *request,
 			    GPtrArray *names, GError **error)
 {
 	g_autoptr(GPtrArray) dirs = list_collections(request, error);
 
 	for (guint i = 0; dirs && i < dirs->len; i++) {
-		char *name = g_path_get_basename(dirs->pdata[i]);
-		bool taken =
-			g_ptr_array_find_with_equal_func(names,
-							 g_strcanon(name, NAME_CHARACTERS, '_'),
-							 g_str_equal, NULL);
+		const char *dir = dirs->pdata[i];
+		char *name = g_strcanon(g_path_get_basename(dir), NAME_CHARACTERS, '_');
+		bool taken = g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL);
 
 		g_ptr_array_add(names, name);
 		if (taken || g_strv_contains(reserved_names, name))
 			return fail(
 				error, STATUS_USAGE,
 				"the name '%s' is taken\nA collection is named after its folder; rename %s.",
-				name, (char *)dirs->pdata[i]);
+				name, dir);
 		if (may_match(request->globs, name) &&
-		    !add_collection(catalog, name, dirs->pdata[i], request, error))
+		    !add_collection(catalog, name, dir, request, error))
 			return false;
 	}
 	return dirs;
 }
 
-/* A collection's or a program's name stands for all its cases. */
+/* The name of a collection or of a program matches all of its cases. */
 static bool matches(const char *glob, const char *name)
 {
 	size_t length = strlen(glob);
@@ -172,75 +163,68 @@ static bool matches(const char *glob, const char *name)
 static bool fail_no_match(const struct catalog *catalog, const char *glob,
 			  const GPtrArray *collections, GError **error)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+	g_auto(args) names = {};
 
 	for (guint i = 0; i < collections->len; i++)
-		g_ptr_array_add(names, g_strconcat(collections->pdata[i], "/*", NULL));
+		args_add_printf(&names, "%s/*", (char *)collections->pdata[i]);
 	for (guint i = 0; i < catalog->cases->len; i++) {
 		const struct test_case *test = catalog->cases->pdata[i];
 		int program = (int)(strrchr(test->name, '.') - test->name);
 
-		g_ptr_array_add(names, g_strdup(test->name));
-		g_ptr_array_add(names, g_strdup_printf("%.*s.*", program, test->name));
+		args_add(&names, test->name);
+		args_add_printf(&names, "%.*s.*", program, test->name);
 	}
 	return fail(
 		error, STATUS_USAGE,
 		"no case matches '%s'\nThe nearest is '%s'; `modlab test --list` shows them all.",
-		glob, text_nearest(glob, (const char *const *)names->pdata) ?: "");
+		glob, text_nearest(glob, names.words ?: ARGV()) ?: "");
 }
 
-static void keep_cases(struct catalog *catalog, const bool *keep)
+static bool matches_any_case(const struct catalog *catalog, const char *glob)
 {
-	GPtrArray *kept = g_ptr_array_new_with_free_func(free_case);
-
 	for (guint i = 0; i < catalog->cases->len; i++) {
-		if (keep[i])
-			g_ptr_array_add(kept, g_steal_pointer(&catalog->cases->pdata[i]));
+		const struct test_case *test = catalog->cases->pdata[i];
+
+		if (matches(glob, test->name))
+			return true;
 	}
-	g_ptr_array_unref(catalog->cases);
-	catalog->cases = kept;
+	return false;
 }
 
 static bool apply_globs(struct catalog *catalog, const char *const *globs,
 			const GPtrArray *collections, GError **error)
 {
-	g_autofree bool *keep = g_new0(bool, catalog->cases->len + 1);
-
 	if (!globs || !*globs)
 		return true;
-	for (; *globs; globs++) {
-		bool any = false;
-
-		for (guint i = 0; i < catalog->cases->len; i++) {
-			struct test_case *test = catalog->cases->pdata[i];
-
-			if (!matches(*globs, test->name))
-				continue;
-			any = true;
-			keep[i] = true;
-			test->named |= g_str_equal(*globs, test->name);
-		}
-		if (!any)
-			return fail_no_match(catalog, *globs, collections, error);
+	for (const char *const *glob = globs; *glob; glob++) {
+		if (!matches_any_case(catalog, *glob))
+			return fail_no_match(catalog, *glob, collections, error);
 	}
-	keep_cases(catalog, keep);
+	for (guint i = catalog->cases->len; i--;) {
+		struct test_case *test = catalog->cases->pdata[i];
+		const char *const *glob = globs;
+
+		while (*glob && !matches(*glob, test->name))
+			glob++;
+		test->named = g_strv_contains(globs, test->name);
+		if (!*glob)
+			g_ptr_array_remove_index(catalog->cases, i);
+	}
 	return true;
 }
 
-/* Dealing the cases out in turn gives each shard its share of the slow ones. */
+/* A shard takes every Nth case, so that a group of slow cases is spread over all shards. */
 static bool apply_shard(struct catalog *catalog, unsigned int shard, unsigned int count,
 			GError **error)
 {
-	g_autofree bool *keep = g_new0(bool, catalog->cases->len + 1);
-
-	if (!shard)
-		return true;
-	if (count > catalog->cases->len)
-		return fail(error, STATUS_USAGE, "%u cases cannot fill %u shards\nUse fewer.",
+	if (shard && count > catalog->cases->len)
+		return fail(error, STATUS_USAGE,
+			    "%u cases cannot fill %u shards\nUse fewer shards.",
 			    catalog->cases->len, count);
-	for (guint i = shard - 1; i < catalog->cases->len; i += count)
-		keep[i] = true;
-	keep_cases(catalog, keep);
+	for (guint i = catalog->cases->len; shard && i--;) {
+		if (i % count != shard - 1)
+			g_ptr_array_remove_index(catalog->cases, i);
+	}
 	return true;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The cases that there are, and those that were asked for. Nothing is booted. */
+/* Builds the test programs, and lists the cases that the user has selected. No guest is booted. */
 #ifndef MODLAB_SUITE_CATALOG_H
 #define MODLAB_SUITE_CATALOG_H
 
@@ -7,37 +7,38 @@
 #include "selftests/lib/needs.h"
 
 struct test_program {
-	char *collection;
-	char *file; /* "elf_test" */
+	char *collection; /* the name of its folder of tests, such as "loader" */
+	char *file; /* such as "elf_test" */
 	char *host_path;
 };
 
 struct test_case {
-	char *name; /* "loader/elf.bad_magic" */
+	char *name; /* such as "loader/elf.bad_magic" */
 	const struct test_program *program;
 	struct needs needs;
-	bool named; /* asked for by its whole name, and not by a pattern */
+	bool named; /* the user gave its whole name, not a pattern */
 };
 
-/* Lists are NULL-terminated, or NULL. */
+/* Each list ends with NULL, and may itself be NULL. */
 struct catalog_request {
 	const struct arch *arch;
-	const struct kernel *kernel; /* may be NULL; see struct collection */
-	unsigned int jobs;
+	const struct kernel
+		*kernel; /* supplies kselftest's files if no package does; may be NULL */
+	unsigned int jobs; /* how many compilers may run at once */
 	const char *const *dirs; /* collections to use in place of modlab's own */
-	const char *const *globs; /* each must match; none means all */
-	unsigned int shard; /* from 1, or 0 */
+	const char *const *globs; /* each must match a case; an empty list selects all cases */
+	unsigned int shard; /* which part of the cases to keep, from 1; 0 keeps all */
 	unsigned int shard_count;
 };
 
 struct catalog {
-	GPtrArray *cases; /* of struct test_case, by program, each in the order of its source */
+	GPtrArray *cases; /* of struct test_case, grouped by program and in source order */
 	GPtrArray *programs;
-	GPtrArray *held;
-	GStringChunk *strings;
+	GPtrArray *held; /* the cache entries that contain the programs */
+	GStringChunk *strings; /* the text of the cases' needs */
 };
 
-/* Builds only those collections that the globs can match. */
+/* Builds only the collections that the globs can match. */
 [[nodiscard]] struct catalog *suite_catalog_open(const struct catalog_request *request,
 						 GError **error);
 void suite_catalog_free(struct catalog *catalog);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Programs are cached by the content of their sources. They are made in a workspace that outlives
- * them and has the checkout's layout, so that an edit recompiles only what it touched.
+ * The programs are cached by the content of their sources. They are built in a workspace that has
+ * the layout of the checkout. The workspace is kept, so that make recompiles only edited files.
  */
 #include "scripts/tools/suite/collection.h"
 
@@ -16,26 +16,29 @@
 #include "scripts/lib/base/progress.h"
 #include "selftests/lib/layout.h"
 
-/* In a workspace. Make cannot take every path that the cache may have, so all are relative. */
+/* These paths are relative to the workspace, because make cannot handle every absolute path. */
 #define WORK_FRAMEWORK "kselftest"
 #define WORK_OUTPUT "out"
-#define WORK_RUNNING "running"
+#define WORK_RUNNING "running" /* this file exists while make runs */
 
 #define CACHE_KIND "selftests"
 
-/* Each edit of a test leaves one behind. */
+/* Each edit of a test adds a build to the cache, so only the newest ones are kept. */
 #define KEPT_BUILDS 48
 
 #define SOURCE_SUFFIX PROGRAM_SUFFIX ".c"
 
-/* What any collection may include, relative to the top. */
-static const char *const shared_dirs[] = { "selftests/lib", "modules/include" };
-
-struct build {
-	const struct collection *collection;
+struct collection_build {
+	const char *name;
+	const struct catalog_request *request;
 	const char *tool_prefix;
-	const char *framework;
-	const char *place; /* of its sources, in a workspace as in the checkout */
+	const char *compiler_id;
+
+	/* The collection's own folder comes first. The others have files that it may include. */
+	struct {
+		const char *dir;
+		const char *place; /* where its copy lies in the workspace */
+	} sources[4];
 };
 
 GPtrArray *suite_collection_list_own(GError **error)
@@ -57,7 +60,7 @@ GPtrArray *suite_collection_list_own(GError **error)
 	return dirs;
 }
 
-/* The files of @dir that a build reads. A user's folder may hold anything besides. */
+/* Lists the files of @dir that a build reads. A user's folder may also hold other files. */
 static GPtrArray *list_sources(const char *dir, GError **error)
 {
 	GPtrArray *names = fs_list_dir(dir, error);
@@ -103,7 +106,7 @@ static bool copy_if_changed(const char *from, const char *to, GError **error)
 }
 
 /* Makes the sources in @work/@place equal to those in @from. */
-static bool mirror(const char *from, const char *work, const char *place, GError **error)
+static bool sync_sources(const char *from, const char *work, const char *place, GError **error)
 {
 	g_autofree char *to = g_build_filename(work, place, NULL);
 	g_autofree char *output = g_build_filename(work, WORK_OUTPUT, NULL);
@@ -116,10 +119,12 @@ static bool mirror(const char *from, const char *work, const char *place, GError
 	for (guint i = 0; i < present->len; i++) {
 		g_autofree char *stale = g_build_filename(to, present->pdata[i], NULL);
 
-		/* Make does not notice that a prerequisite has gone. */
-		if (!g_ptr_array_find_with_equal_func(wanted, present->pdata[i], g_str_equal,
-						      NULL) &&
-		    !(fs_remove_tree(output, error) && fs_remove_tree(stale, error)))
+		if (g_ptr_array_find_with_equal_func(wanted, present->pdata[i], g_str_equal, NULL))
+			continue;
+		/* Make does not notice a deleted source file, so build everything again. */
+		if (!fs_remove_tree(output, error))
+			return false;
+		if (!fs_remove_tree(stale, error))
 			return false;
 	}
 	for (guint i = 0; i < wanted->len; i++) {
@@ -132,34 +137,29 @@ static bool mirror(const char *from, const char *work, const char *place, GError
 	return true;
 }
 
-static bool prepare_workspace(const struct build *build, const char *work, GError **error)
+static bool prepare_workspace(const struct collection_build *build, const char *work,
+			      GError **error)
 {
 	g_autofree char *running = g_build_filename(work, WORK_RUNNING, NULL);
 	g_autofree char *output = g_build_filename(work, WORK_OUTPUT, NULL);
 
-	/* Make would take what a killed compiler has half written for up to date. */
+	/* If make was killed, it may have left a half-written file that looks up to date. */
 	if (!access(running, F_OK) && !fs_remove_tree(output, error))
 		return false;
-	for (size_t i = 0; i < G_N_ELEMENTS(shared_dirs); i++) {
-		g_autofree char *dir = fs_data_path(shared_dirs[i]);
-
-		if (!mirror(dir, work, shared_dirs[i], error))
+	for (size_t i = 0; i < G_N_ELEMENTS(build->sources); i++) {
+		if (!sync_sources(build->sources[i].dir, work, build->sources[i].place, error))
 			return false;
 	}
-	if (!mirror(build->framework, work, WORK_FRAMEWORK, error))
-		return false;
-	if (!mirror(build->collection->dir, work, build->place, error))
-		return false;
 	return fs_make_dir(output, error);
 }
 
-static bool run_make(const struct build *build, const char *work, GError **error)
+static bool run_make(const struct collection_build *build, const char *work, GError **error)
 {
-	g_autofree char *cwd = g_build_filename(work, build->place, NULL);
+	g_autofree char *cwd = g_build_filename(work, build->sources[0].place, NULL);
 	g_autofree char *running = g_build_filename(work, WORK_RUNNING, NULL);
 	g_autofree char *own_makefile = g_build_filename(cwd, "Makefile", NULL);
 	g_autofree char *prefix = g_strconcat("CROSS_COMPILE=", build->tool_prefix, NULL);
-	g_autofree char *jobs = g_strdup_printf("-j%u", MAX(build->collection->jobs, 1));
+	g_autofree char *jobs = g_strdup_printf("-j%u", MAX(build->request->jobs, 1));
 	const char *framework = "KSELFTEST=../../" WORK_FRAMEWORK;
 	const char *output = "OUTPUT=../../" WORK_OUTPUT;
 	const struct process make = {
@@ -167,7 +167,7 @@ static bool run_make(const struct build *build, const char *work, GError **error
 			     access(own_makefile, F_OK) ? "../lib/collection.mk" : "Makefile",
 			     prefix, framework, output),
 		.cwd = cwd,
-		/* These are meant for the kernel or for modlab, and are not in the key. */
+		/* Remove the variables that the user has set for a kernel or for modlab itself. */
 		.env = ARGV("MAKEFLAGS", "MAKELEVEL", "LLVM", "ARCH", "CFLAGS", "LDFLAGS", "LDLIBS",
 			    "USERCFLAGS", "USERLDFLAGS"),
 		.merge_stderr = true,
@@ -182,16 +182,16 @@ static bool run_make(const struct build *build, const char *work, GError **error
 		unlink(running);
 	if (result.status)
 		return fail(error, STATUS_UNTESTABLE, "the tests in %s do not build:\n%s",
-			    build->collection->dir, result.out->str);
+			    build->sources[0].dir, result.out->str);
 	if (result.out->len)
-		progress_note("%s:\n%s", build->collection->dir, g_strchomp(result.out->str));
+		progress_note("%s:\n%s", build->sources[0].dir, g_strchomp(result.out->str));
 	return true;
 }
 
-static bool copy_programs(const struct build *build, const char *work, const char *to,
+static bool copy_programs(const struct collection_build *build, const char *work, const char *to,
 			  GError **error)
 {
-	g_autoptr(GPtrArray) names = list_sources(build->collection->dir, error);
+	g_autoptr(GPtrArray) names = list_sources(build->sources[0].dir, error);
 
 	for (guint i = 0; names && i < names->len; i++) {
 		const char *source = names->pdata[i];
@@ -205,21 +205,13 @@ static bool copy_programs(const struct build *build, const char *work, const cha
 	return names;
 }
 
-static const char *compiler_id(const struct build *build)
+static bool build_programs(const char *dir, void *data, GError **error)
 {
-	g_autofree char *compiler = g_strconcat(build->tool_prefix, "gcc", NULL);
-
-	return compiler_find(compiler)->id;
-}
-
-static bool fill(const char *dir, void *data, GError **error)
-{
-	const struct build *build = data;
-	const struct collection *collection = build->collection;
-	g_autofree char *name = g_strjoin("-", collection->name, compiler_id(build), NULL);
+	const struct collection_build *build = data;
+	g_autofree char *name = g_strjoin("-", build->name, build->compiler_id, NULL);
 	g_autoptr(cache_entry) work = cache_workspace("selftests-work", name, error);
 
-	progress_note("building the %s tests for %s", collection->name, collection->arch->name);
+	progress_note("building the %s tests for %s", build->name, build->request->arch->name);
 	cache_keep_newest(CACHE_KIND, KEPT_BUILDS);
 	if (!work || !prepare_workspace(build, work->path, error))
 		return false;
@@ -228,39 +220,44 @@ static bool fill(const char *dir, void *data, GError **error)
 	return copy_programs(build, work->path, dir, error);
 }
 
-static char *build_key(const struct build *build, GError **error)
+static struct cache_entry *get_programs(struct collection_build *build, GError **error)
 {
 	g_autoptr(GChecksum) key = key_new();
-
-	key_add(key, "%s", compiler_id(build));
-	if (!add_sources(key, build->framework, error))
-		return NULL;
-	if (!add_sources(key, build->collection->dir, error))
-		return NULL;
-	for (size_t i = 0; i < G_N_ELEMENTS(shared_dirs); i++) {
-		g_autofree char *shared = fs_data_path(shared_dirs[i]);
-
-		if (!add_sources(key, shared, error))
-			return NULL;
-	}
-	return key_finish(key);
-}
-
-struct cache_entry *suite_collection_build(const struct collection *collection, GError **error)
-{
-	g_autoptr(cache_entry) tools = collection->kernel ?
-					       kernel_tools_for(collection->kernel, error) :
-					       kernel_tools(error);
-	g_autofree char *framework = tools ? g_build_filename(tools->path, KSELFTEST_SUBDIR, NULL) :
-					     NULL;
-	g_autofree char *place = g_build_filename("selftests", collection->name, NULL);
-	struct build build = { .collection = collection, .framework = framework, .place = place };
+	g_autofree char *compiler = NULL;
 	g_autofree char *name = NULL;
 
-	if (tools)
-		build.tool_prefix =
-			apt_toolchain_prefix(collection->arch, TOOLCHAIN_GCC_C23, error);
-	if (build.tool_prefix)
-		name = build_key(&build, error);
-	return name ? cache_get(CACHE_KIND, name, fill, &build, error) : NULL;
+	build->tool_prefix = apt_toolchain_prefix(build->request->arch, TOOLCHAIN_GCC_C23, error);
+	if (!build->tool_prefix)
+		return NULL;
+	compiler = g_strconcat(build->tool_prefix, "gcc", NULL);
+	build->compiler_id = compiler_find(compiler)->id;
+	key_add(key, "%s", build->compiler_id);
+	for (size_t i = 0; i < G_N_ELEMENTS(build->sources); i++) {
+		if (!add_sources(key, build->sources[i].dir, error))
+			return NULL;
+	}
+	name = key_finish(key);
+	return cache_get(CACHE_KIND, name, build_programs, build, error);
+}
+
+struct cache_entry *suite_collection_build(const char *name, const char *dir,
+					   const struct catalog_request *request, GError **error)
+{
+	g_autoptr(cache_entry) tools = request->kernel ? kernel_tools_for(request->kernel, error) :
+							 kernel_tools(error);
+	g_autofree char *framework = tools ? g_build_filename(tools->path, KSELFTEST_SUBDIR, NULL) :
+					     NULL;
+	g_autofree char *place = g_build_filename("selftests", name, NULL);
+	g_autofree char *library = fs_data_path("selftests/lib");
+	g_autofree char *headers = fs_data_path("modules/include");
+	struct collection_build build = {
+		.name = name,
+		.request = request,
+		.sources = { { dir, place },
+			     { framework, WORK_FRAMEWORK },
+			     { library, "selftests/lib" },
+			     { headers, "modules/include" } },
+	};
+
+	return tools ? get_programs(&build, error) : NULL;
 }

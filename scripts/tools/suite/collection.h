@@ -1,26 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Building a kselftest collection for the guest. */
+/* Builds a collection, which is a folder of kselftest programs, for the guest. */
 #ifndef MODLAB_SUITE_COLLECTION_H
 #define MODLAB_SUITE_COLLECTION_H
 
-#include "scripts/lib/kernel/kernel.h"
+#include "scripts/tools/suite/catalog.h"
 
-/* Where the kselftest framework lies in kernel_tools(). */
+/* The folder of the kselftest framework, relative to the cache entry from kernel_tools(). */
 #define KSELFTEST_SUBDIR "tools/testing/selftests"
 
-/* The folders of modlab's own collections, sorted. */
+/* Returns the folders of modlab's own collections, sorted. */
 [[nodiscard]] GPtrArray *suite_collection_list_own(GError **error);
 
-struct collection {
-	const char *name; /* fit for a file name that make has to handle */
-	const char *dir;
-	const struct arch *arch;
-	const struct kernel *kernel; /* lends its framework if none is packaged; or NULL */
-	unsigned int jobs;
-};
-
-/* Holds a folder with the collection's static programs. */
-[[nodiscard]] struct cache_entry *suite_collection_build(const struct collection *collection,
+/* Returns a cache entry with the static programs of @dir. @name must be safe for make. */
+[[nodiscard]] struct cache_entry *suite_collection_build(const char *name, const char *dir,
+							 const struct catalog_request *request,
 							 GError **error);
 
 #endif

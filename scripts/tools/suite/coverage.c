@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each guest's .gcda files go through gcov with the build's .gcno files, and the counts add up. */
+/* gcov reads each guest's .gcda files with the build's .gcno files. This file sums the counts. */
 #include "scripts/tools/suite/coverage.h"
 
 #include <archive.h>
@@ -10,11 +10,12 @@
 #include "scripts/lib/base/fs.h"
 #include "scripts/lib/base/process.h"
 #include "scripts/lib/base/progress.h"
+#include "scripts/lib/base/text.h"
 
 #define COLLECT_TIMEOUT_S 60
 #define LINE_LIMIT (1 << 20)
 
-/* debugfs gives its files no size, so tar cannot take them from there. */
+/* The files are copied first, because debugfs shows their size as 0 and tar would believe it. */
 static const char collect_script[] =
 	"set -e; cd /tmp; mkdir gcov.debugfs gcov.out; mount -t debugfs none gcov.debugfs\n"
 	"find gcov.debugfs/gcov -name '*.gcda' | while read -r file; do\n"
@@ -22,18 +23,19 @@ static const char collect_script[] =
 	"done\n"
 	"cd gcov.out; tar -c *.gcda";
 
-struct line {
+struct source_line {
 	bool is_code;
 	guint64 count;
-	char *function; /* the one that starts here, or NULL */
+	const char *function; /* the interned name of the function that starts here, or NULL */
 	guint64 calls;
 };
 
-struct unit {
+/* One instrumented source file of the kernel. */
+struct source_unit {
 	char *source; /* "kernel/module/main.c" */
-	char *stem; /* "main" */
+	char *counters; /* "main.gcda" */
 	char *notes; /* the path of its .gcno */
-	GArray *lines; /* of struct line, by number */
+	GArray *lines; /* of struct source_line, indexed by line number */
 };
 
 struct coverage {
@@ -41,23 +43,18 @@ struct coverage {
 	char *gcov;
 	GPtrArray *units;
 
-	GMutex lock; /* for the units' lines, and all below */
+	GMutex lock; /* protects the units' lines and the members below */
 	unsigned int guests;
 	unsigned int guests_missed;
 	GError *first_error;
 };
 
-static void clear_line(void *line)
-{
-	g_free(((struct line *)line)->function);
-}
-
 static void free_unit(void *data)
 {
-	struct unit *unit = data;
+	struct source_unit *unit = data;
 
 	g_free(unit->source);
-	g_free(unit->stem);
+	g_free(unit->counters);
 	g_free(unit->notes);
 	g_array_unref(unit->lines);
 	g_free(unit);
@@ -77,13 +74,13 @@ void suite_coverage_free(struct coverage *coverage)
 static void add_unit(struct coverage *coverage, const char *notes)
 {
 	g_autofree char *base = g_strndup(notes, strlen(notes) - strlen(".gcno"));
-	struct unit *unit = g_new(struct unit, 1);
+	g_autofree char *stem = g_path_get_basename(base);
+	struct source_unit *unit = g_new(struct source_unit, 1);
 
 	unit->source = g_strconcat("kernel/", base, ".c", NULL);
-	unit->stem = g_path_get_basename(base);
+	unit->counters = g_strconcat(stem, ".gcda", NULL);
 	unit->notes = g_build_filename(coverage->kernel->output_dir, "kernel", notes, NULL);
-	unit->lines = g_array_new(FALSE, TRUE, sizeof(struct line));
-	g_array_set_clear_func(unit->lines, clear_line);
+	unit->lines = g_array_new(FALSE, TRUE, sizeof(struct source_line));
 	g_ptr_array_add(coverage->units, unit);
 }
 
@@ -125,14 +122,13 @@ struct coverage *suite_coverage_new(const struct kernel *kernel, GError **error)
 	return g_steal_pointer(&coverage);
 }
 
-/* The guest's word is never a path: a member counts only if it has the name of one of our units. */
-static const struct unit *unit_of_member(const struct coverage *coverage, const char *member)
+/* A guest is not trusted, so the name of a tar member only selects a unit. It is never a path. */
+static const struct source_unit *unit_of_member(const struct coverage *coverage, const char *member)
 {
 	for (guint i = 0; i < coverage->units->len; i++) {
-		const struct unit *unit = coverage->units->pdata[i];
-		g_autofree char *name = g_strconcat(unit->stem, ".gcda", NULL);
+		const struct source_unit *unit = coverage->units->pdata[i];
 
-		if (!g_strcmp0(member, name))
+		if (!g_strcmp0(member, unit->counters))
 			return unit;
 	}
 	return NULL;
@@ -150,15 +146,15 @@ static bool unpack_counters(const struct coverage *coverage, const GString *tar,
 	archive_read_support_format_tar(archive);
 	status = archive_read_open_memory(archive, tar->str, tar->len);
 	while (written && !status && !(status = archive_read_next_header(archive, &member))) {
-		const struct unit *unit = unit_of_member(coverage, archive_entry_pathname(member));
+		const struct source_unit *unit =
+			unit_of_member(coverage, archive_entry_pathname(member));
 		la_ssize_t size = archive_read_data(archive, data, tar->len);
-		g_autofree char *path = NULL;
+		g_autofree char *path = unit ? g_build_filename(dir, unit->counters, NULL) : NULL;
 
-		if (!unit || size < 0)
-			continue;
-		path = g_strdup_printf("%s/%s.gcda", dir, unit->stem);
-		written = g_file_set_contents_full(path, data, size, G_FILE_SET_CONTENTS_CONSISTENT,
-						   0600, error);
+		if (path && size >= 0)
+			written = g_file_set_contents_full(path, data, size,
+							   G_FILE_SET_CONTENTS_CONSISTENT, 0600,
+							   error);
 	}
 	if (written && status != ARCHIVE_EOF)
 		written = fail(error, STATUS_UNTESTABLE, "a guest's counters are damaged: %s",
@@ -167,57 +163,54 @@ static bool unpack_counters(const struct coverage *coverage, const GString *tar,
 	return written;
 }
 
-/* gcov prints one JSON document to a line. */
+/* Stores the output of gcov, which has one JSON document on each line, in @out. */
 static bool run_gcov(const struct coverage *coverage, const char *dir, char **out, GError **error)
 {
-	g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-	g_auto(GStrv) argv = NULL;
+	g_auto(args) argv = {};
 
-	g_strv_builder_add_many(builder, coverage->gcov, "--json-format", "--stdout", NULL);
+	args_add(&argv, coverage->gcov, "--json-format", "--stdout");
 	for (guint i = 0; i < coverage->units->len; i++) {
-		const struct unit *unit = coverage->units->pdata[i];
-		g_autofree char *link = g_strdup_printf("%s/%s.gcno", dir, unit->stem);
+		const struct source_unit *unit = coverage->units->pdata[i];
+		g_autofree char *link = g_build_filename(dir, strrchr(unit->notes, '/'), NULL);
 
 		if (!fs_make_link(unit->notes, link, error))
 			return false;
-		g_strv_builder_add(builder, link);
+		args_add(&argv, link);
 	}
-	argv = g_strv_builder_end(builder);
-	return process_check(&(struct process){ .argv = (const char *const *)argv, .cwd = dir },
-			     out, error);
+	return process_check(&(struct process){ .argv = argv.words, .cwd = dir }, out, error);
 }
 
-static struct line *line_at(struct unit *unit, const json_t *object, const char *key)
+static struct source_line *line_at(struct source_unit *unit, const json_t *object, const char *key)
 {
 	json_int_t number = CLAMP(json_integer_value(json_object_get(object, key)), 0, LINE_LIMIT);
 
 	if (number >= unit->lines->len)
 		g_array_set_size(unit->lines, number + 1);
-	return &g_array_index(unit->lines, struct line, number);
+	return &g_array_index(unit->lines, struct source_line, number);
 }
 
-static void add_file(struct unit *unit, const json_t *file)
+static void add_file(struct source_unit *unit, const json_t *file)
 {
 	const json_t *object;
 	size_t i;
 
 	json_array_foreach(json_object_get(file, "lines"), i, object) {
-		struct line *line = line_at(unit, object, "line_number");
+		struct source_line *line = line_at(unit, object, "line_number");
 
 		line->is_code = true;
 		line->count += json_integer_value(json_object_get(object, "count"));
 	}
 	json_array_foreach(json_object_get(file, "functions"), i, object) {
-		struct line *line = line_at(unit, object, "start_line");
+		struct source_line *line = line_at(unit, object, "start_line");
 
 		if (!line->function)
 			line->function =
-				g_strdup(json_string_value(json_object_get(object, "name")));
+				g_intern_string(json_string_value(json_object_get(object, "name")));
 		line->calls += json_integer_value(json_object_get(object, "execution_count"));
 	}
 }
 
-/* What the units inline from headers is left out. */
+/* Lines that a unit inlines from a header are not counted. */
 static void add_document(struct coverage *coverage, const char *text)
 {
 	g_autoptr(json_t) document = json_loads(text, 0, NULL);
@@ -228,7 +221,7 @@ static void add_document(struct coverage *coverage, const char *text)
 		const char *path = json_string_value(json_object_get(file, "file")) ?: "";
 
 		for (guint i = 0; i < coverage->units->len; i++) {
-			struct unit *unit = coverage->units->pdata[i];
+			struct source_unit *unit = coverage->units->pdata[i];
 
 			if (g_str_has_suffix(path, unit->source))
 				add_file(unit, file);
@@ -270,12 +263,12 @@ void suite_coverage_collect(struct coverage *coverage, struct vm *vm)
 	coverage->guests_missed += !documents;
 	if (!coverage->first_error)
 		coverage->first_error = g_steal_pointer(&error);
-	for (char *rest = documents; rest;)
-		add_document(coverage, strsep(&rest, "\n"));
+	text_for_each_line(document, documents)
+		add_document(coverage, document);
 }
 
 /* Appends a record in the format of geninfo(1), and returns its totals. */
-static struct file_coverage append_lcov(GString *lcov, const struct unit *unit,
+static struct file_coverage append_lcov(GString *lcov, const struct source_unit *unit,
 					const char *source_dir)
 {
 	struct file_coverage totals = { .path = g_strdup(unit->source) };
@@ -284,7 +277,8 @@ static struct file_coverage append_lcov(GString *lcov, const struct unit *unit,
 
 	g_string_append_printf(lcov, "TN:\nSF:%s/%s\n", source_dir, unit->source);
 	for (guint number = 1; number < unit->lines->len; number++) {
-		const struct line *line = &g_array_index(unit->lines, struct line, number);
+		const struct source_line *line =
+			&g_array_index(unit->lines, struct source_line, number);
 
 		if (line->function) {
 			g_string_append_printf(lcov, "FN:%u,%s\nFNDA:%" G_GUINT64_FORMAT ",%s\n",

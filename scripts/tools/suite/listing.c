@@ -3,14 +3,15 @@
 
 static json_t *need_value(const struct needs *needs, const struct need_field *field)
 {
-	const void *member = need_member(needs, field);
+	const bool *flag = need_member(needs, field);
+	const unsigned int *number = need_member(needs, field);
+	const char **text = need_member(needs, field);
 
 	if (field->type == NEED_FLAG)
-		return *(const bool *)member ? json_true() : NULL;
+		return *flag ? json_true() : NULL;
 	if (field->type == NEED_NUMBER)
-		return *(const unsigned int *)member ? json_integer(*(const unsigned int *)member) :
-						       NULL;
-	return *(const char *const *)member ? json_text(*(const char *const *)member) : NULL;
+		return *number ? json_integer(*number) : NULL;
+	return *text ? json_text(*text) : NULL;
 }
 
 json_t *suite_listing_json(const struct catalog *catalog)

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/tools/suite/needs_check.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "scripts/lib/base/arch.h"
 #include "scripts/tools/suite/sets.h"
 
-/* Some options have small letters, but none starts with one. A value may be a list, but not "y,". */
+/* No option starts with a small letter. A value may have commas, but "A=y,B=m" is a mistake. */
 #define CONFIG_TERM "!?[A-Z0-9]\\w*(=(?![ymn][,;&])(\"[^\"|]*\"|[^\"|=][^\"|]*))?"
 
 static bool is_config_word(const char *word)
@@ -39,7 +38,8 @@ static bool check_arch(const char *list, GError **error)
 	g_auto(GStrv) words = suite_need_words(list);
 
 	if (list && !*words)
-		return fail(error, STATUS_USAGE, ".arch is empty\nLeave it out to allow any.");
+		return fail(error, STATUS_USAGE,
+			    ".arch is empty\nLeave it out to allow every architecture.");
 	for (char **word = words; *word; word++) {
 		const struct arch *arch = arch_find(*word, error);
 
@@ -73,27 +73,27 @@ static guint64 release_series(const char *word)
 static bool check_releases(const char *member, const char *list, GError **error)
 {
 	g_auto(GStrv) words = suite_need_words(list);
-	bool sound = !list || *words;
+	bool valid = !list || *words;
 	guint64 previous = 0;
 
-	for (char **word = words; sound && *word; word++) {
+	for (char **word = words; valid && *word; word++) {
 		guint64 series = release_series(*word);
 
-		sound = series > previous;
+		valid = series > previous;
 		previous = series;
 	}
-	return sound ||
+	return valid ||
 	       fail(error, STATUS_USAGE,
 		    ".%s = \"%s\" is not a list of releases\nWrite one for each series, oldest first, as in \"6.1.52 6.6\".",
 		    member, list);
 }
 
-/* An empty text is part of any report, and would excuse them all. */
-static bool check_piece(const char *member, const char *text, GError **error)
+/* Every kernel report contains the empty text, so that text would allow every report. */
+static bool check_report_text(const char *member, const char *text, GError **error)
 {
 	return !text || text[strspn(text, " \t\n")] ||
 	       fail(error, STATUS_USAGE,
-		    ".%s is empty\nGive a piece of the report that the kernel is expected to print.",
+		    ".%s is empty\nGive a part of the report that the kernel is expected to print.",
 		    member);
 }
 
@@ -112,7 +112,7 @@ bool suite_needs_check(const struct needs *needs, GError **error)
 		return false;
 	if (!check_releases("fixed_in", needs->fixed_in, error))
 		return false;
-	if (!check_piece("warns", needs->warns, error))
+	if (!check_report_text("warns", needs->warns, error))
 		return false;
-	return check_piece("crashes", needs->crashes, error);
+	return check_report_text("crashes", needs->crashes, error);
 }

@@ -3,18 +3,18 @@
 
 #include "scripts/tools/suite/sets.h"
 
-/* A fresh guest costs as much as some fifty cases. More per job would leave cores idle. */
+/* A fresh guest takes as long as about fifty cases. Larger jobs would leave CPUs idle. */
 #define CASES_PER_JOB 256
 
 static void free_job(void *data)
 {
-	struct job *job = data;
+	struct guest_job *job = data;
 
 	g_ptr_array_unref(job->cases);
 	g_free(job);
 }
 
-void suite_plan_free(struct plan *plan)
+void suite_plan_free(struct suite_plan *plan)
 {
 	if (!plan)
 		return;
@@ -25,7 +25,7 @@ void suite_plan_free(struct plan *plan)
 	g_free(plan);
 }
 
-static char *skip_reason(const struct plan *plan, const struct test_case *test, bool slow)
+static char *skip_reason(const struct suite_plan *plan, const struct test_case *test, bool slow)
 {
 	char reason[256];
 
@@ -38,7 +38,7 @@ static char *skip_reason(const struct plan *plan, const struct test_case *test, 
 	return NULL;
 }
 
-static const struct kernel *kernel_for(struct plan *plan, const struct needs *needs,
+static const struct kernel *kernel_for(struct suite_plan *plan, const struct needs *needs,
 				       const struct options *options, GError **error)
 {
 	struct kernel_request request = options->kernel;
@@ -51,12 +51,12 @@ static const struct kernel *kernel_for(struct plan *plan, const struct needs *ne
 	return plan->builtin_kernel;
 }
 
-static struct job *add_job(struct plan *plan, const struct needs *needs, const char *key,
-			   const struct options *options, GError **error)
+static struct guest_job *add_job(struct suite_plan *plan, const struct needs *needs,
+				 const char *key, const struct options *options, GError **error)
 {
-	struct setup *setup = g_hash_table_lookup(plan->setups, key);
+	struct guest_setup *setup = g_hash_table_lookup(plan->setups, key);
 	bool is_new = !setup;
-	struct job *job;
+	struct guest_job *job;
 
 	if (is_new) {
 		const struct kernel *kernel = kernel_for(plan, needs, options, error);
@@ -66,42 +66,45 @@ static struct job *add_job(struct plan *plan, const struct needs *needs, const c
 			return NULL;
 		g_hash_table_insert(plan->setups, g_strdup(key), setup);
 	}
-	job = g_new(struct job, 1);
-	*job = (struct job){ .setup = setup, .cases = g_ptr_array_new(), .makes_snapshot = is_new };
+	job = g_new(struct guest_job, 1);
+	*job = (struct guest_job){ .setup = setup,
+				   .cases = g_ptr_array_new(),
+				   .makes_snapshot = is_new };
 	g_ptr_array_add(plan->jobs, job);
 	return job;
 }
 
 /*
- * A taint cannot be undone, and once it is set nobody can tell whether a later case would set it
- * too. So only cases that may add the same ones share a guest.
+ * A taint cannot be cleared, so it would hide whether a later case sets the same taint. Therefore
+ * cases share a guest only if they declare the same taints.
  */
-static bool place_case(struct plan *plan, const struct test_case *test, GHashTable *open_jobs,
+static bool place_case(struct suite_plan *plan, struct test_case *test, GHashTable *open_jobs,
 		       const struct options *options, GError **error)
 {
 	g_autofree char *key = suite_setup_key(&test->needs);
-	g_autofree char *company = g_strjoin("\n", key, test->needs.taints, NULL);
+	g_autofree char *group = g_strjoin("\n", key, test->needs.taints, NULL);
 	bool alone = needs_own_boot(&test->needs);
-	struct job *job = alone ? NULL : g_hash_table_lookup(open_jobs, company);
+	struct guest_job *job = alone ? NULL : g_hash_table_lookup(open_jobs, group);
 
 	if (!job || job->cases->len == CASES_PER_JOB) {
 		job = add_job(plan, &test->needs, key, options, error);
 		if (!job)
 			return false;
 		if (!alone)
-			g_hash_table_insert(open_jobs, g_steal_pointer(&company), job);
+			g_hash_table_insert(open_jobs, g_steal_pointer(&group), job);
 	}
-	g_ptr_array_add(job->cases, (void *)test);
+	g_ptr_array_add(job->cases, test);
 	return true;
 }
 
 /*
- * A kernel that does not boot should show at once, no worker should wait for a snapshot that
- * another is making, and long jobs should not come last.
+ * Jobs that make snapshots come first, so that no thread waits for another's snapshot. Plain ones
+ * lead, to find out early if the kernel cannot boot. After that, long jobs come before short ones.
  */
 static int compare_jobs(const void *a, const void *b)
 {
-	const struct job *left = *(struct job *const *)a, *right = *(struct job *const *)b;
+	const struct guest_job *left = *(struct guest_job *const *)a,
+			       *right = *(struct guest_job *const *)b;
 
 	if (left->makes_snapshot != right->makes_snapshot)
 		return right->makes_snapshot - left->makes_snapshot;
@@ -110,13 +113,13 @@ static int compare_jobs(const void *a, const void *b)
 	return (int)right->cases->len - (int)left->cases->len;
 }
 
-struct plan *suite_plan_new(const struct catalog *catalog, const struct kernel *kernel,
-			    const struct options *options, bool slow, struct results *skipped,
-			    GError **error)
+struct suite_plan *suite_plan_new(const struct catalog *catalog, const struct kernel *kernel,
+				  const struct options *options, bool slow, struct results *skipped,
+				  GError **error)
 {
 	g_autoptr(GHashTable)
 		open_jobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(plan) plan = g_new0(struct plan, 1);
+	g_autoptr(suite_plan) plan = g_new0(struct suite_plan, 1);
 
 	plan->kernel = kernel;
 	plan->jobs = g_ptr_array_new_with_free_func(free_job);
@@ -127,7 +130,7 @@ struct plan *suite_plan_new(const struct catalog *catalog, const struct kernel *
 		return NULL;
 
 	for (guint i = 0; i < catalog->cases->len; i++) {
-		const struct test_case *test = catalog->cases->pdata[i];
+		struct test_case *test = catalog->cases->pdata[i];
 		g_autofree char *reason = skip_reason(plan, test, slow);
 
 		if (reason)

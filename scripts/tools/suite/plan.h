@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Which cases share a guest. That depends on the cases and the kernel alone, never on timing or on
- * the number of workers, so each case meets the same state in every run.
+ * Decides which cases share a guest. The plan depends only on the cases and the kernel, not on
+ * timing or on the number of threads, so each case finds the same kernel state in every run.
  */
 #ifndef MODLAB_SUITE_PLAN_H
 #define MODLAB_SUITE_PLAN_H
@@ -10,29 +10,30 @@
 #include "scripts/tools/suite/catalog.h"
 #include "scripts/tools/suite/setup.h"
 
-struct job {
-	struct setup *setup;
+/* Cases that run one after another in the same guest, unless one of them fails. */
+struct guest_job {
+	struct guest_setup *setup;
 	GPtrArray *cases; /* of struct test_case */
-	bool makes_snapshot; /* the first of its setup */
+	bool makes_snapshot; /* this is the first job with its setup, so it may have to boot */
 };
 
-struct plan {
+struct suite_plan {
 	const struct kernel *kernel;
-	struct kernel *builtin_kernel; /* opened if a case needs it */
+	struct kernel *builtin_kernel; /* has modlab's modules built in; NULL if no case needs it */
 	struct needs_kernel facts;
 	char *config_text;
-	GHashTable *setups; /* by suite_setup_key() */
-	GPtrArray *jobs; /* in the order in which to start them */
+	GHashTable *setups; /* maps suite_setup_key() to struct guest_setup */
+	GPtrArray *jobs; /* in the order in which they should start */
 };
 
-/* Builds all that the jobs need. Cases that cannot run go to @skipped instead. */
-[[nodiscard]] struct plan *suite_plan_new(const struct catalog *catalog,
-					  const struct kernel *kernel,
-					  const struct options *options, bool slow,
-					  struct results *skipped, GError **error);
-void suite_plan_free(struct plan *plan);
+/* Builds everything that the jobs need. A case that cannot run gets a result in @skipped. */
+[[nodiscard]] struct suite_plan *suite_plan_new(const struct catalog *catalog,
+						const struct kernel *kernel,
+						const struct options *options, bool slow,
+						struct results *skipped, GError **error);
+void suite_plan_free(struct suite_plan *plan);
 
-typedef struct plan plan;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(plan, suite_plan_free)
+typedef struct suite_plan suite_plan;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(suite_plan, suite_plan_free)
 
 #endif

@@ -1,61 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The programs are static and not relocatable, and each architecture in the table lays out a
- * struct needs as the host does. So only the pointers need translating.
+ * The programs are linked at fixed addresses, and every supported architecture has the same layout
+ * of struct needs. So a record can be copied, and only its pointers must be translated.
  */
 #include "scripts/tools/suite/records.h"
 
-#include <gelf.h>
 #include <string.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
+#include "scripts/lib/ko/ko.h"
 
-static Elf_Data *find_records(Elf *elf)
+/* Replaces an address in the program with a copy of the string at that address. */
+static bool translate(const struct ko *elf, const char **text, GStringChunk *strings)
 {
-	size_t names;
+	const struct ko_section *section;
 
-	if (gelf_getclass(elf) != (sizeof(void *) == 8 ? ELFCLASS64 : ELFCLASS32) ||
-	    elf_getshdrstrndx(elf, &names))
-		return NULL;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		GElf_Shdr header;
+	ko_for_each(section, elf->sections) {
+		guint64 offset = (uintptr_t)*text - section->header.sh_addr;
 
-		if (gelf_getshdr(section, &header) &&
-		    !g_strcmp0(elf_strptr(elf, names, header.sh_name), NEEDS_SECTION))
-			return elf_rawdata(section, NULL);
+		if (section->header.sh_flags & SHF_ALLOC && offset < section->size) {
+			const char *start = (const char *)section->data + offset;
+			size_t length = strnlen(start, section->size - offset);
+
+			*text = g_string_chunk_insert_len(strings, start, (gssize)length);
+			return true;
+		}
 	}
-	return NULL;
+	return !*text;
 }
 
-/* Replaces an address in the program with a copy of the string there. */
-static bool translate(Elf *elf, const char **text, GStringChunk *strings)
-{
-	GElf_Addr address = (uintptr_t)*text;
-
-	if (!address)
-		return true;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		GElf_Shdr header;
-		const char *start;
-		Elf_Data *data;
-
-		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_PROGBITS ||
-		    address - header.sh_addr >= header.sh_size)
-			continue;
-		data = elf_rawdata(section, NULL);
-		if (!data)
-			return false;
-		start = (const char *)data->d_buf + (address - header.sh_addr);
-		*text = g_string_chunk_insert_len(strings, start,
-						  (gssize)strnlen(start, header.sh_addr +
-										 header.sh_size -
-										 address));
-		return true;
-	}
-	return false;
-}
-
-static bool translate_record(Elf *elf, struct needs *needs, GStringChunk *strings)
+static bool translate_record(const struct ko *elf, struct needs *needs, GStringChunk *strings)
 {
 	for (const struct need_field *field = need_fields; field->name; field++) {
 		if ((field->type == NEED_TEXT || field->type == NEED_LIST) &&
@@ -72,18 +45,18 @@ static const char *join_lists(const char *first, const char *second, void *strin
 	return g_string_chunk_insert(strings, joined);
 }
 
-static GArray *read_cases(Elf *elf, GStringChunk *strings)
+static GArray *read_cases(const struct ko *elf, GStringChunk *strings)
 {
 	g_autoptr(GArray) cases = g_array_new(FALSE, FALSE, sizeof(struct needs));
-	Elf_Data *records = find_records(elf);
+	const struct ko_section *records = ko_section(elf, NEEDS_SECTION);
 	struct needs program = {};
 
-	if (!records || records->d_size % sizeof(struct needs))
+	if (!elf->is_64 || !records || records->size % sizeof(struct needs))
 		return NULL;
-	for (size_t offset = 0; offset < records->d_size; offset += sizeof(struct needs)) {
+	for (size_t offset = 0; offset < records->size; offset += sizeof(struct needs)) {
 		struct needs needs;
 
-		memcpy(&needs, (const char *)records->d_buf + offset, sizeof(needs));
+		memcpy(&needs, records->data + offset, sizeof(needs));
 		if (!translate_record(elf, &needs, strings))
 			return NULL;
 		if (needs.name)
@@ -99,19 +72,14 @@ static GArray *read_cases(Elf *elf, GStringChunk *strings)
 
 GArray *suite_records_read(const char *program, GStringChunk *strings, GError **error)
 {
-	g_autoptr(GMappedFile) file = g_mapped_file_new(program, FALSE, error);
-	g_autoptr(Elf) elf = NULL;
-	GArray *found;
+	g_autoptr(ko_file) elf = ko_open(program, error);
+	GArray *cases = elf ? read_cases(elf, strings) : NULL;
 
-	if (!file)
-		return NULL;
-	elf_version(EV_CURRENT);
-	elf = elf_memory(g_mapped_file_get_contents(file), g_mapped_file_get_length(file));
-	found = elf ? read_cases(elf, strings) : NULL;
-	if (found)
-		return found;
-	fail(error, STATUS_UNTESTABLE,
-	     "%s.c declares no cases\nWrite them with CASE(), from selftests/lib/case.h.",
-	     strrchr(program, '/') + 1);
-	return NULL;
+	if (!elf)
+		fail_as(error, STATUS_UNTESTABLE);
+	else if (!cases)
+		fail(error, STATUS_UNTESTABLE,
+		     "%s.c declares no cases\nWrite them with CASE(), from selftests/lib/case.h.",
+		     strrchr(program, '/') + 1);
+	return cases;
 }

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading the declared needs out of a test program, which may be for another architecture. */
+/* Reads the cases' needs from the file of a test program, without running that program. */
 #ifndef MODLAB_SUITE_RECORDS_H
 #define MODLAB_SUITE_RECORDS_H
 
 #include "scripts/lib/base/error.h"
 #include "selftests/lib/needs.h"
 
-/* A struct needs for each case, with its program's added. Their text is kept in @strings. */
+/* Returns a struct needs for each case, including its program's needs. @strings owns their text. */
 [[nodiscard]] GArray *suite_records_read(const char *program, GStringChunk *strings,
 					 GError **error);
 

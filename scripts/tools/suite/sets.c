@@ -3,30 +3,17 @@
 
 #include <limits.h>
 
-#include "scripts/tools/fixtures/fixtures.h"
-
-static const struct derived_set derived_sets[] = {
-	{ .name = "fixtures", .build = fixtures_build },
-	{},
-};
-
-const struct derived_set *suite_derived_set_find(const char *name)
-{
-	for (const struct derived_set *set = derived_sets; set->name; set++) {
-		if (g_str_equal(set->name, name))
-			return set;
-	}
-	return NULL;
-}
+#include "scripts/lib/base/args.h"
+#include "scripts/lib/base/fs.h"
 
 char **suite_need_words(const char *list)
 {
-	g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+	struct args words = {};
 	char word[PATH_MAX];
 
 	while (needs_next_word(&list, word, sizeof(word)))
-		g_strv_builder_add(words, word);
-	return g_strv_builder_end(words);
+		args_add(&words, word);
+	return args_finish(&words);
 }
 
 static const char *lookup_option(const char *option, const void *kernel)
@@ -36,9 +23,9 @@ static const char *lookup_option(const char *option, const void *kernel)
 
 char *suite_kernel_facts(const struct kernel *kernel, struct needs_kernel *facts, GError **error)
 {
-	char *config;
+	char *config = fs_read_text(kernel->config_path, error);
 
-	if (!g_file_get_contents(kernel->config_path, &config, NULL, error))
+	if (!config)
 		return NULL;
 	*facts = (struct needs_kernel){
 		.arch = kernel->arch->uname,

@@ -1,35 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kind of guest that a case's needs come to. */
+/* A setup is the kind of guest that a case needs: its modules, devices, boot options and so on. */
 #ifndef MODLAB_SUITE_SETUP_H
 #define MODLAB_SUITE_SETUP_H
 
+#include "scripts/lib/base/args.h"
 #include "scripts/lib/lab/lab.h"
 #include "selftests/lib/needs.h"
 
-/* The collections lie here in a guest, as they do in an installed kselftest tree. */
+/* In a guest, this folder holds the collections, laid out as in an installed kselftest tree. */
 #define GUEST_SUITE_DIR "/kselftest"
 
-struct setup {
-	const struct kernel *kernel;
-	struct lab *lab;
-	bool plain; /* if it does not boot, the kernel is to blame and not the case */
-	char *boot_failure; /* for the runner, so that it need not wait twice */
+struct guest_setup {
+	struct lab *lab; /* boots the guests */
+	bool plain; /* it has no unusual needs, so a failure to boot is the kernel's fault */
+	GError *boot_error; /* set once, atomically, if a guest did not start */
 
-	/* What the lab refers to. */
+	/* @lab points to these. */
 	struct options options;
 	struct fileset *files;
-	char **sets;
-	char **kernel_modules;
-	char **qemu_args;
+	struct args sets;
+	struct args kernel_modules;
+	struct args qemu_args;
 };
 
-/* Equal for needs that can share a snapshot. */
+/* Returns a string that is the same for all needs that can share a setup. */
 char *suite_setup_key(const struct needs *needs);
 
-/* Builds the modules and fixtures. All arguments must outlive it. */
-[[nodiscard]] struct setup *suite_setup_new(const struct kernel *kernel,
-					    const struct options *options,
-					    const struct needs *needs, GError **error);
-void suite_setup_free(struct setup *setup);
+/* Builds the modules and fixtures that @needs asks for. The arguments must outlive the setup. */
+[[nodiscard]] struct guest_setup *suite_setup_new(const struct kernel *kernel,
+						  const struct options *options,
+						  const struct needs *needs, GError **error);
+void suite_setup_free(struct guest_setup *setup);
 
 #endif

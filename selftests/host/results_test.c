@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The TAP parser and the verdicts drawn from a guest's output, on written and on random input. */
+/* Tests the TAP parser, and the verdicts drawn from a guest's output, on fixed and random input. */
 #include "scripts/lib/report/tap.h"
 #include "scripts/tools/suite/batch.h"
 #include "scripts/tools/suite/needs_check.h"
@@ -43,7 +43,7 @@ static char *random_text(GRand *rand, int most)
 	return g_string_free(text, FALSE);
 }
 
-/* Every text of each case is made of things that look like TAP. */
+/* Every text of each case is made of pieces that look like TAP. */
 static struct results *random_results(GRand *rand)
 {
 	struct results *made = results_new();
@@ -212,7 +212,7 @@ static void test_stock_runner_log(void)
 	g_assert_cmpint(results_find(read, "a/three.sh")->status, ==, CASE_TIMEOUT);
 }
 
-/* What Documentation/dev-tools/ktap.rst allows, and what KUnit and kselftest make of it. */
+/* The KTAP specification allows these forms, or KUnit or kselftest prints them. */
 static const struct reading {
 	const char *name;
 	const char *text;
@@ -273,7 +273,6 @@ struct ending {
 	double silent_s;
 };
 
-/* The verdicts on the cases a, b and c, with "-" for one that has to be run again. */
 static const char *small_config(const char *option, const void *data)
 {
 	if (g_str_equal(option, "SMP"))
@@ -281,13 +280,14 @@ static const char *small_config(const char *option, const void *data)
 	return g_str_equal(option, "USB") ? "m" : NULL;
 }
 
+/* Returns the verdicts on the cases a, b and c, with "-" for a case that must be run again. */
 static char *judge(const struct ending *ending)
 {
 	const struct test_case a = { .name = "x/p.a", .needs.name = "a" };
 	const struct test_case b = { .name = "x/p.b", .needs.name = "b" };
 	const struct test_case c = { .name = "x/p.c", .needs.name = "c" };
 	struct case_result *verdicts[3] = {};
-	const struct batch batch = {
+	const struct case_batch batch = {
 		.cases = (const struct test_case *const[]){ &a, &b, &c },
 		.count = G_N_ELEMENTS(verdicts),
 		.kernel = &(const struct needs_kernel){ .config = small_config },
@@ -301,8 +301,8 @@ static char *judge(const struct ending *ending)
 		.err = g_string_new(NULL),
 		.console = g_string_new(ending->console),
 	};
-	GString *text = g_string_new(suite_batch_judge(&batch, &run, ending->silent_s) ? "fit:" :
-											 "spoilt:");
+	GString *text = g_string_new(
+		suite_batch_judge(&batch, &run, ending->silent_s) ? "reusable:" : "dirty:");
 
 	for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++) {
 		g_string_append_printf(text, "%s%s", i ? "," : " ",
@@ -318,30 +318,30 @@ static void test_batch_endings(void)
 		struct ending ending;
 		const char *verdicts;
 	} rows[] = {
-		{ { .out = "1..3\nok 1 a\nok 2 b\nok 3 c\n" }, "fit: pass,pass,pass" },
+		{ { .out = "1..3\nok 1 a\nok 2 b\nok 3 c\n" }, "reusable: pass,pass,pass" },
 		{ { .out = "1..3\nok 1 a\nok 2 b\nok 3 c\n", .status = 1 },
-		  "spoilt: pass,pass,error" },
-		{ { .out = "1..3\nok 1 a\nok 2 b\nok 3 c" }, "spoilt: pass,pass,error" },
-		{ { .out = "1..3\nok 1 a\nnot ok 2 b\n", .status = 1 }, "spoilt: pass,fail,-" },
-		{ { .out = "" }, "spoilt: error,-,-" },
-		{ { .out = "1..1\nok 1 a\n" }, "spoilt: error,-,-" },
-		{ { .out = "1..3\nok 1 a\nnot ok 1 a\n" }, "spoilt: error,-,-" },
-		{ { .out = "1..3\nok 1 b\n" }, "spoilt: error,-,-" },
+		  "dirty: pass,pass,error" },
+		{ { .out = "1..3\nok 1 a\nok 2 b\nok 3 c" }, "dirty: pass,pass,error" },
+		{ { .out = "1..3\nok 1 a\nnot ok 2 b\n", .status = 1 }, "dirty: pass,fail,-" },
+		{ { .out = "" }, "dirty: error,-,-" },
+		{ { .out = "1..1\nok 1 a\n" }, "dirty: error,-,-" },
+		{ { .out = "1..3\nok 1 a\nnot ok 1 a\n" }, "dirty: error,-,-" },
+		{ { .out = "1..3\nok 1 b\n" }, "dirty: error,-,-" },
 
-		/* The result of b was lost on its way, and the console knows better. */
+		/* The crash lost the result of b, but the console shows that c had started. */
 		{ { .out = "1..3\nok 1 a\n",
 		    .console = "case: a\r\ncase: b\r\ncase: c\r\n",
 		    .end = VM_PANIC },
-		  "spoilt: pass,-,crash" },
+		  "dirty: pass,-,crash" },
 		{ { .out = "1..3\nok 1 a\n", .console = "case: a\ncase: bb\n", .end = VM_OOPS },
-		  "spoilt: crash,-,-" },
-		{ { .out = "1..3\nok 1 a\n", .end = VM_DIED }, "spoilt: pass,crash,-" },
-		{ { .out = "1..3\nok 1 a\n", .end = VM_HANG }, "spoilt: pass,timeout,-" },
+		  "dirty: crash,-,-" },
+		{ { .out = "1..3\nok 1 a\n", .end = VM_DIED }, "dirty: pass,crash,-" },
+		{ { .out = "1..3\nok 1 a\n", .end = VM_HANG }, "dirty: pass,timeout,-" },
 		{ { .out = "1..3\nok 1 a\n", .end = VM_TIMEOUT, .silent_s = 29 },
-		  "spoilt: pass,-,-" },
+		  "dirty: pass,-,-" },
 		{ { .out = "1..3\nok 1 a\n", .end = VM_TIMEOUT, .silent_s = 31 },
-		  "spoilt: pass,timeout,-" },
-		{ { .out = "1..3\n", .end = VM_TIMEOUT }, "spoilt: timeout,-,-" },
+		  "dirty: pass,timeout,-" },
+		{ { .out = "1..3\n", .end = VM_TIMEOUT }, "dirty: timeout,-,-" },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
@@ -351,7 +351,7 @@ static void test_batch_endings(void)
 	}
 }
 
-/* Without a verdict from each batch, the runner would go on for ever. */
+/* Each batch must give at least one verdict, or the runner would never end. */
 static void test_batch_always_advances(void)
 {
 	g_autoptr(GRand) rand = g_rand_new_with_seed(SEED);
@@ -365,7 +365,7 @@ static void test_batch_always_advances(void)
 								       VM_GARBLED + 1) };
 		g_autofree char *verdicts = judge(&ending);
 
-		g_assert_true(g_str_has_prefix(verdicts, "spoilt:"));
+		g_assert_true(g_str_has_prefix(verdicts, "dirty:"));
 		assert_lacks(verdicts, "-,-,-");
 	}
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Does to the kernel what the test runner has to notice. */
+/* Warns or crashes on request, to check that the test runner notices. */
 #include <linux/module.h>
 
 static bool warn;

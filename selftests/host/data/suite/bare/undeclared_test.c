@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A test that the runner could not list, beside one that it can. */
+/* The second test uses TEST() in place of CASE(), so the runner cannot list it. */
 #include "selftests/lib/case.h"
 
 CASE(is_declared, .sets = "demo")

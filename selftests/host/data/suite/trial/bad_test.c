@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Cases that must not pass, however they try, and two innocent ones among them. */
+/* Cases that must not pass, and two correct cases among them that must. */
 #include <signal.h>
 
 #include "selftests/lib/case.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Cases that harm the kernel, with -m mischief.c. */
+/* Cases that harm the kernel. They need the option -m mischief.c. */
 #include <sys/reboot.h>
 
 #include "selftests/lib/case.h"

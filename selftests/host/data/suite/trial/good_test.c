@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Cases that the runner must let through. */
+/* Cases that must not fail the run. */
 #include "selftests/lib/case.h"
 
 #define MODPROBE_PATH "/proc/sys/kernel/modprobe"

@@ -27,8 +27,8 @@ struct probe_call {
 };
 
 /* The modules and the tests are built by different compilers, in different dialects of C. */
-_Static_assert(sizeof(struct probe_call) == 256, "struct probe_call has no padding");
-_Static_assert(__builtin_offsetof(struct probe_call, text) == 16, "the text follows two numbers");
+static_assert(sizeof(struct probe_call) == 256, "struct probe_call has no padding");
+static_assert(__builtin_offsetof(struct probe_call, text) == 16, "the text follows two numbers");
 
 enum probe_operation {
 	/* These get or put the symbol named in text or at number. A get returns it in number. */

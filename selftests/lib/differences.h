@@ -17,10 +17,11 @@ enum difference : unsigned int {
 };
 
 /* The releases of each row, for a test case to use as in ".since = LINUX_WITH_EARLY_CHECKS". */
-#define DIFFERENCE(name, releases, ...) \
-	[[maybe_unused]] static constexpr char LINUX_WITH_##name[] = releases;
+[[maybe_unused]] static const char
+#define DIFFERENCE(name, releases, ...) LINUX_WITH_##name[] = releases,
 #include "selftests/lib/differences_table.h"
 #undef DIFFERENCE
+	LINUX_WITH_END_OF_TABLE[] = "";
 
 /*
  * Says how to tell whether a kernel has a difference. Stable kernels get changes backported from

@@ -8,6 +8,7 @@
 #define MODLAB_SELFTESTS_SPLAT_H
 
 enum splat_kind : unsigned int {
+	SPLAT_NONE = 0,
 	SPLAT_WARNING = 1 << 0, /* WARN(), UBSAN, and reports that fit no other kind */
 	SPLAT_SLEEPS_ATOMIC = 1 << 1,
 	SPLAT_LOCKING = 1 << 2,

@@ -180,13 +180,9 @@ struct call_hook {
 
 #define OPTIONAL(handler) .is_built = true, .on_entry = (handler)
 
-#define NOTIFIER_CHAIN(kind)                                                      \
-	CALL(kind##_notifier_chain_register,                                      \
-	     int(struct kind##_notifier_head *, struct notifier_block *),         \
-	     OPTIONAL(on_notifier_added)),                                        \
-		CALL(kind##_notifier_chain_unregister,                            \
-		     int(struct kind##_notifier_head *, struct notifier_block *), \
-		     VITAL(on_notifier_removed))
+#define NOTIFIER(kind, verb, ...)          \
+	CALL(kind##_notifier_chain_##verb, \
+	     int(struct kind##_notifier_head *, struct notifier_block *), __VA_ARGS__)
 
 #define FIRMWARE(function, handler, ...)                                           \
 	CALL(function, int(__VA_ARGS__), .is_built = IS_ENABLED(CONFIG_FW_LOADER), \
@@ -194,8 +190,8 @@ struct call_hook {
 #define FIRMWARE_REQUEST const struct firmware **, const char *, struct device *
 
 /* The handler reads only the result, which is NULL if there is no such hardware. */
-#define LOOKUP(call, function, result, option)                                               \
-	HOOK(function, __same_type(function call, result *), .is_built = IS_BUILTIN(option), \
+#define LOOKUP(call, function, result, option)                                             \
+	HOOK(function, __same_type(function call, result), .is_built = IS_BUILTIN(option), \
 	     .on_return = on_looked_up_directly)
 
 struct kvfree_rcu_head;
@@ -222,10 +218,14 @@ static struct call_hook hooks[] = {
 	CALL(kfree_call_rcu_nolock, void(struct kvfree_rcu_head *, void *), VITAL(on_free_rcu)),
 #endif
 	CALL(call_rcu, void(struct rcu_head *, rcu_callback_t), OPTIONAL(on_call_rcu)),
-	NOTIFIER_CHAIN(atomic),
-	NOTIFIER_CHAIN(blocking),
-	NOTIFIER_CHAIN(raw),
-	NOTIFIER_CHAIN(srcu),
+	NOTIFIER(atomic, register, OPTIONAL(on_notifier_added)),
+	NOTIFIER(atomic, unregister, VITAL(on_notifier_removed)),
+	NOTIFIER(blocking, register, OPTIONAL(on_notifier_added)),
+	NOTIFIER(blocking, unregister, VITAL(on_notifier_removed)),
+	NOTIFIER(raw, register, OPTIONAL(on_notifier_added)),
+	NOTIFIER(raw, unregister, VITAL(on_notifier_removed)),
+	NOTIFIER(srcu, register, OPTIONAL(on_notifier_added)),
+	NOTIFIER(srcu, unregister, VITAL(on_notifier_removed)),
 	FIRMWARE(request_firmware, on_firmware, FIRMWARE_REQUEST),
 	FIRMWARE(request_firmware_direct, on_firmware, FIRMWARE_REQUEST),
 	FIRMWARE(firmware_request_nowarn, on_firmware, FIRMWARE_REQUEST),
@@ -238,13 +238,13 @@ static struct call_hook hooks[] = {
 	/* A module usually calls this function indirectly, through gpio_request(). */
 	CALL(gpio_to_desc, struct gpio_desc *(unsigned int), .is_built = IS_ENABLED(CONFIG_GPIOLIB),
 	     .on_return = on_looked_up),
-	LOOKUP((0, 0, NULL), pci_get_device, struct pci_dev, CONFIG_PCI),
+	LOOKUP((0, 0, NULL), pci_get_device, struct pci_dev *, CONFIG_PCI),
 #if IS_BUILTIN(CONFIG_I2C)
-	LOOKUP((0), i2c_get_adapter, struct i2c_adapter, CONFIG_I2C),
+	LOOKUP((0), i2c_get_adapter, struct i2c_adapter *, CONFIG_I2C),
 #endif
-	LOOKUP((NULL, NULL, NULL), of_find_compatible_node, struct device_node, CONFIG_OF),
-	LOOKUP((NULL, NULL), of_find_node_by_name, struct device_node, CONFIG_OF),
-	LOOKUP((NULL, NULL), of_find_node_opts_by_path, struct device_node, CONFIG_OF),
+	LOOKUP((NULL, NULL, NULL), of_find_compatible_node, struct device_node *, CONFIG_OF),
+	LOOKUP((NULL, NULL), of_find_node_by_name, struct device_node *, CONFIG_OF),
+	LOOKUP((NULL, NULL), of_find_node_opts_by_path, struct device_node *, CONFIG_OF),
 };
 
 static int attach(struct call_hook *call)

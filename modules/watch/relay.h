@@ -22,23 +22,23 @@
 		preempt_enable_notrace();                                   \
 	}
 
-/* Each member has the type of a handler that takes only the first arguments of the event. */
-#define DECLARE_PREFIXES_OF(name, a, b, c, d, e, f, g, h, ...) \
-	struct prefixes_of_##name {                            \
-		void (*one)(a);                                \
-		void (*two)(a, b);                             \
-		void (*three)(a, b, c);                        \
-		void (*eight)(a, b, c, d, e, f, g, h);         \
-	};
+/* Each member has the type of a handler that takes only the first arguments of an event. */
+#define PREFIXES_OF(a, b, c, d, e, f, g, h, ...)             \
+	struct {                                             \
+		typeof(void(a)) *one;                        \
+		typeof(void(a, b)) *two;                     \
+		typeof(void(a, b, c)) *three;                \
+		typeof(void(a, b, c, d, e, f, g, h)) *eight; \
+	}
 
 struct no_argument;
 #define NO_ARGUMENT struct no_argument *
-#define DECLARE_PREFIXES(name, ...)                                                                \
-	DECLARE_PREFIXES_OF(name, __VA_ARGS__, NO_ARGUMENT, NO_ARGUMENT, NO_ARGUMENT, NO_ARGUMENT, \
-			    NO_ARGUMENT, NO_ARGUMENT, NO_ARGUMENT)
+#define PREFIXES(...)                                                                             \
+	PREFIXES_OF(__VA_ARGS__, NO_ARGUMENT, NO_ARGUMENT, NO_ARGUMENT, NO_ARGUMENT, NO_ARGUMENT, \
+		    NO_ARGUMENT, NO_ARGUMENT)
 
 #define TAKES(count, event, function) \
-	__same_type(((struct prefixes_of_##event *)0)->count, &(function))
+	__same_type(typeof_member(struct prefixes_of_##event, count), &(function))
 
 /* Whether the arguments of @function have the same types as the first arguments of @event. */
 #define RELAY_TYPE_MATCHES(event, function)                            \
@@ -48,7 +48,9 @@ struct no_argument;
 #undef TRACE_EVENT
 #undef DEFINE_EVENT
 #define TRACE_EVENT(name, proto, args, ...) \
-	DECLARE_PREFIXES(name, proto)       \
+	struct prefixes_of_##name {         \
+		PREFIXES(proto);            \
+	};                                  \
 	DEFINE_RELAY(name, PARAMS(proto), PARAMS(args))
 #define DEFINE_EVENT(class, name, proto, args) TRACE_EVENT(name, PARAMS(proto), PARAMS(args), class)
 

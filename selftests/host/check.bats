@@ -49,7 +49,7 @@ assert_no_findings() {
 
 # Prints the longest id of a finding with which the name of the faulty module $1 starts.
 id_in_name() {
-	grep -oP '^BUG_KIND\(\w+, "\K[^"]+' "$TOP/scripts/tools/check/bug_table.h" | sort |
+	grep -oP '^KIND\(\w+, "\K[^"]+' "$TOP/scripts/tools/check/bug_table.h" | sort |
 		awk -v name="${1//_/-}" 'index(name, "faulty-" $0) == 1 { id = $0 } END { print id ? id : "?" }'
 }
 

@@ -131,9 +131,8 @@ static unsigned int first_minor(unsigned int number)
 struct listing listing_devices(const struct listing *added)
 {
 	struct listing devices = {};
-	unsigned int number;
+	char digits[16], name[64];
 	struct stat info;
-	char name[64];
 
 	/* Skip watchdogs: opening one starts it, and its driver then cannot be unloaded. */
 	for (size_t i = 0; i < added->count; i++) {
@@ -144,10 +143,13 @@ struct listing listing_devices(const struct listing *added)
 			add(&devices, path);
 	}
 	for (size_t i = 0; i < added->count; i++) {
+		unsigned int number;
 		char *path;
 
-		if (sscanf(added->lines[i], "major\tcharacter %u %63[^/\n]", &number, name) != 2 ||
-		    has_node(&devices, number))
+		if (sscanf(added->lines[i], "major\tcharacter %15s %63[^/\n]", digits, name) != 2)
+			continue;
+		number = strtoul(digits, NULL, 10);
+		if (has_node(&devices, number))
 			continue;
 		path = xasprintf("/run/%s", name);
 		unlink(path);

@@ -8,8 +8,8 @@
 
 #include "lifecycle.h"
 
-constexpr long IDLE_PRECISION_MS = 20;
-constexpr int IDLE_TIMEOUT_FACTOR = 4;
+static constexpr long IDLE_PRECISION_MS = 20;
+static constexpr int IDLE_TIMEOUT_FACTOR = 4;
 
 struct step_settings settings;
 
@@ -17,11 +17,13 @@ char *xasprintf(const char *format, ...)
 {
 	va_list args;
 	char *text;
+	int length;
 
 	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
+	length = vasprintf(&text, format, args);
+	va_end(args); /* NOLINT(clang-analyzer-security.VAList): it misses C23's va_start() */
+	if (length < 0)
 		err(EXIT_FAILURE, "formatting");
-	va_end(args);
 	return text;
 }
 
@@ -122,10 +124,10 @@ void show_watcher_facts(void)
 void show_stack(const char *kind, pid_t pid)
 {
 	char *stack = read_file(xasprintf("/proc/%d/stack", pid));
-	char *name = read_file(xasprintf("/proc/%d/comm", pid));
+	char *comm = read_file(xasprintf("/proc/%d/comm", pid));
+	const char *name = strsep(&comm, "\t\n");
 	char *line;
 
-	name[strcspn(name, "\t\n")] = '\0';
 	/* Each line looks like "[<0>] function+0x1/0x2 [module]" */
 	while ((line = strsep(&stack, "\n")) && strchr(line, ' '))
 		printf("%s\t%d\t%s\t%s\n", kind, pid, name, strchr(line, ' ') + 1);

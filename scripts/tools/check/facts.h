@@ -34,7 +34,7 @@
  *   driver SITE BUS NAME HAS_IDS       the module has registered a driver
  *   probe PLACE DRIVER DEVICE ERRNO    the probe function of such a driver has returned
  *   present BUS PATH MODALIAS DRIVER   a device on that driver's bus; the last two may be ""
- *   bound BUS NAME                     that driver is bound to a device
+ *   bound BUS NAME                     that driver is bound to at least one of them
  *   device PATH                        the module has a device node
  *   served PLACE                       a call on the open device node would run this code
  *   cdev MAJOR MINOR                   the module's range of character devices starts here

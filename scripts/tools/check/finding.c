@@ -8,9 +8,9 @@
 #define EVIDENCE_LIMIT 8000
 
 const struct bug_kind check_bug_kinds[BUG_COUNT] = {
-#define BUG_KIND(constant, name, text) [constant] = { .id = (name), .fix = (text) },
+#define KIND(constant, name, text) [constant] = { .id = (name), .fix = (text) },
 #include "scripts/tools/check/bug_table.h"
-#undef BUG_KIND
+#undef KIND
 };
 
 static void finding_free(void *data)

@@ -9,9 +9,9 @@
 
 enum bug {
 	BUG_NONE,
-#define BUG_KIND(constant, ...) constant,
+#define KIND(constant, ...) constant,
 #include "scripts/tools/check/bug_table.h"
-#undef BUG_KIND
+#undef KIND
 	BUG_COUNT,
 };
 

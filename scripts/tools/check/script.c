@@ -88,8 +88,9 @@ bool check_script_run(struct check_run *run)
 
 	if (!run->plan->script)
 		return true;
-	args_add(&argv, "sh", "-c", "\"$@\" " SCRIPT_FILE " 2>&1", "sh");
+	args_add(&argv, "sh", "-c", "\"$@\" 2>&1", "sh");
 	args_add_all(&argv, ARGV_OF(interpreter));
+	args_add(&argv, SCRIPT_FILE);
 	fileset_add_data(files, SCRIPT_FILE, 0755, run->plan->script, -1);
 	if (!load_others(run))
 		return false;

@@ -36,6 +36,8 @@ packages() {
 		build	libjansson-dev	jansson-devel	jansson
 		build	libkmod-dev	kmod-devel	-
 		build	liblzma-dev	xz-devel	-
+		build	libzstd-dev	libzstd-devel	-
+		build	zlib1g-dev	zlib-devel	zlib
 		test	clang-22	clang	clang
 		test	gdb	gdb	gdb
 		test	gpg,gpg-agent,apt-utils	-	-

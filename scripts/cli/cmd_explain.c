@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/cli/command.h"
-#include "scripts/cli/verifying.h"
 #include "scripts/cli/view/verdicts.h"
 #include "scripts/lib/kernel/differences.h"
 #include "scripts/lib/ko/ko.h"
 #include "scripts/lib/report/terminal.h"
 #include "scripts/tools/explain/inputs.h"
+#include "scripts/tools/explain/verify.h"
 
 static struct {
 	char *params, *log;
@@ -13,10 +13,10 @@ static struct {
 	gboolean no_deps, no_unpack, verify, all;
 } own;
 
-/* Where the real kernel was asked, its answer counts. */
+/* If the real kernel gave an answer, that answer decides the exit status. */
 static enum status status_of(const struct verdict *verdict)
 {
-	const struct trial *trial = verdict->trial;
+	const struct load_trial *trial = verdict->trial;
 
 	if (trial && !trial->untried)
 		return trial->errno_value || trial->lost || !explain_verdict_agrees(verdict) ?
@@ -78,14 +78,14 @@ static int explain_pasted(const struct options *options, char **args, GError **e
 	return report(options, verdicts, NULL);
 }
 
-static GPtrArray *judge(const struct options *options, const struct explain_target *target,
-			const struct explain_inputs *inputs, GError **error)
+static GPtrArray *predict_files(const struct options *options, const struct explain_target *target,
+				const struct explain_inputs *inputs, GError **error)
 {
 	const struct explain_request request = {
-		.files = (const char *const *)inputs->files->pdata,
-		.loaded = (const char *const *)inputs->loaded->pdata,
+		.files = inputs->files.words,
+		.loaded = inputs->loaded.words,
 		.sources = inputs->sources,
-		.firmware = (const char *const *)own.firmware,
+		.firmware = ARGV_OF(own.firmware),
 		.params = own.params,
 		.no_deps = own.no_deps,
 		.no_unpack = own.no_unpack,
@@ -106,10 +106,10 @@ static int predict(const struct options *options, struct explain_inputs *inputs,
 		return STATUS_UNTESTABLE;
 	target = live ? explain_target_live(kernel, "/", options->append, error) :
 			explain_target_new(kernel, options->append, error);
-	verdicts = target ? judge(options, target, inputs, error) : NULL;
+	verdicts = target ? predict_files(options, target, inputs, error) : NULL;
 	if (!verdicts)
 		return STATUS_UNTESTABLE;
-	if (own.verify && !cli_verify_verdicts(kernel, options, own.params, verdicts, error))
+	if (own.verify && !explain_verify(kernel, options, own.params, verdicts, error))
 		return STATUS_UNTESTABLE;
 	return report(options, verdicts, kernel);
 }
@@ -128,23 +128,23 @@ static int explain(const struct options *options, char **args, GError **error)
 	if (live && own.verify)
 		return fail(
 			error, STATUS_USAGE,
-			"--verify cannot go with --kernel host, since modlab loads nothing on the host\nTo ask a guest with the same kernel, use --kernel /lib/modules/$(uname -r).");
+			"--verify cannot be used with --kernel host, because modlab loads nothing on the host\nTo ask a guest with the same kernel, use --kernel /lib/modules/$(uname -r).");
 	inputs = explain_inputs_new(args, own.after, error);
 	return inputs ? predict(options, inputs, live, error) : STATUS_USAGE;
 }
 
 static const GOptionEntry explain_options[] = {
 	{ "params", 0, 0, G_OPTION_ARG_FILENAME, &own.params, "The module's arguments", "ARGS" },
-	{ "no-deps", 0, 0, G_OPTION_ARG_NONE, &own.no_deps, "Load no providers, as a bare insmod",
+	{ "no-deps", 0, 0, G_OPTION_ARG_NONE, &own.no_deps, "Load no dependencies, like insmod",
 	  NULL },
-	{ "after", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &own.after, "Have this module loaded first",
-	  "FILE.ko" },
+	{ "after", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &own.after,
+	  "Assume that this module is loaded first", "FILE.ko" },
 	{ "no-unpack", 0, 0, G_OPTION_ARG_NONE, &own.no_unpack, "Leave all unpacking to the kernel",
 	  NULL },
 	{ "firmware", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &own.firmware,
 	  "Look for firmware here too", "DIR" },
-	{ "verify", 0, 0, G_OPTION_ARG_NONE, &own.verify, "Ask the real kernel too, in a guest",
-	  NULL },
+	{ "verify", 0, 0, G_OPTION_ARG_NONE, &own.verify,
+	  "Also load the module in a guest, and compare", NULL },
 	{ "log", 0, 0, G_OPTION_ARG_FILENAME, &own.log,
 	  "Explain pasted output; - is standard input", "FILE" },
 	{ "all", 0, 0, G_OPTION_ARG_NONE, &own.all, "Show every module and all the evidence",

@@ -8,7 +8,7 @@ static gboolean wanted[PART_COUNT];
 
 #define PART(name, part, help) { name, 0, 0, G_OPTION_ARG_NONE, &wanted[part], help, NULL }
 
-/* In the order of enum part. */
+/* These are in the order of enum inspection_part. */
 static const GOptionEntry inspect_options[PART_COUNT + 1] = {
 	PART("modinfo", PART_MODINFO, "Show all tags, with their writers and readers"),
 	PART("entry", PART_ENTRY, "Show init_module, cleanup_module and __this_module"),
@@ -16,13 +16,13 @@ static const GOptionEntry inspect_options[PART_COUNT + 1] = {
 	PART("exports", PART_EXPORTS, "Show the exported symbols"),
 	PART("imports", PART_IMPORTS, "Show the imported symbols"),
 	PART("params", PART_PARAMS, "Show the parameters"),
-	PART("sections", PART_SECTIONS, "Show all sections, and what becomes of them"),
+	PART("sections", PART_SECTIONS, "Show all sections, and whether they stay in memory"),
 	PART("signature", PART_SIGNATURE, "Show the signature"),
 	PART("initcalls", PART_INITCALLS, "Show a kernel's initcall table"),
 	PART("builtin", PART_BUILTIN, "Show a kernel's built-in modules, with their tags"),
 };
 
-/* Without --kernel, one that is at hand and that @ko was built for; nothing is fetched or built. */
+/* Looks for the kernel that @ko was built for, in the cache and on the host. It fetches nothing. */
 static struct kernel *find_own_kernel(const struct options *options, const struct ko *ko)
 {
 	const char *vermagic = ko_modinfo(ko, "vermagic") ?: "";

@@ -16,14 +16,14 @@ static GPtrArray *predict(const struct explain_target *target, const char *const
 	return (target ? explain_files(target, &request, NULL) : NULL) ?: g_ptr_array_new();
 }
 
-/* The refusal in @verdicts that accounts for @logged, by name or else by cause; or NULL. */
+/* Returns the refusal in @verdicts that has the loader step and the module of @logged, or NULL. */
 static const struct verdict *find_match(const GPtrArray *verdicts, const struct verdict *logged)
 {
 	for (unsigned int i = 0; i < verdicts->len; i++) {
 		const struct verdict *verdict = verdicts->pdata[i];
 
 		if (verdict->loads == LOADS_NO &&
-		    verdict->decisive->stage == logged->decisive->stage &&
+		    verdict->decisive->step == logged->decisive->step &&
 		    (!logged->name || g_str_equal(logged->name, verdict->name)))
 			return verdict;
 	}
@@ -49,7 +49,7 @@ bool cli_explain_failure(const struct kernel *kernel, const struct options *opti
 			printed = true;
 		}
 	}
-	/* What would load after its providers may have been given to insmod without them. */
+	/* The log may show a module that insmod was given before its providers were loaded. */
 	for (unsigned int i = 0; i < logged->len; i++) {
 		const struct verdict *verdict = logged->pdata[i];
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How other commands explain a load that failed in their guest. */
+/* Lets other commands explain why a module failed to load in their guest. */
 #ifndef MODLAB_CLI_EXPLAINING_H
 #define MODLAB_CLI_EXPLAINING_H
 
@@ -8,9 +8,9 @@
 #include "scripts/cli/command.h"
 
 /*
- * Prints why each of @files would be refused, and what else @log shows to have been refused.
- * @files, NULL-terminated, are the host's copies; @log is kmsg records or dmesg's text. Either may
- * be NULL. Returns whether there was anything to say. Trouble in finding out is passed over.
+ * Prints why the kernel would refuse each of @files, and any other refusal that @log shows. @files
+ * is a NULL-terminated list of paths on the host, and @log is text from /dev/kmsg or dmesg. Either
+ * may be NULL. Returns whether it printed anything. It ignores its own errors.
  */
 bool cli_explain_failure(const struct kernel *kernel, const struct options *options,
 			 const char *const *files, const char *log, FILE *stream);

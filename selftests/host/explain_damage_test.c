@@ -4,7 +4,7 @@
  * crashes on. The damage is the same at each run; any text in $DAMAGE_SEED gives other files.
  */
 #include "qemu/host/program.h"
-#include "scripts/cli/verifying.h"
+#include "scripts/tools/explain/verify.h"
 #include "scripts/cli/view/verdicts.h"
 #include "scripts/lib/ko/edit.h"
 #include "scripts/lib/lab/lab.h"
@@ -19,12 +19,7 @@
 
 #define LOADER "/bin/load-module"
 #define GUEST_FILE "/tmp/module.ko"
-
-/* Prints 0 if the file loads, and exits with 0 if the guest is then as it was. */
-#define LOAD_AND_UNLOAD                                                 \
-	"before=$(cat /proc/modules); " LOADER " " GUEST_FILE " 0 ''; " \
-	"rmmod \"$(head -n 1 /proc/modules | cut -d ' ' -f 1)\" && "    \
-	"[ \"$(cat /proc/modules)\" = \"$before\" ]"
+#define LOAD_AND_UNLOAD "selftests/host/data/explain/load-and-unload.sh"
 
 static const char *const demos[] = { "hello", "demo_params", "demo_provider", "demo_misc", NULL };
 
@@ -54,7 +49,7 @@ static void add_demos(GPtrArray *originals, const struct kernel *kernel)
 		ko_edit_strip_debug(edit);
 		g_ptr_array_add(originals, ko_edit_write(edit, NULL));
 	}
-	g_assert_cmpuint(originals->len, ==, g_strv_length((char **)demos));
+	g_assert_cmpuint(originals->len, ==, G_N_ELEMENTS(demos) - 1);
 }
 
 /* Its signature is left off, or that would give every change away. */
@@ -101,8 +96,11 @@ static struct verdict *judge_damaged(const struct explain_target *target, GRand 
 /* One guest serves many files. Whatever fails in it is tried again alone, in a fresh one. */
 static bool loads_in_shared_guest(struct bench *bench, const char *path)
 {
-	const struct vm_command command = { .argv = ARGV("sh", "-c", LOAD_AND_UNLOAD),
-					    .timeout_s = 20 };
+	g_autofree char *script_path = fs_data_path(LOAD_AND_UNLOAD);
+	g_autofree char *script = fs_read_text(script_path, NULL);
+	const struct vm_command command = {
+		.argv = ARGV("sh", "-c", script, "sh", LOADER, GUEST_FILE), .timeout_s = 20
+	};
 	g_autoptr(fileset) files = fileset_new();
 	g_autoptr(ko_file) ko = ko_open(path, NULL);
 	g_auto(vm_result) result = {};
@@ -131,8 +129,7 @@ static void assert_loader_accepts(const struct bench *bench, GPtrArray *suspects
 	unsigned int wrong = 0, in_init = 0;
 
 	if (suspects->len)
-		g_assert_true(
-			cli_verify_verdicts(bench->kernel, &bench->options, NULL, suspects, NULL));
+		g_assert_true(explain_verify(bench->kernel, &bench->options, NULL, suspects, NULL));
 	for (unsigned int i = 0; i < suspects->len; i++) {
 		const struct verdict *verdict = suspects->pdata[i];
 
@@ -148,7 +145,7 @@ static void assert_loader_accepts(const struct bench *bench, GPtrArray *suspects
 	g_assert_cmpuint(wrong, ==, 0);
 }
 
-static void test_damaged_files(const void *spec)
+static void check_damaged_files(const char *spec)
 {
 	const char *seed = g_getenv("DAMAGE_SEED");
 	g_autoptr(GRand) random = g_rand_new_with_seed(seed ? g_str_hash(seed) : DEFAULT_SEED);
@@ -188,11 +185,22 @@ static void test_damaged_files(const void *spec)
 	assert_loader_accepts(&bench, suspects);
 }
 
+static void test_latest_kernel(void)
+{
+	if (!skip_unless_full())
+		check_damaged_files("distro:latest");
+}
+
+static void test_default_kernel(void)
+{
+	if (!skip_slow())
+		check_damaged_files("distro");
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
-	g_test_add_data_func("/explain/damage/distro-latest", "distro:latest", test_damaged_files);
-	if (g_test_slow())
-		g_test_add_data_func("/explain/damage/distro", "distro", test_damaged_files);
+	g_test_add_func("/explain/damage/distro-latest", test_latest_kernel);
+	g_test_add_func("/explain/damage/distro", test_default_kernel);
 	return g_test_run();
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* explain against the real loader: on the conformance suite's fixtures, and on packaged modules. */
-#include "scripts/cli/verifying.h"
+#include "scripts/tools/explain/verify.h"
 #include "scripts/cli/view/verdicts.h"
 #include "scripts/tools/fixtures/fixtures.h"
 #include "selftests/host/lib/testing.h"
@@ -11,7 +11,8 @@ struct cell {
 	const char *profile;
 	const char *fragment; /* a file of config options */
 	const char *append;
-	unsigned int stride; /* takes every so many fixtures, unless the test is run with -m slow */
+	unsigned int
+		stride; /* without -m slow, only every Nth fixture is tried; 0 skips the cell */
 };
 
 static const struct cell cells[] = {
@@ -86,7 +87,7 @@ static bool log_agrees(const struct verdict *verdict)
 	for (unsigned int i = 0; verdict->errno_value && i < logged->len; i++) {
 		const struct verdict *told = logged->pdata[i];
 
-		if (told->decisive && told->decisive->stage != verdict->decisive->stage)
+		if (told->decisive && told->decisive->step != verdict->decisive->step)
 			return false;
 	}
 	return true;
@@ -98,7 +99,7 @@ static void verify(const struct bench *bench, GPtrArray *verdicts)
 	unsigned int wrong = 0, refused = 0;
 
 	g_assert_cmpuint(verdicts->len, >, 0);
-	if (!cli_verify_verdicts(bench->kernel, &bench->options, NULL, verdicts, &error))
+	if (!explain_verify(bench->kernel, &bench->options, NULL, verdicts, &error))
 		g_error("%s", error->message);
 	for (unsigned int i = 0; i < verdicts->len; i++) {
 		const struct verdict *verdict = verdicts->pdata[i];
@@ -140,6 +141,8 @@ static void test_fixtures(const void *data)
 	unsigned int count = 0;
 	struct bench bench;
 
+	if (cell->stride ? skip_unless_full() : skip_slow())
+		return;
 	bench_open(&bench, cell);
 	folder = fixtures_build(bench.kernel, &error);
 	g_assert_no_error(error);
@@ -162,28 +165,31 @@ static void test_fixtures(const void *data)
 	bench_close(&bench);
 }
 
-/* About @wanted of a kernel's modules, evenly spread; all with 0. */
-static GPtrArray *sample_modules(const struct kernel *kernel, unsigned int wanted)
+/* Returns about @wanted of a kernel's modules, evenly spread, or all of them if @wanted is 0. */
+static char **sample_modules(const struct kernel *kernel, unsigned int wanted)
 {
-	GPtrArray *files = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+	struct args files = {};
 	g_autoptr(GPtrArray) paths = fs_list_tree(kernel->modules_dir, NULL);
 	unsigned int stride = wanted ? paths->len / wanted : 1;
 
 	for (unsigned int i = 0; i < paths->len; i += stride)
 		if (ko_is_module_path(paths->pdata[i]))
-			g_ptr_array_add(files, g_build_filename(kernel->modules_dir,
-								paths->pdata[i], NULL));
-	return files;
+			args_add_printf(&files, "%s/%s", kernel->modules_dir,
+					(char *)paths->pdata[i]);
+	return args_finish(&files);
 }
 
 static void test_own_modules_load(const void *cell)
 {
-	g_autoptr(GPtrArray) files = NULL, verdicts = NULL;
+	g_autoptr(GPtrArray) verdicts = NULL;
+	g_auto(GStrv) files = NULL;
 	struct bench bench;
 
+	if (cell != cells && skip_unless_full())
+		return;
 	bench_open(&bench, cell);
 	files = sample_modules(bench.kernel, g_test_slow() ? 0 : 200);
-	verdicts = predict(&bench, &(struct explain_request){ .files = (void *)files->pdata,
+	verdicts = predict(&bench, &(struct explain_request){ .files = ARGV_OF(files),
 							      .jobs = bench.options.kernel.jobs });
 	g_assert_cmpuint(verdicts->len, >, 150);
 	for (unsigned int i = 0; i < verdicts->len; i++) {
@@ -202,14 +208,17 @@ static void test_own_modules_load(const void *cell)
 static void test_foreign_modules(const void *data)
 {
 	const struct cell *cell = data, *other = cell == cells ? cell + 1 : cells;
-	g_autoptr(GPtrArray) files = NULL, verdicts = NULL;
+	g_autoptr(GPtrArray) verdicts = NULL;
+	g_auto(GStrv) files = NULL;
 	struct bench bench, source;
 
+	if (skip_unless_full())
+		return;
 	bench_open(&bench, cell);
 	bench_open(&source, other);
 	files = sample_modules(source.kernel, g_test_slow() ? 200 : 4);
-	verdicts = predict(&bench, &(struct explain_request){ .files = (void *)files->pdata,
-							      .no_deps = true });
+	verdicts = predict(&bench,
+			   &(struct explain_request){ .files = ARGV_OF(files), .no_deps = true });
 	verify(&bench, verdicts);
 	bench_close(&source);
 	bench_close(&bench);
@@ -226,8 +235,7 @@ int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	for (size_t i = 0; i < G_N_ELEMENTS(cells); i++) {
-		if (cells[i].stride || g_test_slow())
-			add("fixtures", &cells[i], test_fixtures);
+		add("fixtures", &cells[i], test_fixtures);
 		if (g_str_has_prefix(cells[i].spec, "distro")) {
 			add("own-modules", &cells[i], test_own_modules_load);
 			add("foreign-modules", &cells[i], test_foreign_modules);

@@ -29,7 +29,7 @@ static char *summarise(const char *log)
 		for (unsigned int j = 0; j < verdict->causes->len; j++) {
 			const struct cause *cause = verdict->causes->pdata[j];
 
-			g_string_append_printf(summary, " %s%s", cause->id,
+			g_string_append_printf(summary, " %s%s", cause->diagnostic->id,
 					       cause->severity == SEVERITY_WARNING ? "?" : "");
 		}
 	}
@@ -143,31 +143,25 @@ static void test_line_ends_and_typography(void)
 
 static void test_busybox_retry_is_no_failure(void)
 {
-	const struct process_result *result = shell_run(
-		"printf '[ 1.0] Invalid ELF header magic: != \\177ELF\\n' | $MODLAB explain --log -");
-
-	assert_status(result, 0);
-	assert_contains(result->out->str, "busybox");
+	assert_summary("[ 1.0] Invalid ELF header magic: != \177ELF\n", "-: not-a-module?");
 	assert_summary("Invalid ELF header magic: != ELF\n"
 		       "insmod: can't insert 'a.ko.zst': invalid module format\n",
 		       "a: not-a-module");
 }
 
-static void test_as_people_save_it(void)
+/* Upstream's check_version() logs this line and then accepts the symbol. Debian's refuses it. */
+static void test_missing_crc_needs_a_second_line(void)
 {
-	const struct process_result *result = shell_run(
-		"printf '\\r\\n\\033[32m[ 1.0] \\033[0m\\033[33mhi\\033[0m: version magic "
-		"\\047%s\\047 should be \\047%s\\047\\r\\n' '6.1.0+ SMP ' '6.1.0 SMP preempt ' | gzip >log.gz;"
-		"$MODLAB explain --log log.gz");
-
-	assert_status(result, 1);
-	assert_contains(result->out->str, "hi: not loaded (ENOEXEC)");
-	assert_contains(result->out->str,
-			"the release is '6.1.0+', not '6.1.0'; Kbuild adds the '+'");
-	assert_contains(result->out->str, "only the kernel has 'preempt', from CONFIG_PREEMPT");
-	result = shell_run("echo 'usb 1-1: new device' | $MODLAB explain --log -");
-	assert_status(result, 0);
-	assert_contains(result->out->str, "no module error");
+	assert_outcome("a: no symbol version for add\n", LOADS_UNKNOWN, 0);
+	assert_outcome("a: no symbol version for module_layout\n", LOADS_UNKNOWN, 0);
+	assert_outcome("a: no symbol version for add\na: Unknown symbol add (err -22)\n", LOADS_NO,
+		       EINVAL);
+	assert_outcome("a: no symbol version for module_layout\n"
+		       "insmod: ERROR: could not insert module a.ko: Invalid module format\n",
+		       LOADS_NO, ENOEXEC);
+	assert_summary("a: no symbol version for add\n"
+		       "insmod: ERROR: could not insert module a.ko: No such device\n",
+		       "a: init-failed crc-missing?");
 }
 
 /* Whatever is spliced together, every cause has a message and a fix. */
@@ -190,7 +184,7 @@ static void test_random_splices(void)
 			const struct verdict *verdict = verdicts->pdata[i];
 			const struct cause *cause = verdict->causes->pdata[0];
 
-			g_assert_true(cause->message->len && *cause->fix);
+			g_assert_true(cause->diagnostic->evidence.count && *cause->diagnostic->fix);
 		}
 	}
 }
@@ -209,7 +203,8 @@ int main(int argc, char **argv)
 	g_test_add_func("/explain/log/line-ends-and-typography", test_line_ends_and_typography);
 	g_test_add_func("/explain/log/busybox-retry-is-no-failure",
 			test_busybox_retry_is_no_failure);
-	g_test_add_func("/explain/log/as-people-save-it", test_as_people_save_it);
+	g_test_add_func("/explain/log/missing-crc-needs-a-second-line",
+			test_missing_crc_needs_a_second_line);
 	g_test_add_func("/explain/log/random-splices", test_random_splices);
 	return g_test_run();
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The troubles that people bring to explain: each must get its cause, its evidence and its fix. */
+/* For each common loading problem, explain must give the right cause, evidence and fix. */
 #include <errno.h>
 
-#include "scripts/cli/verifying.h"
+#include "scripts/tools/explain/verify.h"
 #include "scripts/lib/kernel/private.h"
 #include "scripts/lib/ko/btf.h"
 #include "scripts/lib/ko/edit.h"
@@ -128,9 +128,11 @@ static void expect(int errno_value, const char *id, const char *message, const c
 	for (unsigned int i = 0; i < first()->causes->len; i++) {
 		const struct cause *cause = first()->causes->pdata[i];
 
-		if (g_str_equal(cause->id, id)) {
-			g_string_append(messages, cause->message->str);
-			g_string_append(fixes, cause->fix);
+		if (g_str_equal(cause->diagnostic->id, id)) {
+			g_autofree char *evidence = diagnostic_evidence_text(cause->diagnostic);
+
+			g_string_append(messages, evidence);
+			g_string_append(fixes, cause->diagnostic->fix);
 		}
 	}
 	assert_contains(messages->str, message);
@@ -144,7 +146,7 @@ static const char *confirm_with(const char *params)
 	g_autoptr(GError) error = NULL;
 
 	g_ptr_array_set_size(now.verdicts, 1);
-	if (!cli_verify_verdicts(now.kernel, &now.options, params, now.verdicts, &error))
+	if (!explain_verify(now.kernel, &now.options, params, now.verdicts, &error))
 		g_error("%s", error->message);
 	g_assert_cmpint(first()->loads, !=, LOADS_UNKNOWN);
 	g_assert_null(first()->trial->lost);
@@ -163,6 +165,8 @@ static void test_plus_in_release(void)
 	g_autoptr(ko_file) ko = NULL;
 	struct ko_edit *edit;
 
+	if (skip_kernel_build())
+		return;
 	use_kernel("lab");
 	ko = open_demo("hello");
 	vermagic = g_string_new(ko_modinfo(ko, "vermagic"));
@@ -204,6 +208,8 @@ static void test_all_causes_in_the_kernels_order(void)
 {
 	struct ko_edit *edit;
 
+	if (skip_kernel_build())
+		return;
 	use_kernel("lab");
 	edit = demo("hello");
 	ko_edit_set_crc(edit, "module_layout", 0x1234);
@@ -222,6 +228,8 @@ static void test_symbol_behind_an_option(void)
 {
 	struct ko_edit *edit;
 
+	if (skip_kernel_build())
+		return;
 	use_kernel("lab");
 	edit = demo("hello");
 	ko_edit_add_symbol(edit, "usb_submit_urb");
@@ -235,13 +243,16 @@ static void test_providers(void)
 	const char *provider, *consumer;
 	struct ko_edit *edit;
 
+	if (skip_kernel_build())
+		return;
 	use_kernel("lab");
 	provider = save("provider.ko", demo("demo_provider"));
 	consumer = save("consumer.ko", demo("demo_consumer"));
 	JUDGE(.files = ARGV(consumer));
 	expect(ENOENT, "unknown-symbol", "provider.ko, which was not named", "first");
 	JUDGE(.files = ARGV(consumer, provider));
-	g_assert_cmpstr(((struct need *)first()->needs->pdata[0])->name, ==, "demo_provider");
+	g_assert_cmpstr(((struct needed_module *)first()->needs->pdata[0])->name, ==,
+			"demo_provider");
 	g_assert_cmpstr(first()->taints, ==, "OE");
 	confirm();
 
@@ -275,6 +286,8 @@ static void test_insmod_loads_no_dependencies(void)
 
 static void test_lockdown(void)
 {
+	if (skip_kernel_build())
+		return;
 	use_kernel("lab");
 	now.options.append = "lockdown=integrity";
 	JUDGE(.files = ARGV(save("a.ko", demo("hello"))));
@@ -295,6 +308,8 @@ static void test_signatures(void)
 {
 	g_autoptr(ko_signer) stranger = ko_signer_generate("stranger", NULL), trusted = NULL;
 
+	if (skip_kernel_build())
+		return;
 	use_kernel("lab");
 	trusted = ko_signer_load(now.kernel->signing_key, NULL);
 	JUDGE(.files = ARGV(save_signed(trusted, true)));
@@ -320,12 +335,16 @@ static void test_signature_not_detached(void)
 	GByteArray *bytes;
 	size_t size;
 
+	if (skip_kernel_build())
+		return;
 	use_kernel("lab");
 	save("a.ko", demo("hello"));
+	assert_status(shell_run(
+			      "openssl req -x509 -newkey rsa -nodes -subj /CN=a -keyout k -out k"),
+		      0);
 	assert_status(
-		shell_run("openssl req -x509 -newkey rsa -nodes -subj /CN=a -keyout k -out k && "
-			  "openssl cms -sign -binary -noattr -nodetach -signer k -in a.ko "
-			  "-outform DER -out message"),
+		shell_run(
+			"openssl cms -sign -binary -noattr -nodetach -signer k -in a.ko -outform DER -out message"),
 		0);
 	g_assert_true(g_file_get_contents(scratch_path("message"), &message, &size, NULL));
 	trailer.length = GUINT32_TO_BE(size);
@@ -448,7 +467,7 @@ static void test_guests_own_module(void)
 {
 	use_kernel("distro:6.1");
 	JUDGE(.files = ARGV(own_module("drivers/virtio/virtio.ko")));
-	g_assert_true(cli_verify_verdicts(now.kernel, &now.options, NULL, now.verdicts, NULL));
+	g_assert_true(explain_verify(now.kernel, &now.options, NULL, now.verdicts, NULL));
 	g_assert_true(explain_verdict_agrees(first()));
 	assert_contains(first()->trial->lost, "to reach the host");
 }
@@ -510,6 +529,8 @@ static void judge_two_streams(const char *spec, enum ko_packing packing)
 
 static void test_two_streams(void)
 {
+	if (skip_kernel_build())
+		return;
 	judge_two_streams("distro", KO_PACK_XZ);
 	judge_two_streams("lab", KO_PACK_GZIP);
 }
@@ -518,6 +539,8 @@ static void test_gzip_cut_short(void)
 {
 	g_autoptr(GByteArray) plain = NULL;
 
+	if (skip_kernel_build())
+		return;
 	use_kernel("lab");
 	plain = ko_edit_write(demo("hello"), NULL);
 	/* The last eight bytes are a trailer that the kernel does not read. */
@@ -585,6 +608,8 @@ static void test_parameters(void)
 	g_autofree char *text = g_strdup_printf("whom=%01025d", 0);
 	const char *file;
 
+	if (skip_kernel_build())
+		return;
 	use_kernel("lab");
 	file = save("a.ko", demo("demo_params"));
 	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
@@ -606,6 +631,8 @@ static void test_duplicate_parameter(void)
 				   "module_param(unlisted, int, 0);\n";
 	g_autoptr(built_modules) build = NULL;
 
+	if (skip_kernel_build())
+		return;
 	use_kernel("lab");
 	scratch_file("a.c", part);
 	scratch_file("b.c", part);
@@ -613,7 +640,8 @@ static void test_duplicate_parameter(void)
 	build = modbuild_module(now.kernel, scratch_dir(), NULL, NULL);
 	JUDGE(.files = ARGV(build->files->pdata[0]));
 	expect(EEXIST, "duplicate-parameter", "called debug", "one source file");
-	g_assert_cmpuint(((struct cause *)first()->causes->pdata[0])->lines, ==, 1);
+	g_assert_cmpuint(((struct cause *)first()->causes->pdata[0])->diagnostic->evidence.count,
+			 ==, 1);
 	confirm();
 }
 
@@ -659,6 +687,8 @@ static void test_rival_provider(void)
 	g_autoptr(ko_file) ko = NULL;
 	guint64 crc;
 
+	if (skip_kernel_build())
+		return;
 	use_kernel("lab");
 	ko = build_step(&crc);
 	JUDGE(.files = ARGV(save_step(ko, crc, "middle", 2, 1), save_step(ko, crc, "base", 1, 0),
@@ -671,18 +701,20 @@ static void test_rival_provider(void)
 
 static void test_endless_chain(void)
 {
-	g_autoptr(GPtrArray) files = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+	g_auto(args) files = {};
 	g_autoptr(ko_file) ko = NULL;
 	guint64 crc;
 
+	if (skip_kernel_build())
+		return;
 	use_kernel("lab");
 	ko = build_step(&crc);
 	for (int i = 300; i; i--) {
 		g_autofree char *name = g_strdup_printf("link%d", i);
 
-		g_ptr_array_add(files, (char *)save_step(ko, crc, name, i, i - 1));
+		args_add(&files, save_step(ko, crc, name, i, i - 1));
 	}
-	JUDGE(.files = (const char **)files->pdata);
+	JUDGE(.files = files.words);
 	g_assert_cmpint(first()->loads, ==, LOADS_UNKNOWN);
 }
 
@@ -699,6 +731,8 @@ static void test_space_for_modules(void)
 {
 	struct ko_edit *edit;
 
+	if (skip_kernel_build())
+		return;
 	use_kernel("lab");
 	edit = demo("hello");
 	add_space(edit, ".bss.one", 1100 << 20);
@@ -716,6 +750,8 @@ static void test_space_for_modules(void)
 
 static void test_command_line(void)
 {
+	if (skip_kernel_build())
+		return;
 	use_kernel("lab");
 	now.options.append = "initcall_blacklist=other,hello_init initcall_blacklist=third";
 	JUDGE(.files = ARGV(save("a.ko", demo("hello"))));
@@ -733,6 +769,8 @@ static void test_exports_not_known(void)
 	struct explain_target *target;
 	struct ko_edit *edit;
 
+	if (skip_kernel_build())
+		return;
 	use_kernel("lab");
 	edit = demo("hello");
 	ko_edit_add_symbol(edit, "__asan_load8");
@@ -799,12 +837,14 @@ static void test_command(void)
 {
 	const struct process_result *result;
 
+	if (skip_kernel_build())
+		return;
 	use_kernel("lab");
 	save("OS Lab/a.ko", demo("demo_unwind"));
 	result = MODLAB("explain", "--kernel", "lab", scratch_path("OS Lab"));
 	assert_status(result, 0);
 	assert_contains(result->out->str, "taints: O (out of tree), E (unsigned)");
-	assert_contains(result->out->str, "init returns is outside this prediction");
+	assert_contains(result->out->str, "does not predict what a module's own init returns");
 	result = MODLAB("explain", "--kernel", "lab", "--verify", scratch_path("OS Lab"));
 	assert_status(result, 1);
 	assert_contains(result->out->str, "accepted it, then its init returned EIO");

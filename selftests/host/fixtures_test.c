@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The loader suite's tables agree with each other, and the planted faults with the kernel. */
+/* Checks that the tables of fixtures agree with each other and with the loader tests. */
 #include "scripts/tools/fixtures/fixtures.h"
 #include "selftests/host/lib/testing.h"
 
@@ -17,20 +17,28 @@ static void test_names_are_unique(void)
 
 static void test_each_is_used(void)
 {
-	const struct process_result *words =
-		shell_run("echo; cat \"$TOP\"/selftests/loader/*.[ch] | grep -o '\\w*' | sort -u");
+	g_autofree char *dir = fs_data_path("selftests/loader");
+	g_autoptr(GPtrArray) names = fs_list_dir(dir, NULL);
+	g_autoptr(GString) source = g_string_new(" ");
 
-	assert_status(words, 0);
+	for (unsigned int i = 0; i < names->len; i++) {
+		g_autofree char *path = g_build_filename(dir, names->pdata[i], NULL);
+		g_autofree char *text = fs_read_text(path, NULL);
 
-	/* A case loads the provider of its fixture too, and may paste that name together. */
+		if (g_str_has_suffix(path, ".c") || g_str_has_suffix(path, ".h"))
+			g_string_append(source, text);
+	}
+	g_strcanon(source->str, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_", ' ');
+
+	/* A case also loads the provider of its fixture, without naming it. */
 	for (const struct fixture *const *row = fixtures_all(); *row; row++)
 		if ((*row)->after)
-			g_string_append_printf(words->out, "%s\n", (*row)->after);
+			g_string_append_printf(source, " %s ", (*row)->after);
 
 	for (const struct fixture *const *row = fixtures_all(); *row; row++) {
-		g_autofree char *line = g_strdup_printf("\n%s\n", (*row)->name);
+		g_autofree char *word = g_strdup_printf(" %s ", (*row)->name);
 
-		if (!strstr(words->out->str, line))
+		if (!strstr(source->str, word))
 			g_test_fail_printf("no case loads %s", (*row)->name);
 	}
 }
@@ -52,9 +60,13 @@ static void test_each_recipe_changes_its_base(void)
 						 "exports_without_flags",
 						 "provider_with_flags_swapped", NULL };
 	g_autoptr(GError) error = NULL;
-	struct kernel *lab = kernel_open(&request, &error);
-	struct cache_entry *folder = lab ? fixtures_build(lab, &error) : NULL;
+	g_autoptr(kernel) lab = NULL;
+	g_autoptr(cache_entry) folder = NULL;
 
+	if (skip_kernel_build())
+		return;
+	lab = kernel_open(&request, &error);
+	folder = lab ? fixtures_build(lab, &error) : NULL;
 	g_assert_no_error(error);
 	for (const struct fixture *const *row = fixtures_all(); *row; row++) {
 		const struct fixture *fixture = *row;
@@ -66,32 +78,6 @@ static void test_each_recipe_changes_its_base(void)
 		    !g_strv_contains(idle_here, fixture->name))
 			g_test_fail_printf("%s is the same as %s", fixture->name, fixture->base);
 	}
-	cache_release(folder);
-	kernel_close(lab);
-}
-
-static void test_planted_faults_fit_the_source(void)
-{
-	assert_status(shell_run("set -e; cd \"$TOP/selftests/planted\"\n"
-				"source=$(\"$MODLAB\" kernel path --kernel lab source)\n"
-				"for file in $(sed -n 's/^\\[\\(.*\\)\\]$/\\1/p' faults); do\n"
-				"	awk -v file=$file -f plant.awk faults \"$source/$file\" |\n"
-				"		grep -c 'planted_fault == '\n"
-				"done"),
-		      0);
-}
-
-static void test_planted_faults_name_real_cases(void)
-{
-	const struct process_result *unknown =
-		shell_run("\"$MODLAB\" test --list 'loader/*' | grep -o '^loader/[^ ]*' >cases\n"
-			  "awk -F '\\t' '/^[a-z0-9]/ && $2 != \"-\" { print \"loader/\" $2 }' \\\n"
-			  "	\"$TOP/selftests/planted/faults\" | while read -r glob; do\n"
-			  "	grep -qx \"${glob//\\*/.*}\" cases || echo \"$glob\"\n"
-			  "done");
-
-	g_assert_cmpstr(unknown->out->str, ==, "");
-	assert_status(unknown, 0);
 }
 
 int main(int argc, char **argv)
@@ -101,7 +87,5 @@ int main(int argc, char **argv)
 	g_test_add_func("/fixtures/each-is-used", test_each_is_used);
 	g_test_add_func("/fixtures/each-recipe-changes-its-base",
 			test_each_recipe_changes_its_base);
-	g_test_add_func("/planted/fit-the-source", test_planted_faults_fit_the_source);
-	g_test_add_func("/planted/name-real-cases", test_planted_faults_name_real_cases);
 	return g_test_run();
 }

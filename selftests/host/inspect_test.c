@@ -68,10 +68,15 @@ static void test_parts(void)
 
 static void test_built_kernel(void)
 {
-	g_autoptr(kernel) kernel = open_kernel("lab");
-	const struct process_result *result = MODLAB("inspect", kernel->build_dir);
-	const char *rootfs = strstr(result->out->str, "  level rootfs");
+	const struct process_result *result;
+	g_autoptr(kernel) kernel = NULL;
+	const char *rootfs;
 
+	if (skip_kernel_build())
+		return;
+	kernel = open_kernel("lab");
+	result = MODLAB("inspect", kernel->build_dir);
+	rootfs = strstr(result->out->str, "  level rootfs");
 	assert_status(result, 0);
 	assert_contains(result->out->str, "each entry is a 32-bit distance");
 	g_assert_true(

@@ -67,7 +67,9 @@ static void test_any_class_and_order(const void *data)
 	g_assert_true(ko->is_64 == target->is_64 && ko->big_endian == target->big_endian);
 	g_assert_cmpstr(ko->name, ==, "portable");
 	g_assert_cmpstr(ko_modinfo(ko, "license"), ==, "GPL");
-	g_assert_cmpstrv((char **)aliases->pdata, ARGV("pci:v1234*", "other"));
+	g_assert_cmpuint(aliases->len, ==, 2);
+	g_assert_cmpstr(aliases->pdata[0], ==, "pci:v1234*");
+	g_assert_cmpstr(aliases->pdata[1], ==, "other");
 	g_assert_cmpstr(ko_symbol_at(ko, init->section, init->value)->name, ==, "portable_init");
 	g_assert_cmphex(ko_import(ko, "borrowed")->version->crc, ==, 0xa1b2c3d4);
 	g_assert_cmpuint(ko->exports->len, ==, 1);
@@ -120,12 +122,12 @@ static void test_compression(void)
 
 		g_assert_nonnull(whole->compression);
 		g_assert_true(g_bytes_equal(whole->image, plain->image));
-		g_assert_true(cut->unpack_failed);
-		assert_contains(cut->damage, KO_CUT_SHORT);
+		g_assert_true(cut->streams.fault);
+		assert_contains(cut->damage, "cut short");
 	}
 }
 
-/* Stored chunks, with a stream inside them, then runs: every kind of block that is stepped over. */
+/* The content holds another stream, whose end must not be taken for the end of the outer one. */
 static void test_first_stream(void)
 {
 	g_autoptr(GByteArray) content = g_byte_array_new(), inner = NULL;
@@ -142,7 +144,7 @@ static void test_first_stream(void)
 		g_autoptr(ko_file) ko = from_array(
 			g_byte_array_append(bytes, (const guint8 *)"not a stream\n", 13));
 
-		g_assert_cmpuint(ko->stray_size, ==, 13);
+		g_assert_cmpuint(ko->streams.stray_size, ==, 13);
 		g_assert_cmpmem(ko->data, ko->size, content->data, content->len);
 	}
 }
@@ -211,10 +213,11 @@ static void test_signatures(void)
 
 	assert_status(
 		shell_run(
-			"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-384 -nodes "
-			"-subj /CN=owner -keyout key.pem -out key.pem && "
-			"{ cat any.ko; openssl x509 -in key.pem -outform DER; cat any.ko; } >image"),
+			"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-384 -nodes -subj /CN=owner -keyout key.pem -out key.pem"),
 		0);
+	assert_status(shell_run(
+			      "openssl x509 -in key.pem -outform DER | cat any.ko - any.ko >image"),
+		      0);
 	image = open_scratch("image");
 	keyring = ko_keyring_find(image->data, image->size);
 	owner = ko_signer_load(scratch_path("key.pem"), NULL);

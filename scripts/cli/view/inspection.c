@@ -5,13 +5,13 @@
 
 #include "scripts/lib/report/terminal.h"
 
-/* A column is no wider than this; a longer cell pushes the rest of its row along. */
+/* A cell that is longer than this does not widen its column; it shifts the rest of its row. */
 #define COLUMN_LIMIT 36
 
-struct view {
+struct inspection_view {
 	FILE *stream;
 	json_t *top;
-	bool chosen; /* the part was asked for */
+	bool chosen; /* the user selected parts with options */
 };
 
 static const char *text_or(json_t *object, const char *key, const char *otherwise)
@@ -46,20 +46,21 @@ static int width(json_t *rows, const char *key)
 
 #define say(view, ...) terminal_print((view)->stream, STYLE_PLAIN, __VA_ARGS__)
 
-/* Returns the part's rows, after its heading if there is to be one. */
-static json_t *begin(const struct view *view, const char *key, const char *title, const char *gloss)
+/* Prints a part's heading and returns its rows. The summary leaves out a part that is empty. */
+static json_t *begin(const struct inspection_view *view, const char *key, const char *title,
+		     const char *legend)
 {
 	json_t *rows = json_object_get(view->top, key);
 
 	if (!json_array_size(rows) && !view->chosen)
 		return NULL;
 	terminal_print(view->stream, STYLE_BOLD, "%s", title);
-	terminal_print(view->stream, STYLE_DIM, " (%s)", gloss);
+	terminal_print(view->stream, STYLE_DIM, " (%s)", legend);
 	say(view, json_array_size(rows) ? "\n" : "\n  none\n");
 	return rows;
 }
 
-/* The default view leaves these to the parts that show them in context. */
+/* The summary shows these tags with the parameters and the device tables instead. */
 static bool shown_elsewhere(GHashTable *aliases, json_t *tag)
 {
 	return g_str_has_prefix(text(tag, "key"), "parm") ||
@@ -67,7 +68,7 @@ static bool shown_elsewhere(GHashTable *aliases, json_t *tag)
 		g_hash_table_contains(aliases, text(tag, "value")));
 }
 
-static void print_modinfo(const struct view *view)
+static void print_modinfo(const struct inspection_view *view)
 {
 	json_t *tags = begin(view, "modinfo", "Tags in .modinfo", "written by, read by, tag"), *tag,
 	       *bus;
@@ -87,7 +88,7 @@ static void print_modinfo(const struct view *view)
 	}
 }
 
-static void print_entry(const struct view *view)
+static void print_entry(const struct inspection_view *view)
 {
 	json_t *module = json_object_get(view->top, "this_module"), *row;
 	size_t i;
@@ -112,7 +113,7 @@ static void print_entry(const struct view *view)
 	say(view, "\n");
 }
 
-static void print_devices(const struct view *view)
+static void print_devices(const struct inspection_view *view)
 {
 	json_t *buses = begin(view, "devices", "Device tables",
 			      "modpost makes aliases of them, for depmod"),
@@ -129,7 +130,7 @@ static void print_devices(const struct view *view)
 	}
 }
 
-static void print_exports(const struct view *view)
+static void print_exports(const struct inspection_view *view)
 {
 	json_t *rows = begin(view, "exports", "Exports", "CRC, who may use it, namespace"), *row;
 	int name = width(rows, "name");
@@ -141,7 +142,7 @@ static void print_exports(const struct view *view)
 		    text_or(row, "namespace", "-"));
 }
 
-static void print_imports(const struct view *view)
+static void print_imports(const struct inspection_view *view)
 {
 	json_t *rows = begin(view, "imports", "Imports", "CRC, provider"), *row;
 	int name = width(rows, "name");
@@ -153,7 +154,7 @@ static void print_imports(const struct view *view)
 		    flag(row, "weak") ? ", weak" : "");
 }
 
-static void print_params(const struct view *view)
+static void print_params(const struct inspection_view *view)
 {
 	json_t *rows = begin(view, "parameters", "Parameters", "mode in sysfs, type, description"),
 	       *row;
@@ -173,7 +174,7 @@ static void print_params(const struct view *view)
 	}
 }
 
-static void print_freed(const struct view *view)
+static void print_freed(const struct inspection_view *view)
 {
 	const char *separator = " ";
 	json_t *row;
@@ -190,7 +191,7 @@ static void print_freed(const struct view *view)
 	say(view, *separator == ',' ? "\n" : " nothing\n");
 }
 
-static void print_sections(const struct view *view)
+static void print_sections(const struct inspection_view *view)
 {
 	json_t *rows, *row;
 	size_t i;
@@ -207,7 +208,7 @@ static void print_sections(const struct view *view)
 		    text(row, "flags"), text(row, "fate"));
 }
 
-static void print_signature(const struct view *view)
+static void print_signature(const struct inspection_view *view)
 {
 	json_t *signature = json_object_get(view->top, "signature");
 
@@ -221,7 +222,7 @@ static void print_signature(const struct view *view)
 		    text(signature, "hash"), text(signature, "signer"), text(signature, "key"));
 }
 
-static void print_initcalls(const struct view *view)
+static void print_initcalls(const struct inspection_view *view)
 {
 	json_t *rows = json_object_get(view->top, "initcalls"), *row;
 	int function = width(rows, "function");
@@ -250,7 +251,7 @@ static void print_initcalls(const struct view *view)
 	}
 }
 
-static void print_builtin(const struct view *view)
+static void print_builtin(const struct inspection_view *view)
 {
 	json_t *rows = json_object_get(view->top, "builtin"), *row, *tag;
 	int name = width(rows, "name");
@@ -262,13 +263,13 @@ static void print_builtin(const struct view *view)
 		if (!view->chosen && !*text(row, "file"))
 			continue;
 		say(view, "  %-*s  %s\n", name, text(row, "name"),
-		    text_or(row, "file", "(has tags, but can be no module)"));
+		    text_or(row, "file", "(has tags, but cannot be built as a module)"));
 		json_array_foreach(view->chosen ? json_object_get(row, "modinfo") : NULL, j, tag)
 			say(view, "    %s=%s\n", text(tag, "key"), text(tag, "value"));
 	}
 }
 
-static void (*const printers[PART_COUNT])(const struct view *view) = {
+static void (*const printers[PART_COUNT])(const struct inspection_view *view) = {
 	[PART_MODINFO] = print_modinfo,	    [PART_ENTRY] = print_entry,
 	[PART_DEVICES] = print_devices,	    [PART_EXPORTS] = print_exports,
 	[PART_IMPORTS] = print_imports,	    [PART_PARAMS] = print_params,
@@ -276,7 +277,7 @@ static void (*const printers[PART_COUNT])(const struct view *view) = {
 	[PART_INITCALLS] = print_initcalls, [PART_BUILTIN] = print_builtin,
 };
 
-static void print_title(const struct view *view)
+static void print_title(const struct inspection_view *view)
 {
 	json_t *elf = json_object_get(view->top, "elf");
 
@@ -292,7 +293,9 @@ static void print_title(const struct view *view)
 
 void cli_inspection_print(FILE *stream, json_t *inspection, unsigned int chosen)
 {
-	const struct view view = { .stream = stream, .top = inspection, .chosen = chosen };
+	const struct inspection_view view = { .stream = stream,
+					      .top = inspection,
+					      .chosen = chosen };
 	bool is_module = g_str_equal(text(inspection, "kind"), "module");
 	int end = is_module ? PART_INITCALLS : PART_COUNT;
 

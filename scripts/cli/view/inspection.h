@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The text view of what inspect has found. */
+/* Prints the results of `modlab inspect` as text. */
 #ifndef MODLAB_CLI_VIEW_INSPECTION_H
 #define MODLAB_CLI_VIEW_INSPECTION_H
 
-#include <stdbool.h>
-
 #include "scripts/lib/report/json.h"
 
-enum part {
+enum inspection_part {
 	PART_MODINFO,
 	PART_ENTRY,
 	PART_DEVICES,
@@ -16,12 +14,12 @@ enum part {
 	PART_PARAMS,
 	PART_SECTIONS,
 	PART_SIGNATURE,
-	PART_INITCALLS, /* this and the next are a kernel's */
+	PART_INITCALLS, /* only a kernel has this part and the next one */
 	PART_BUILTIN,
 	PART_COUNT,
 };
 
-/* @chosen has a bit for each part to show in full. With none, all that are not empty are shown. */
+/* Bit N of @chosen selects part N. If @chosen is 0, this prints a summary of all parts. */
 void cli_inspection_print(FILE *stream, json_t *inspection, unsigned int chosen);
 
 #endif

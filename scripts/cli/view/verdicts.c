@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "scripts/lib/klog/errnos.h"
+#include "scripts/lib/klog/record.h"
 #include "scripts/lib/report/terminal.h"
 
 #define LINES_SHOWN 8
@@ -15,12 +16,14 @@ static const struct {
 	const char *label;
 	enum style style;
 } severities[] = {
-	[SEVERITY_REFUSED] = { .name = "refused", .label = "", .style = STYLE_BAD },
-	[SEVERITY_UNKNOWN] = { .name = "unknown", .label = "not known: ", .style = STYLE_WARNING },
+	[SEVERITY_REFUSED] = { .name = "refused", .label = "  ", .style = STYLE_BAD },
+	[SEVERITY_UNKNOWN] = { .name = "unknown",
+			       .label = "  not known: ",
+			       .style = STYLE_WARNING },
 	[SEVERITY_TOOL] = { .name = "tool",
-			    .label = "depends on the tool: ",
+			    .label = "  depends on the tool: ",
 			    .style = STYLE_WARNING },
-	[SEVERITY_WARNING] = { .name = "warning", .label = "warning: ", .style = STYLE_WARNING },
+	[SEVERITY_WARNING] = { .name = "warning", .label = "  warning: ", .style = STYLE_WARNING },
 };
 
 static const char *const taint_names[] = {
@@ -33,7 +36,7 @@ static const char *errno_name(int value)
 	return klog_errno_name(value) ?: "an unknown errno";
 }
 
-/* As kmod's insmod words it, since that is what people have seen. */
+/* These are the texts of kmod's insmod, which users will recognise. */
 static const char *errno_text(int value)
 {
 	switch (value) {
@@ -50,18 +53,15 @@ static const char *errno_text(int value)
 
 static void print_cause(FILE *stream, const struct cause *cause, bool all)
 {
-	g_auto(GStrv) lines = g_strsplit(cause->message->str, "\n", -1);
-	unsigned int shown = 0;
+	const struct diagnostic_layout layout = {
+		.before_id = severities[cause->severity].label,
+		.id_style = severities[cause->severity].style,
+		.before_evidence = "    ",
+		.before_fix = "    Fix: ",
+		.max_lines = all ? 0 : LINES_SHOWN,
+	};
 
-	terminal_print(stream, severities[cause->severity].style, "  %s%s",
-		       severities[cause->severity].label, cause->id);
-	fputc('\n', stream);
-	for (; lines[shown] && (all || shown < LINES_SHOWN); shown++)
-		terminal_print(stream, STYLE_PLAIN, "    %s\n", lines[shown]);
-	if (cause->lines > shown)
-		terminal_print(stream, STYLE_DIM, "    and %u more\n", cause->lines - shown);
-	terminal_print(stream, STYLE_BOLD, "    Fix: ");
-	terminal_print(stream, STYLE_PLAIN, "%s\n", cause->fix);
+	diagnostic_print_text(stream, cause->diagnostic, &layout);
 }
 
 static void print_prediction(FILE *stream, const struct verdict *verdict)
@@ -103,7 +103,7 @@ static void print_logged(FILE *stream, const struct verdict *verdict)
 static void print_effects(FILE *stream, const struct verdict *verdict)
 {
 	for (unsigned int i = 0; i < verdict->needs->len; i++) {
-		const struct need *need = verdict->needs->pdata[i];
+		const struct needed_module *need = verdict->needs->pdata[i];
 
 		terminal_print(stream, STYLE_PLAIN, "%s %s%s", i ? "," : "  after:", need->name,
 			       i + 1 == verdict->needs->len ? "\n" : "");
@@ -113,29 +113,23 @@ static void print_effects(FILE *stream, const struct verdict *verdict)
 			*letter, taint_names[(int)*letter], letter[1] ? "" : "\n");
 }
 
-/* A kmsg record is "LEVEL,NUMBER,TIME,FLAGS;TEXT". Debug records are initcall_debug's. */
-static GPtrArray *log_lines(const struct trial *trial)
+/* Debug messages are left out, because the trial's own initcall_debug causes them. */
+static void read_log_lines(const struct load_trial *trial, struct args *lines)
 {
-	GPtrArray *texts = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-	g_auto(GStrv) lines = g_strsplit_set(trial->log ?: "", "\n", -1);
-
-	for (char **line = lines; *line; line++) {
-		const char *text = g_ascii_isdigit(**line) ? strchr(*line, ';') : NULL;
-
-		if (**line && **line != ' ' && !g_str_has_prefix(*line, "7,"))
-			g_ptr_array_add(texts, g_strdup(text ? text + 1 : *line));
-	}
-	return texts;
+	klog_for_each_record(record, trial->log)
+		if (*record.text && *record.text != ' ' && record.level != LOG_DEBUG)
+			args_add(lines, record.text);
 }
 
 static void print_trial(FILE *stream, const struct verdict *verdict)
 {
-	const struct trial *trial = verdict->trial;
-	g_autoptr(GPtrArray) lines = log_lines(trial);
+	const struct load_trial *trial = verdict->trial;
+	g_auto(args) lines = {};
 
+	read_log_lines(trial, &lines);
 	terminal_print(stream, STYLE_BOLD, "  the real kernel: ");
 	if (trial->lost)
-		terminal_print(stream, STYLE_PLAIN, "no answer, since %s", trial->lost);
+		terminal_print(stream, STYLE_PLAIN, "no answer, because %s", trial->lost);
 	else if (!trial->errno_value)
 		fputs("loaded it", stream);
 	else
@@ -149,8 +143,8 @@ static void print_trial(FILE *stream, const struct verdict *verdict)
 		terminal_print(stream, STYLE_GOOD,
 			       trial->reached_init && trial->errno_value ? "" : ", as predicted");
 	fputc('\n', stream);
-	for (unsigned int i = 0; i < MIN(lines->len, LINES_SHOWN); i++)
-		terminal_print(stream, STYLE_DIM, "    %s\n", (char *)lines->pdata[i]);
+	for (size_t i = 0; i < MIN(lines.count, LINES_SHOWN); i++)
+		terminal_print(stream, STYLE_DIM, "    %s\n", lines.words[i]);
 }
 
 static void print_one(FILE *stream, const struct verdict *verdict, bool all)
@@ -172,7 +166,7 @@ void cli_verdict_print(FILE *stream, const struct verdict *verdict)
 	print_one(stream, verdict, false);
 }
 
-static bool stands_out(const struct verdict *verdict)
+static bool may_not_load(const struct verdict *verdict)
 {
 	return verdict->loads != LOADS_YES ||
 	       (verdict->trial && (verdict->trial->errno_value || verdict->trial->lost));
@@ -189,7 +183,7 @@ void cli_verdicts_print(FILE *stream, const GPtrArray *verdicts, const char *ker
 		tried += verdict->trial && !verdict->trial->untried;
 		agreed += verdict->trial && !verdict->trial->untried &&
 			  explain_verdict_agrees(verdict);
-		if (all || verdicts->len <= MANY_MODULES || stands_out(verdict)) {
+		if (all || verdicts->len <= MANY_MODULES || may_not_load(verdict)) {
 			print_one(stream, verdict, all);
 			fputc('\n', stream);
 		} else {
@@ -210,7 +204,7 @@ void cli_verdicts_print(FILE *stream, const GPtrArray *verdicts, const char *ker
 	if (counts[LOADS_NO] < verdicts->len && !tried)
 		terminal_print(
 			stream, STYLE_DIM,
-			"What a module's own init returns is outside this prediction; --verify runs it.\n");
+			"This does not predict what a module's own init returns; --verify runs it.\n");
 }
 
 static json_t *errno_json(int value)
@@ -220,17 +214,17 @@ static json_t *errno_json(int value)
 
 static json_t *trial_json(const struct verdict *verdict)
 {
-	const struct trial *trial = verdict->trial;
-	g_autoptr(GPtrArray) lines = log_lines(trial);
+	const struct load_trial *trial = verdict->trial;
+	g_auto(args) lines = {};
 
+	read_log_lines(trial, &lines);
 	return json_pack("{s:o,s:o,s:b,s:o,s:o,s:o}", "loads",
 			 trial->lost ? json_null() : json_boolean(!trial->errno_value), "errno",
 			 errno_json(trial->errno_value), "reached_init", trial->reached_init,
 			 "agrees",
 			 trial->untried ? json_null() :
 					  json_boolean(explain_verdict_agrees(verdict)),
-			 "no_answer", json_text(trial->lost), "log",
-			 json_texts((const char *const *)lines->pdata));
+			 "no_answer", json_text(trial->lost), "log", json_texts(lines.words));
 }
 
 static json_t *verdict_json(const struct verdict *verdict)
@@ -239,16 +233,17 @@ static json_t *verdict_json(const struct verdict *verdict)
 
 	for (unsigned int i = 0; i < verdict->causes->len; i++) {
 		const struct cause *cause = verdict->causes->pdata[i];
+		json_t *item = diagnostic_json(cause->diagnostic, DIAGNOSTIC_JSON_MESSAGE);
 
+		json_object_set_new(item, "severity",
+				    json_string(severities[cause->severity].name));
 		json_array_append_new(cause->severity == SEVERITY_WARNING ? warnings : causes,
-				      json_pack("{s:s,s:s,s:o,s:o}", "id", cause->id, "severity",
-						severities[cause->severity].name, "message",
-						json_text(cause->message->str), "fix",
-						json_text(cause->fix)));
+				      item);
 	}
 	for (unsigned int i = 0; i < verdict->needs->len; i++)
 		json_array_append_new(needs,
-				      json_text(((struct need *)verdict->needs->pdata[i])->name));
+				      json_text(((struct needed_module *)verdict->needs->pdata[i])
+							->name));
 	object = json_pack("{s:o,s:o,s:o,s:o,s:o,s:o,s:s,s:o}", "file", json_text(verdict->file),
 			   "name", json_text(verdict->name), "loads",
 			   verdict->loads == LOADS_UNKNOWN ?

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # What scripts/lib/ko needs beyond the other host code.
 
-# libarchive's own dependency; called directly to choose xz's integrity check.
-PACKAGES += liblzma
+# These libraries tell where a compressed stream ends, which libarchive does not.
+PACKAGES += liblzma libzstd zlib
 
 # Only the readers are instrumented; the rest comes from the ordinary library.
 FUZZ_SECONDS ?= 1800

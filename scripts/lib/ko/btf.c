@@ -7,13 +7,13 @@
 	ko_integer((btf)->ko, (record) + offsetof(type, member), sizeof(((type *)0)->member))
 #define HEADER(member) MEMBER(btf, section->data, struct btf_header, member)
 
-/* Newer headers are longer than the host's <linux/btf.h> may know, and their fields wider. */
+/* The host's <linux/btf.h> may be too old to describe the header and the fields of new kernels. */
 #define OLD_HEADER_SIZE 24
 #define LAYOUT_LENGTH_AT 28
 #define KIND(info) ((info) >> 24 & 0x7f)
 #define COUNT(info) ((info) & 0xffffff)
 
-/* What follows a struct btf_type. */
+/* The sizes of the data that follows a struct btf_type, for each kind. */
 static const struct {
 	guint8 fixed;
 	guint8 per_member;
@@ -43,12 +43,12 @@ const char *ko_btf_open(struct ko_btf *btf, const struct ko *ko, const struct ko
 	start = HEADER(hdr_len);
 	if (elf_fits(LAYOUT_LENGTH_AT, sizeof(guint32), start))
 		layout_size = ko_integer(ko, section->data + LAYOUT_LENGTH_AT, sizeof(guint32));
-	/* The terms have 32 bits, so the sums cannot overflow. */
+	/* Each value has 32 bits, so the 64-bit sums cannot overflow. */
 	if (HEADER(type_off) || HEADER(str_off) != HEADER(type_len) + layout_size ||
 	    start + HEADER(str_off) + HEADER(str_len) != section->size)
 		return "its parts do not add up to its size";
 	if (HEADER(str_len) && section->data[section->size - 1])
-		return "its last string does not end";
+		return "its last string has no terminating NUL";
 	btf->has_layout = layout_size;
 	btf->unsupported = HEADER(version) != BTF_VERSION || HEADER(flags);
 	btf->types.data = section->data + start;
@@ -99,4 +99,10 @@ guint32 ko_btf_count(const struct ko_btf *btf)
 guint32 ko_btf_member_name(const struct ko_btf *btf, const struct ko_btf_type *type, size_t i)
 {
 	return ko_integer(btf->ko, type->members + i * type->member_size, sizeof(guint32));
+}
+
+char *ko_btf_type_key(const char *name, unsigned int kind, guint32 size)
+{
+	return g_strdup_printf("%s:%u:%u", name, kind == BTF_KIND_ENUM64 ? BTF_KIND_ENUM : kind,
+			       size);
 }

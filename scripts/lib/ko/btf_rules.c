@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the kernel's btf_check_meta() demands of each kind of type, apart from its names' text. */
+/* The rules that the kernel's btf_check_meta() has for each kind of type, except for spelling. */
 #include "scripts/lib/ko/btf.h"
 
 #define WORD(btf, bytes, index) ((guint32)ko_integer((btf)->ko, (bytes) + 4 * (index), 4))
@@ -14,7 +14,7 @@ enum naming {
 
 static const struct {
 	enum naming naming;
-	bool refers; /* its size member is the number of another type */
+	bool refers; /* the size field holds the ID of another type */
 	bool has_members;
 	bool has_flag;
 } rules[NR_BTF_KINDS] = {

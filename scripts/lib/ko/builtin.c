@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/lib/ko/builtin.h"
 
+#include "scripts/lib/ko/depmod.h"
+
 static void builtin_free(void *data)
 {
 	struct ko_builtin *module = data;
@@ -11,60 +13,38 @@ static void builtin_free(void *data)
 	g_free(module);
 }
 
-/* Takes over @name. */
-static struct ko_builtin *find_or_add(GPtrArray *modules, GHashTable *by_name, char *name)
+static struct ko_builtin *find_or_add(GPtrArray *modules, GHashTable *by_name, const char *name)
 {
 	struct ko_builtin *module = g_hash_table_lookup(by_name, name);
 
-	if (module) {
-		g_free(name);
+	if (module)
 		return module;
-	}
 	module = g_new0(struct ko_builtin, 1);
-	module->name = name;
+	module->name = g_strdup(name);
 	module->tags = g_ptr_array_new_with_free_func(g_free);
-	g_hash_table_insert(by_name, name, module);
+	g_hash_table_insert(by_name, module->name, module);
 	g_ptr_array_add(modules, module);
 	return module;
-}
-
-static char *read_list(const char *dir, const char *name, size_t *size)
-{
-	g_autofree char *path = g_build_filename(dir, name, NULL);
-	char *text;
-
-	if (g_file_get_contents(path, &text, size, NULL))
-		return text;
-	*size = 0;
-	return g_strdup("");
 }
 
 GPtrArray *ko_builtins(const char *dir)
 {
 	g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
 	GPtrArray *modules = g_ptr_array_new_with_free_func(builtin_free);
-	size_t size;
-	g_autofree char *list = read_list(dir, "modules.builtin", &size);
-	g_autofree char *tags = read_list(dir, "modules.builtin.modinfo", &size);
-	g_auto(GStrv) files = g_strsplit_set(list, "\r\n", -1);
+	g_auto(ko_depmod) reader = {};
 
-	for (char **file = files; *file; file++) {
-		struct ko_builtin *module;
+	ko_depmod_open_optional(&reader, dir, "modules.builtin");
+	for (const char *path; ko_depmod_next_path(&reader, &path);) {
+		g_autofree char *name = ko_name_from_path(path);
+		struct ko_builtin *module = find_or_add(modules, by_name, name);
 
-		if (!**file)
-			continue;
-		module = find_or_add(modules, by_name, ko_name_from_path(*file));
 		if (!module->file)
-			module->file = g_strdup(*file);
+			module->file = g_strdup(path);
 	}
-	/* Each is NAME.KEY=VALUE. */
-	for (const char *tag = tags; tag < tags + size; tag += strlen(tag) + 1) {
-		size_t length = strcspn(tag, ".=");
-
-		if (length && tag[length] == '.' && strchr(tag, '='))
-			g_ptr_array_add(find_or_add(modules, by_name, g_strndup(tag, length))->tags,
-					g_strdup(tag + length + 1));
-	}
+	ko_depmod_open_optional(&reader, dir, "modules.builtin.modinfo");
+	for (struct ko_depmod_tag tag; ko_depmod_next_tag(&reader, &tag);)
+		g_ptr_array_add(find_or_add(modules, by_name, tag.module)->tags,
+				g_strconcat(tag.key, "=", tag.value, NULL));
 	return modules;
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The modules that are linked into a kernel, as Kbuild lists them beside it. */
+/* Reads Kbuild's lists of the modules that are built into a kernel. */
 #ifndef MODLAB_KO_BUILTIN_H
 #define MODLAB_KO_BUILTIN_H
 
@@ -7,14 +7,17 @@
 
 struct ko_builtin {
 	char *name;
-	char *file; /* from modules.builtin; NULL for code that has tags but can be no module */
-	GPtrArray *tags; /* of "key=value", from modules.builtin.modinfo */
+	char *file; /* from modules.builtin; NULL if the code cannot be built as a module */
+	GPtrArray *tags; /* "key=value" strings from modules.builtin.modinfo */
 };
 
-/* Of struct ko_builtin, from a build folder or lib/modules/RELEASE. Empty if it has no lists. */
+/*
+ * Returns an array of struct ko_builtin. @dir is a kernel's build folder or lib/modules/RELEASE.
+ * The array is empty if @dir has no such lists.
+ */
 GPtrArray *ko_builtins(const char *dir);
 
-/* The first value, or NULL. */
+/* Returns the value of the first tag with @key, or NULL. */
 const char *ko_builtin_tag(const struct ko_builtin *module, const char *key);
 
 #endif

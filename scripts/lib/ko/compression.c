@@ -1,15 +1,123 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/lib/ko/compression.h"
 
-#include <archive.h>
+#define ZLIB_CONST
+#include <lzma.h>
 #include <stdio.h>
 #include <string.h>
+#include <zlib.h>
+#include <zstd.h>
 
 /* A larger file is measured before it is stored, so that one past the limit costs no memory. */
 #define UNMEASURED_LIMIT (64 << 20)
 
-/* libarchive counts the reading of the file as a filter too. */
-#define ONE_LAYER 2
+#define BLOCK_SIZE (64 << 10)
+#define GZIP_MAGIC "\x1f\x8b"
+#define GZIP_TRAILER_SIZE 8
+#define GZIP_WINDOW_BITS (16 + MAX_WBITS) /* 16 makes zlib expect a gzip header */
+#define XZ_PADDING "\0\0\0\0"
+
+struct ko_decoder {
+	const guint8 *next; /* the input that has not been decoded yet */
+	const guint8 *end;
+	GByteArray *content;
+	size_t room; /* content beyond this size is only counted */
+	size_t total;
+	bool trailer_cut;
+	guint8 block[BLOCK_SIZE];
+};
+
+static bool next_is(const struct ko_decoder *decoder, const char *bytes, size_t size)
+{
+	return (size_t)(decoder->end - decoder->next) >= size &&
+	       !memcmp(decoder->next, bytes, size);
+}
+
+/* Adds the first @size bytes of the block to the content. */
+static void store_block(struct ko_decoder *decoder, size_t size)
+{
+	decoder->total += size;
+	if (decoder->total <= decoder->room)
+		g_byte_array_append(decoder->content, decoder->block, size);
+}
+
+static enum ko_stream_fault decode_gzip(struct ko_decoder *decoder)
+{
+	static const guint8 any_trailer[GZIP_TRAILER_SIZE];
+	z_stream stream = { .next_in = decoder->next,
+			    .avail_in = MIN(decoder->end - decoder->next, UINT_MAX) };
+	int status = inflateInit2(&stream, GZIP_WINDOW_BITS);
+
+	/* The kernel does not read the trailer, so a wrong checksum is no fault. */
+	inflateValidate(&stream, false);
+	while (status == Z_OK && decoder->total <= KO_UNPACKED_LIMIT) {
+		stream.next_out = decoder->block;
+		stream.avail_out = BLOCK_SIZE;
+		status = inflate(&stream, Z_NO_FLUSH);
+		store_block(decoder, BLOCK_SIZE - stream.avail_out);
+	}
+	decoder->next = stream.next_in;
+	/* The input has run out. If a trailer completes the stream, no content is missing. */
+	if (status == Z_BUF_ERROR) {
+		stream.next_in = any_trailer;
+		stream.avail_in = sizeof(any_trailer);
+		decoder->trailer_cut = inflate(&stream, Z_NO_FLUSH) == Z_STREAM_END;
+	}
+	inflateEnd(&stream);
+	/* gzip and kmod ignore trailing bytes that do not start another stream. */
+	if (!next_is(decoder, GZIP_MAGIC, strlen(GZIP_MAGIC)))
+		decoder->next = decoder->end;
+	if (status == Z_STREAM_END || decoder->trailer_cut)
+		return KO_STREAM_OK;
+	return status == Z_BUF_ERROR ? KO_STREAM_CUT_SHORT : KO_STREAM_DAMAGED;
+}
+
+static enum ko_stream_fault decode_xz(struct ko_decoder *decoder)
+{
+	lzma_stream stream = LZMA_STREAM_INIT;
+	lzma_ret status;
+
+	while (next_is(decoder, XZ_PADDING, sizeof(XZ_PADDING) - 1))
+		decoder->next += sizeof(XZ_PADDING) - 1;
+	if (decoder->next == decoder->end)
+		return KO_STREAM_OK;
+	status = lzma_stream_decoder(&stream, UINT64_MAX, 0);
+	stream.next_in = decoder->next;
+	stream.avail_in = decoder->end - decoder->next;
+	while (status == LZMA_OK && decoder->total <= KO_UNPACKED_LIMIT) {
+		stream.next_out = decoder->block;
+		stream.avail_out = BLOCK_SIZE;
+		status = lzma_code(&stream, LZMA_FINISH);
+		store_block(decoder, BLOCK_SIZE - stream.avail_out);
+	}
+	decoder->next = stream.next_in;
+	lzma_end(&stream);
+	if (status == LZMA_STREAM_END)
+		return KO_STREAM_OK;
+	return status == LZMA_BUF_ERROR ? KO_STREAM_CUT_SHORT : KO_STREAM_DAMAGED;
+}
+
+static enum ko_stream_fault decode_zstd(struct ko_decoder *decoder)
+{
+	ZSTD_inBuffer in = { .src = decoder->next, .size = decoder->end - decoder->next };
+	ZSTD_DCtx *context = ZSTD_createDCtx();
+	ZSTD_outBuffer out;
+	size_t status; /* 0 at the end of the frame */
+
+	do {
+		out = (ZSTD_outBuffer){ .dst = decoder->block, .size = BLOCK_SIZE };
+		status = ZSTD_decompressStream(context, &out, &in);
+		store_block(decoder, out.pos);
+	} while (status && !ZSTD_isError(status) && (in.pos < in.size || out.pos) &&
+		 decoder->total <= KO_UNPACKED_LIMIT);
+	decoder->next += in.pos;
+	ZSTD_freeDCtx(context);
+	if (!status || ZSTD_isError(status))
+		return status ? KO_STREAM_DAMAGED : KO_STREAM_OK;
+	if (ZSTD_getFrameContentSize(in.src, in.size) == ZSTD_CONTENTSIZE_ERROR)
+		return KO_STREAM_HEADER_CUT;
+	return KO_STREAM_CUT_SHORT;
+}
 
 const struct ko_compression ko_compressions[] = {
 	{
@@ -17,9 +125,9 @@ const struct ko_compression ko_compressions[] = {
 		.suffix = ".gz",
 		.option = "MODULE_COMPRESS_GZIP",
 		.busybox_unpacks = true,
-		.magic = "\x1f\x8b",
+		.magic = GZIP_MAGIC,
 		.magic_size = 2,
-		.enable = archive_read_support_filter_gzip,
+		.decode_stream = decode_gzip,
 	},
 	{
 		.name = "xz",
@@ -28,7 +136,7 @@ const struct ko_compression ko_compressions[] = {
 		.busybox_unpacks = true,
 		.magic = "\3757zXZ",
 		.magic_size = 6,
-		.enable = archive_read_support_filter_xz,
+		.decode_stream = decode_xz,
 	},
 	{
 		.name = "zstd",
@@ -36,7 +144,7 @@ const struct ko_compression ko_compressions[] = {
 		.option = "MODULE_COMPRESS_ZSTD",
 		.magic = "\x28\xb5\x2f\xfd",
 		.magic_size = 4,
-		.enable = archive_read_support_filter_zstd,
+		.decode_stream = decode_zstd,
 	},
 	{},
 };
@@ -52,54 +160,38 @@ const struct ko_compression *ko_compression_of(GBytes *file)
 	return NULL;
 }
 
-/* libarchive tells only in words. */
-static bool is_cut_short(struct archive *reader)
+/* Returns the size of the content, and stops counting soon after the limit. */
+static size_t decode_file(const struct ko_compression *format, GBytes *file, GByteArray *content,
+			  size_t room, struct ko_streams *streams)
 {
-	const char *complaint = archive_error_string(reader) ?: "";
+	size_t size, first_total;
+	const guint8 *start = g_bytes_get_data(file, &size);
+	g_autofree struct ko_decoder *decoder = g_new0(struct ko_decoder, 1);
+	enum ko_stream_fault fault;
 
-	return strcasestr(complaint, "truncated") || strstr(complaint, "No progress");
+	decoder->next = start;
+	decoder->end = start + size;
+	decoder->content = g_byte_array_set_size(content, 0);
+	decoder->room = room;
+	fault = format->decode_stream(decoder);
+	*streams = (struct ko_streams){ .fault = fault, .first_size = decoder->next - start };
+	first_total = decoder->total;
+
+	while (!fault && decoder->next < decoder->end && decoder->total <= KO_UNPACKED_LIMIT)
+		fault = format->decode_stream(decoder);
+	streams->trailer_cut = decoder->trailer_cut;
+	if (!fault || streams->fault || decoder->total > KO_UNPACKED_LIMIT)
+		return decoder->total;
+	streams->stray_size = size - streams->first_size;
+	g_byte_array_set_size(content, MIN(content->len, first_total));
+	return first_total;
 }
 
-/* Returns the unpacked size, counted to just past the limit, and stores at most @room bytes. */
-static size_t unpack(const struct ko_compression *format, GBytes *file, GByteArray *out,
-		     size_t room, char **damage)
+GBytes *ko_unpack(const struct ko_compression *format, GBytes *file, struct ko_streams *streams,
+		  GError **error)
 {
-	struct archive *reader = archive_read_new();
-	struct archive_entry *entry;
-	size_t total = 0, size;
-	const void *block = g_bytes_get_data(file, &size);
-	la_int64_t offset;
-	int status;
-
-	format->enable(reader);
-	archive_read_support_format_raw(reader);
-	archive_read_support_format_empty(reader);
-	status = archive_read_open_memory(reader, block, size);
-	if (status == ARCHIVE_OK)
-		status = archive_read_next_header(reader, &entry);
-	while (status == ARCHIVE_OK && total <= KO_UNPACKED_LIMIT) {
-		status = archive_read_data_block(reader, &block, &size, &offset);
-		if (status != ARCHIVE_OK)
-			break;
-		total += size;
-		if (total <= room)
-			g_byte_array_append(out, block, size);
-	}
-	if (status < ARCHIVE_OK)
-		*damage = g_strdup_printf("the %s stream is %s", format->name,
-					  is_cut_short(reader) ? KO_CUT_SHORT : "damaged");
-	else if (archive_filter_count(reader) < ONE_LAYER)
-		*damage = g_strdup_printf("its %s header is damaged", format->name);
-	else if (archive_filter_count(reader) > ONE_LAYER)
-		*damage = g_strdup_printf("it was compressed with %s " KO_NESTED, format->name);
-	archive_read_free(reader);
-	return total;
-}
-
-GBytes *ko_unpack(const struct ko_compression *format, GBytes *file, char **damage, GError **error)
-{
-	g_autoptr(GByteArray) out = g_byte_array_new();
-	size_t size = unpack(format, file, out, UNMEASURED_LIMIT, damage);
+	g_autoptr(GByteArray) content = g_byte_array_new();
+	size_t size = decode_file(format, file, content, UNMEASURED_LIMIT, streams);
 
 	if (size > KO_UNPACKED_LIMIT) {
 		fail(error, STATUS_USAGE,
@@ -107,13 +199,23 @@ GBytes *ko_unpack(const struct ko_compression *format, GBytes *file, char **dama
 		     KO_UNPACKED_LIMIT >> 20, format->name);
 		return NULL;
 	}
-	if (*damage)
+	if (!streams->fault && size > UNMEASURED_LIMIT)
+		decode_file(format, file, content, size, streams);
+	if (!streams->fault && content->len >= format->magic_size &&
+	    !memcmp(content->data, format->magic, format->magic_size))
+		streams->fault = KO_STREAM_NESTED;
+	if (streams->fault)
 		return g_bytes_new(NULL, 0);
-	if (size > UNMEASURED_LIMIT) {
-		g_byte_array_set_size(out, 0);
-		unpack(format, file, out, size, damage);
-	}
-	return g_byte_array_free_to_bytes(g_steal_pointer(&out));
+	return g_byte_array_free_to_bytes(g_steal_pointer(&content));
+}
+
+char *ko_stream_fault_text(const struct ko_compression *format, enum ko_stream_fault fault)
+{
+	if (fault == KO_STREAM_NESTED)
+		return g_strdup_printf("the file was compressed with %s more than once",
+				       format->name);
+	return g_strdup_printf("the %s stream is %s", format->name,
+			       fault == KO_STREAM_DAMAGED ? "damaged" : "cut short");
 }
 
 static GBytes *read_stream(FILE *stream, const char *path, GError **error)
@@ -140,6 +242,7 @@ GBytes *ko_read_unpacked(const char *path, GError **error)
 	FILE *stream = g_str_equal(path, "-") ? stdin : fopen(path, "re");
 	g_autoptr(GBytes) file = NULL, content = NULL;
 	g_autofree char *damage = NULL;
+	struct ko_streams streams;
 
 	if (!stream) {
 		fail_errno(error, STATUS_USAGE, "cannot read %s", path);
@@ -150,10 +253,16 @@ GBytes *ko_read_unpacked(const char *path, GError **error)
 		fclose(stream);
 	if (!file || !ko_compression_of(file))
 		return g_steal_pointer(&file);
-	content = ko_unpack(ko_compression_of(file), file, &damage, error);
-	if (!content)
+	content = ko_unpack(ko_compression_of(file), file, &streams, error);
+	if (!content) {
 		g_prefix_error(error, "%s: ", path);
-	else if (damage)
-		fail(error, STATUS_USAGE, "cannot read %s: %s", path, damage);
-	return damage ? NULL : g_steal_pointer(&content);
+		return NULL;
+	}
+	if (!streams.fault && !streams.stray_size && !streams.trailer_cut)
+		return g_steal_pointer(&content);
+	if (!streams.fault)
+		streams.fault = streams.stray_size ? KO_STREAM_DAMAGED : KO_STREAM_CUT_SHORT;
+	damage = ko_stream_fault_text(ko_compression_of(file), streams.fault);
+	fail(error, STATUS_USAGE, "cannot read %s: %s", path, damage);
+	return NULL;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* libcrypto, with scope-based cleanup. */
+/* Includes libcrypto, and lets g_autoptr() free its types. */
 #ifndef MODLAB_KO_CRYPTO_H
 #define MODLAB_KO_CRYPTO_H
 

@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/lib/ko/edit.h"
 
-#include <string.h>
-
 #include "scripts/lib/ko/elf.h"
 
-#define MODULE_NAME_SIZE 56
 #define FILE_ALIGNMENT 8
 
 struct ko_edit_private {
 	char *path;
-	char *missing; /* the first subject that an edit did not find */
+	char *missing; /* the first section or symbol that an edit did not find */
 	size_t name_offset;
 	struct ko_edit_section dummy_section;
 	Elf64_Sym dummy_symbol;
@@ -121,7 +118,7 @@ GByteArray *ko_edit_write(struct ko_edit *edit, GError **error)
 	return file;
 }
 
-/* The string table that is section @index. */
+/* Returns the content of the string table in section @index. */
 static GByteArray *strings_at(const struct ko_edit *edit, unsigned int index)
 {
 	const struct ko_edit_section *table = &edit->private->dummy_section;
@@ -187,11 +184,11 @@ struct ko_edit_section *ko_edit_add_section(struct ko_edit *edit, const char *na
 	return append_section(edit, &header, NULL, 0);
 }
 
-struct ko_edit_section *ko_edit_copy_section(struct ko_edit *edit, const char *name)
+void ko_edit_copy_section(struct ko_edit *edit, const char *name)
 {
 	const struct ko_edit_section *original = ko_edit_section(edit, name);
 
-	return append_section(edit, &original->header, original->data->data, original->data->len);
+	append_section(edit, &original->header, original->data->data, original->data->len);
 }
 
 void ko_edit_rename_section(struct ko_edit *edit, const char *name, const char *new_name)
@@ -252,12 +249,11 @@ Elf64_Sym *ko_edit_add_symbol(struct ko_edit *edit, const char *name)
 	return (void *)(table->data + table->len - sizeof(symbol));
 }
 
-void ko_edit_rename_symbol(struct ko_edit *edit, const char *name, const char *new_name)
+void ko_edit_set_symbol_name(struct ko_edit *edit, const char *name, const char *new_name)
 {
 	Elf64_Sym *symbol = ko_edit_symbol(edit, name);
 
 	symbol->st_name = add_string(symbol_names(edit), new_name);
-	ko_edit_rename_crc(edit, name, new_name);
 }
 
 static struct ko_edit_section *find_relocations(struct ko_edit *edit, const char *name)
@@ -329,12 +325,12 @@ void ko_edit_set_embedded_name(struct ko_edit *edit, const char *name)
 	GByteArray *module = ko_edit_section(edit, KO_THIS_MODULE)->data;
 	size_t offset = edit->private->name_offset;
 
-	if (!elf_fits(offset, MODULE_NAME_SIZE, module->len)) {
+	if (!elf_fits(offset, KO_MODULE_NAME_SIZE, module->len)) {
 		ko_edit_note_missing(edit, "name in", KO_THIS_MODULE);
 		return;
 	}
-	memset(module->data + offset, 0, MODULE_NAME_SIZE);
-	g_strlcpy((char *)module->data + offset, name, MODULE_NAME_SIZE);
+	memset(module->data + offset, 0, KO_MODULE_NAME_SIZE);
+	g_strlcpy((char *)module->data + offset, name, KO_MODULE_NAME_SIZE);
 }
 
 void ko_edit_rename(struct ko_edit *edit, const char *name)

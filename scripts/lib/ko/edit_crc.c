@@ -1,26 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Editing the CRCs of a module's imports, in both formats. */
-#include <string.h>
+/* Edits the CRCs of a module's imports, in __versions and in the extended tables. */
 
 #include "scripts/lib/ko/edit.h"
 #include "scripts/lib/ko/elf.h"
 
 #define BASIC_TABLE "__versions"
-#define EXTENDED_CRCS "__version_ext_crcs"
-#define EXTENDED_NAMES "__version_ext_names"
 
 struct basic_entry {
 	guint64 crc;
 	char name[KO_VERSION_SIZE - sizeof(guint64)];
 };
 
-/* An entry of the extended tables: the Nth CRC in one belongs to the Nth string in the other. */
+/* In the extended tables, the Nth CRC belongs to the Nth name. */
 struct extended_entry {
 	GByteArray *crcs;
 	GByteArray *names;
 	size_t crc_offset;
 	size_t name_offset;
-	bool exists; /* if not, the offsets are those of a new last entry */
+	bool exists; /* if false, the offsets are where a new entry would be appended */
 };
 
 static struct basic_entry *find_basic(struct ko_edit *edit, const char *symbol)
@@ -66,8 +63,8 @@ static void remove_basic(struct ko_edit *edit, const struct basic_entry *entry)
 
 static bool has_extended(const struct ko_edit *edit)
 {
-	return ko_edit_has_section(edit, EXTENDED_CRCS) &&
-	       ko_edit_has_section(edit, EXTENDED_NAMES);
+	return ko_edit_has_section(edit, KO_EXTENDED_CRCS) &&
+	       ko_edit_has_section(edit, KO_EXTENDED_NAMES);
 }
 
 static struct extended_entry find_extended(struct ko_edit *edit, const char *symbol)
@@ -77,8 +74,8 @@ static struct extended_entry find_extended(struct ko_edit *edit, const char *sym
 
 	if (!has_extended(edit))
 		return entry;
-	entry.crcs = ko_edit_section(edit, EXTENDED_CRCS)->data;
-	entry.names = ko_edit_section(edit, EXTENDED_NAMES)->data;
+	entry.crcs = ko_edit_section(edit, KO_EXTENDED_CRCS)->data;
+	entry.names = ko_edit_section(edit, KO_EXTENDED_NAMES)->data;
 	names = (struct ko_section){ .data = entry.names->data, .size = entry.names->len };
 
 	while (entry.crc_offset + sizeof(guint32) <= entry.crcs->len) {
@@ -107,8 +104,8 @@ void ko_edit_set_extended_crc(struct ko_edit *edit, const char *symbol, guint32 
 	struct extended_entry entry;
 
 	if (!has_extended(edit)) {
-		ko_edit_add_section(edit, EXTENDED_CRCS, SHT_PROGBITS, SHF_ALLOC);
-		ko_edit_add_section(edit, EXTENDED_NAMES, SHT_PROGBITS, SHF_ALLOC);
+		ko_edit_add_section(edit, KO_EXTENDED_CRCS, SHT_PROGBITS, SHF_ALLOC);
+		ko_edit_add_section(edit, KO_EXTENDED_NAMES, SHT_PROGBITS, SHF_ALLOC);
 	}
 	entry = find_extended(edit, symbol);
 	if (entry.exists) {
@@ -119,7 +116,7 @@ void ko_edit_set_extended_crc(struct ko_edit *edit, const char *symbol, guint32 
 	}
 }
 
-/* As in modpost's output, a name that is too long for __versions is in the extended tables alone. */
+/* Like modpost, this puts a name that is too long for __versions only in the extended tables. */
 void ko_edit_set_crc(struct ko_edit *edit, const char *symbol, guint64 crc)
 {
 	bool basic = ko_edit_has_section(edit, BASIC_TABLE) && fits_basic(symbol);
@@ -133,11 +130,12 @@ void ko_edit_set_crc(struct ko_edit *edit, const char *symbol, guint64 crc)
 		ko_edit_note_missing(edit, "table for the CRC of", symbol);
 }
 
-void ko_edit_rename_crc(struct ko_edit *edit, const char *symbol, const char *new_name)
+void ko_edit_rename_symbol(struct ko_edit *edit, const char *symbol, const char *new_name)
 {
 	struct extended_entry extended = find_extended(edit, symbol);
 	struct basic_entry *basic = find_basic(edit, symbol);
 
+	ko_edit_set_symbol_name(edit, symbol, new_name);
 	if (basic && fits_basic(new_name))
 		g_strlcpy(basic->name, new_name, sizeof(basic->name));
 	else if (basic)

@@ -1,13 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/lib/ko/elf.h"
 
-#include <string.h>
-
-/* Eight times the kernel's limit for a symbol. Without one, shared tails cost quadratic time. */
+/* This is 8 times the kernel's limit. Without a limit, overlapping names take quadratic time. */
 #define NAME_LIMIT 4096
-
-/* In a byte of __kflagstab. */
-#define KSYM_FLAG_GPL_ONLY (1 << 0)
 
 const char *ko_string(const struct ko_section *section, guint64 offset)
 {
@@ -17,7 +12,7 @@ const char *ko_string(const struct ko_section *section, guint64 offset)
 	return (const char *)section->data + offset;
 }
 
-/* The first fault is the one to tell: later ones often follow from it. */
+/* Keeps only the first fault, because later faults are often its consequences. */
 static bool damaged(struct ko *ko, const char *why)
 {
 	if (!ko->damage)
@@ -25,7 +20,7 @@ static bool damaged(struct ko *ko, const char *why)
 	return false;
 }
 
-/* A 64-bit little-endian loader reads a file as its own kind, whatever e_ident claims. */
+/* A 64-bit little-endian kernel ignores the class and the byte order in e_ident. */
 static bool has_native_header(const struct ko *ko)
 {
 	Elf64_Ehdr header;
@@ -109,7 +104,7 @@ static void name_sections(struct ko *ko)
 	}
 }
 
-/* Tables that overlap could make a small file take hours to walk. */
+/* With overlapping tables, a small file could take hours to read. */
 static void drop_overlapping_relocations(struct ko *ko)
 {
 	size_t total = 0;
@@ -169,7 +164,9 @@ static void read_symbols(struct ko *ko)
 
 void ko_elf_read(struct ko *ko)
 {
-	if (read_header(ko) && read_sections(ko))
+	if (!read_header(ko))
+		return;
+	if (read_sections(ko))
 		read_symbols(ko);
 }
 
@@ -208,16 +205,11 @@ bool ko_section_is_kept(const struct ko_section *section)
 	return section->header.sh_flags & SHF_ALLOC && !g_strv_contains(dropped, section->name);
 }
 
-void ko_elf_read_export_terms(const struct ko *ko, const struct ko_section *crcs,
-			      const struct ko_section *flags, size_t index,
-			      struct ko_export *export)
+size_t ko_relocation_count(const struct ko *ko, const struct ko_section *table)
 {
-	const guint8 *crc = elf_entry(crcs, index, sizeof(guint32));
-	const guint8 *flag = elf_entry(flags, index, sizeof(guint8));
-
-	export->gpl_only = export->in_gpl_table || (flag && *flag & KSYM_FLAG_GPL_ONLY);
-	export->has_crc = crc;
-	export->crc = crc ? ko_integer(ko, crc, sizeof(guint32)) : 0;
+	if (table->header.sh_type != SHT_RELA && table->header.sh_type != SHT_REL)
+		return 0;
+	return table->size / elf_relocation_size(ko, table);
 }
 
 const struct ko_section *ko_section_of_type(const struct ko *ko, unsigned int type)

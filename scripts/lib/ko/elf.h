@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The ELF layer under the reader and the editor. It is not libelf, which refuses or repairs the
- * very faults that have to be seen, and made, exactly as the loader meets them.
+ * Low-level access to ELF files, for reading and editing them. modlab does not use libelf, because
+ * libelf refuses or repairs damaged files, and modlab must see the same bytes as the kernel.
  */
 #ifndef MODLAB_KO_ELF_H
 #define MODLAB_KO_ELF_H
@@ -16,14 +16,17 @@
 #define KO_EXTENDED_CRCS "__version_ext_crcs"
 #define KO_EXTENDED_NAMES "__version_ext_names"
 
-/* The kernel's own additions to ELF. */
+/* The kernel adds these two values to ELF, for live patches. */
 #define SHF_RELA_LIVEPATCH 0x00100000
 #define SHN_LIVEPATCH 0xff20
 
-/* The size of a struct modversion_info: a long, then the name. */
+/* The size of the name field in struct module, including the NUL. */
+#define KO_MODULE_NAME_SIZE 56
+
+/* The size of a struct modversion_info, which holds a CRC as a long, and then a name. */
 #define KO_VERSION_SIZE 64
 
-/* Where a member lies in each class; the index is ko->is_64. */
+/* The position of a field in an ELF structure. Index 0 is for 32-bit files, and 1 for 64-bit. */
 struct elf_field {
 	guint8 offset[2];
 	guint8 width[2];
@@ -45,7 +48,7 @@ static inline guint64 elf_get(const struct ko *ko, const guint8 *record, struct 
 	return ko_integer(ko, record + field.offset[0], field.width[0]);
 }
 
-/* Whether @size bytes at @offset lie within @total, without overflow. */
+/* Whether @offset + @size is at most @total. The sum cannot overflow. */
 static inline bool elf_fits(guint64 offset, guint64 size, guint64 total)
 {
 	guint64 end;
@@ -53,14 +56,16 @@ static inline bool elf_fits(guint64 offset, guint64 size, guint64 total)
 	return !ckd_add(&end, offset, size) && end <= total;
 }
 
-/* Entry @index of an array of @size-byte entries in @section, which may be NULL; or NULL. */
+/*
+ * Returns entry @index of an array of @size-byte entries, or NULL if @section is NULL or too short.
+ */
 static inline const guint8 *elf_entry(const struct ko_section *section, guint64 index, size_t size)
 {
 	guint64 offset;
 
-	if (!section || ckd_mul(&offset, index, size) || !elf_fits(offset, size, section->size))
+	if (!section || !section->data || ckd_mul(&offset, index, size))
 		return NULL;
-	return section->data + offset;
+	return elf_fits(offset, size, section->size) ? section->data + offset : NULL;
 }
 
 /* In struct module the name follows an enum, padded to a pointer's size, and a list head. */
@@ -69,12 +74,12 @@ static inline size_t ko_name_offset(const struct ko *ko)
 	return 3 * ko_pointer_size(ko);
 }
 
-/* Completes entry @index of an export table from its @crcs and @flags, which may be NULL. */
-void ko_elf_read_export_terms(const struct ko *ko, const struct ko_section *crcs,
-			      const struct ko_section *flags, size_t index,
-			      struct ko_export *export);
+static inline size_t elf_relocation_size(const struct ko *ko, const struct ko_section *table)
+{
+	return table->header.sh_type == SHT_RELA ? ELF_SIZE(ko, Rela) : ELF_SIZE(ko, Rel);
+}
 
-/* Fills in the header, sections and symbols from ko->data. */
+/* Parses ko->data, and fills in the header, the sections and the symbols of @ko. */
 void ko_elf_read(struct ko *ko);
 
 #endif

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/lib/ko/initcall.h"
 
-#include <string.h>
-
 #include "scripts/lib/ko/linked.h"
 
 #define LABEL_PREFIX "__initcall_"
@@ -11,19 +9,19 @@
 /* A kernel has about two thousand. */
 #define INITCALL_LIMIT 100000
 
-struct level {
+struct initcall_level {
 	const char *id;
 	const char *name;
-	const char *start; /* the linker script's symbols around it */
+	const char *start; /* the linker script puts these two symbols around the level */
 	const char *end;
-	const char *sync_id; /* of the entries that follow the level's own */
+	const char *sync_id; /* the ID of the _sync entries, which come last in the level */
 	const char *sync_name;
 };
 
 #define LEVEL(number, word, next) \
 	{ #number, word, "__initcall" #number "_start", next, #number "s", word "_sync" }
 
-static const struct level levels[] = {
+static const struct initcall_level levels[] = {
 	{ .id = "con",
 	  .name = "console",
 	  .start = "__con_initcall_start",
@@ -40,16 +38,16 @@ static const struct level levels[] = {
 	LEVEL(7, "late", "__initcall_end"),
 };
 
-struct reader {
+struct initcall_reader {
 	struct ko_linked linked;
-	GHashTable *labels; /* address to the name of an entry */
-	GHashTable *functions; /* address to name */
+	GHashTable *labels; /* maps an address to the symbol of a table entry */
+	GHashTable *functions; /* maps an address to the name of a function */
 	GRegex *pattern;
 	bool relative;
 	GArray *calls;
 };
 
-static void index_symbols(struct reader *reader)
+static void index_symbols(struct initcall_reader *reader)
 {
 	const struct ko_symbol *symbol;
 
@@ -74,9 +72,9 @@ static const char *keep_group(const GMatchInfo *match, int group)
 	return g_intern_string(text);
 }
 
-/* The name is __initcall__kmod_MODULE__COUNTER_LINE_FUNCTION, then the level; a stub's is alike. */
-static void read_name(struct reader *reader, const struct level *level, const char *name,
-		      struct ko_initcall *call)
+/* An entry is named __initcall__kmod_MODULE__COUNTER_LINE_FUNCTION plus the level. So is a stub. */
+static void read_name(struct initcall_reader *reader, const struct initcall_level *level,
+		      const char *name, struct ko_initcall *call)
 {
 	g_autoptr(GMatchInfo) match = NULL;
 	g_autofree char *function = NULL;
@@ -96,7 +94,8 @@ static void read_name(struct reader *reader, const struct level *level, const ch
 	}
 }
 
-static void read_entry(struct reader *reader, const struct level *level, guint64 address)
+static void read_entry(struct initcall_reader *reader, const struct initcall_level *level,
+		       guint64 address)
 {
 	struct ko_initcall call = {
 		.level = level->id,
@@ -117,7 +116,7 @@ static void read_entry(struct reader *reader, const struct level *level, guint64
 	g_array_append_val(reader->calls, call);
 }
 
-static void read_level(struct reader *reader, const struct level *level)
+static void read_level(struct initcall_reader *reader, const struct initcall_level *level)
 {
 	const struct ko *ko = reader->linked.ko;
 	const struct ko_symbol *start = ko_symbol(ko, level->start);
@@ -135,7 +134,7 @@ static void read_level(struct reader *reader, const struct level *level)
 GArray *ko_initcalls(const struct ko *vmlinux, GError **error)
 {
 	const struct ko_symbol *first = ko_symbol(vmlinux, "__initcall_start");
-	struct reader reader;
+	struct initcall_reader reader;
 	guint64 target;
 
 	if (!first) {
@@ -152,7 +151,7 @@ GArray *ko_initcalls(const struct ko *vmlinux, GError **error)
 	reader.calls = g_array_new(FALSE, FALSE, sizeof(struct ko_initcall));
 	index_symbols(&reader);
 
-	/* The entries are distances if the first, read as one, leads to a function. */
+	/* The entries are relative if the first one, read as an offset, points to a function. */
 	target = ko_linked_pointer(&reader.linked, first->value, true);
 	reader.relative = g_hash_table_contains(reader.functions, &target);
 	for (size_t i = 0; i < G_N_ELEMENTS(levels); i++)

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/lib/ko/ko.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
+#include "scripts/lib/base/args.h"
 #include "scripts/lib/ko/elf.h"
-#include "scripts/lib/ko/stream.h"
 #include "scripts/lib/ko/trailer.h"
 
 #define ARRAY_OF(type) g_array_new(FALSE, FALSE, sizeof(type))
@@ -76,7 +75,7 @@ static void read_extended_versions(struct ko *ko)
 	}
 }
 
-/* Of several entries for one name, the loader takes the first. */
+/* If a name has several entries, the loader uses the first. */
 static GHashTable *versions_by_name(const GArray *versions)
 {
 	GHashTable *table = g_hash_table_new(g_str_hash, g_str_equal);
@@ -104,42 +103,6 @@ static void read_imports(struct ko *ko)
 		import.version = g_hash_table_lookup(versions, symbol->name);
 		import.extended_version = g_hash_table_lookup(extended, symbol->name);
 		g_array_append_val(ko->imports, import);
-	}
-}
-
-static const char *follow_string(const struct ko *ko, const struct ko_section *section,
-				 const GArray *relocations, guint64 offset)
-{
-	struct ko_target target = ko_follow(ko, section, relocations, offset);
-
-	return ko_string(target.section, target.offset) ?: "";
-}
-
-/*
- * Reads the table that the loader does, not the __ksymtab_ labels, which strip may remove. An
- * entry is a value, a name and a namespace: 32-bit offsets on some architectures, else pointers.
- */
-static void read_exports(struct ko *ko, const char *table_name, const char *crcs_name, bool gpl)
-{
-	const struct ko_section *table = ko_allocated_section(ko, table_name);
-	const struct ko_section *crcs = ko_allocated_section(ko, crcs_name);
-	const struct ko_section *flags = ko_allocated_section(ko, KO_EXPORT_FLAGS);
-	g_autoptr(GArray) relocations = NULL;
-	size_t width;
-
-	if (!table)
-		return;
-	relocations = ko_relocations_of(ko, table);
-	width = ko_follow(ko, table, relocations, 4).symbol ? 4 : ko_pointer_size(ko);
-	for (size_t i = 0; i < table->size / (3 * width); i++) {
-		struct ko_export export = {
-			.name = follow_string(ko, table, relocations, (3 * i + 1) * width),
-			.namespace = follow_string(ko, table, relocations, (3 * i + 2) * width),
-			.in_gpl_table = gpl,
-		};
-
-		ko_elf_read_export_terms(ko, crcs, flags, i, &export);
-		g_array_append_val(ko->exports, export);
 	}
 }
 
@@ -203,30 +166,9 @@ static struct ko *ko_new(const char *path, GBytes *file)
 	ko->versions = ARRAY_OF(struct ko_version);
 	ko->extended_versions = ARRAY_OF(struct ko_version);
 	ko->imports = ARRAY_OF(struct ko_import);
-	ko->exports = ARRAY_OF(struct ko_export);
 	ko->device_tables = ARRAY_OF(struct ko_device_table);
 	ko->strings = g_string_chunk_new(4096);
 	return ko;
-}
-
-/* The kernel stops at the end of the stream, so what follows that is no damage. */
-static GBytes *unpack(struct ko *ko, GError **error)
-{
-	g_autoptr(GBytes) image = ko_unpack(ko->compression, ko->file, &ko->damage, error);
-	g_autoptr(GBytes) stream = NULL;
-
-	if (!image || !ko->damage)
-		return g_steal_pointer(&image);
-	stream = ko_mend_trailer(ko->compression, ko->file);
-	ko->trailer_cut = stream;
-	if (!stream) {
-		stream = ko_first_stream(ko->compression, ko->file);
-		ko->stray_size = g_bytes_get_size(ko->file) - g_bytes_get_size(stream);
-	}
-	if (!ko->trailer_cut && !ko->stray_size)
-		return g_steal_pointer(&image);
-	g_clear_pointer(&ko->damage, g_free);
-	return ko_unpack(ko->compression, stream, &ko->damage, error);
 }
 
 struct ko *ko_from_bytes(const char *path, GBytes *file, GError **error)
@@ -235,12 +177,14 @@ struct ko *ko_from_bytes(const char *path, GBytes *file, GError **error)
 	struct ko_trailer trailer;
 
 	ko->compression = ko_compression_of(file);
-	ko->image = ko->compression ? unpack(ko, error) : g_bytes_ref(file);
+	ko->image = ko->compression ? ko_unpack(ko->compression, file, &ko->streams, error) :
+				      g_bytes_ref(file);
 	if (!ko->image) {
 		g_prefix_error(error, "%s: ", path);
 		return NULL;
 	}
-	ko->unpack_failed = ko->damage;
+	if (ko->streams.fault)
+		ko->damage = ko_stream_fault_text(ko->compression, ko->streams.fault);
 	ko->data = g_bytes_get_data(ko->image, NULL);
 	ko_read_trailer(ko->image, &trailer, &ko->size);
 
@@ -249,10 +193,8 @@ struct ko *ko_from_bytes(const char *path, GBytes *file, GError **error)
 	read_versions(ko);
 	read_extended_versions(ko);
 	read_imports(ko);
-	if (ko->header.e_type == ET_REL) {
-		read_exports(ko, "__ksymtab", "__kcrctab", false);
-		read_exports(ko, "__ksymtab_gpl", "__kcrctab_gpl", true);
-	}
+	ko->exports = ko->header.e_type == ET_REL ? ko_read_exports(ko) :
+						    ARRAY_OF(struct ko_export);
 	read_device_tables(ko);
 	ko->name = read_name(ko);
 	return g_steal_pointer(&ko);
@@ -287,7 +229,7 @@ void ko_close(struct ko *ko)
 		return;
 	g_string_chunk_free(ko->strings);
 	g_array_unref(ko->device_tables);
-	g_array_unref(ko->exports);
+	g_clear_pointer(&ko->exports, g_array_unref);
 	g_array_unref(ko->imports);
 	g_array_unref(ko->extended_versions);
 	g_array_unref(ko->versions);
@@ -305,7 +247,7 @@ bool ko_check_module(const struct ko *ko, GError **error)
 {
 	if (ko->damage)
 		return fail(error, STATUS_USAGE,
-			    "%s is not a sound module: %s\nBuild or copy it again.", ko->path,
+			    "%s is not a valid module: %s\nBuild or copy it again.", ko->path,
 			    ko->damage);
 	if (ko->header.e_type != ET_REL || !ko_section(ko, KO_THIS_MODULE))
 		return fail(
@@ -334,6 +276,13 @@ char *ko_name_from_path(const char *path)
 
 	name[strcspn(name, ".")] = '\0';
 	return g_strdelimit(name, "-", '_');
+}
+
+bool ko_license_is_gpl_compatible(const char *license)
+{
+	return license && g_strv_contains(ARGV("GPL", "GPL v2", "GPL and additional rights",
+					       "Dual BSD/GPL", "Dual MIT/GPL", "Dual MPL/GPL"),
+					  license);
 }
 
 const struct ko_import *ko_import(const struct ko *ko, const char *name)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading a vmlinux by address. It opens with ko_open(), like a module. */
+/* Reads the content of a vmlinux by virtual address. Open the file with ko_open() first. */
 #ifndef MODLAB_KO_LINKED_H
 #define MODLAB_KO_LINKED_H
 
@@ -7,7 +7,7 @@
 
 struct ko_linked {
 	const struct ko *ko;
-	GArray *relocations; /* that a relocatable kernel applies to itself */
+	GArray *relocations; /* a relocatable kernel applies these to itself at boot */
 };
 
 void ko_linked_init(struct ko_linked *linked, const struct ko *ko);
@@ -16,13 +16,16 @@ void ko_linked_clear(struct ko_linked *linked);
 typedef struct ko_linked ko_linked;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ko_linked, ko_linked_clear)
 
-/* The @size bytes at @address, or NULL if the file does not hold them. */
+/* Returns the @size bytes at @address, or NULL if they are not in the file. */
 const guint8 *ko_linked_bytes(const struct ko_linked *linked, guint64 address, size_t size);
 
-/* NULL likewise. */
+/* Returns the string at @address, or NULL if it is not in the file. */
 const char *ko_linked_string(const struct ko_linked *linked, guint64 address);
 
-/* Where the pointer at @address leads, or 0. A @relative one is a 32-bit distance from itself. */
+/*
+ * Reads the pointer at @address, or returns 0. A @relative pointer is a 32-bit offset from
+ * @address.
+ */
 guint64 ko_linked_pointer(const struct ko_linked *linked, guint64 address, bool relative);
 
 #endif

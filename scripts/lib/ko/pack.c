@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/lib/ko/pack.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <lzma.h>
+#include <zlib.h>
+#include <zstd.h>
 
-/* Its dictionary is Kbuild's 1 MiB. */
+/* This preset has a dictionary of 1 MiB, which is the size that Kbuild uses. */
 #define XZ_PRESET 1
 
-/* libarchive cannot choose the check. */
+#define GZIP_WINDOW_BITS (16 + MAX_WBITS) /* 16 makes zlib write a gzip header */
+
 static bool pack_xz(const GByteArray *module, lzma_check check, GByteArray *out)
 {
 	size_t size = 0;
@@ -21,29 +22,35 @@ static bool pack_xz(const GByteArray *module, lzma_check check, GByteArray *out)
 	return status == LZMA_OK;
 }
 
-static la_ssize_t collect(struct archive *writer, void *out, const void *block, size_t size)
+static bool pack_gzip(const GByteArray *module, GByteArray *out)
 {
-	g_byte_array_append(out, block, size);
-	return (la_ssize_t)size;
+	z_stream stream = { .next_in = module->data, .avail_in = module->len };
+	int status;
+
+	if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
+			 MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+		return false;
+	g_byte_array_set_size(out, deflateBound(&stream, module->len));
+	stream.next_out = out->data;
+	stream.avail_out = out->len;
+	status = deflate(&stream, Z_FINISH);
+	g_byte_array_set_size(out, stream.total_out);
+	deflateEnd(&stream);
+	return status == Z_STREAM_END;
 }
 
-static bool pack_stream(const GByteArray *module, int filter, const char *options, GByteArray *out)
+static bool pack_zstd(const GByteArray *module, GByteArray *out)
 {
-	struct archive_entry *entry = archive_entry_new();
-	struct archive *writer = archive_write_new();
-	bool ok;
+	ZSTD_CCtx *context = ZSTD_createCCtx();
+	size_t size;
 
-	archive_entry_set_filetype(entry, AE_IFREG);
-	ok = !archive_write_add_filter(writer, filter) && !archive_write_set_format_raw(writer) &&
-	     !archive_write_set_options(writer, options) &&
-	     !archive_write_set_bytes_per_block(writer, 0) &&
-	     !archive_write_open(writer, out, NULL, collect, NULL) &&
-	     !archive_write_header(writer, entry) &&
-	     archive_write_data(writer, module->data, module->len) == module->len &&
-	     !archive_write_close(writer);
-	archive_write_free(writer);
-	archive_entry_free(entry);
-	return ok;
+	/* Without the content's size the header always has six bytes, which fixtures rely on. */
+	ZSTD_CCtx_setParameter(context, ZSTD_c_contentSizeFlag, false);
+	g_byte_array_set_size(out, ZSTD_compressBound(module->len));
+	size = ZSTD_compress2(context, out->data, out->len, module->data, module->len);
+	g_byte_array_set_size(out, ZSTD_isError(size) ? 0 : size);
+	ZSTD_freeCCtx(context);
+	return !ZSTD_isError(size);
 }
 
 GByteArray *ko_pack(const GByteArray *module, enum ko_packing packing, GError **error)
@@ -53,7 +60,7 @@ GByteArray *ko_pack(const GByteArray *module, enum ko_packing packing, GError **
 
 	switch (packing) {
 	case KO_PACK_GZIP:
-		ok = pack_stream(module, ARCHIVE_FILTER_GZIP, "gzip:!timestamp", out);
+		ok = pack_gzip(module, out);
 		break;
 	case KO_PACK_XZ:
 		ok = pack_xz(module, LZMA_CHECK_CRC32, out);
@@ -62,7 +69,7 @@ GByteArray *ko_pack(const GByteArray *module, enum ko_packing packing, GError **
 		ok = pack_xz(module, LZMA_CHECK_CRC64, out);
 		break;
 	case KO_PACK_ZSTD:
-		ok = pack_stream(module, ARCHIVE_FILTER_ZSTD, NULL, out);
+		ok = pack_zstd(module, out);
 		break;
 	}
 	if (!ok) {

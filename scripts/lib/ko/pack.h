@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Compressing a module. */
+/* Compresses a module. */
 #ifndef MODLAB_KO_PACK_H
 #define MODLAB_KO_PACK_H
 
@@ -7,8 +7,8 @@
 
 enum ko_packing {
 	KO_PACK_GZIP,
-	KO_PACK_XZ, /* with a CRC32, as Kbuild does it */
-	KO_PACK_XZ_CRC64, /* as xz does unless told otherwise, which the kernel refuses */
+	KO_PACK_XZ, /* with a CRC32 check, which is what Kbuild uses */
+	KO_PACK_XZ_CRC64, /* with a CRC64 check, which is xz's default; the kernel refuses it */
 	KO_PACK_ZSTD,
 };
 

@@ -1,20 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/lib/ko/param.h"
 
-#include <string.h>
-
 #include "scripts/lib/ko/elf.h"
 
 #define PARAM_UNSAFE (1 << 0)
 #define PARAM_HARDWARE (1 << 1)
 #define OPS_VALUE_OPTIONAL (1 << 0)
 
-struct reader {
+struct param_reader {
 	const struct ko *ko;
-	GHashTable *relocations; /* by section, since many parameters point into the same few */
+	GHashTable *relocations; /* a cache by section, because many parameters share a section */
 };
 
-static struct ko_target follow(struct reader *reader, struct ko_target record, size_t member)
+static struct ko_target follow(struct param_reader *reader, struct ko_target record, size_t member)
 {
 	GArray *relocations;
 	guint64 offset;
@@ -29,7 +27,7 @@ static struct ko_target follow(struct reader *reader, struct ko_target record, s
 	return ko_follow(reader->ko, record.section, relocations, offset);
 }
 
-/* What has no content in the file, such as .bss, is zero. */
+/* A section that has no content in the file, such as .bss, reads as zero. */
 static guint64 integer(const struct ko *ko, struct ko_target record, size_t member, size_t width)
 {
 	guint64 offset;
@@ -40,16 +38,17 @@ static guint64 integer(const struct ko *ko, struct ko_target record, size_t memb
 	return ko_integer(ko, record.section->data + offset, width);
 }
 
-/* The rest of the name, if @target is an import that begins with @prefix. */
+/* If @target is an import whose name starts with @prefix, returns the rest of the name. */
 static const char *imported(struct ko_target target, const char *prefix)
 {
-	if (!target.symbol || target.section || !g_str_has_prefix(target.symbol->name, prefix))
+	if (!target.symbol || target.section ||
+	    strncmp(target.symbol->name, prefix, strlen(prefix)) != 0)
 		return NULL;
 	return target.symbol->name + strlen(prefix);
 }
 
 /* In struct kernel_param_ops, the setter follows the flags. */
-static const char *setter_type(struct reader *reader, struct ko_target operations)
+static const char *setter_type(struct param_reader *reader, struct ko_target operations)
 {
 	const char *type = imported(operations, "param_ops_");
 
@@ -58,7 +57,7 @@ static const char *setter_type(struct reader *reader, struct ko_target operation
 	return imported(follow(reader, operations, ko_pointer_size(reader->ko)), "param_set_");
 }
 
-static struct ko_param read_param(struct reader *reader, struct ko_target record)
+static struct ko_param read_param(struct param_reader *reader, struct ko_target record)
 {
 	const struct ko *ko = reader->ko;
 	size_t pointer = ko_pointer_size(ko);
@@ -92,7 +91,7 @@ GArray *ko_params(const struct ko *ko)
 	const struct ko_section *section = ko_allocated_section(ko, "__param");
 	g_autoptr(GHashTable) relocations =
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-	struct reader reader = { .ko = ko, .relocations = relocations };
+	struct param_reader reader = { .ko = ko, .relocations = relocations };
 
 	for (size_t i = 0; section && i < section->size / KO_PARAM_SIZE(ko); i++) {
 		const struct ko_target record = { .section = section,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The parameters in a module's __param section, which is what the kernel goes by. */
+/* Reads a module's parameters from its __param section, as the kernel does. */
 #ifndef MODLAB_KO_PARAM_H
 #define MODLAB_KO_PARAM_H
 
@@ -11,20 +11,23 @@
 
 struct ko_param {
 	const char *name;
-	unsigned int mode; /* of its file in sysfs; 0 for none */
+	unsigned int mode; /* the permissions of its file in sysfs; 0 if it has no file */
 	bool unsafe; /* setting it taints the kernel */
 	bool hardware; /* lockdown forbids setting it */
 
-	/* Which of the kernel's setters it has, as in param_set_TYPE; NULL if another. */
+	/*
+	 * TYPE if the kernel's param_set_TYPE() sets the parameter. NULL if another function sets
+	 * it.
+	 */
 	const char *type;
-	bool own_operations;
-	bool value_optional; /* known only with own_operations */
-	bool is_array; /* then @type is its elements' */
+	bool own_operations; /* the module defines its own struct kernel_param_ops */
+	bool value_optional; /* it can be given without "=VALUE"; valid only with @own_operations */
+	bool is_array; /* if true, @type is the type of the elements */
 	unsigned int limit; /* an array's length, or a fixed string's size */
-	bool starts_nonzero; /* the variable's first byte does */
+	bool starts_nonzero; /* the first byte of the variable's initial value is not zero */
 };
 
-/* Of struct ko_param, whose strings live as long as @ko. */
+/* Returns an array of struct ko_param. Its strings are valid until @ko is closed. */
 GArray *ko_params(const struct ko *ko);
 
 #endif

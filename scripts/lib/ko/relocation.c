@@ -1,21 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/lib/ko/elf.h"
 
-static size_t entry_size(const struct ko *ko, const struct ko_section *table)
-{
-	return table->header.sh_type == SHT_RELA ? ELF_SIZE(ko, Rela) : ELF_SIZE(ko, Rel);
-}
-
-size_t ko_relocation_count(const struct ko *ko, const struct ko_section *table)
-{
-	if (table->header.sh_type != SHT_RELA && table->header.sh_type != SHT_REL)
-		return 0;
-	return table->size / entry_size(ko, table);
-}
-
 struct ko_relocation ko_relocation(const struct ko *ko, const struct ko_section *table, size_t i)
 {
-	const guint8 *raw = table->data + i * entry_size(ko, table);
+	const guint8 *raw = table->data + i * elf_relocation_size(ko, table);
 	guint64 info = elf_get(ko, raw, ELF_FIELD(Rel, r_info));
 	struct ko_relocation relocation = {
 		.offset = elf_get(ko, raw, ELF_FIELD(Rel, r_offset)),
@@ -64,7 +52,7 @@ const struct ko_relocation *ko_relocation_at(const GArray *relocations, guint64 
 
 	if (!g_array_binary_search((GArray *)relocations, &wanted, compare_offsets, &index))
 		return NULL;
-	/* Some architectures make a distance from a pair: one adds the target, the next subtracts. */
+	/* Some architectures compute an offset with two relocations. The first names the target. */
 	found = &g_array_index(relocations, struct ko_relocation, index);
 	return index && found[-1].offset == offset ? found - 1 : found;
 }
@@ -80,9 +68,9 @@ struct ko_target ko_follow(const struct ko *ko, const struct ko_section *section
 
 	target.symbol = &g_array_index(ko->symbols, struct ko_symbol, found->symbol);
 	target.section = ko_section_at(ko, target.symbol->section);
-	/* This sum wraps as the loader's does; whoever uses the offset checks its bounds. */
+	/* This sum may wrap, as in the loader. The caller checks the bounds of the offset. */
 	target.offset = target.symbol->value + found->addend;
-	/* Only 32-bit architectures keep addends in place. */
+	/* Only 32-bit architectures store the addend in the patched bytes. */
 	if (!found->has_addend && elf_fits(offset, 4, section->size))
 		target.offset += (gint32)ko_integer(ko, section->data + offset, 4);
 	return target;

@@ -47,22 +47,28 @@ struct ko_signer *ko_signer_load(const char *path, GError **error)
 	return g_steal_pointer(&signer);
 }
 
+static bool self_sign(X509 *certificate, EVP_PKEY *key, const char *common_name)
+{
+	X509_NAME *name = X509_get_subject_name(certificate);
+	bool ok = X509_NAME_add_entry_by_txt(name, "CN", MBSTRING_UTF8, (const guint8 *)common_name,
+					     -1, -1, 0);
+
+	ok &= X509_set_issuer_name(certificate, name);
+	ok &= ASN1_INTEGER_set(X509_get_serialNumber(certificate), g_random_int_range(1, INT_MAX));
+	ok &= !!X509_gmtime_adj(X509_getm_notBefore(certificate), 0);
+	ok &= !!X509_gmtime_adj(X509_getm_notAfter(certificate), 0);
+	ok &= X509_set_pubkey(certificate, key);
+	return ok && X509_sign(certificate, key, EVP_sha256());
+}
+
 struct ko_signer *ko_signer_generate(const char *common_name, GError **error)
 {
 	g_autoptr(ko_signer) signer = g_new0(struct ko_signer, 1);
-	X509 *certificate = X509_new();
 
-	signer->certificate = certificate;
+	signer->certificate = X509_new();
 	signer->key = EVP_RSA_gen(RSA_BITS);
-	if (!certificate || !signer->key ||
-	    !X509_NAME_add_entry_by_txt(X509_get_subject_name(certificate), "CN", MBSTRING_UTF8,
-					(const guint8 *)common_name, -1, -1, 0) ||
-	    !X509_set_issuer_name(certificate, X509_get_subject_name(certificate)) ||
-	    !ASN1_INTEGER_set(X509_get_serialNumber(certificate), g_random_int_range(1, INT_MAX)) ||
-	    !X509_gmtime_adj(X509_getm_notBefore(certificate), 0) ||
-	    !X509_gmtime_adj(X509_getm_notAfter(certificate), 0) ||
-	    !X509_set_pubkey(certificate, signer->key) ||
-	    !X509_sign(certificate, signer->key, EVP_sha256())) {
+	if (!signer->certificate || !signer->key ||
+	    !self_sign(signer->certificate, signer->key, common_name)) {
 		fail_crypto(error, "make a key for", common_name);
 		return NULL;
 	}
@@ -80,8 +86,9 @@ bool ko_sign(GByteArray *module, const struct ko_signer *signer, const char *has
 	int size;
 
 	if (!message || !content || !digest ||
-	    !CMS_add1_signer(message, signer->certificate, signer->key, digest, flags) ||
-	    !CMS_final(message, content, NULL, flags))
+	    !CMS_add1_signer(message, signer->certificate, signer->key, digest, flags))
+		return fail_crypto(error, "sign with", hash);
+	if (!CMS_final(message, content, NULL, flags))
 		return fail_crypto(error, "sign with", hash);
 	size = i2d_CMS_ContentInfo(message, &encoded);
 	if (size < 0)

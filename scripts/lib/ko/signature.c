@@ -5,13 +5,17 @@
 #include <unistd.h>
 
 #include "scripts/lib/base/fs.h"
+#include "scripts/lib/base/text.h"
 #include "scripts/lib/ko/crypto.h"
 
 /* A certificate starts with two nested SEQUENCEs, each with a length of two bytes. */
 #define DER_SEQUENCE "\x30\x82"
 #define DER_HEADER_SIZE 4
 
-/* Of certificates in a chain that a message carries. */
+/* The size of a list of certificates is aligned to at most this many bytes (on arm64). */
+#define LIST_ALIGNMENT 256
+
+/* At most this many certificates are read from a PKCS#7 message. */
 #define CHAIN_LIMIT 8
 
 struct ko_keyring {
@@ -20,7 +24,7 @@ struct ko_keyring {
 	int journal; /* or -1 */
 };
 
-struct claim {
+struct signed_digest {
 	const EVP_MD *hash;
 	const ASN1_OCTET_STRING *value;
 	guint8 digest[EVP_MAX_MD_SIZE];
@@ -50,7 +54,7 @@ static CMS_SignerInfo *first_signer(CMS_ContentInfo *message)
 	return sk_CMS_SignerInfo_value(CMS_get0_SignerInfos(message), 0);
 }
 
-/* OpenSSL has names for the three strengths only from 3.5 on. */
+/* OpenSSL before 3.5 has no names for the three variants of ML-DSA. */
 static bool is_mldsa(const X509_ALGOR *algorithm)
 {
 	static const char *const identifiers[] = { "2.16.840.1.101.3.4.3.17",
@@ -105,30 +109,93 @@ void ko_signature_clear(struct ko_signature *signature)
 	*signature = (struct ko_signature){};
 }
 
+/* Returns the first certificate at or after *@end, and sets *@start and *@end to its bounds. */
+static X509 *next_certificate(const guint8 *data, size_t size, size_t *start, size_t *end)
+{
+	X509 *certificate = NULL;
+
+	while (!certificate && size - *end > 2 * DER_HEADER_SIZE) {
+		const guint8 *next =
+			memmem(data + *end, size - *end - 2 * DER_HEADER_SIZE, DER_SEQUENCE, 2);
+
+		if (!next)
+			break;
+		*start = next - data;
+		if (!memcmp(next + DER_HEADER_SIZE, DER_SEQUENCE, 2))
+			certificate = d2i_X509(NULL, &next, (long)(size - *start));
+		*end = certificate ? (size_t)(next - data) : *start + 1;
+	}
+	ERR_clear_error();
+	return certificate;
+}
+
 struct ko_keyring *ko_keyring_find(const guint8 *data, size_t size)
 {
 	struct ko_keyring *keyring = g_new(struct ko_keyring, 1);
-	size_t offset = 0;
+	size_t start, end = 0;
 
 	keyring->verified = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	keyring->journal = -1;
 	keyring->certificates = g_ptr_array_new_with_free_func((GDestroyNotify)X509_free);
-	while (size - offset > 2 * DER_HEADER_SIZE) {
-		const guint8 *next =
-			memmem(data + offset, size - offset - 2 * DER_HEADER_SIZE, DER_SEQUENCE, 2);
-		X509 *certificate = NULL;
-
-		if (!next)
-			break;
-		offset = next - data;
-		if (!memcmp(next + DER_HEADER_SIZE, DER_SEQUENCE, 2))
-			certificate = d2i_X509(NULL, &next, (long)(size - offset));
-		if (certificate)
-			g_ptr_array_add(keyring->certificates, certificate);
-		offset = certificate ? (size_t)(next - data) : offset + 1;
-	}
-	ERR_clear_error();
+	for (X509 *certificate; (certificate = next_certificate(data, size, &start, &end));)
+		g_ptr_array_add(keyring->certificates, certificate);
 	return keyring;
+}
+
+/* Returns the first aligned 64-bit word after @offset that is not padding, or 0. */
+static guint64 word_after(const guint8 *data, size_t size, size_t offset)
+{
+	size_t limit = MIN(size, offset + LIST_ALIGNMENT + sizeof(guint64));
+	guint64 word = 0;
+
+	for (offset += -offset % sizeof(word); !word && offset + sizeof(word) <= limit;
+	     offset += sizeof(word))
+		memcpy(&word, data + offset, sizeof(word));
+	return GUINT64_FROM_LE(word);
+}
+
+/*
+ * A distribution's image has no symbols, so this relies on the layout. The kernel links the revoked
+ * certificates after the trusted ones, and each list is followed by its size in bytes.
+ */
+size_t ko_find_revocation_list(const guint8 *data, size_t size, size_t *list_start)
+{
+	size_t start, end = 0, first = SIZE_MAX, list_size = 0;
+
+	for (X509 *certificate; (certificate = next_certificate(data, size, &start, &end));) {
+		guint64 word = word_after(data, size, end);
+
+		X509_free(certificate);
+		first = MIN(first, start);
+		if (word >= end - start && word < end - first &&
+		    !memcmp(data + end - word, DER_SEQUENCE, 2)) {
+			*list_start = end - word;
+			list_size = word;
+		}
+	}
+	return list_size;
+}
+
+/* An entry is "tbs:" and a hash of the signed part. Kernels differ in the hash that they use. */
+bool ko_keyring_is_blacklisted(const struct ko_keyring *keyring, const guint8 *data, size_t size)
+{
+	static const GChecksumType hashes[] = { G_CHECKSUM_SHA1, G_CHECKSUM_SHA256,
+						G_CHECKSUM_SHA384, G_CHECKSUM_SHA512 };
+	bool found = false;
+
+	for (unsigned int i = 0; i < keyring->certificates->len; i++) {
+		guint8 *signed_part = NULL;
+		int length = i2d_re_X509_tbs(keyring->certificates->pdata[i], &signed_part);
+
+		for (size_t j = 0; length > 0 && j < G_N_ELEMENTS(hashes); j++) {
+			g_autofree char *hash =
+				g_compute_checksum_for_data(hashes[j], signed_part, length);
+
+			found |= !!memmem(data, size, hash, strlen(hash));
+		}
+		OPENSSL_free(signed_part);
+	}
+	return found;
 }
 
 void ko_keyring_free(struct ko_keyring *keyring)
@@ -144,14 +211,11 @@ void ko_keyring_free(struct ko_keyring *keyring)
 
 void ko_keyring_keep_journal(struct ko_keyring *keyring, const char *path)
 {
-	g_autofree char *text = NULL;
-	const char *end;
+	g_autofree char *text = fs_read_text(path, NULL);
 
 	keyring->journal = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
-	if (!g_file_get_contents(path, &text, NULL, NULL))
-		return;
-	for (const char *line = text; (end = strchr(line, '\n')); line = end + 1)
-		g_hash_table_add(keyring->verified, g_strndup(line, end + 1 - line));
+	text_for_each_line(line, text)
+		g_hash_table_add(keyring->verified, g_strconcat(line, "\n", NULL));
 }
 
 GBytes *ko_keyring_save(const struct ko_keyring *keyring)
@@ -202,7 +266,7 @@ static X509 *find_issuer(X509 *subject, const GPtrArray *certificates)
 	return NULL;
 }
 
-/* The kernel has no clock to go by, so dates and purposes do not count. */
+/* Like the kernel, this ignores the dates and the purposes of certificates. */
 static bool chain_is_trusted(X509 *certificate, const GPtrArray *carried,
 			     const struct ko_keyring *keyring)
 {
@@ -225,20 +289,22 @@ static GPtrArray *carried_certificates(CMS_ContentInfo *message)
 	return certificates;
 }
 
-static bool verify_digest(const struct claim *claim, EVP_PKEY *key)
+static bool verify_digest(const struct signed_digest *claim, EVP_PKEY *key)
 {
 	EVP_PKEY_CTX *context = key ? EVP_PKEY_CTX_new(key, NULL) : NULL;
-	bool matches = context && EVP_PKEY_verify_init(context) == 1 &&
-		       EVP_PKEY_CTX_set_signature_md(context, claim->hash) == 1 &&
-		       EVP_PKEY_verify(context, ASN1_STRING_get0_data(claim->value),
-				       ASN1_STRING_length(claim->value), claim->digest,
-				       claim->digest_size) == 1;
+	int status = context ? EVP_PKEY_verify_init(context) : 0;
 
+	if (status == 1)
+		status = EVP_PKEY_CTX_set_signature_md(context, claim->hash);
+	if (status == 1)
+		status = EVP_PKEY_verify(context, ASN1_STRING_get0_data(claim->value),
+					 ASN1_STRING_length(claim->value), claim->digest,
+					 claim->digest_size);
 	EVP_PKEY_CTX_free(context);
-	return matches;
+	return status == 1;
 }
 
-static bool verify_data(const struct ko *ko, const struct claim *claim, EVP_PKEY *key)
+static bool verify_data(const struct ko *ko, const struct signed_digest *claim, EVP_PKEY *key)
 {
 	EVP_MD_CTX *context = EVP_MD_CTX_new();
 	bool matches = false;
@@ -252,7 +318,8 @@ static bool verify_data(const struct ko *ko, const struct claim *claim, EVP_PKEY
 }
 
 /* The signature covers the attributes, one of which is the digest of the data. */
-static bool verify_attributes(CMS_SignerInfo *signer, const struct claim *claim, X509 *owner)
+static bool verify_attributes(CMS_SignerInfo *signer, const struct signed_digest *claim,
+			      X509 *owner)
 {
 	const int only_one = -3;
 	const ASN1_OCTET_STRING *digest =
@@ -266,7 +333,7 @@ static bool verify_attributes(CMS_SignerInfo *signer, const struct claim *claim,
 	return CMS_SignerInfo_verify(signer) == 1;
 }
 
-static bool verify_claim(const struct ko_signature *signature, const struct claim *claim,
+static bool verify_claim(const struct ko_signature *signature, const struct signed_digest *claim,
 			 X509 *owner)
 {
 	if (signature->has_attributes)
@@ -276,8 +343,8 @@ static bool verify_claim(const struct ko_signature *signature, const struct clai
 	return verify_digest(claim, X509_get0_pubkey(owner));
 }
 
-/* A name for the fact that this signature, with this signer and hash, fits this content. */
-static char *fingerprint(const struct ko_signature *signature, const struct claim *claim)
+/* Returns the journal's line for this pair of content and signature. */
+static char *fingerprint(const struct ko_signature *signature, const struct signed_digest *claim)
 {
 	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
 	const struct ko *ko = signature->ko;
@@ -291,7 +358,7 @@ static char *fingerprint(const struct ko_signature *signature, const struct clai
 static bool signed_by(const struct ko_signature *signature, X509 *owner,
 		      const struct ko_keyring *keyring)
 {
-	struct claim claim = {
+	struct signed_digest claim = {
 		.hash = EVP_get_digestbyname(signature->hash),
 		.value = CMS_SignerInfo_get0_signature(first_signer(signature->message)),
 	};

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading and verifying a module's signature. */
+/* Reads and verifies a module's signature. */
 #ifndef MODLAB_KO_SIGNATURE_H
 #define MODLAB_KO_SIGNATURE_H
 
@@ -9,12 +9,12 @@
 struct ko_signature {
 	enum ko_trailer_state trailer;
 
-	/* NULL unless the trailer is sound and the message can be parsed. */
+	/* These are set only if the trailer is valid and the PKCS#7 message can be parsed. */
 	char *signer; /* the common name of the certificate's issuer */
-	char *key; /* its serial number or key identifier, as modinfo prints it */
-	const char *hash; /* "sha256" */
-	bool has_content; /* it is not detached */
-	bool has_attributes; /* authenticated ones, which the kernel forbids in a module's */
+	char *key; /* the certificate's serial number or key ID, as modinfo prints it */
+	const char *hash; /* the hash algorithm, for example "sha256" */
+	bool has_content; /* the message contains a copy of the signed data */
+	bool has_attributes; /* the message has signed attributes, which the kernel forbids */
 	bool is_mldsa; /* ML-DSA signs the data or the attributes, and not a digest of them */
 
 	const struct ko *ko;
@@ -28,33 +28,47 @@ void ko_signature_clear(struct ko_signature *signature);
 typedef struct ko_signature ko_signature;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ko_signature, ko_signature_clear)
 
-/* Certificates. Read-only once made, so threads can share it. */
+/* A set of certificates. It does not change after it is set up, so threads can share it. */
 struct ko_keyring;
 
-/* Finds the DER certificates anywhere in @data, as a kernel image holds those that it trusts. */
+/*
+ * Collects all DER certificates in @data. A kernel image contains the certificates that it trusts.
+ */
 struct ko_keyring *ko_keyring_find(const guint8 *data, size_t size);
 void ko_keyring_free(struct ko_keyring *keyring);
 
+typedef struct ko_keyring ko_keyring;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ko_keyring, ko_keyring_free)
+
 /*
- * Checking an ECDSA signature takes as long as unpacking the module, so those that pass are noted
- * in the file @path, by a digest of all their bytes. The file must serve these certificates only.
+ * Finds the certificates of CONFIG_SYSTEM_REVOCATION_KEYS in the image of a kernel that has some.
+ * Returns their total size in bytes and sets @list_start, or returns 0 if it cannot find them.
+ */
+size_t ko_find_revocation_list(const guint8 *data, size_t size, size_t *list_start);
+
+/* Whether the kernel image in @data lists the hash of one of the certificates as blacklisted. */
+bool ko_keyring_is_blacklisted(const struct ko_keyring *keyring, const guint8 *data, size_t size);
+
+/*
+ * Makes @keyring remember in the file @path which signatures were valid, because verifying an ECDSA
+ * signature is slow. Each set of certificates needs a separate file.
  */
 void ko_keyring_keep_journal(struct ko_keyring *keyring, const char *path);
 
-/* The certificates end to end, for ko_keyring_find(). */
+/* Returns the certificates one after another, in a form that ko_keyring_find() can read. */
 GBytes *ko_keyring_save(const struct ko_keyring *keyring);
 
-/* Their subjects' common names, quoted and separated by commas. */
+/* Returns the common names of the certificates, quoted and separated by commas. */
 char *ko_keyring_describe(const struct ko_keyring *keyring);
 
 enum ko_trust {
 	KO_TRUSTED,
 	KO_UNKNOWN_KEY,
-	KO_ALTERED, /* the key is known, and did not sign these bytes */
+	KO_ALTERED, /* the key is known, but the signature does not match the content */
 	KO_UNVERIFIED, /* the key is known, but this host's OpenSSL lacks its algorithm */
 };
 
-/* For a signature whose message was parsed. */
+/* Call this only if the message was parsed, which means that @signature->hash is set. */
 enum ko_trust ko_signature_verify(const struct ko_signature *signature,
 				  const struct ko_keyring *keyring);
 

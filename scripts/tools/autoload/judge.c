@@ -265,11 +265,12 @@ static void add_explanation(const struct trace_evidence *evidence, const char *m
 	verdict = verdicts ? verdicts->pdata[0] : NULL;
 	for (guint i = verdict ? verdict->causes->len : 0; i--;) {
 		const struct cause *cause = verdict->causes->pdata[i];
+		g_autofree char *why = diagnostic_evidence_text(cause->diagnostic);
 
 		if (cause->severity != SEVERITY_REFUSED)
 			continue;
-		diagnostic_add_evidence(diagnosis, "%s: %s", cause->id, cause->message->str);
-		diagnostic_set_fix(diagnosis, "%s", cause->fix);
+		diagnostic_add_evidence(diagnosis, "%s: %s", cause->type->id, g_strchomp(why));
+		diagnostic_set_fix(diagnosis, "%s", cause->diagnostic->fix);
 	}
 }
 

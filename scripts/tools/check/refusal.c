@@ -33,15 +33,16 @@ void check_report_refused_load(const struct tested_module *tested, const char *c
 	g_autofree char *reason = klog_errno_text(number);
 	const struct cause *cause = find_cause(predicted, tested->ko->name) ?:
 					    find_cause(logged, tested->ko->name);
-	const char *why = cause ? cause->message->str : "";
+	g_autofree char *why = cause ? g_strchomp(diagnostic_evidence_text(cause->diagnostic)) :
+				       g_strdup("");
 	struct finding *finding;
 
 	finding = check_report(tested, BUG_LOAD_REFUSED, "the kernel refuses it with %s%s%.*s",
 			       reason, cause ? ": " : "", (int)strcspn(why, "\n"), why);
 	check_finding_add_evidence(finding, "%s", strchr(why, '\n') ? strchr(why, '\n') + 1 : "");
 	check_finding_quote(finding, log, 15);
-	if (cause && cause->fix)
-		check_finding_set_fix(finding, cause->fix);
+	if (cause)
+		check_finding_set_fix(finding, cause->diagnostic->fix);
 }
 
 /* Lists who took and dropped references. A call in the module that took one gives the location. */

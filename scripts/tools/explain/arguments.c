@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <string.h>
 
-/* The kernel's table counts Latin-1's no-break space too, a byte that UTF-8 also uses. */
+/* The kernel's isspace() includes 0xa0, although that byte also occurs in UTF-8 text. */
 #define SPACES " \t\n\v\f\r\xa0"
 
-bool explain_argument_next(char **text, struct argument *argument)
+bool explain_argument_next(char **text, struct kernel_argument *argument)
 {
 	char *start = *text + strspn(*text, SPACES), *end, *value;
 	bool quoted = *start == '"', in_quotes = quoted;
@@ -21,7 +21,7 @@ bool explain_argument_next(char **text, struct argument *argument)
 	*text = *end ? end + 1 : end;
 	*end = '\0';
 
-	/* An equals sign in the first place belongs to the name. */
+	/* A leading equals sign is part of the name. */
 	value = *start ? strchr(start + 1, '=') : NULL;
 	if (value) {
 		*value++ = '\0';
@@ -32,11 +32,11 @@ bool explain_argument_next(char **text, struct argument *argument)
 	}
 	if (quoted && end > start && end[-1] == '"')
 		end[-1] = '\0';
-	*argument = (struct argument){ .name = start, .value = value };
+	*argument = (struct kernel_argument){ .name = start, .value = value };
 	return value || !g_str_equal(start, "--");
 }
 
-bool explain_argument_is(const struct argument *argument, const char *name)
+bool explain_argument_is(const struct kernel_argument *argument, const char *name)
 {
 	for (const char *typed = argument->name; *typed || *name; typed++, name++)
 		if ((*typed == '-' ? '_' : *typed) != (*name == '-' ? '_' : *name))
@@ -55,7 +55,7 @@ int explain_argument_bool(const char *value, bool takes_enable)
 	return -EINVAL;
 }
 
-/* Overflow is reported before any junk that follows the digits. */
+/* Like the kernel, this reports an overflow even if invalid characters follow the digits. */
 static int parse_magnitude(const char *text, guint64 *magnitude)
 {
 	bool overflow = false;

@@ -1,26 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's way of reading its command line and a module's arguments. */
+/* Parses a kernel command line or a module's arguments in the same way as the kernel. */
 #ifndef MODLAB_EXPLAIN_ARGUMENTS_H
 #define MODLAB_EXPLAIN_ARGUMENTS_H
 
 #include <glib.h>
-#include <stdbool.h>
 
-struct argument {
+struct kernel_argument {
 	const char *name;
-	const char *value; /* NULL without an equals sign */
+	const char *value; /* NULL if the argument has no equals sign */
 };
 
-/* Cuts the next argument off *@text, in place. False at the end, and after a "--". */
-bool explain_argument_next(char **text, struct argument *argument);
+/* Splits the next argument off *@text, which it modifies. Returns false at the end, or at "--". */
+bool explain_argument_next(char **text, struct kernel_argument *argument);
 
-/* Dashes and underscores count as the same. */
-bool explain_argument_is(const struct argument *argument, const char *name);
+/* Compares the argument's name with @name. A dash matches an underscore. */
+bool explain_argument_is(const struct kernel_argument *argument, const char *name);
 
-/* 1, 0, or -EINVAL. No value means 1. Only some kernels take "enable" and "disable". */
+/*
+ * Returns 1, 0 or -EINVAL. A NULL @value gives 1. @takes_enable also allows "enable" and "disable".
+ */
 int explain_argument_bool(const char *value, bool takes_enable);
 
-/* 0, -EINVAL or -ERANGE, for an integer of @bits that may be octal or hexadecimal. */
+/* Checks a decimal, octal or hexadecimal integer of @bits bits. Returns 0, -EINVAL or -ERANGE. */
 int explain_argument_check_integer(const char *value, unsigned int bits, bool is_signed);
 
 #endif

@@ -1,60 +1,64 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The checks that need only one file and the kernel. Each adds what it finds to the verdict; the
- * table of causes decides which finding the loader would meet first.
+ * The checks that need only one module file and the kernel. Each check adds causes to the verdict.
+ * The order of the calls does not matter, because each cause records its step in the loader.
  */
 #ifndef MODLAB_EXPLAIN_CHECK_H
 #define MODLAB_EXPLAIN_CHECK_H
 
-#include "scripts/tools/explain/target.h"
+#include "scripts/tools/explain/explain.h"
 
-/* A namespace that starts so lists the modules that may use it. */
+/* A namespace with this prefix lists the modules that may use its symbols. */
 #define MODULE_NAMESPACE_PREFIX "module:"
 
-struct subject {
+struct examined_module {
 	const struct explain_target *target;
 	const struct explain_request *request;
-	const char *params; /* NULL for a module that is only another's provider */
+	const char *params; /* the module's arguments; NULL if it is loaded only as a dependency */
 	const struct ko *ko;
 	struct verdict *verdict;
 };
 
-/* The loader looks most sections up among the allocated ones only. */
-const struct ko_section *explain_subject_section(const struct subject *subject, const char *name);
+/* Returns the value of a .modinfo tag, or NULL if this kernel's loader would not find it. */
+const char *explain_module_tag(const struct examined_module *module, const char *key);
 
-/* The tag as the loader would see it, or NULL. */
-const char *explain_subject_tag(const struct subject *subject, const char *key);
+/*
+ * The kernel unpacks only the first stream of a compressed file. If this file has further streams
+ * that the kernel would ignore, this returns the module in the first one. Otherwise it returns
+ * NULL.
+ */
+struct ko *explain_module_first_stream(const struct examined_module *module);
 
-/* The module in the file's first stream, if there are more and the kernel is to unpack it; or NULL. */
-struct ko *explain_subject_first_stream(const struct subject *subject);
+/* These two return false if the file is too damaged for the other checks. */
+bool explain_check_file(const struct examined_module *module);
+bool explain_check_elf(const struct examined_module *module);
 
-/* These return whether the file is whole enough for the checks that follow. */
-bool explain_check_file(const struct subject *subject);
-bool explain_check_elf(const struct subject *subject);
+void explain_check_signature(const struct examined_module *module);
+void explain_check_identity(const struct examined_module *module);
+void explain_check_sections(const struct examined_module *module);
+void explain_check_tables(const struct examined_module *module);
+void explain_check_btf(const struct examined_module *module);
+void explain_check_params(const struct examined_module *module);
+void explain_check_firmware(const struct examined_module *module);
 
-void explain_check_signature(const struct subject *subject);
-void explain_check_identity(const struct subject *subject);
-void explain_check_sections(const struct subject *subject);
-void explain_check_tables(const struct subject *subject);
-void explain_check_btf(const struct subject *subject);
-void explain_check_params(const struct subject *subject);
-void explain_check_firmware(const struct subject *subject);
-
-/* The end of a message about damage that the loader takes on trust. */
+/* Ends a message about damage that the loader does not check for. */
 #define MAY_CRASH "; the kernel does not check that, and may crash"
 
-/* Which of a module's tables of CRCs the loader goes by. */
+/* The table from which the loader takes the CRCs of a module's imports. */
 enum crc_table {
 	CRC_TABLE_NONE,
 	CRC_TABLE_BASIC,
 	CRC_TABLE_EXTENDED,
 };
 
-enum crc_table explain_subject_crc_table(const struct subject *subject);
+enum crc_table explain_module_crc_table(const struct examined_module *module);
 
-/* Judges the CRC that a module's @table has, if any, for a symbol. Returns whether it passes. */
+/*
+ * Compares the module's CRC for @symbol with the CRC of the export. @recorded is NULL if the
+ * module's @table has no entry for @symbol. Returns false if the loader would refuse the symbol.
+ */
 bool explain_check_crc(const struct explain_target *target, struct verdict *verdict,
 		       enum crc_table table, const char *symbol, const guint64 *recorded,
-		       const struct offer *offer);
+		       const struct provided_symbol *provided);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The firmware that a module declares, which the loader itself never looks for. */
+/* Warns if firmware that a module declares is missing. The loader itself does not check this. */
 #include "scripts/tools/explain/check.h"
 
 static bool firmware_in(const struct explain_target *target, const char *dir, const char *name)
@@ -22,46 +22,43 @@ static bool firmware_in(const struct explain_target *target, const char *dir, co
 	return false;
 }
 
-/* Where the kernel's firmware loader looks, then what the request adds. */
-static GPtrArray *firmware_places(const struct subject *subject)
+/* Lists the folders that the kernel searches for firmware, and then those of the request. */
+static void list_firmware_dirs(const struct examined_module *module, struct args *dirs)
 {
-	const struct explain_target *target = subject->target;
-	GPtrArray *places = g_ptr_array_new_with_free_func(g_free);
+	const struct kernel *kernel = module->target->kernel;
 
-	if (target->kernel->modules_dir) {
-		char *top = g_canonicalize_filename("../../firmware", target->kernel->modules_dir);
+	if (kernel->modules_dir) {
+		g_autofree char *top =
+			g_canonicalize_filename("../../firmware", kernel->modules_dir);
 
-		g_ptr_array_add(places, top);
-		g_ptr_array_add(places, g_build_filename(top, target->kernel->release, NULL));
-		g_ptr_array_add(places, g_build_filename(top, "updates", NULL));
-		g_ptr_array_add(places,
-				g_build_filename(top, "updates", target->kernel->release, NULL));
+		args_add(dirs, top);
+		args_add_printf(dirs, "%s/%s", top, kernel->release);
+		args_add_printf(dirs, "%s/updates", top);
+		args_add_printf(dirs, "%s/updates/%s", top, kernel->release);
 	}
-	for (const char *const *path = subject->request->firmware; path && *path; path++)
-		g_ptr_array_add(places, g_strdup(*path));
-	return places;
+	args_add_all(dirs, module->request->firmware);
 }
 
-void explain_check_firmware(const struct subject *subject)
+void explain_check_firmware(const struct examined_module *module)
 {
-	const char *built_in = target_config(subject->target, "EXTRA_FIRMWARE") ?: "";
-	g_autoptr(GPtrArray) places = NULL;
+	const char *built_in = target_config(module->target, "EXTRA_FIRMWARE") ?: "";
+	g_auto(args) dirs = {};
 	const struct ko_tag *tag;
 
-	ko_for_each(tag, subject->ko->tags) {
+	ko_for_each(tag, module->ko->tags) {
 		bool found;
 
-		/* A pattern names files for some boards only. */
+		/* A name with a wildcard stands for files that only some boards need. */
 		if (!g_str_equal(tag->key, "firmware") || strchr(tag->value, '*'))
 			continue;
-		if (!places)
-			places = firmware_places(subject);
+		if (!dirs.count)
+			list_firmware_dirs(module, &dirs);
 		found = strstr(built_in, tag->value);
-		for (unsigned int i = 0; !found && i < places->len; i++)
-			found = firmware_in(subject->target, places->pdata[i], tag->value);
+		for (size_t i = 0; !found && i < dirs.count; i++)
+			found = firmware_in(module->target, dirs.words[i], tag->value);
 		if (!found)
 			verdict_warn(
-				subject->verdict, CAUSE_FIRMWARE,
+				module->verdict, CAUSE_FIRMWARE,
 				"it declares the firmware %s, which this kernel's /lib/firmware lacks",
 				tag->value);
 	}

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The parameters; and the arguments, as the kernel's own setters would take them. */
+/* Checks a module's parameters, and parses its arguments as the kernel's setters would. */
 #include "scripts/tools/explain/check.h"
 
 #include <errno.h>
@@ -10,7 +10,7 @@
 
 #define CHARP_LIMIT 1024
 
-enum kind {
+enum value_kind {
 	KIND_UNSIGNED,
 	KIND_SIGNED,
 	KIND_BOOL,
@@ -20,7 +20,7 @@ enum kind {
 /* Every architecture that can be a target has a long of 64 bits. */
 static const struct setter {
 	const char *type;
-	enum kind kind;
+	enum value_kind kind;
 	unsigned int bits;
 	bool value_optional;
 	bool one_way;
@@ -67,45 +67,41 @@ static bool set_integer(struct verdict *verdict, const struct ko_param *param,
 	return !status;
 }
 
-static bool set_bool(const struct subject *subject, struct ko_param *param,
+static bool set_bool(const struct examined_module *module, struct ko_param *param,
 		     const struct setter *setter, const char *value)
 {
-	int truth = explain_target_bool(subject->target, value);
-	struct verdict *verdict = subject->verdict;
+	int truth = explain_target_bool(module->target, value);
+	struct verdict *verdict = module->verdict;
 
-	if (truth < 0) {
-		verdict_refuse(verdict, CAUSE_PARAMETER_INVALID,
-			       "%s takes y, n, 1, 0, on or off, and was given '%s'", param->name,
-			       value);
-		return false;
-	}
-	if (setter->one_way && param->starts_nonzero && !truth) {
-		verdict_refuse(verdict, CAUSE_PARAMETER_ONE_WAY,
-			       "%s is on, and cannot be turned off", param->name);
-		return false;
-	}
+	if (truth < 0)
+		return verdict_refuse(verdict, CAUSE_PARAMETER_INVALID,
+				      "%s takes y, n, 1, 0, on or off, and was given '%s'",
+				      param->name, value);
+	if (setter->one_way && param->starts_nonzero && !truth)
+		return verdict_refuse(verdict, CAUSE_PARAMETER_ONE_WAY,
+				      "%s is on, and cannot be turned off", param->name);
 	param->starts_nonzero = truth;
 	return true;
 }
 
-static bool set_value(const struct subject *subject, struct ko_param *param,
+static bool set_value(const struct examined_module *module, struct ko_param *param,
 		      const struct setter *setter, const char *value)
 {
 	size_t longest = g_str_equal(setter->type, "charp") ? CHARP_LIMIT : param->limit - 1;
-	struct verdict *verdict = subject->verdict;
+	struct verdict *verdict = module->verdict;
 
 	if (setter->kind == KIND_BOOL)
-		return set_bool(subject, param, setter, value);
+		return set_bool(module, param, setter, value);
 	if (setter->kind != KIND_TEXT)
 		return set_integer(verdict, param, setter, value ?: "");
 	if (strlen(value ?: "") <= longest)
 		return true;
-	verdict_refuse(verdict, CAUSE_PARAMETER_LENGTH, "%s holds %zu bytes, and was given %zu",
-		       param->name, longest, strlen(value));
-	return false;
+	return verdict_refuse(verdict, CAUSE_PARAMETER_LENGTH,
+			      "%s holds %zu bytes, and was given %zu", param->name, longest,
+			      strlen(value));
 }
 
-static void set_array(const struct subject *subject, struct ko_param *param,
+static void set_array(const struct examined_module *module, struct ko_param *param,
 		      const struct setter *setter, const char *value)
 {
 	g_auto(GStrv) items = g_strsplit(value, ",", -1);
@@ -113,20 +109,21 @@ static void set_array(const struct subject *subject, struct ko_param *param,
 
 	for (unsigned int i = 0; i < MAX(count, 1); i++) {
 		if (i == param->limit) {
-			verdict_refuse(subject->verdict, CAUSE_PARAMETER_INVALID,
+			verdict_refuse(module->verdict, CAUSE_PARAMETER_INVALID,
 				       "%s takes at most %u values, and was given %u", param->name,
 				       param->limit, count);
 			return;
 		}
-		if (!set_value(subject, param, setter, items[i] ?: ""))
+		if (!set_value(module, param, setter, items[i] ?: ""))
 			return;
 	}
 }
 
-static void set_param(const struct subject *subject, struct ko_param *param, const char *value)
+static void set_param(const struct examined_module *module, struct ko_param *param,
+		      const char *value)
 {
 	const struct setter *setter = find_setter(param->type);
-	struct verdict *verdict = subject->verdict;
+	struct verdict *verdict = module->verdict;
 	bool value_optional = param->own_operations ?
 				      param->value_optional :
 				      !param->is_array && (!setter || setter->value_optional);
@@ -136,10 +133,10 @@ static void set_param(const struct subject *subject, struct ko_param *param, con
 			       param->name, param->name);
 		return;
 	}
-	if (param->hardware && subject->target->lockdown) {
+	if (param->hardware && module->target->lockdown) {
 		verdict_refuse(verdict, CAUSE_PARAMETER_LOCKDOWN,
 			       "%s names a hardware resource, and the kernel is in lockdown by %s",
-			       param->name, subject->target->lockdown);
+			       param->name, module->target->lockdown);
 		return;
 	}
 	if (param->unsafe)
@@ -147,32 +144,31 @@ static void set_param(const struct subject *subject, struct ko_param *param, con
 			     "%s is marked as unsafe, and taints the kernel with U", param->name);
 	if (!setter)
 		verdict_doubt(verdict, CAUSE_PARAMETER_SETTER,
-			      "%s has a setter of its own, whose answer only running it tells",
+			      "%s has a setter of its own, and modlab cannot predict its result",
 			      param->name);
 	else if (param->is_array)
-		set_array(subject, param, setter, value ?: "");
+		set_array(module, param, setter, value ?: "");
 	else
-		set_value(subject, param, setter, value);
+		set_value(module, param, setter, value);
 }
 
 static void report_unknown(struct verdict *verdict, const GArray *params, const char *name)
 {
-	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	g_auto(args) names = {};
 	const struct ko_param *param;
 	const char *nearest;
 
 	if (g_str_equal(name, "async_probe") || g_str_equal(name, "dyndbg"))
 		return;
 	ko_for_each(param, params)
-		g_ptr_array_add(names, (char *)param->name);
-	g_ptr_array_add(names, NULL);
-	nearest = text_nearest(name, (const char *const *)names->pdata);
+		args_add(&names, param->name);
+	nearest = names.count ? text_nearest(name, names.words) : NULL;
 	verdict_warn(verdict, CAUSE_PARAMETER_IGNORED,
 		     "it has no parameter '%s', so that is ignored%s%s", name,
 		     nearest ? "; the nearest is " : "", nearest ?: "");
 }
 
-static struct ko_param *find_param(GArray *params, const struct argument *argument)
+static struct ko_param *find_param(GArray *params, const struct kernel_argument *argument)
 {
 	for (unsigned int i = 0; i < params->len; i++)
 		if (explain_argument_is(argument, g_array_index(params, struct ko_param, i).name))
@@ -194,28 +190,28 @@ static void check_duplicates(struct verdict *verdict, const GArray *params)
 				param->name);
 }
 
-void explain_check_params(const struct subject *subject)
+void explain_check_params(const struct examined_module *module)
 {
-	g_autofree char *copy = g_strdup(subject->params ?: "");
+	g_autofree char *copy = g_strdup(module->params ?: "");
 	g_autoptr(GArray) params = NULL;
-	struct argument argument;
+	struct kernel_argument argument;
 	char *rest = copy;
 
 	/* Without symbols, the parameters' names cannot be found. */
-	if (!subject->ko->symbols->len)
+	if (!module->ko->symbols->len)
 		return;
-	params = ko_params(subject->ko);
-	if (target_config(subject->target, "SYSFS"))
-		check_duplicates(subject->verdict, params);
+	params = ko_params(module->ko);
+	if (target_config(module->target, "SYSFS"))
+		check_duplicates(module->verdict, params);
 	while (explain_argument_next(&rest, &argument)) {
 		struct ko_param *param = find_param(params, &argument);
 
 		if (param)
-			set_param(subject, param, argument.value);
+			set_param(module, param, argument.value);
 		else
-			report_unknown(subject->verdict, params, argument.name);
+			report_unknown(module->verdict, params, argument.name);
 	}
 	if (*rest)
-		verdict_warn(subject->verdict, CAUSE_PARAMETER_IGNORED,
+		verdict_warn(module->verdict, CAUSE_PARAMETER_IGNORED,
 			     "what follows '--' is ignored: %s", rest);
 }

@@ -1,24 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/tools/explain/check.h"
 
-/* What becomes of a module that no trusted key vouches for. */
-static void report_untrusted(const struct subject *subject, enum severity severity,
+/* Reports the result for a module that has no signature from a trusted key. */
+static void report_untrusted(const struct examined_module *module, enum severity severity,
 			     enum cause_id cause, const char *why)
 {
-	const struct explain_target *target = subject->target;
+	const struct explain_target *target = module->target;
 
 	if (target->enforcement)
-		explain_verdict_add(subject->verdict, severity, cause, NULL,
+		explain_verdict_add(module->verdict, severity, cause, NULL,
 				    "%s, and signatures are enforced by %s", why,
 				    target->enforcement);
 	else if (target->lockdown)
-		explain_verdict_add(subject->verdict, severity, CAUSE_LOCKDOWN, NULL,
+		explain_verdict_add(module->verdict, severity, CAUSE_LOCKDOWN, NULL,
 				    "%s, and the kernel is in lockdown by %s", why,
 				    target->lockdown);
 	else if (severity == SEVERITY_REFUSED)
-		explain_verdict_taint(subject->verdict, 'E');
+		explain_verdict_taint(module->verdict, 'E');
 	else
-		verdict_warn(subject->verdict, cause,
+		verdict_warn(module->verdict, cause,
 			     "%s; if it is not trusted, it adds the taint E", why);
 }
 
@@ -43,7 +43,7 @@ static bool knows_hash(const struct explain_target *target, const char *hash)
 	return false;
 }
 
-/* A running machine may have keys from its firmware, or from its owner, that no file shows. */
+/* A running machine may also trust keys from its firmware or its owner, which no file shows. */
 static bool may_have_other_keys(const struct explain_target *target)
 {
 	return !target->index.has_image ||
@@ -51,9 +51,10 @@ static bool may_have_other_keys(const struct explain_target *target)
 				 target_config(target, "INTEGRITY_PLATFORM_KEYRING")));
 }
 
-static void report_unknown_key(const struct subject *subject, const struct ko_signature *signature)
+static void report_unknown_key(const struct examined_module *module,
+			       const struct ko_signature *signature)
 {
-	const struct explain_target *target = subject->target;
+	const struct explain_target *target = module->target;
 	g_autofree char *trusted = ko_keyring_describe(explain_target_keyring(target));
 	g_autoptr(GString) why = g_string_new(NULL);
 
@@ -68,27 +69,52 @@ static void report_unknown_key(const struct subject *subject, const struct ko_si
 				"and the kernel's image, which holds its keys, cannot be read");
 	if (target->root)
 		g_string_append(why, "; mokutil --list-enrolled shows the keys that were added");
-	report_untrusted(subject, may_have_other_keys(target) ? SEVERITY_UNKNOWN : SEVERITY_REFUSED,
+	report_untrusted(module, may_have_other_keys(target) ? SEVERITY_UNKNOWN : SEVERITY_REFUSED,
 			 CAUSE_SIGNATURE_UNTRUSTED, why->str);
 }
 
-static void check_trust(const struct subject *subject, const struct ko_signature *signature)
+static bool is_on_revocation_list(const struct explain_index *index,
+				  const struct ko_signature *signature)
 {
-	switch (ko_signature_verify(signature, explain_target_keyring(subject->target))) {
+	g_autoptr(ko_keyring)
+		revoked = ko_keyring_find((void *)g_mapped_file_get_contents(index->revoked_keys),
+					  g_mapped_file_get_length(index->revoked_keys));
+	enum ko_trust match = ko_signature_verify(signature, revoked);
+
+	return match == KO_TRUSTED || match == KO_UNVERIFIED;
+}
+
+static void check_trust(const struct examined_module *module, const struct ko_signature *signature)
+{
+	const struct explain_index *index = &module->target->index;
+	enum ko_trust trust =
+		ko_signature_verify(signature, explain_target_keyring(module->target));
+
+	/* The answer is not certain, because older kernels use that list only for platform keys. */
+	if (is_on_revocation_list(index, signature) ||
+	    (trust == KO_TRUSTED && index->keys_in_doubt)) {
+		explain_verdict_add(
+			module->verdict, SEVERITY_UNKNOWN, CAUSE_SIGNATURE_UNTRUSTED,
+			"Sign it with another key that the kernel trusts, or add --verify to ask the real kernel.",
+			"it is signed by \"%s\", and this kernel may refuse that certificate as revoked",
+			signature->signer);
+		return;
+	}
+	switch (trust) {
 	case KO_TRUSTED:
 		break;
 	case KO_UNKNOWN_KEY:
-		report_unknown_key(subject, signature);
+		report_unknown_key(module, signature);
 		break;
 	case KO_ALTERED:
 		verdict_refuse(
-			subject->verdict, CAUSE_SIGNATURE_INVALID,
+			module->verdict, CAUSE_SIGNATURE_INVALID,
 			"it was changed after \"%s\" signed it, which is fatal even without enforcement",
 			signature->signer);
 		break;
 	case KO_UNVERIFIED:
 		explain_verdict_add(
-			subject->verdict, SEVERITY_UNKNOWN, CAUSE_SIGNATURE_INVALID,
+			module->verdict, SEVERITY_UNKNOWN, CAUSE_SIGNATURE_INVALID,
 			"Add --verify to ask the real kernel. ML-DSA needs OpenSSL 3.5 or later.",
 			"it is signed by \"%s\", with an algorithm that this host's OpenSSL cannot check",
 			signature->signer);
@@ -96,23 +122,24 @@ static void check_trust(const struct subject *subject, const struct ko_signature
 	}
 }
 
-static void report_lacking(const struct subject *subject, const char *kind, const char *name)
+static void report_lacking(const struct examined_module *module, const char *kind, const char *name)
 {
 	g_autofree char *why =
 		g_strdup_printf("it is signed with the %s %s, which this kernel lacks", kind, name);
 
-	report_untrusted(subject, SEVERITY_REFUSED, CAUSE_SIGNATURE_UNTRUSTED, why);
+	report_untrusted(module, SEVERITY_REFUSED, CAUSE_SIGNATURE_UNTRUSTED, why);
 }
 
-static void check_message(const struct subject *subject, const struct ko_signature *signature)
+static void check_message(const struct examined_module *module,
+			  const struct ko_signature *signature)
 {
-	const struct explain_target *target = subject->target;
+	const struct explain_target *target = module->target;
 	bool attributes_waived = signature->is_mldsa &&
 				 target_config(target, "PKCS7_WAIVE_AUTHATTRS_REJECTION_FOR_MLDSA");
 	bool uses_hash = !signature->is_mldsa || signature->has_attributes;
 	/* A kernel that does not know ML-DSA gives up while it parses the message. */
 	bool parsed = !signature->is_mldsa || target_has(target, DIFFERENCE_MLDSA_SIGNATURES);
-	struct verdict *verdict = subject->verdict;
+	struct verdict *verdict = module->verdict;
 
 	if (!signature->hash)
 		verdict_refuse(
@@ -127,39 +154,39 @@ static void check_message(const struct subject *subject, const struct ko_signatu
 			verdict, CAUSE_SIGNATURE_INVALID,
 			"its signature has authenticated attributes, which the kernel forbids in a module's");
 	else if (signature->is_mldsa && !target_config(target, "CRYPTO_MLDSA"))
-		report_lacking(subject, "algorithm", "ML-DSA");
+		report_lacking(module, "algorithm", "ML-DSA");
 	else if (uses_hash && !knows_hash(target, signature->hash))
-		report_lacking(subject, "hash", signature->hash);
+		report_lacking(module, "hash", signature->hash);
 	else
-		check_trust(subject, signature);
+		check_trust(module, signature);
 }
 
-void explain_check_signature(const struct subject *subject)
+void explain_check_signature(const struct examined_module *module)
 {
 	g_auto(ko_signature) signature = {};
 
-	if (!target_config(subject->target, "MODULE_SIG"))
+	if (!target_config(module->target, "MODULE_SIG"))
 		return;
-	ko_signature_read(subject->ko, &signature);
+	ko_signature_read(module->ko, &signature);
 	switch (signature.trailer) {
 	case KO_TRAILER_ABSENT:
-		report_untrusted(subject, SEVERITY_REFUSED, CAUSE_SIGNATURE_REQUIRED,
+		report_untrusted(module, SEVERITY_REFUSED, CAUSE_SIGNATURE_REQUIRED,
 				 "it is unsigned");
 		break;
 	case KO_TRAILER_NOT_PKCS7:
-		report_untrusted(subject, SEVERITY_REFUSED, CAUSE_SIGNATURE_UNTRUSTED,
+		report_untrusted(module, SEVERITY_REFUSED, CAUSE_SIGNATURE_UNTRUSTED,
 				 "its signature is of another kind than PKCS#7");
 		break;
 	case KO_TRAILER_TOO_LONG:
-		verdict_refuse(subject->verdict, CAUSE_SIGNATURE_MALFORMED,
+		verdict_refuse(module->verdict, CAUSE_SIGNATURE_MALFORMED,
 			       "its signature claims to be longer than the file");
 		break;
 	case KO_TRAILER_RESERVED:
-		verdict_refuse(subject->verdict, CAUSE_SIGNATURE_MALFORMED,
+		verdict_refuse(module->verdict, CAUSE_SIGNATURE_MALFORMED,
 			       "its signature's trailer has values in fields that must be zero");
 		break;
 	case KO_TRAILER_SOUND:
-		check_message(subject, &signature);
+		check_message(module, &signature);
 		break;
 	}
 }

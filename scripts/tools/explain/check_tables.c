@@ -1,43 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What the loader takes on trust: the module's struct module, and the tables of pointers that it
- * follows before init runs. No kernel checks them, so a fault here makes the verdict "not known".
+ * Checks data that the loader uses without validating it: struct module, and the tables of pointers
+ * that it follows before init runs. A fault here makes the verdict "not known".
  */
 #include "scripts/tools/explain/check.h"
 
 #include "scripts/lib/ko/elf.h"
 
-/* The room for a name in struct module, with its NUL. */
-#define MODULE_NAME_SIZE 56
-
 /* An entry of .orc_unwind describes the place that one of .orc_unwind_ip points to. */
 #define ORC_ENTRY_SIZE 6
 
-/* The number of a CPU feature; its top bit has another meaning. No architecture has this many. */
+/* The top bit of a CPU feature's number is a flag. No architecture has FEATURE_LIMIT features. */
 #define FEATURE_MASK 0x7fff
 #define FEATURE_LIMIT 1024
 
-/* Where a pointer has to lead. */
-enum aim {
-	AIM_NONE,
-	AIM_MEMORY, /* into the module's memory, or to an import */
-	AIM_VARIABLE, /* the same, but writable */
-	AIM_STRING,
-	AIM_THIS_MODULE,
-	AIM_CODE,
-	AIM_JUMP, /* to an instruction that a static key switches */
-	AIM_CALL, /* to one that a static call replaces */
+/* What a pointer must point to. */
+enum pointee {
+	TO_NONE,
+	TO_MEMORY, /* into the module's memory, or to an import */
+	TO_VARIABLE, /* like TO_MEMORY, but the memory must be writable */
+	TO_STRING,
+	TO_THIS_MODULE,
+	TO_CODE,
+	TO_JUMP, /* to an instruction that a static key switches */
+	TO_CALL, /* to an instruction that a static call replaces */
 };
 
-struct pointer {
-	enum aim aim;
+struct table_pointer {
+	enum pointee pointee;
 	guint8 offset;
 	guint8 width;
 	bool relative;
 };
 
-#define ADDRESS(at, to) { .aim = (to), .offset = (at), .width = 8 }
-#define DISTANCE(at, to) { .aim = (to), .offset = (at), .width = 4, .relative = true }
+#define ADDRESS(at, to) { .pointee = (to), .offset = (at), .width = 8 }
+#define DISTANCE(at, to) { .pointee = (to), .offset = (at), .width = 4, .relative = true }
 #define ADDRESSES(section, to)                                                     \
 	{                                                                          \
 		.name = (section), .entry_size = 8, .pointers = { ADDRESS(0, to) } \
@@ -49,27 +46,27 @@ struct pointer {
 #define EXPORTS(section)                                           \
 	{                                                          \
 		.name = (section), .entry_size = 12, .pointers = { \
-			DISTANCE(0, AIM_MEMORY),                   \
-			DISTANCE(4, AIM_STRING),                   \
-			DISTANCE(8, AIM_STRING)                    \
+			DISTANCE(0, TO_MEMORY),                    \
+			DISTANCE(4, TO_STRING),                    \
+			DISTANCE(8, TO_STRING)                     \
 		}                                                  \
 	}
 
-/* One section on its way through the checks. */
-struct walk {
-	const struct subject *subject;
+/* The section that is being checked. */
+struct section_walk {
+	const struct examined_module *module;
 	const struct ko_section *section;
 	GArray *relocations;
 };
 
-static bool alternative_is_sound(const struct walk *walk, size_t offset, size_t size);
+static bool alternative_is_sound(const struct section_walk *walk, size_t offset, size_t size);
 
-/* The layouts are those of x86-64 and arm64, which agree. */
-static const struct table {
+/* x86-64 and arm64 use the same layouts for these tables. */
+static const struct pointer_table {
 	const char *name;
 	size_t entry_size; /* 0 if it differs between kernels */
-	struct pointer pointers[3];
-	bool (*entry_is_sound)(const struct walk *walk, size_t offset, size_t size);
+	struct table_pointer pointers[3];
+	bool (*entry_is_sound)(const struct section_walk *walk, size_t offset, size_t size);
 	bool counted; /* the kernel divides by the size of an entry, and so ignores a partial one */
 	bool written; /* the kernel writes to it once its permissions are set */
 	unsigned int alignment; /* the kernel keeps flags in the low bits of a pointer to it */
@@ -78,16 +75,19 @@ static const struct table {
 		.name = "__param",
 		.entry_size = 40,
 		.counted = true,
-		.pointers = { ADDRESS(0, AIM_STRING), ADDRESS(8, AIM_THIS_MODULE),
-			      ADDRESS(16, AIM_MEMORY) },
+		.pointers = { ADDRESS(0, TO_STRING), ADDRESS(8, TO_THIS_MODULE),
+			      ADDRESS(16, TO_MEMORY) },
 	},
 	{
 		.name = "__jump_table",
 		.entry_size = 16,
 		.counted = true,
-		.pointers = { DISTANCE(0, AIM_JUMP),
-			      DISTANCE(4, AIM_CODE),
-			      { .aim = AIM_VARIABLE, .offset = 8, .width = 8, .relative = true } },
+		.pointers = { DISTANCE(0, TO_JUMP),
+			      DISTANCE(4, TO_CODE),
+			      { .pointee = TO_VARIABLE,
+				.offset = 8,
+				.width = 8,
+				.relative = true } },
 		.written = true,
 		.alignment = 4,
 	},
@@ -95,35 +95,35 @@ static const struct table {
 		.name = ".static_call_sites",
 		.entry_size = 8,
 		.counted = true,
-		.pointers = { DISTANCE(0, AIM_CALL), DISTANCE(4, AIM_MEMORY) },
+		.pointers = { DISTANCE(0, TO_CALL), DISTANCE(4, TO_MEMORY) },
 		.written = true,
 	},
 	{
 		.name = ".altinstructions",
-		.pointers = { DISTANCE(0, AIM_CODE), DISTANCE(4, AIM_MEMORY) },
+		.pointers = { DISTANCE(0, TO_CODE), DISTANCE(4, TO_MEMORY) },
 		.entry_is_sound = alternative_is_sound,
 	},
-	{ .name = ".parainstructions", .pointers = { ADDRESS(0, AIM_CODE) }, .entry_size = 16 },
+	{ .name = ".parainstructions", .pointers = { ADDRESS(0, TO_CODE) }, .entry_size = 16 },
 	EXPORTS("__ksymtab"),
 	EXPORTS("__ksymtab_gpl"),
-	DISTANCES(".call_sites", AIM_CODE),
-	DISTANCES(".cfi_sites", AIM_CODE),
-	DISTANCES(".ibt_endbr_seal", AIM_CODE),
-	DISTANCES(".retpoline_sites", AIM_CODE),
-	DISTANCES(".return_sites", AIM_CODE),
-	DISTANCES(".smp_locks", AIM_CODE),
-	DISTANCES("__tracepoints_ptrs", AIM_VARIABLE),
-	ADDRESSES(".ctors", AIM_CODE),
-	ADDRESSES(".init_array", AIM_CODE),
-	ADDRESSES("___srcu_struct_ptrs", AIM_VARIABLE),
-	ADDRESSES("__mcount_loc", AIM_CODE),
-	ADDRESSES("__patchable_function_entries", AIM_CODE),
-	ADDRESSES("__trace_printk_fmt", AIM_STRING),
-	ADDRESSES("_ftrace_eval_map", AIM_MEMORY),
-	ADDRESSES("_ftrace_events", AIM_VARIABLE),
+	DISTANCES(".call_sites", TO_CODE),
+	DISTANCES(".cfi_sites", TO_CODE),
+	DISTANCES(".ibt_endbr_seal", TO_CODE),
+	DISTANCES(".retpoline_sites", TO_CODE),
+	DISTANCES(".return_sites", TO_CODE),
+	DISTANCES(".smp_locks", TO_CODE),
+	DISTANCES("__tracepoints_ptrs", TO_VARIABLE),
+	ADDRESSES(".ctors", TO_CODE),
+	ADDRESSES(".init_array", TO_CODE),
+	ADDRESSES("___srcu_struct_ptrs", TO_VARIABLE),
+	ADDRESSES("__mcount_loc", TO_CODE),
+	ADDRESSES("__patchable_function_entries", TO_CODE),
+	ADDRESSES("__trace_printk_fmt", TO_STRING),
+	ADDRESSES("_ftrace_eval_map", TO_MEMORY),
+	ADDRESSES("_ftrace_events", TO_VARIABLE),
 };
 
-static const struct table *find_table(const char *name)
+static const struct pointer_table *find_table(const char *name)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
 		if (g_str_equal(name, tables[i].name))
@@ -131,78 +131,81 @@ static const struct table *find_table(const char *name)
 	return NULL;
 }
 
-static bool distrust(const struct walk *walk, const char *what, size_t offset)
+static bool report_entry(const struct section_walk *walk, const char *what, size_t offset)
 {
-	verdict_doubt(walk->subject->verdict, CAUSE_UNCHECKED_LATE, "%s+0x%zx %s" MAY_CRASH,
-		      walk->section->name, offset, what);
-	return false;
+	return verdict_doubt(walk->module->verdict, CAUSE_UNCHECKED_LATE, "%s+0x%zx %s" MAY_CRASH,
+			     walk->section->name, offset, what);
 }
 
-/* x86 stops with a BUG if it finds another instruction than it is about to replace. */
-static bool has_opcode(const struct walk *walk, struct ko_target target, enum aim aim)
+/* On x86 the kernel hits a BUG if the instruction to replace is not the one that it expects. */
+static bool has_opcode(const struct section_walk *walk, struct ko_target target,
+		       enum pointee pointee)
 {
 	static const char *const jumps[] = { "\xeb", "\xe9", "\x66\x90", "\x0f\x1f\x44", NULL };
 	static const char *const calls[] = { "\xe8", "\xe9", "\x0f", NULL };
 
-	if (walk->subject->target->machine->number != EM_X86_64)
+	if (walk->module->target->machine->number != EM_X86_64)
 		return true;
-	for (const char *const *code = aim == AIM_JUMP ? jumps : calls; *code; code++)
+	for (const char *const *code = pointee == TO_JUMP ? jumps : calls; *code; code++)
 		if (elf_fits(target.offset, strlen(*code), target.section->size) &&
 		    !memcmp(target.section->data + target.offset, *code, strlen(*code)))
 			return true;
 	return false;
 }
 
-static bool hits(const struct walk *walk, struct ko_target target, enum aim aim)
+static bool points_to(const struct section_walk *walk, struct ko_target target,
+		      enum pointee pointee)
 {
 	const struct ko_section *section = target.section;
 
 	if (!section)
 		return target.symbol && target.symbol->section == SHN_UNDEF &&
-		       *target.symbol->name && (aim == AIM_MEMORY || aim == AIM_VARIABLE);
+		       *target.symbol->name && (pointee == TO_MEMORY || pointee == TO_VARIABLE);
 	if (!ko_section_is_kept(section) || target.offset > section->header.sh_size)
 		return false;
-	switch (aim) {
-	case AIM_VARIABLE:
+	switch (pointee) {
+	case TO_VARIABLE:
 		return section->header.sh_flags & SHF_WRITE;
-	case AIM_STRING:
+	case TO_STRING:
 		return ko_string(section, target.offset);
-	case AIM_THIS_MODULE:
+	case TO_THIS_MODULE:
 		return g_str_equal(section->name, KO_THIS_MODULE) && !target.offset;
-	case AIM_CODE:
+	case TO_CODE:
 		return section->header.sh_flags & SHF_EXECINSTR;
-	case AIM_JUMP:
-	case AIM_CALL:
-		return section->header.sh_flags & SHF_EXECINSTR && has_opcode(walk, target, aim);
+	case TO_JUMP:
+	case TO_CALL:
+		return section->header.sh_flags & SHF_EXECINSTR &&
+		       has_opcode(walk, target, pointee);
 	default:
 		return true;
 	}
 }
 
-static bool check_pointer(const struct walk *walk, size_t entry, const struct pointer *pointer)
+static bool check_pointer(const struct section_walk *walk, size_t entry,
+			  const struct table_pointer *pointer)
 {
-	const struct ko_machine *machine = walk->subject->target->machine;
+	const struct ko_machine *machine = walk->module->target->machine;
 	size_t offset = entry + pointer->offset;
 	const struct ko_relocation *relocation = ko_relocation_at(walk->relocations, offset);
 	const struct ko_relocation_rule *rule =
 		relocation ? ko_relocation_rule(machine, relocation->type) : NULL;
 	struct ko_target target =
-		ko_follow(walk->subject->ko, walk->section, walk->relocations, offset);
+		ko_follow(walk->module->ko, walk->section, walk->relocations, offset);
 
 	if (!rule || rule->width != pointer->width || rule->relative != pointer->relative)
-		return distrust(walk, "lacks the relocation that makes it a pointer", offset);
-	if (!hits(walk, target, pointer->aim))
-		return distrust(walk, "points to the wrong place", offset);
-	/* A few bytes from an import there may be flags, or a member; further off is anything. */
+		return report_entry(walk, "lacks the relocation that makes it a pointer", offset);
+	if (!points_to(walk, target, pointer->pointee))
+		return report_entry(walk, "points to the wrong place", offset);
+	/* A small offset from an import may be flags or a struct member. A large one is wrong. */
 	if (!target.section && (relocation->addend < 0 || relocation->addend > G_MAXUINT16))
-		return distrust(walk, "points far from the symbol that it names", offset);
+		return report_entry(walk, "points far from the symbol that it names", offset);
 	return true;
 }
 
-/* After its two pointers come a CPU feature and, last, the lengths of the old and the new code. */
-static bool alternative_is_sound(const struct walk *walk, size_t offset, size_t size)
+/* An entry has two pointers, a CPU feature, and at its end the lengths of the old and new code. */
+static bool alternative_is_sound(const struct section_walk *walk, size_t offset, size_t size)
 {
-	const struct ko *ko = walk->subject->ko;
+	const struct ko *ko = walk->module->ko;
 	const guint8 *entry = walk->section->data + offset;
 	struct ko_target site = ko_follow(ko, walk->section, walk->relocations, offset);
 
@@ -211,19 +214,19 @@ static bool alternative_is_sound(const struct walk *walk, size_t offset, size_t 
 	       elf_fits(site.offset, entry[size - 2], site.section->size);
 }
 
-static bool check_entry(const struct walk *walk, const struct table *table, size_t offset,
-			size_t size)
+static bool check_entry(const struct section_walk *walk, const struct pointer_table *table,
+			size_t offset, size_t size)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(table->pointers) && table->pointers[i].aim; i++)
+	for (size_t i = 0; i < G_N_ELEMENTS(table->pointers) && table->pointers[i].pointee; i++)
 		if (!check_pointer(walk, offset, &table->pointers[i]))
 			return false;
 	if (table->entry_is_sound && !table->entry_is_sound(walk, offset, size))
-		return distrust(walk, "has a number that is out of range", offset);
+		return report_entry(walk, "has a number that is out of range", offset);
 	return true;
 }
 
-/* Where the size of an entry is not fixed, each has two pointers, so the third starts the next. */
-static size_t entry_size(const struct walk *walk, const struct table *table)
+/* An entry of variable size has two pointers, so the third relocation starts the second entry. */
+static size_t entry_size(const struct section_walk *walk, const struct pointer_table *table)
 {
 	if (table->entry_size)
 		return table->entry_size;
@@ -232,38 +235,38 @@ static size_t entry_size(const struct walk *walk, const struct table *table)
 	return g_array_index(walk->relocations, struct ko_relocation, 2).offset;
 }
 
-static bool check_placement(const struct walk *walk, bool written, unsigned int alignment)
+static bool check_placement(const struct section_walk *walk, bool written, unsigned int alignment)
 {
 	const Elf64_Shdr *header = &walk->section->header;
 	const struct ko_section *table;
 
-	ko_for_each(table, walk->subject->ko->sections)
+	ko_for_each(table, walk->module->ko->sections)
 		if (table->header.sh_flags & SHF_RELA_LIVEPATCH &&
 		    table->header.sh_info == walk->section->index &&
 		    !g_str_has_prefix(table->name, ".klp.rela."))
-			return distrust(walk, "has relocations that will not be applied", 0);
+			return report_entry(walk, "has relocations that will not be applied", 0);
 	if (!walk->section->data)
-		return distrust(walk, "has no content", 0);
+		return report_entry(walk, "has no content", 0);
 	if (written && !(header->sh_flags & SHF_WRITE))
-		return distrust(walk, "is read-only, and will be written to", 0);
+		return report_entry(walk, "is read-only, and will be written to", 0);
 	if (header->sh_addralign < alignment)
-		return distrust(walk, "is not aligned", 0);
+		return report_entry(walk, "is not aligned", 0);
 	return true;
 }
 
-static void check_table(const struct subject *subject, const struct table *table,
+static void check_table(const struct examined_module *module, const struct pointer_table *table,
 			const struct ko_section *section)
 {
-	g_autoptr(GArray) relocations = ko_relocations_of(subject->ko, section);
-	const struct walk walk = { .subject = subject,
-				   .section = section,
-				   .relocations = relocations };
+	g_autoptr(GArray) relocations = ko_relocations_of(module->ko, section);
+	const struct section_walk walk = { .module = module,
+					   .section = section,
+					   .relocations = relocations };
 	size_t size = entry_size(&walk, table);
 
 	if (!check_placement(&walk, table->written, table->alignment))
 		return;
 	if (!size) {
-		distrust(&walk, "is not a whole entry", 0);
+		report_entry(&walk, "is not a whole entry", 0);
 		return;
 	}
 	/* The last entry of .parainstructions lacks its padding. */
@@ -273,38 +276,38 @@ static void check_table(const struct subject *subject, const struct table *table
 		if (!whole && table->counted)
 			return;
 		if (!whole && table->entry_is_sound)
-			distrust(&walk, "is not a whole entry", offset);
+			report_entry(&walk, "is not a whole entry", offset);
 		else if (!check_entry(&walk, table, offset, size))
 			return;
 	}
 }
 
-/* Only the name is filled in. RANDSTRUCT moves it, so it is looked for. */
-static void check_module_content(const struct walk *walk)
+/* Only the name may be nonzero. With RANDSTRUCT its offset varies, so this searches for it. */
+static void check_module_content(const struct section_walk *walk)
 {
 	const struct ko_section *section = walk->section;
-	bool shuffled = target_config(walk->subject->target, "RANDSTRUCT");
-	size_t name = shuffled ? 0 : ko_name_offset(walk->subject->ko);
+	bool shuffled = target_config(walk->module->target, "RANDSTRUCT");
+	size_t name = shuffled ? 0 : ko_name_offset(walk->module->ko);
 
 	while (shuffled && name < section->size && !section->data[name])
 		name++;
-	if (!elf_fits(name, MODULE_NAME_SIZE, section->size) || !section->data[name] ||
-	    !memchr(section->data + name, 0, MODULE_NAME_SIZE)) {
-		distrust(walk, "is not a name that ends", name);
+	if (!elf_fits(name, KO_MODULE_NAME_SIZE, section->size) || !section->data[name] ||
+	    !memchr(section->data + name, 0, KO_MODULE_NAME_SIZE)) {
+		report_entry(walk, "is not a name with a terminating NUL", name);
 		return;
 	}
 	for (size_t i = 0; i < section->size; i++) {
-		if (section->data[i] && (i < name || i >= name + MODULE_NAME_SIZE)) {
-			distrust(walk, "is not zero, as it would be in a new struct module", i);
+		if (section->data[i] && (i < name || i >= name + KO_MODULE_NAME_SIZE)) {
+			report_entry(walk, "is not zero, as it would be in a new struct module", i);
 			return;
 		}
 	}
 }
 
-static void check_module_pointers(const struct walk *walk)
+static void check_module_pointers(const struct section_walk *walk)
 {
-	const struct index *index = &walk->subject->target->index;
-	const struct pointer function = ADDRESS(0, AIM_CODE);
+	const struct explain_index *index = &walk->module->target->index;
+	const struct table_pointer function = ADDRESS(0, TO_CODE);
 	const struct ko_relocation *relocation;
 
 	ko_for_each(relocation, walk->relocations) {
@@ -317,20 +320,20 @@ static void check_module_pointers(const struct walk *walk)
 		if (expected)
 			check_pointer(walk, relocation->offset, &function);
 		else
-			distrust(
+			report_entry(
 				walk,
 				"is given a pointer, but is neither init nor exit in this kernel's struct module",
 				relocation->offset);
 	}
 }
 
-static void check_struct_module(const struct subject *subject)
+static void check_struct_module(const struct examined_module *module)
 {
-	const struct ko_section *section = explain_subject_section(subject, KO_THIS_MODULE);
-	g_autoptr(GArray) relocations = ko_relocations_of(subject->ko, section);
-	const struct walk walk = { .subject = subject,
-				   .section = section,
-				   .relocations = relocations };
+	const struct ko_section *section = ko_allocated_section(module->ko, KO_THIS_MODULE);
+	g_autoptr(GArray) relocations = ko_relocations_of(module->ko, section);
+	const struct section_walk walk = { .module = module,
+					   .section = section,
+					   .relocations = relocations };
 
 	if (!check_placement(&walk, true, sizeof(guint64)))
 		return;
@@ -339,33 +342,33 @@ static void check_struct_module(const struct subject *subject)
 }
 
 /* The kernel sorts the two tables together, by the length of the first. */
-static void check_unwind_tables(const struct subject *subject)
+static void check_unwind_tables(const struct examined_module *module)
 {
-	const struct ko_section *places = ko_section(subject->ko, ".orc_unwind_ip");
-	const struct walk walk = { .subject = subject,
-				   .section = ko_section(subject->ko, ".orc_unwind") };
+	const struct ko_section *places = ko_section(module->ko, ".orc_unwind_ip");
+	const struct section_walk walk = { .module = module,
+					   .section = ko_section(module->ko, ".orc_unwind") };
 
-	if (!places || !walk.section || !target_config(subject->target, "UNWINDER_ORC"))
+	if (!places || !walk.section || !target_config(module->target, "UNWINDER_ORC"))
 		return;
 	if (!places->data || !walk.section->data ||
 	    places->size / sizeof(gint32) > walk.section->size / ORC_ENTRY_SIZE)
-		distrust(&walk, "ends before .orc_unwind_ip does", walk.section->size);
+		report_entry(&walk, "ends before .orc_unwind_ip does", walk.section->size);
 }
 
-void explain_check_tables(const struct subject *subject)
+void explain_check_tables(const struct examined_module *module)
 {
 	const struct ko_section *section;
 
-	/* The loader does not get this far, and another kernel's tables have other layouts. */
-	if (subject->verdict->decisive && subject->verdict->decisive->stage < STAGE_FINALIZE)
+	/* The loader would refuse the module earlier, and the tables may be for another kernel. */
+	if (module->verdict->decisive && module->verdict->decisive->step < LOADER_STEP_FINALIZE)
 		return;
-	check_struct_module(subject);
-	check_unwind_tables(subject);
-	ko_for_each(section, subject->ko->sections) {
-		const struct table *table =
+	check_struct_module(module);
+	check_unwind_tables(module);
+	ko_for_each(section, module->ko->sections) {
+		const struct pointer_table *table =
 			ko_section_is_kept(section) ? find_table(section->name) : NULL;
 
 		if (table && section->header.sh_size)
-			check_table(subject, table, section);
+			check_table(module, table, section);
 	}
 }

@@ -1,22 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/tools/explain/index.h"
 
-#include <linux/btf.h>
 #include <stdlib.h>
 
 #include "scripts/lib/base/key.h"
 #include "scripts/lib/base/process.h"
 #include "scripts/tools/explain/lookup.h"
 
-/* Goes up when what is written, or how it is worked out, changes. */
-#define INDEX_VERSION 6
-
-char *explain_index_symvers(const struct kernel *kernel)
-{
-	const char *dir = kernel->output_dir ?: kernel->build_dir;
-
-	return dir ? g_build_filename(dir, "Module.symvers", NULL) : NULL;
-}
+/* Increase this when the index's format or content changes. */
+#define INDEX_VERSION 7
 
 static char *index_name(const struct kernel *kernel)
 {
@@ -33,12 +25,12 @@ static char *index_name(const struct kernel *kernel)
 	return key_finish(key);
 }
 
-static guint64 number_fact(const struct index *index, const char *name)
+static guint64 number_fact(const struct explain_index *index, const char *name)
 {
 	return g_ascii_strtoull(explain_lookup_find(index->facts, name) ?: "0", NULL, 10);
 }
 
-bool explain_index_open(struct index *index, const struct kernel *kernel, GError **error)
+bool explain_index_open(struct explain_index *index, const struct kernel *kernel, GError **error)
 {
 	const struct {
 		const char *name;
@@ -50,11 +42,13 @@ bool explain_index_open(struct index *index, const struct kernel *kernel, GError
 		{ "built-in", &index->built_in },
 		{ "functions", &index->functions },
 		{ "keys", &index->keys },
+		{ "revoked-keys", &index->revoked_keys },
 		{ "btf-strings", &index->btf_strings },
 		{ "btf-types", &index->btf_types },
 	};
 	g_autofree char *name = index_name(kernel);
 
+	index->mappings = g_ptr_array_new_with_free_func((GDestroyNotify)g_mapped_file_unref);
 	index->entry = cache_get("explain", name, explain_index_fill, (void *)kernel, error);
 	if (!index->entry)
 		return false;
@@ -62,8 +56,9 @@ bool explain_index_open(struct index *index, const struct kernel *kernel, GError
 		*parts[i].file = explain_lookup_open(index->entry->path, parts[i].name, error);
 		if (!*parts[i].file)
 			return false;
+		g_ptr_array_add(index->mappings, *parts[i].file);
 	}
-	/* The cause may be a passing one, such as a full disk, so the next run tries again. */
+	/* The cause may be temporary, such as a full disk, so the next run tries again. */
 	if (number_fact(index, "reference-failed"))
 		cache_discard(index->entry);
 	index->vermagic = explain_lookup_find(index->facts, "vermagic");
@@ -73,25 +68,20 @@ bool explain_index_open(struct index *index, const struct kernel *kernel, GError
 	index->btf_type_count = number_fact(index, "btf-type-count");
 	index->has_image = number_fact(index, "has-image");
 	index->has_exports = number_fact(index, "has-exports");
+	index->keys_in_doubt = number_fact(index, "keys-in-doubt");
 	index->stale_symvers = number_fact(index, "stale-symvers");
 	return true;
 }
 
-void explain_index_close(struct index *index)
+void explain_index_close(struct explain_index *index)
 {
-	g_clear_pointer(&index->facts, g_mapped_file_unref);
-	g_clear_pointer(&index->exports, g_mapped_file_unref);
-	g_clear_pointer(&index->modules, g_mapped_file_unref);
-	g_clear_pointer(&index->built_in, g_mapped_file_unref);
-	g_clear_pointer(&index->functions, g_mapped_file_unref);
-	g_clear_pointer(&index->keys, g_mapped_file_unref);
-	g_clear_pointer(&index->btf_strings, g_mapped_file_unref);
-	g_clear_pointer(&index->btf_types, g_mapped_file_unref);
+	g_clear_pointer(&index->mappings, g_ptr_array_unref);
 	g_clear_pointer(&index->entry, cache_release);
 }
 
 /* The fields are the owner, the CRC, "gpl" and the namespace; each may be empty. */
-bool explain_index_find_export(const struct index *index, const char *symbol, struct offer *offer)
+bool explain_index_find_export(const struct explain_index *index, const char *symbol,
+			       struct provided_symbol *provided)
 {
 	const char *owner = explain_lookup_find(index->exports, symbol);
 	const char *crc;
@@ -99,7 +89,7 @@ bool explain_index_find_export(const struct index *index, const char *symbol, st
 	if (!owner)
 		return false;
 	crc = explain_lookup_field(owner, 1);
-	*offer = (struct offer){
+	*provided = (struct provided_symbol){
 		.owner = *owner ? owner : NULL,
 		.has_crc = *crc,
 		.crc = strtoul(crc, NULL, 16),
@@ -109,7 +99,7 @@ bool explain_index_find_export(const struct index *index, const char *symbol, st
 	return true;
 }
 
-bool explain_index_find_module(const struct index *index, const char *name,
+bool explain_index_find_module(const struct explain_index *index, const char *name,
 			       struct installed_module *found)
 {
 	const char *path = explain_lookup_find(index->modules, name);
@@ -122,24 +112,11 @@ bool explain_index_find_module(const struct index *index, const char *name,
 	return true;
 }
 
-enum presence explain_index_find_built_in(const struct index *index, const char *name)
+enum sysfs_presence explain_index_find_built_in(const struct explain_index *index, const char *name)
 {
 	const char *presence = explain_lookup_find(index->built_in, name);
 
 	if (!presence)
 		return PRESENCE_NO;
 	return g_str_equal(presence, "yes") ? PRESENCE_YES : PRESENCE_MAYBE;
-}
-
-char *explain_index_btf_type_key(const char *name, unsigned int kind, guint32 size)
-{
-	return g_strdup_printf("%s:%u:%u", name, kind == BTF_KIND_ENUM64 ? BTF_KIND_ENUM : kind,
-			       size);
-}
-
-bool explain_license_is_free(const char *license)
-{
-	return license && g_strv_contains(ARGV("GPL", "GPL v2", "GPL and additional rights",
-					       "Dual BSD/GPL", "Dual MIT/GPL", "Dual MPL/GPL"),
-					  license);
 }

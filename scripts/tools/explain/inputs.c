@@ -7,39 +7,46 @@
 #include "scripts/lib/ko/ko.h"
 #include "scripts/lib/modbuild/module.h"
 
-static GPtrArray *paths_new(void)
-{
-	return g_ptr_array_new_null_terminated(1, g_free, TRUE);
-}
-
 static bool is_source_file(const char *path)
 {
 	return g_str_has_suffix(path, ".c") || g_str_has_suffix(path, ".rs");
 }
 
-static void add_source(struct explain_inputs *inputs, GPtrArray *list, const char *path)
+/* Returns the index of @path among the sources to build, or their count if it is not one. */
+static size_t find_source(const struct explain_inputs *inputs, const char *path)
 {
-	g_ptr_array_add(list, g_strdup(path));
-	if (!g_ptr_array_find_with_equal_func(inputs->unbuilt, path, g_str_equal, NULL))
-		g_ptr_array_add(inputs->unbuilt, g_strdup(path));
+	size_t i = 0;
+
+	while (i < inputs->unbuilt.count && !g_str_equal(inputs->unbuilt.words[i], path))
+		i++;
+	return i;
 }
 
-/* Modules that are there already are what the user asks about. A folder with none is built. */
-static bool add_folder(struct explain_inputs *inputs, GPtrArray *list, const char *dir,
+static void add_source(struct explain_inputs *inputs, struct args *list, const char *path)
+{
+	args_add(list, path);
+	if (find_source(inputs, path) == inputs->unbuilt.count)
+		args_add(&inputs->unbuilt, path);
+}
+
+/* Adds the modules in @dir. If it has none, this adds the folder as a source to build. */
+static bool add_folder(struct explain_inputs *inputs, struct args *list, const char *dir,
 		       GError **error)
 {
 	g_autoptr(GPtrArray) paths = fs_list_tree(dir, error);
-	unsigned int before = list->len;
+	size_t before = list->count;
 	bool has_source = false;
 
 	if (!paths)
 		return fail_as(error, STATUS_USAGE);
 	for (unsigned int i = 0; i < paths->len; i++) {
+		g_autofree char *path = g_build_filename(dir, paths->pdata[i], NULL);
+
 		has_source |= is_source_file(paths->pdata[i]);
 		if (ko_is_module_path(paths->pdata[i]))
-			g_ptr_array_add(list, g_build_filename(dir, paths->pdata[i], NULL));
+			args_add(list, path);
 	}
-	if (list->len > before)
+	if (list->count > before)
 		return true;
 	if (!has_source)
 		return fail(
@@ -50,7 +57,8 @@ static bool add_folder(struct explain_inputs *inputs, GPtrArray *list, const cha
 	return true;
 }
 
-static bool add_names(struct explain_inputs *inputs, GPtrArray *list, char **names, GError **error)
+static bool add_names(struct explain_inputs *inputs, struct args *list, char **names,
+		      GError **error)
 {
 	for (; names && *names; names++) {
 		struct stat info;
@@ -63,7 +71,7 @@ static bool add_names(struct explain_inputs *inputs, GPtrArray *list, char **nam
 		} else if (g_str_has_suffix(*names, ".c")) {
 			add_source(inputs, list, *names);
 		} else {
-			g_ptr_array_add(list, g_strdup(*names));
+			args_add(list, *names);
 		}
 	}
 	return true;
@@ -73,41 +81,35 @@ struct explain_inputs *explain_inputs_new(char **names, char **loaded, GError **
 {
 	g_autoptr(explain_inputs) inputs = g_new0(struct explain_inputs, 1);
 
-	inputs->files = paths_new();
-	inputs->loaded = paths_new();
-	inputs->unbuilt = paths_new();
 	inputs->sources = g_hash_table_new(g_str_hash, g_str_equal);
-	if (!add_names(inputs, inputs->files, names, error))
+	if (!add_names(inputs, &inputs->files, names, error))
 		return NULL;
-	return add_names(inputs, inputs->loaded, loaded, error) ? g_steal_pointer(&inputs) : NULL;
+	return add_names(inputs, &inputs->loaded, loaded, error) ? g_steal_pointer(&inputs) : NULL;
 }
 
-static void add_built(struct explain_inputs *inputs, GPtrArray *list,
-		      const struct module_build *build, char *source)
+static void add_built(struct explain_inputs *inputs, struct args *list,
+		      const struct module_build *build, const char *source)
 {
 	for (unsigned int i = 0; i < build->files->len; i++) {
-		g_ptr_array_add(list, g_strdup(build->files->pdata[i]));
-		g_hash_table_insert(inputs->sources, build->files->pdata[i], source);
+		args_add(list, build->files->pdata[i]);
+		g_hash_table_insert(inputs->sources, build->files->pdata[i], (char *)source);
 	}
 }
 
-/* Takes over @list, and returns it with the built modules in the places of their sources. */
-static GPtrArray *replace_sources(struct explain_inputs *inputs, GPtrArray *list)
+/* Replaces each source in @list with the modules that were built from it. */
+static void replace_sources(struct explain_inputs *inputs, struct args *list)
 {
-	GPtrArray *files = paths_new();
+	g_auto(GStrv) paths = args_finish(list);
 
-	for (unsigned int i = 0; i < list->len; i++) {
-		unsigned int at;
+	for (char **path = paths; *path; path++) {
+		size_t at = find_source(inputs, *path);
 
-		if (g_ptr_array_find_with_equal_func(inputs->unbuilt, list->pdata[i], g_str_equal,
-						     &at))
-			add_built(inputs, files, inputs->builds->pdata[at],
-				  inputs->unbuilt->pdata[at]);
+		if (at < inputs->unbuilt.count)
+			add_built(inputs, list, inputs->builds->pdata[at],
+				  inputs->unbuilt.words[at]);
 		else
-			g_ptr_array_add(files, g_strdup(list->pdata[i]));
+			args_add(list, *path);
 	}
-	g_ptr_array_unref(list);
-	return files;
 }
 
 bool explain_inputs_build(struct explain_inputs *inputs, const struct kernel *kernel,
@@ -115,25 +117,24 @@ bool explain_inputs_build(struct explain_inputs *inputs, const struct kernel *ke
 {
 	const struct module_options options = { .jobs = jobs };
 
-	if (!inputs->unbuilt->len)
+	if (!inputs->unbuilt.count)
 		return true;
-	inputs->builds =
-		modbuild_all(kernel, (const char *const *)inputs->unbuilt->pdata, &options, error);
+	inputs->builds = modbuild_all(kernel, inputs->unbuilt.words, &options, error);
 	if (!inputs->builds)
 		return false;
-	inputs->files = replace_sources(inputs, inputs->files);
-	inputs->loaded = replace_sources(inputs, inputs->loaded);
+	replace_sources(inputs, &inputs->files);
+	replace_sources(inputs, &inputs->loaded);
 
 	/* The rest are providers that were found beside a C file. */
-	for (unsigned int i = inputs->unbuilt->len; i < inputs->builds->len; i++) {
+	for (unsigned int i = inputs->unbuilt.count; i < inputs->builds->len; i++) {
 		const struct module_build *provider = inputs->builds->pdata[i];
 
-		add_built(inputs, inputs->files, provider, provider->source_dir);
+		add_built(inputs, &inputs->files, provider, provider->source_dir);
 	}
-	return inputs->files->len ||
+	return inputs->files.count ||
 	       fail(error, STATUS_USAGE,
 		    "%s gives no loadable module for this kernel\nName a source that obj-m lists.",
-		    (char *)inputs->unbuilt->pdata[0]);
+		    inputs->unbuilt.words[0]);
 }
 
 void explain_inputs_free(struct explain_inputs *inputs)
@@ -142,8 +143,8 @@ void explain_inputs_free(struct explain_inputs *inputs)
 		return;
 	g_hash_table_unref(inputs->sources);
 	g_clear_pointer(&inputs->builds, g_ptr_array_unref);
-	g_ptr_array_unref(inputs->unbuilt);
-	g_ptr_array_unref(inputs->loaded);
-	g_ptr_array_unref(inputs->files);
+	args_clear(&inputs->unbuilt);
+	args_clear(&inputs->loaded);
+	args_clear(&inputs->files);
 	g_free(inputs);
 }

@@ -1,25 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Turning the files, folders and sources that a user names into the .ko files to judge. */
+/* Turns the files, folders and sources that a user names into a list of .ko files. */
 #ifndef MODLAB_EXPLAIN_INPUTS_H
 #define MODLAB_EXPLAIN_INPUTS_H
 
+#include "scripts/lib/base/args.h"
 #include "scripts/lib/kernel/kernel.h"
 
-/* The first three members are for a struct explain_request, once the sources are built. */
+/* After explain_inputs_build(), the first three members can go into a struct explain_request. */
 struct explain_inputs {
-	GPtrArray *files;
-	GPtrArray *loaded;
+	struct args files;
+	struct args loaded;
 	GHashTable *sources;
 
-	GPtrArray *unbuilt; /* the C files and source folders that @files and @loaded still hold */
-	GPtrArray *builds; /* they keep the built files in the cache */
+	struct args unbuilt; /* the C files and source folders that @files and @loaded still hold */
+	GPtrArray *builds; /* holds the builds, so that the cache does not evict their files */
 };
 
-/* Finds bad names, before a kernel is fetched for them. @loaded may be NULL. */
+/*
+ * Checks the paths early, so that a wrong path fails before a kernel is fetched. @loaded may be
+ * NULL.
+ */
 [[nodiscard]] struct explain_inputs *explain_inputs_new(char **names, char **loaded,
 							GError **error);
 
-/* Replaces each source with the modules that it gives for @kernel. */
+/* Builds each source for @kernel, and replaces it in the lists with the resulting modules. */
 [[nodiscard]] bool explain_inputs_build(struct explain_inputs *inputs, const struct kernel *kernel,
 					unsigned int jobs, GError **error);
 

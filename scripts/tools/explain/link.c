@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Finding a provider for each import, and resolving it as the loader would. */
+/* Resolves imports as the loader would. A symbol's provider is the module that exports it. */
 #include "scripts/tools/explain/candidate.h"
 
 #include "scripts/tools/explain/origin.h"
@@ -10,40 +10,39 @@
 struct linker {
 	const struct explain_target *target;
 	const struct explain_request *request;
-	GPtrArray *candidates; /* the kernel's own modules join them when they must be judged */
+	GPtrArray *candidates; /* installed modules are added when they need checking too */
 	unsigned int loaded_count;
-	GHashTable *by_name; /* to the first candidate of that name */
+	GHashTable *by_name; /* maps a module name to the first candidate with that name */
 	GHashTable *by_file;
-	GHashTable *suppliers; /* symbol to struct supplier */
+	GHashTable *suppliers; /* maps a symbol's name to a list of struct supplier */
 	GHashTable *live_exports; /* read when first needed */
-	struct origins *origins;
+	struct origin_search *origins;
 	unsigned int depth;
 };
 
 /* A candidate's export, in a list of all that have its name. */
 struct supplier {
-	struct candidate *candidate;
+	struct load_candidate *candidate;
 	const struct ko_export *export;
 	struct supplier *next;
 };
 
 struct provider {
-	struct offer offer;
-	struct candidate
-		*candidate; /* NULL for the kernel, and for those of its modules that load */
+	struct provided_symbol provided;
+	struct load_candidate *candidate; /* NULL for the kernel, or for an installed module */
 };
 
-/* One candidate on its way through the loader. */
-struct load {
+/* The state while the loading of one candidate is simulated. */
+struct module_load {
 	struct linker *linker;
-	struct candidate *candidate;
+	struct load_candidate *candidate;
 	struct verdict *verdict;
-	GHashTable *present; /* name to candidate, or to NULL: all that are loaded before it */
-	const char *gpl_symbol; /* the first GPL-only one that it has taken */
+	GHashTable *present; /* maps each module that is loaded earlier to its candidate, or NULL */
+	const char *gpl_symbol; /* the first GPL-only symbol that the module has imported */
 	const char *tainted_by; /* the provider from which it has inherited the taint P */
 };
 
-static void link_candidate(struct linker *linker, struct candidate *candidate);
+static void link_candidate(struct linker *linker, struct load_candidate *candidate);
 
 static void free_suppliers(void *list)
 {
@@ -53,7 +52,7 @@ static void free_suppliers(void *list)
 	}
 }
 
-static void enrol(struct linker *linker, struct candidate *candidate)
+static void register_candidate(struct linker *linker, struct load_candidate *candidate)
 {
 	const struct ko_export *export;
 
@@ -77,39 +76,39 @@ static void enrol(struct linker *linker, struct candidate *candidate)
 	}
 }
 
-static bool will_load(struct linker *linker, struct candidate *candidate)
+static bool will_load(struct linker *linker, struct load_candidate *candidate)
 {
 	link_candidate(linker, candidate);
 	return candidate->state == LINKED && candidate->verdict->loads != LOADS_NO;
 }
 
-static bool is_present(const struct load *load, const char *name)
+static bool is_present(const struct module_load *load, const char *name)
 {
 	return g_hash_table_contains(load->present, name) ||
 	       g_hash_table_contains(load->linker->target->loaded, name);
 }
 
-static void add_need(struct load *load, const char *name, const char *file)
+static void add_need(struct module_load *load, const char *name, const char *file)
 {
-	struct need *need;
+	struct needed_module *need;
 
 	if (is_present(load, name))
 		return;
-	need = g_new(struct need, 1);
-	*need = (struct need){ .name = g_strdup(name), .file = g_strdup(file) };
+	need = g_new(struct needed_module, 1);
+	*need = (struct needed_module){ .name = g_strdup(name), .file = g_strdup(file) };
 	g_ptr_array_add(load->verdict->needs, need);
 	g_hash_table_insert(load->present, need->name,
 			    g_hash_table_lookup(load->linker->by_file, file));
 }
 
-static void load_candidate(struct load *load, struct candidate *provider)
+static void add_candidate_to_needs(struct module_load *load, struct load_candidate *provider)
 {
 	const struct verdict *verdict = provider->verdict;
 
 	if (is_present(load, verdict->name))
 		return;
 	for (unsigned int i = 0; i < verdict->needs->len; i++) {
-		const struct need *need = verdict->needs->pdata[i];
+		const struct needed_module *need = verdict->needs->pdata[i];
 
 		add_need(load, need->name, need->file);
 	}
@@ -117,7 +116,7 @@ static void load_candidate(struct load *load, struct candidate *provider)
 	g_hash_table_insert(load->present, verdict->name, provider);
 }
 
-static void load_installed(struct load *load, const char *name, bool with_needs)
+static void add_installed_to_needs(struct module_load *load, const char *name, bool with_needs)
 {
 	const struct explain_target *target = load->linker->target;
 	struct installed_module module;
@@ -128,13 +127,15 @@ static void load_installed(struct load *load, const char *name, bool with_needs)
 		return;
 	needs = g_strsplit(with_needs ? module.needs : "", " ", -1);
 	for (char **need = needs; *need; need++)
-		load_installed(load, *need, false);
+		add_installed_to_needs(load, *need, false);
 	file = g_canonicalize_filename(module.path, target->kernel->modules_dir);
 	add_need(load, name, file);
 }
 
-/* The kernel's own modules load, unless it was told to be strict or they rest on a user's file. */
-static bool must_be_judged(const struct linker *linker, const struct installed_module *module)
+/*
+ * Installed modules are assumed to load, unless a policy applies or a user's file is a dependency.
+ */
+static bool may_be_refused(const struct linker *linker, const struct installed_module *module)
 {
 	const struct explain_target *target = linker->target;
 	g_auto(GStrv) needs = g_strsplit(module->needs, " ", -1);
@@ -147,18 +148,18 @@ static bool must_be_judged(const struct linker *linker, const struct installed_m
 	       !g_str_has_prefix(module->path, "kernel/");
 }
 
-static void open_if_in_doubt(struct load *load, const char *name)
+static void open_installed_if_needed(struct module_load *load, const char *name)
 {
 	struct linker *linker = load->linker;
 	struct installed_module module;
 	g_autofree char *file = NULL;
 	g_autoptr(ko_file) ko = NULL;
-	struct candidate *candidate;
+	struct load_candidate *candidate;
 
 	if (is_present(load, name) || g_hash_table_contains(linker->by_name, name) ||
 	    linker->request->no_deps ||
 	    !explain_index_find_module(&linker->target->index, name, &module) ||
-	    !must_be_judged(linker, &module))
+	    !may_be_refused(linker, &module))
 		return;
 	file = g_canonicalize_filename(module.path, linker->target->kernel->modules_dir);
 	ko = ko_open(file, NULL);
@@ -167,28 +168,29 @@ static void open_if_in_doubt(struct load *load, const char *name)
 	candidate = explain_candidate_new(linker->target, linker->request, ko, NULL);
 	g_ptr_array_add(linker->candidates, candidate);
 	g_hash_table_insert(linker->by_name, (char *)name, candidate);
-	enrol(linker, candidate);
+	register_candidate(linker, candidate);
 }
 
-/* Of several files that export a symbol, the likeliest to be meant gets the highest score. */
-static int score(struct load *load, const struct supplier *supplier, const struct import *import)
+/* If several files export a symbol, the one that the user most likely means scores highest. */
+static int score(struct module_load *load, const struct supplier *supplier,
+		 const struct candidate_import *import)
 {
-	struct candidate *candidate = supplier->candidate;
+	struct load_candidate *candidate = supplier->candidate;
 	const char *name = candidate->verdict->name;
 
-	/* A file with the name of a module that a running kernel has is taken to be that module. */
+	/* If a running kernel has loaded a module of this name, assume that it is this file. */
 	if (g_hash_table_contains(load->linker->target->loaded, name))
 		return 8;
 	if (is_present(load, name))
 		return g_hash_table_lookup(load->present, name) == candidate ? 8 : 0;
 	if (g_str_equal(name, load->verdict->name))
 		return 0;
-	return 1 + 4 * g_strv_contains((const char *const *)load->candidate->depends, name) +
+	return 1 + 4 * g_strv_contains(ARGV_OF(load->candidate->depends), name) +
 	       2 * (import->has_crc && import->crc == supplier->export->crc);
 }
 
-static const struct supplier *likeliest(struct load *load, const struct import *import,
-					bool must_load)
+static const struct supplier *best_supplier(struct module_load *load,
+					    const struct candidate_import *import, bool must_load)
 {
 	const struct supplier *supplier =
 		g_hash_table_lookup(load->linker->suppliers, import->name);
@@ -205,18 +207,21 @@ static const struct supplier *likeliest(struct load *load, const struct import *
 	return found;
 }
 
-/* Rivals are tried only at need: one that uses this module would look like part of a cycle. */
-static bool find_in_files(struct load *load, const struct import *import, struct provider *provider)
+/*
+ * Other exporters are tried only if the best one fails, because trying them can look like a cycle.
+ */
+static bool find_in_files(struct module_load *load, const struct candidate_import *import,
+			  struct provider *provider)
 {
-	const struct supplier *supplier = likeliest(load, import, false);
+	const struct supplier *supplier = best_supplier(load, import, false);
 
 	if (!supplier)
 		return false;
 	if (!is_present(load, supplier->candidate->verdict->name) &&
 	    !will_load(load->linker, supplier->candidate))
-		supplier = likeliest(load, import, true) ?: supplier;
+		supplier = best_supplier(load, import, true) ?: supplier;
 	provider->candidate = supplier->candidate;
-	provider->offer = (struct offer){
+	provider->provided = (struct provided_symbol){
 		.owner = supplier->candidate->verdict->name,
 		.namespace = supplier->export->namespace,
 		.gpl_only = supplier->export->gpl_only,
@@ -226,14 +231,14 @@ static bool find_in_files(struct load *load, const struct import *import, struct
 	return true;
 }
 
-static bool find_live(struct linker *linker, const char *symbol, struct offer *offer)
+static bool find_live(struct linker *linker, const char *symbol, struct provided_symbol *provided)
 {
 	const char *owner;
 
 	if (!linker->live_exports)
 		linker->live_exports = explain_target_live_exports(linker->target);
 	owner = g_hash_table_lookup(linker->live_exports, symbol);
-	*offer = (struct offer){
+	*provided = (struct provided_symbol){
 		.owner = owner && *owner ? owner : NULL,
 		.namespace = "",
 		.terms_unknown = true,
@@ -241,35 +246,38 @@ static bool find_live(struct linker *linker, const char *symbol, struct offer *o
 	return owner;
 }
 
-static bool find_provider(struct load *load, const struct import *import, struct provider *provider)
+static bool find_provider(struct module_load *load, const struct candidate_import *import,
+			  struct provider *provider)
 {
 	struct linker *linker = load->linker;
 	struct installed_module module;
-	struct offer offer;
-	bool known = explain_index_find_export(&linker->target->index, import->name, &offer);
+	struct provided_symbol provided;
+	bool known = explain_index_find_export(&linker->target->index, import->name, &provided);
+	bool in_files;
 
 	*provider = (struct provider){};
-	if (known && offer.owner && !g_hash_table_contains(linker->target->loaded, offer.owner)) {
-		open_if_in_doubt(load, offer.owner);
-		known = !g_hash_table_contains(linker->by_name, offer.owner) &&
-			explain_index_find_module(&linker->target->index, offer.owner, &module);
+	if (known && provided.owner &&
+	    !g_hash_table_contains(linker->target->loaded, provided.owner)) {
+		open_installed_if_needed(load, provided.owner);
+		known = !g_hash_table_contains(linker->by_name, provided.owner) &&
+			explain_index_find_module(&linker->target->index, provided.owner, &module);
 	} else if (known) {
-		provider->offer = offer;
+		provider->provided = provided;
 		return true;
 	}
-	if (find_in_files(load, import, provider) &&
-	    (!known || will_load(linker, provider->candidate)))
+	in_files = find_in_files(load, import, provider);
+	if (in_files && (!known || will_load(linker, provider->candidate)))
 		return true;
-	*provider = (struct provider){ .offer = offer };
-	return known || find_live(linker, import->name, &provider->offer);
+	*provider = (struct provider){ .provided = provided };
+	return known || find_live(linker, import->name, &provider->provided);
 }
 
 /* Returns whether the provider is loaded, after loading it if that can be done. */
-static bool load_provider(struct load *load, const struct import *import,
+static bool load_provider(struct module_load *load, const struct candidate_import *import,
 			  const struct provider *provider)
 {
-	struct candidate *candidate = provider->candidate;
-	const char *owner = provider->offer.owner;
+	struct load_candidate *candidate = provider->candidate;
+	const char *owner = provider->provided.owner;
 	g_autofree char *fix = NULL;
 
 	if (!owner || is_present(load, owner))
@@ -302,20 +310,20 @@ static bool load_provider(struct load *load, const struct import *import,
 		return false;
 	}
 	if (!candidate) {
-		load_installed(load, owner, true);
+		add_installed_to_needs(load, owner, true);
 		return true;
 	}
 	if (candidate->verdict->loads == LOADS_UNKNOWN && !import->weak)
 		verdict_doubt(load->verdict, CAUSE_PROVIDER_REFUSED,
 			      "it needs %s, which may not load", candidate->verdict->file);
-	load_candidate(load, candidate);
+	add_candidate_to_needs(load, candidate);
 	return true;
 }
 
-static bool is_proprietary(const struct load *load, const struct provider *provider)
+static bool is_proprietary(const struct module_load *load, const struct provider *provider)
 {
 	const struct explain_target *target = load->linker->target;
-	const char *owner = provider->offer.owner;
+	const char *owner = provider->provided.owner;
 	struct installed_module module;
 
 	if (provider->candidate)
@@ -326,15 +334,15 @@ static bool is_proprietary(const struct load *load, const struct provider *provi
 	       module.proprietary;
 }
 
-/* The order of the imports decides which of the two rules a module falls foul of. */
-static bool check_license(struct load *load, const struct import *import,
+/* The order of the imports decides which of the two license rules a module breaks. */
+static bool check_license(struct module_load *load, const struct candidate_import *import,
 			  const struct provider *provider)
 {
 	enum severity severity = import->weak ? SEVERITY_WARNING : SEVERITY_REFUSED;
-	const char *license = load->candidate->license, *owner = provider->offer.owner;
+	const char *license = load->candidate->license, *owner = provider->provided.owner;
 	struct verdict *verdict = load->verdict;
 
-	if (provider->offer.gpl_only && strchr(verdict->taints, 'P')) {
+	if (provider->provided.gpl_only && strchr(verdict->taints, 'P')) {
 		if (load->tainted_by)
 			explain_verdict_add(
 				verdict, severity, CAUSE_PROPRIETARY_PROVIDER, NULL,
@@ -346,17 +354,15 @@ static bool check_license(struct load *load, const struct import *import,
 					    import->name, license ?: "unspecified");
 		return false;
 	}
-	if (provider->offer.gpl_only && !load->gpl_symbol)
+	if (provider->provided.gpl_only && !load->gpl_symbol)
 		load->gpl_symbol = import->name;
 	if (!is_proprietary(load, provider))
 		return true;
-	if (load->gpl_symbol) {
-		explain_verdict_add(
+	if (load->gpl_symbol)
+		return explain_verdict_add(
 			verdict, severity, CAUSE_PROPRIETARY_PROVIDER, NULL,
 			"%s comes from the proprietary %s, and the module uses the GPL-only %s",
 			import->name, owner, load->gpl_symbol);
-		return false;
-	}
 	if (!strchr(verdict->taints, 'P')) {
 		load->tainted_by = owner;
 		explain_verdict_taint(verdict, 'P');
@@ -380,22 +386,23 @@ static bool list_names_module(const char *list, const char *module)
 	return false;
 }
 
-static void check_namespace(struct load *load, const char *symbol, const struct offer *offer)
+static void check_namespace(struct module_load *load, const char *symbol,
+			    const struct provided_symbol *provided)
 {
 	const struct explain_target *target = load->linker->target;
-	const char *owner = offer->owner ?: "the kernel";
+	const char *owner = provided->owner ?: "the kernel";
 	g_autofree char *fix = NULL;
 	enum severity severity;
 
-	if (!*offer->namespace ||
-	    g_strv_contains((const char *const *)load->candidate->namespaces, offer->namespace))
+	if (!*provided->namespace ||
+	    g_strv_contains(ARGV_OF(load->candidate->namespaces), provided->namespace))
 		return;
 	severity = target_config(target, "MODULE_ALLOW_MISSING_NAMESPACE_IMPORTS") ?
 			   SEVERITY_WARNING :
 			   SEVERITY_REFUSED;
-	if (g_str_has_prefix(offer->namespace, MODULE_NAMESPACE_PREFIX) &&
+	if (g_str_has_prefix(provided->namespace, MODULE_NAMESPACE_PREFIX) &&
 	    target_has(target, DIFFERENCE_MODULE_NAMESPACES)) {
-		const char *list = offer->namespace + strlen(MODULE_NAMESPACE_PREFIX);
+		const char *list = provided->namespace + strlen(MODULE_NAMESPACE_PREFIX);
 
 		if (!list_names_module(list, load->verdict->name))
 			explain_verdict_add(load->verdict, severity, CAUSE_MODULE_NAMESPACE, NULL,
@@ -407,13 +414,13 @@ static void check_namespace(struct load *load, const char *symbol, const struct 
 		target_has(target, DIFFERENCE_NAMESPACES_QUOTED) ?
 			"Add MODULE_IMPORT_NS(\"%s\")." :
 			"Add MODULE_IMPORT_NS(%s); from Linux 6.13 on, the name goes in quotes.",
-		offer->namespace);
+		provided->namespace);
 	explain_verdict_add(load->verdict, severity, CAUSE_NAMESPACE, fix,
 			    "%s, from %s, is in the namespace %s, which it does not import", symbol,
-			    owner, offer->namespace);
+			    owner, provided->namespace);
 }
 
-static void resolve(struct load *load, const struct import *import)
+static void resolve(struct module_load *load, const struct candidate_import *import)
 {
 	const struct explain_target *target = load->linker->target;
 	struct provider provider;
@@ -423,26 +430,28 @@ static void resolve(struct load *load, const struct import *import)
 			explain_origins_report(load->linker->origins, load->verdict, import->name);
 		return;
 	}
-	if (!load_provider(load, import, &provider) || !check_license(load, import, &provider))
+	if (!load_provider(load, import, &provider))
 		return;
-	if (provider.offer.terms_unknown)
+	if (!check_license(load, import, &provider))
+		return;
+	if (provider.provided.terms_unknown)
 		explain_verdict_add(
 			load->verdict, SEVERITY_UNKNOWN, CAUSE_CRC_MISMATCH,
 			"Name the provider's .ko file too, or install the kernel's headers.",
 			"%s is exported by %s, but no file gives its CRC, license or namespace",
-			import->name, provider.offer.owner ?: "the kernel");
+			import->name, provider.provided.owner ?: "the kernel");
 	if (load->candidate->crc_table != CRC_TABLE_NONE &&
 	    !explain_check_crc(target, load->verdict, load->candidate->crc_table, import->name,
-			       import->has_crc ? &import->crc : NULL, &provider.offer))
+			       import->has_crc ? &import->crc : NULL, &provider.provided))
 		return;
-	check_namespace(load, import->name, &provider.offer);
+	check_namespace(load, import->name, &provider.provided);
 }
 
-/* Who, of all that is loaded, exports @symbol; NULL if nobody does. */
-static const char *find_owner(const struct load *load, const char *symbol)
+/* Returns the name of the loaded module that exports @symbol, or "the kernel", or NULL. */
+static const char *find_owner(const struct module_load *load, const char *symbol)
 {
 	const struct supplier *supplier = g_hash_table_lookup(load->linker->suppliers, symbol);
-	struct offer offer;
+	struct provided_symbol provided;
 
 	for (; supplier; supplier = supplier->next) {
 		const char *name = supplier->candidate->verdict->name;
@@ -450,16 +459,16 @@ static const char *find_owner(const struct load *load, const char *symbol)
 		if (g_hash_table_lookup(load->present, name) == supplier->candidate)
 			return name;
 	}
-	if (!explain_index_find_export(&load->linker->target->index, symbol, &offer))
+	if (!explain_index_find_export(&load->linker->target->index, symbol, &provided))
 		return NULL;
-	if (!offer.owner)
+	if (!provided.owner)
 		return "the kernel";
-	if (is_present(load, offer.owner) && !g_hash_table_lookup(load->present, offer.owner))
-		return offer.owner;
+	if (is_present(load, provided.owner) && !g_hash_table_lookup(load->present, provided.owner))
+		return provided.owner;
 	return NULL;
 }
 
-static void check_export(struct load *load, const char *symbol)
+static void check_export(struct module_load *load, const char *symbol)
 {
 	const char *owner = find_owner(load, symbol);
 	const char *rival = explain_exporter(load->linker->target, symbol);
@@ -474,7 +483,7 @@ static void check_export(struct load *load, const char *symbol)
 			symbol, rival);
 }
 
-static void check_clashes(struct load *load)
+static void check_clashes(struct module_load *load)
 {
 	struct verdict *verdict = load->verdict;
 	const struct ko_export *export;
@@ -490,18 +499,18 @@ static void check_clashes(struct load *load)
 		check_export(load, export->name);
 }
 
-/* Each of those that are loaded first has only the earlier ones before it. */
-static void load_requested(struct load *load)
+/* Loads the files of --after. For one of those files, it loads only the earlier ones. */
+static void load_requested(struct module_load *load)
 {
 	struct linker *linker = load->linker;
 
 	for (unsigned int i = 0; i < linker->loaded_count; i++) {
-		struct candidate *earlier = linker->candidates->pdata[i];
+		struct load_candidate *earlier = linker->candidates->pdata[i];
 
 		if (earlier == load->candidate)
 			return;
 		if (will_load(linker, earlier))
-			load_candidate(load, earlier);
+			add_candidate_to_needs(load, earlier);
 		else if (earlier->state == LINKED)
 			verdict_warn(load->verdict, CAUSE_PROVIDER_REFUSED,
 				     "%s, which is to be loaded first, would be refused (%s)",
@@ -509,12 +518,12 @@ static void load_requested(struct load *load)
 	}
 }
 
-static void link_candidate(struct linker *linker, struct candidate *candidate)
+static void link_candidate(struct linker *linker, struct load_candidate *candidate)
 {
-	struct load load = { .linker = linker,
-			     .candidate = candidate,
-			     .verdict = candidate->verdict };
-	const struct import *import;
+	struct module_load load = { .linker = linker,
+				    .candidate = candidate,
+				    .verdict = candidate->verdict };
+	const struct candidate_import *import;
 
 	if (candidate->state != UNLINKED || linker->depth >= DEPTH_LIMIT)
 		return;
@@ -549,7 +558,7 @@ void explain_candidates_link(const struct explain_target *target,
 	};
 
 	for (unsigned int i = 0; i < count; i++)
-		enrol(&linker, candidates->pdata[i]);
+		register_candidate(&linker, candidates->pdata[i]);
 	for (unsigned int i = 0; i < count; i++)
 		link_candidate(&linker, candidates->pdata[i]);
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Explaining pasted output. The kernel's line tells why, and the tool's line often which module. */
+/*
+ * Explains a log. The kernel's line gives the cause, and often only the tool's line names the
+ * module.
+ */
 #include "scripts/tools/explain/explain.h"
 
 #include <errno.h>
@@ -8,16 +11,16 @@
 #include "scripts/tools/explain/origin.h"
 #include "scripts/tools/explain/vermagic.h"
 
-/* Twice the longest record of the kernel's. The rest of a line is not looked at. */
+/* This is twice the kernel's longest record. The rest of a longer line is ignored. */
 #define LINE_LIMIT 2048
 
-/* A nameless line is matched with a tool's that is at most this many findings away. */
+/* A line without a module name is matched with a tool's line at most this many findings away. */
 #define NEARBY 8
 
-/* Of a finding that accounts for whatever a tool reports. */
+/* Marks a finding that explains any errno that a tool reports. */
 #define ANY_ERRNO (-1)
 
-/* What web pages and word processors make of spaces and quotes. */
+/* Web pages and word processors replace spaces and quotes with these characters. */
 static const struct {
 	const char *typeset;
 	const char *typed;
@@ -27,26 +30,26 @@ static const struct {
 	{ .typeset = "\u2019", .typed = "'" },
 };
 
-struct finding {
+struct log_finding {
 	const struct log_pattern *pattern;
-	char *module; /* NULL if the line does not say */
-	char *symbol; /* likewise */
+	char *module; /* NULL if the line names no module */
+	char *symbol; /* NULL if the line names no symbol */
 	char *message;
 	char *fix;
 	char *vermagic[2]; /* the module's and the kernel's */
-	bool confirmed; /* a tool failed with its errno, so it was more than a warning */
+	bool confirmed; /* another line shows that the load failed, so this is not just a warning */
 	bool redundant; /* another finding says the same, more exactly */
 	int errno_value;
 };
 
-struct reader {
-	GRegex **regexes; /* by pattern; compiled when first needed */
+struct log_reader {
+	GRegex **regexes; /* one for each pattern, compiled when it is first needed */
 	GArray *findings;
 };
 
 static void finding_clear(void *data)
 {
-	struct finding *finding = data;
+	struct log_finding *finding = data;
 
 	g_free(finding->module);
 	g_free(finding->symbol);
@@ -65,7 +68,7 @@ static char *group(const GMatchInfo *match, const char *name)
 	return text;
 }
 
-/* A line that only quotes the C library's words still tells the errno. */
+/* If the line has the C library's text for an errno, this returns that errno. */
 static int errno_of(const struct log_pattern *pattern, const GMatchInfo *match)
 {
 	g_autofree char *text = group(match, "text");
@@ -76,11 +79,11 @@ static int errno_of(const struct log_pattern *pattern, const GMatchInfo *match)
 	return pattern->errno_value ?: explain_cause_types[pattern->cause].errno_value;
 }
 
-static void add_finding(struct reader *reader, const struct log_pattern *pattern,
+static void add_finding(struct log_reader *reader, const struct log_pattern *pattern,
 			const GMatchInfo *match)
 {
 	g_autofree char *module = group(match, "module");
-	const struct finding finding = {
+	const struct log_finding finding = {
 		.pattern = pattern,
 		.module = module ? ko_name_from_path(module) : NULL,
 		.symbol = group(match, "symbol"),
@@ -95,8 +98,8 @@ static void add_finding(struct reader *reader, const struct log_pattern *pattern
 }
 
 /*
- * Takes a line off @text, and returns the rest. Its colours are left out, since they may lie
- * between a name and its colon. It may end in a CR alone, as some serial terminals save it.
+ * Copies the next line of @text to @line, and returns the rest. It removes colour codes, which may
+ * lie between a name and its colon. A CR alone also ends a line, as in some serial terminals' logs.
  */
 static const char *take_line(GString *line, const char *text, const char *end)
 {
@@ -115,7 +118,7 @@ static const char *take_line(GString *line, const char *text, const char *end)
 	return text + (text < end);
 }
 
-static void read_line(struct reader *reader, const char *line)
+static void read_line(struct log_reader *reader, const char *line)
 {
 	for (size_t i = 0; i < explain_log_pattern_count; i++) {
 		g_autoptr(GMatchInfo) match = NULL;
@@ -132,52 +135,59 @@ static void read_line(struct reader *reader, const char *line)
 	}
 }
 
-/* The kernel follows its complaint about a symbol with "Unknown symbol" for the same. */
-static void drop_echoes(GArray *findings)
+/* After an error about a symbol, the kernel also logs "Unknown symbol" for the same symbol. */
+static void mark_repeated_symbols(GArray *findings)
 {
 	for (unsigned int i = 1; i < findings->len; i++) {
-		struct finding *finding = &g_array_index(findings, struct finding, i);
-		const struct finding *previous = finding - 1;
+		struct log_finding *finding = &g_array_index(findings, struct log_finding, i);
+		struct log_finding *previous = finding - 1;
 
 		finding->redundant = finding->symbol && finding->pattern != previous->pattern &&
 				     !g_strcmp0(finding->symbol, previous->symbol) &&
 				     !g_strcmp0(finding->module, previous->module) &&
 				     strstr(finding->pattern->regex, "Unknown symbol");
+		previous->confirmed = finding->redundant && previous->pattern->may_refuse;
 	}
 }
 
 /* Other warnings, such as a missing firmware file at boot, have nothing to do with a refusal. */
-static bool may_explain(const struct finding *finding, int errno_value)
+static bool may_explain(const struct log_finding *finding, const struct log_finding *tool)
 {
-	return !finding->module && finding->errno_value == errno_value &&
-	       (!finding->pattern->warning || finding->pattern->cause == CAUSE_NOT_A_MODULE);
+	if (finding->errno_value != tool->errno_value)
+		return false;
+	if (finding->module)
+		return finding->pattern->may_refuse && g_str_equal(finding->module, tool->module);
+	return !finding->pattern->warning || finding->pattern->cause == CAUSE_NOT_A_MODULE;
 }
 
-/* Names the nameless finding of the kernel's that is nearest to a tool's, and has its errno. */
-static bool claim_nameless(GArray *findings, unsigned int at)
+/*
+ * Finds the nearest kernel line that explains the tool's line @at, and gives it the module's name.
+ */
+static bool confirm_nearest(GArray *findings, unsigned int at)
 {
-	const struct finding *tool = &g_array_index(findings, struct finding, at);
-	struct finding *best = NULL;
+	const struct log_finding *tool = &g_array_index(findings, struct log_finding, at);
+	struct log_finding *best = NULL;
 
 	for (unsigned int step = 1; step <= 2 * NEARBY; step++) {
 		unsigned int i = step % 2 ? at - (step + 1) / 2 : at + step / 2;
-		struct finding *other =
-			i < findings->len ? &g_array_index(findings, struct finding, i) : NULL;
+		struct log_finding *other =
+			i < findings->len ? &g_array_index(findings, struct log_finding, i) : NULL;
 
-		if (other && may_explain(other, tool->errno_value) &&
+		if (other && may_explain(other, tool) &&
 		    (!best || (best->pattern->warning && !other->pattern->warning)))
 			best = other;
 	}
 	if (!best)
 		return false;
+	g_free(best->module);
 	best->module = g_strdup(tool->module);
 	best->confirmed = true;
 	return true;
 }
 
-static bool is_refusal(const struct finding *finding)
+static bool is_refusal(const struct log_finding *finding)
 {
-	return !finding->pattern->warning || finding->confirmed;
+	return finding->confirmed || (!finding->pattern->warning && !finding->pattern->may_refuse);
 }
 
 /* A module may be tried more than once, and fail in another way each time. */
@@ -186,25 +196,28 @@ static char *failure_key(const char *module, int errno_value)
 	return g_strdup_printf("%d %s", errno_value, module);
 }
 
-/* A tool's line adds only the errno to a failure that the kernel has explained. */
+/* If a kernel line explains a failure, the tool's line adds only the errno. */
 static void match_tools(GArray *findings, GHashTable *errnos)
 {
 	g_autoptr(GHashTable)
 		explained = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	const struct finding *finding;
+	const struct log_finding *finding;
 
 	ko_for_each(finding, findings) {
-		enum stage stage = explain_cause_types[finding->pattern->cause].stage;
-		/* A setter or a patcher may return anything, and the line does not say what. */
-		bool any = stage == STAGE_PARAMETERS || stage == STAGE_FINALIZE;
+		enum loader_step step = explain_cause_types[finding->pattern->cause].step;
+		/*
+		 * A parameter's setter or the code patching may return any errno, which is not
+		 * logged.
+		 */
+		bool any = step == LOADER_STEP_PARAMETERS || step == LOADER_STEP_FINALIZE;
 		int errno_value = any ? ANY_ERRNO : finding->errno_value;
 
 		if (finding->module && !finding->pattern->by_tool && is_refusal(finding) &&
-		    stage != STAGE_NONE)
+		    step != LOADER_STEP_NONE)
 			g_hash_table_add(explained, failure_key(finding->module, errno_value));
 	}
 	for (unsigned int i = 0; i < findings->len; i++) {
-		struct finding *tool = &g_array_index(findings, struct finding, i);
+		struct log_finding *tool = &g_array_index(findings, struct log_finding, i);
 		g_autofree char *exact = NULL, *any = NULL;
 
 		if (!tool->pattern->by_tool || !tool->module)
@@ -212,15 +225,16 @@ static void match_tools(GArray *findings, GHashTable *errnos)
 		exact = failure_key(tool->module, tool->errno_value);
 		any = failure_key(tool->module, ANY_ERRNO);
 		tool->redundant = g_hash_table_contains(explained, exact) ||
-				  g_hash_table_contains(explained, any) ||
-				  claim_nameless(findings, i);
+				  g_hash_table_contains(explained, any);
+		if (!tool->redundant)
+			tool->redundant = confirm_nearest(findings, i);
 		if (tool->redundant)
 			g_hash_table_add(explained, g_steal_pointer(&exact));
 		g_hash_table_insert(errnos, tool->module, &tool->errno_value);
 	}
 }
 
-static void add_to_verdict(struct verdict *verdict, const struct finding *finding)
+static void add_to_verdict(struct verdict *verdict, const struct log_finding *finding)
 {
 	enum cause_id cause = finding->pattern->cause;
 	const char *option = cause == CAUSE_UNKNOWN_SYMBOL && finding->symbol ?
@@ -249,7 +263,7 @@ static void conclude(struct verdict *verdict, const int *reported)
 		verdict->errno_value = 0;
 	if (reported && *reported)
 		verdict->errno_value = *reported;
-	/* A log does not say that a load worked, nor does a refused unload say that one failed. */
+	/* A log never proves that a load worked, and a refused unload is not a failed load. */
 	if (!verdict->decisive || verdict->decisive >= &explain_cause_types[CAUSE_UNLOAD_HOLDERS])
 		verdict->loads = LOADS_UNKNOWN;
 }
@@ -259,7 +273,7 @@ static GPtrArray *group_by_module(const GArray *findings, GHashTable *errnos)
 	GPtrArray *verdicts = g_ptr_array_new_with_free_func((GDestroyNotify)explain_verdict_free);
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-	const struct finding *finding;
+	const struct log_finding *finding;
 
 	ko_for_each(finding, findings) {
 		const char *name = finding->module ?: "";
@@ -286,10 +300,10 @@ static GPtrArray *group_by_module(const GArray *findings, GHashTable *errnos)
 
 GPtrArray *explain_log(const char *text, size_t size)
 {
-	g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
+	g_autoptr(GArray) findings = g_array_new(FALSE, FALSE, sizeof(struct log_finding));
 	g_autoptr(GHashTable) errnos = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autofree GRegex **regexes = g_new0(GRegex *, explain_log_pattern_count);
-	struct reader reader = { .regexes = regexes, .findings = findings };
+	struct log_reader reader = { .regexes = regexes, .findings = findings };
 	g_autoptr(GString) line = g_string_new(NULL);
 	const char *end = size ? text + size : text;
 
@@ -301,7 +315,7 @@ GPtrArray *explain_log(const char *text, size_t size)
 	for (size_t i = 0; i < explain_log_pattern_count; i++)
 		g_clear_pointer(&regexes[i], g_regex_unref);
 
-	drop_echoes(findings);
+	mark_repeated_symbols(findings);
 	match_tools(findings, errnos);
 	return group_by_module(findings, errnos);
 }

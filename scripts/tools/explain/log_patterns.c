@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* No pattern is anchored, so time stamps and journal prefixes of any form are passed over. */
+/* No pattern is anchored, so any time stamp or journal prefix may come before a message. */
 #include "scripts/tools/explain/log_patterns.h"
 
 #include <errno.h>
@@ -8,26 +8,35 @@
 #define FROM NAME ": "
 #define SYMBOL "(?<symbol>[\\w.$]+)"
 
-/* As kmod, busybox and systemd word it; what follows is their text for an errno. */
+/* These match the wording of kmod, busybox and systemd, up to their text for the errno. */
 #define PATH "['\"]?(?<module>.+?)['\"]?(?: \\(.*?\\))?: "
 #define INSERT \
 	"(?i)(?:could not insert|can't insert|can't load|failed to insert|error inserting)(?: module)? " PATH
+#define INSERT_FAILED(reason) .regex = INSERT reason, .by_tool = true
 #define REMOVE \
 	"(?i)(?:could not remove|can't unload|rmmod: remove|modprobe: remove)(?: module)? " PATH
 
-/* modpost once named the module within its sentence, and now starts with it. */
+/* Older versions of modpost name the module within the sentence, and newer ones before it. */
 #define MODPOST "ERROR: modpost: (?J)(?:(?<module>\\S+)\\.ko: )?"
 #define MODPOST_USES \
 	MODPOST "module (?:(?<module>\\S+) )?uses symbol '?" SYMBOL "'? from namespace '?"
 
-/* The kernel and modpost complain of the same things. */
+/* The kernel and modpost both report these errors. */
 #define NOT_IMPORTED "\\g<symbol> is in the namespace \\g<space>, which it does not import"
 #define ADD_IMPORT "Add MODULE_IMPORT_NS(\\g<space>); from Linux 6.13 on, the name goes in quotes."
 #define NOT_LISTED "\\g<symbol> is exported only to the modules \\g<list>"
 #define FORBIDDEN "it imports the namespace \\g<space>, which cannot be imported"
 
+#define ONLY_SOME_REFUSE "; Debian's kernels refuse such a module, and upstream kernels only warn"
+#define FROM_INIT \
+	"\"\\g<text>\" is not one of the loader's usual answers, so it probably came from the module's init"
+#define IN_USE \
+	"it cannot be unloaded while something holds a reference: an open file, a mount, a socket or another module"
+#define USE_MODPROBE \
+	"Use modprobe, which loads dependencies; insmod does not. modlab explain FILE.ko --kernel host names the provider."
+
 const struct log_pattern explain_log_patterns[] = {
-	/* Building, where modpost makes some of the loader's checks ahead of it. */
+	/* Messages from modpost, which makes some of the loader's checks at build time. */
 	{
 		.clue = "from namespace",
 		.regex = MODPOST_USES "module:(?<list>[^\\s']*)'?, but",
@@ -70,7 +79,7 @@ const struct log_pattern explain_log_patterns[] = {
 		.fix = "If another external module exports it, set KBUILD_EXTRA_SYMBOLS to that one's Module.symvers. Otherwise this kernel has dropped it, or its configuration leaves it out.",
 	},
 
-	/* Loading, as the kernel reports it. */
+	/* Messages from the kernel about loading. */
 	{
 		.clue = "version magic",
 		.regex = FROM "version magic '(?<ours>[^']*)' should be '(?<theirs>[^']*)'",
@@ -79,8 +88,14 @@ const struct log_pattern explain_log_patterns[] = {
 	},
 	{
 		.clue = "module_layout",
-		.regex = FROM
-		"(?:disagrees about version of symbol|no symbol version for) module_layout",
+		.regex = FROM "no symbol version for module_layout",
+		.cause = CAUSE_LAYOUT_CRC,
+		.may_refuse = true,
+		.message = "it has no CRC for module_layout" ONLY_SOME_REFUSE,
+	},
+	{
+		.clue = "module_layout",
+		.regex = FROM "disagrees about version of symbol module_layout",
 		.cause = CAUSE_LAYOUT_CRC,
 		.message =
 			"its CRC of module_layout is not the kernel's: it was built with another kernel's Module.symvers",
@@ -96,8 +111,9 @@ const struct log_pattern explain_log_patterns[] = {
 		.clue = "no symbol version",
 		.regex = FROM "no symbol version for " SYMBOL,
 		.cause = CAUSE_CRC_MISSING,
+		.may_refuse = true,
 		.message =
-			"it has no CRC for \\g<symbol>: the provider's Module.symvers was not there when it was built",
+			"it has no CRC for \\g<symbol>, because it was built without the provider's Module.symvers" ONLY_SOME_REFUSE,
 	},
 	{
 		.clue = "no extended symbol version",
@@ -162,7 +178,7 @@ const struct log_pattern explain_log_patterns[] = {
 		.cause = CAUSE_UNKNOWN_SYMBOL,
 		.message =
 			"\\g<symbol> is exported by nothing that is loaded, or is GPL-only and the module is not",
-		.fix = "Use modprobe, which loads dependencies; insmod does not. modlab explain FILE.ko --kernel host names the provider.",
+		.fix = USE_MODPROBE,
 	},
 	{
 		.clue = "duplicate symbol",
@@ -175,7 +191,7 @@ const struct log_pattern explain_log_patterns[] = {
 		.regex = "(?:module " FROM ")?\\.gnu.linkonce.this_module section size must match",
 		.cause = CAUSE_MODULE_SIZE,
 		.message =
-			"its struct module is not the size of the kernel's: the headers' configuration was another",
+			"its struct module is not the size of the kernel's: it was built with another configuration",
 	},
 	{
 		.clue = "this_module",
@@ -203,7 +219,7 @@ const struct log_pattern explain_log_patterns[] = {
 		.warning = true,
 		.message =
 			"the kernel was handed a file that is not ELF; if the load then worked, it was busybox, which offers a compressed module as it is before unpacking it",
-		.fix = "If the module is loaded, nothing. Otherwise unpack the file first; busybox cannot unpack zstd.",
+		.fix = "If the module is loaded, nothing needs to be done. Otherwise unpack the file first; busybox cannot unpack zstd.",
 	},
 	{
 		.clue = "ELF header type",
@@ -340,7 +356,7 @@ const struct log_pattern explain_log_patterns[] = {
 		.clue = "invalid section index",
 		.regex = FROM "Symbol " SYMBOL " has an invalid",
 		.cause = CAUSE_BAD_SYMBOL,
-		.message = "\\g<symbol> is said to be in a section that does not exist",
+		.message = "\\g<symbol> is in a section that does not exist",
 	},
 	{
 		.clue = "relocation",
@@ -348,7 +364,8 @@ const struct log_pattern explain_log_patterns[] = {
 			"(?i)(?:" FROM
 			")?(?:unknown|unsupported) (?:rela |add )?relocation(?: type)?:? (?<type>\\d+)",
 		.cause = CAUSE_RELOCATION_TYPE,
-		.message = "it has a relocation of type \\g<type>, which the loader lacks",
+		.message =
+			"it has a relocation of type \\g<type>, which the loader does not support",
 	},
 	{
 		.clue = "REL relocation",
@@ -368,8 +385,8 @@ const struct log_pattern explain_log_patterns[] = {
 			"existing value is nonzero for (?:sec \\d+, idx \\d+, )?type (?<type>\\d+)",
 		.cause = CAUSE_RELOCATION_TARGET,
 		.message =
-			"a relocation of type \\g<type> patches bytes that are not zero; in a sound file, that means a struct module of another layout",
-		.fix = "Rebuild it from clean against this very kernel's headers, reinstalling those if need be.",
+			"a relocation of type \\g<type> patches bytes that are not zero; in an undamaged file, that means a struct module of another layout",
+		.fix = "Run make clean, and rebuild it against this exact kernel's headers. Reinstall the headers if necessary.",
 	},
 	{
 		.clue = "error occurred",
@@ -398,7 +415,7 @@ const struct log_pattern explain_log_patterns[] = {
 		.regex = "(?<!ZSTD-)decompression failed with status 6\\b",
 		.cause = CAUSE_COMPRESSION_OPTIONS,
 		.message =
-			"the kernel's xz decoder refuses the file's options: as a rule, the CRC64 check that xz uses unless told CRC32",
+			"the kernel's xz decoder refuses the file's options: usually the CRC64 check, which is xz's default",
 	},
 	{
 		.clue = "ecompression failed",
@@ -490,7 +507,7 @@ const struct log_pattern explain_log_patterns[] = {
 			"it inherits the taint P from \\g<owner>, which hides GPL-only symbols from it",
 	},
 
-	/* Loading, as the tools report it. */
+	/* Messages from the tools about loading. */
 	{
 		.clue = "ot found",
 		.regex = "(?:modprobe|modinfo): .*?(?i)module (?<module>\\S+) not found",
@@ -512,121 +529,106 @@ const struct log_pattern explain_log_patterns[] = {
 	},
 	{
 		.clue = "nvalid module format",
-		.regex = INSERT,
+		INSERT_FAILED(""),
 		.cause = CAUSE_UNEXPLAINED,
-		.by_tool = true,
 		.errno_value = ENOEXEC,
 		.message =
 			"\"Invalid module format\" stands for a wrong vermagic, module_layout CRC, struct module size or architecture, a duplicate export, a bad relocation, a damaged file, or compression that the tool cannot unpack, as zstd is for busybox",
 	},
 	{
 		.clue = "Exec format error",
-		.regex = INSERT,
+		INSERT_FAILED(""),
 		.cause = CAUSE_UNEXPLAINED,
-		.by_tool = true,
 		.errno_value = ENOEXEC,
 		.message =
 			"\"Exec format error\" stands for a wrong vermagic, module_layout CRC, struct module size or architecture, a duplicate export, a bad relocation, or a damaged file",
 	},
 	{
 		.clue = "nknown symbol in mod",
-		.regex = INSERT,
+		INSERT_FAILED(""),
 		.cause = CAUSE_UNKNOWN_SYMBOL,
-		.by_tool = true,
 		.message =
 			"a symbol that it needs is not loaded, not exported, or GPL-only; dmesg names it",
-		.fix = "Use modprobe, which loads dependencies; insmod does not. modlab explain FILE.ko --kernel host names the provider.",
+		.fix = USE_MODPROBE,
 	},
 	{
 		.clue = ": Invalid ",
-		.regex = INSERT "Invalid (?:param|arg)",
+		INSERT_FAILED("Invalid (?:param|arg)"),
 		.cause = CAUSE_UNEXPLAINED,
-		.by_tool = true,
 		.errno_value = EINVAL,
 		.message =
 			"EINVAL need not be about parameters: it also stands for a wrong or missing symbol CRC, a namespace that is not imported, bad BTF, or a failed init",
 	},
 	{
 		.clue = "Key was rejected",
-		.regex = INSERT,
+		INSERT_FAILED(""),
 		.cause = CAUSE_SIGNATURE_REQUIRED,
-		.by_tool = true,
 		.message =
 			"signatures are enforced and it has no trusted one; or it was changed after signing, which is fatal even without enforcement",
 	},
 	{
 		.clue = "Required key not",
-		.regex = INSERT,
+		INSERT_FAILED(""),
 		.cause = CAUSE_SIGNATURE_UNTRUSTED,
-		.by_tool = true,
 		.errno_value = ENOKEY,
 		.message = "signatures are enforced, and it has no trusted one",
 	},
 	{
 		.clue = "Bad message",
-		.regex = INSERT,
+		INSERT_FAILED(""),
 		.cause = CAUSE_SIGNATURE_MALFORMED,
-		.by_tool = true,
 		.message = "its signature cannot be parsed",
 	},
 	{
 		.clue = "not permitted",
-		.regex = INSERT,
+		INSERT_FAILED(""),
 		.cause = CAUSE_NOT_PERMITTED,
-		.by_tool = true,
 		.message =
 			"you are not root; or the kernel is in lockdown (Secure Boot) and the module is unsigned, it is on module_blacklist=, or module loading is off",
 	},
 	{
 		.clue = "File exists",
-		.regex = INSERT,
+		INSERT_FAILED(""),
 		.cause = CAUSE_ALREADY_LOADED,
-		.by_tool = true,
 		.message =
 			"a module of its name is loaded already; before Linux 7.1, its init may have returned EEXIST instead",
 	},
 	{
 		.clue = "resource busy",
-		.regex = INSERT,
+		INSERT_FAILED(""),
 		.cause = CAUSE_INIT_FAILED,
-		.by_tool = true,
 		.errno_value = EBUSY,
 		.message =
 			"its init returned EBUSY or, from Linux 7.1 on, EEXIST; or a module of its name is still being loaded or unloaded",
 	},
 	{
 		.clue = "already in kernel",
-		.regex = INSERT,
+		INSERT_FAILED(""),
 		.cause = CAUSE_ALREADY_LOADED,
-		.by_tool = true,
 		.message = "a module of its name is loaded already",
 	},
 	{
 		.clue = "not implemented",
-		.regex = INSERT,
+		INSERT_FAILED(""),
 		.cause = CAUSE_NO_MODULE_SUPPORT,
-		.by_tool = true,
 		.message = "this kernel cannot load modules",
 	},
 	{
 		.clue = "out of range",
-		.regex = INSERT,
+		INSERT_FAILED(""),
 		.cause = CAUSE_PARAMETER_RANGE,
-		.by_tool = true,
 		.message = "a parameter's value is too large for its type",
 	},
 	{
 		.clue = "No space left",
-		.regex = INSERT,
+		INSERT_FAILED(""),
 		.cause = CAUSE_PARAMETER_LENGTH,
-		.by_tool = true,
 		.message = "a parameter's value is too long",
 	},
 	{
 		.clue = "allocate memory",
-		.regex = INSERT,
+		INSERT_FAILED(""),
 		.cause = CAUSE_UNEXPLAINED,
-		.by_tool = true,
 		.errno_value = ENOMEM,
 		.message =
 			"\"Cannot allocate memory\" stands for static or per-CPU data that is too large, or an allocation that failed in its init",
@@ -637,34 +639,29 @@ const struct log_pattern explain_log_patterns[] = {
 		.cause = CAUSE_NOT_PERMITTED,
 		.errno_value = EACCES,
 		.message = "its file cannot be read",
-		.fix = "Run it as root. If you did, copy the file to a local disk: NFS and FUSE may shut root out.",
+		.fix = "Run it as root. If you did, copy the file to a local disk: NFS and FUSE may deny access to root.",
 	},
 	{
 		.clue = "No such device",
-		.regex = INSERT "No such device(?! or address)",
+		INSERT_FAILED("No such device(?! or address)"),
 		.cause = CAUSE_INIT_FAILED,
-		.by_tool = true,
 		.errno_value = ENODEV,
 		.message = "the loader accepted it, and its init found no hardware to drive",
 	},
 	{
 		.clue = "sert",
-		.regex = INSERT "(?<text>.+)",
+		INSERT_FAILED("(?<text>.+)"),
 		.cause = CAUSE_INIT_FAILED,
-		.by_tool = true,
-		.message =
-			"\"\\g<text>\" is not one of the loader's usual answers, so it probably came from the module's init",
+		.message = FROM_INIT,
 	},
 	{
 		.clue = "can't load",
-		.regex = INSERT "(?<text>.+)",
+		INSERT_FAILED("(?<text>.+)"),
 		.cause = CAUSE_INIT_FAILED,
-		.by_tool = true,
-		.message =
-			"\"\\g<text>\" is not one of the loader's usual answers, so it probably came from the module's init",
+		.message = FROM_INIT,
 	},
 
-	/* Unloading, of which the kernel logs nothing. */
+	/* Messages from the tools about unloading. The kernel logs nothing about it. */
 	{
 		.clue = "is in use by",
 		.regex = "Module " NAME " is in use by: (?<holders>.+)",
@@ -676,15 +673,13 @@ const struct log_pattern explain_log_patterns[] = {
 		.clue = "is in use",
 		.regex = "Module " NAME " is in use",
 		.cause = CAUSE_UNLOAD_IN_USE,
-		.message =
-			"it cannot be unloaded while something holds a reference: an open file, a mount, a socket or another module",
+		.message = IN_USE,
 	},
 	{
 		.clue = "temporarily unavail",
 		.regex = REMOVE,
 		.cause = CAUSE_UNLOAD_IN_USE,
-		.message =
-			"it cannot be unloaded while something holds a reference: an open file, a mount, a socket or another module",
+		.message = IN_USE,
 	},
 	{
 		.clue = "resource busy",
@@ -710,7 +705,7 @@ const struct log_pattern explain_log_patterns[] = {
 		.regex = REMOVE,
 		.cause = CAUSE_UNLOAD_NOT_LOADED,
 		.message =
-			"no module of this name is loaded; busybox words ENOENT as if it were loading one",
+			"no module of this name is loaded; busybox prints its text for a failed load here",
 	},
 	{
 		.clue = "is builtin",

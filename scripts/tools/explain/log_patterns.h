@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The lines with which the kernel and the tools complain about modules. */
+/* Patterns for the error messages about modules, from the kernel and from tools like insmod. */
 #ifndef MODLAB_EXPLAIN_LOG_PATTERNS_H
 #define MODLAB_EXPLAIN_LOG_PATTERNS_H
 
@@ -8,18 +8,19 @@
 #include "scripts/tools/explain/verdict.h"
 
 struct log_pattern {
-	const char *clue; /* plain text that the line must have, which is quicker to look for */
+	const char *clue; /* text that the line must contain; it is a quick test before @regex */
 	const char *regex; /* its group "module" is the module's name or path */
 	enum cause_id cause;
 	bool warning;
-	bool by_tool; /* it gives only an errno, which a line of the kernel's may account for */
+	bool may_refuse; /* the line is a warning, unless another line shows that the load failed */
+	bool by_tool; /* a tool's line that gives only an errno; a kernel line may explain it */
 	bool by_modpost; /* the module was not built, so there is no errno */
 	const char *message; /* \g<NAME> stands for a group, here and in @fix */
-	const char *fix; /* NULL for the cause's own */
-	int errno_value; /* 0 likewise */
+	const char *fix; /* NULL to use the default fix of @cause */
+	int errno_value; /* 0 to use the errno of @cause */
 };
 
-/* The first that matches counts. */
+/* The first pattern that matches a line is used. */
 extern const struct log_pattern explain_log_patterns[];
 extern const size_t explain_log_pattern_count;
 

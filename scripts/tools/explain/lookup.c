@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The file is a count, that many offsets, then each row's key and fields as strings. */
+/* The file holds the number of rows, the offset of each row, and then the rows as strings. */
 #include "scripts/tools/explain/lookup.h"
 
 #include <string.h>

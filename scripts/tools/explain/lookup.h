@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A sorted table in a file, which is mapped and searched without being parsed. */
+/* A table of strings in a file. It is sorted by key, so a search needs no parsing. */
 #ifndef MODLAB_EXPLAIN_LOOKUP_H
 #define MODLAB_EXPLAIN_LOOKUP_H
 
 #include "scripts/lib/base/error.h"
 
-/* Rows on their way to a file. */
+/* Returns an empty table in memory. Fill it, and then save it with explain_lookup_write(). */
 GTree *explain_lookup_rows_new(void);
 
-/* Adds a row of NULL-terminated @fields, unless @key has one. */
+/* Adds a row with the NULL-terminated list @fields, unless @key already has a row. */
 void explain_lookup_add(GTree *rows, const char *key, const char *const *fields);
 
 [[nodiscard]] bool explain_lookup_write(GTree *rows, const char *dir, const char *name,
@@ -16,10 +16,10 @@ void explain_lookup_add(GTree *rows, const char *key, const char *const *fields)
 
 [[nodiscard]] GMappedFile *explain_lookup_open(const char *dir, const char *name, GError **error);
 
-/* The row's first field, or NULL. */
+/* Returns the first field of the row with @key, or NULL if there is no such row. */
 const char *explain_lookup_find(GMappedFile *table, const char *key);
 
-/* The field that is @count after @field. */
+/* Skips @count fields, starting at @field, and returns the field that comes next in the row. */
 const char *explain_lookup_field(const char *field, unsigned int count);
 
 #endif

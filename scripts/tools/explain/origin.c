@@ -4,18 +4,18 @@
 #include "scripts/lib/base/fs.h"
 #include "scripts/tools/explain/lookup.h"
 
-/* Of the files beside a module that are searched for its providers. */
+/* At most this many files in a module's folder are searched for a missing export. */
 #define NEIGHBOUR_LIMIT 64
 
-struct origins {
+struct origin_search {
 	const struct explain_target *target;
 	GHashTable *searched; /* folders, and the files that are being judged */
-	GHashTable *neighbours; /* symbol to the file that exports it */
+	GHashTable *neighbours; /* maps a symbol to the file that exports it */
 	bool tried_source;
 	struct source_exports *source;
 };
 
-/* Symbols that no source names: an option makes the compiler or an inline function use them. */
+/* A module's source does not name these symbols. A config option makes its build use them. */
 static const struct {
 	const char *prefix;
 	const char *option;
@@ -48,10 +48,10 @@ const char *explain_origin_build_option(const char *symbol)
 	return NULL;
 }
 
-struct origins *explain_origins_new(const struct explain_target *target,
-				    const struct explain_request *request)
+struct origin_search *explain_origins_new(const struct explain_target *target,
+					  const struct explain_request *request)
 {
-	struct origins *origins = g_new0(struct origins, 1);
+	struct origin_search *origins = g_new0(struct origin_search, 1);
 
 	origins->target = target;
 	origins->searched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -61,7 +61,7 @@ struct origins *explain_origins_new(const struct explain_target *target,
 	return origins;
 }
 
-void explain_origins_free(struct origins *origins)
+void explain_origins_free(struct origin_search *origins)
 {
 	explain_source_exports_close(origins->source);
 	g_hash_table_unref(origins->neighbours);
@@ -69,7 +69,7 @@ void explain_origins_free(struct origins *origins)
 	g_free(origins);
 }
 
-static void search_folder(struct origins *origins, const char *dir)
+static void search_folder(struct origin_search *origins, const char *dir)
 {
 	g_autoptr(GPtrArray) names = fs_list_dir(dir, NULL);
 	unsigned int opened = 0;
@@ -92,29 +92,32 @@ static void search_folder(struct origins *origins, const char *dir)
 	}
 }
 
-/* Each of these says why the symbol is missing and what to do, or returns false. */
+/* Each function below fills in @why and @fix, or returns false if its reason does not apply. */
 
-static bool in_own_module(struct origins *origins, const char *symbol, GString *why, GString *fix)
+static bool in_own_module(struct origin_search *origins, const char *symbol, GString *why,
+			  GString *fix)
 {
 	struct installed_module module;
-	struct offer offer;
+	struct provided_symbol provided;
 
-	if (!explain_index_find_export(&origins->target->index, symbol, &offer) || !offer.owner)
+	if (!explain_index_find_export(&origins->target->index, symbol, &provided) ||
+	    !provided.owner)
 		return false;
-	if (explain_index_find_module(&origins->target->index, offer.owner, &module)) {
+	if (explain_index_find_module(&origins->target->index, provided.owner, &module)) {
 		g_string_printf(
-			why, "comes from the kernel's %s, but not from the file that replaces that",
-			offer.owner);
-		g_string_printf(fix, "Use a build of %s that exports it.", offer.owner);
+			why,
+			"comes from the kernel's %s, but the file that replaces this module does not export it",
+			provided.owner);
+		g_string_printf(fix, "Use a build of %s that exports it.", provided.owner);
 	} else {
 		g_string_printf(why, "comes from the kernel's module %s, which is not installed",
-				offer.owner);
-		g_string_printf(fix, "Install %s, and run depmod.", offer.owner);
+				provided.owner);
+		g_string_printf(fix, "Install %s, and run depmod.", provided.owner);
 	}
 	return true;
 }
 
-static bool in_neighbour(struct origins *origins, const char *file, const char *symbol,
+static bool in_neighbour(struct origin_search *origins, const char *file, const char *symbol,
 			 GString *why, GString *fix)
 {
 	g_autofree char *dir = g_path_get_dirname(file);
@@ -143,7 +146,7 @@ static bool from_build_option(const char *symbol, GString *why, GString *fix)
 	return true;
 }
 
-static bool in_source(struct origins *origins, const char *symbol, GString *why, GString *fix)
+static bool in_source(struct origin_search *origins, const char *symbol, GString *why, GString *fix)
 {
 	const struct explain_target *target = origins->target;
 	g_autoptr(GString) options = g_string_new(NULL);
@@ -168,7 +171,8 @@ static bool in_source(struct origins *origins, const char *symbol, GString *why,
 	return true;
 }
 
-static bool is_internal(struct origins *origins, const char *symbol, GString *why, GString *fix)
+static bool is_internal(struct origin_search *origins, const char *symbol, GString *why,
+			GString *fix)
 {
 	if (!explain_lookup_find(origins->target->index.functions, symbol))
 		return false;
@@ -178,21 +182,29 @@ static bool is_internal(struct origins *origins, const char *symbol, GString *wh
 	return true;
 }
 
-/* These reasons presume that the kernel lacks the export, which takes a list of them to know. */
-static bool left_out(struct origins *origins, const char *symbol, GString *why, GString *fix)
+/* These reasons apply only if the kernel's list of exports is known. */
+static bool left_out(struct origin_search *origins, const char *symbol, GString *why, GString *fix)
 {
-	return origins->target->index.has_exports &&
-	       (from_build_option(symbol, why, fix) || in_source(origins, symbol, why, fix) ||
-		is_internal(origins, symbol, why, fix));
+	if (!origins->target->index.has_exports)
+		return false;
+	if (from_build_option(symbol, why, fix))
+		return true;
+	if (in_source(origins, symbol, why, fix))
+		return true;
+	return is_internal(origins, symbol, why, fix);
 }
 
-void explain_origins_report(struct origins *origins, struct verdict *verdict, const char *symbol)
+void explain_origins_report(struct origin_search *origins, struct verdict *verdict,
+			    const char *symbol)
 {
 	g_autoptr(GString) why = g_string_new(NULL), fix = g_string_new(NULL);
+	bool found = in_own_module(origins, symbol, why, fix);
 
-	if (in_own_module(origins, symbol, why, fix) ||
-	    in_neighbour(origins, verdict->file, symbol, why, fix) ||
-	    left_out(origins, symbol, why, fix))
+	if (!found)
+		found = in_neighbour(origins, verdict->file, symbol, why, fix);
+	if (!found)
+		found = left_out(origins, symbol, why, fix);
+	if (found)
 		explain_verdict_add(verdict, SEVERITY_REFUSED, CAUSE_UNKNOWN_SYMBOL, fix->str,
 				    "%s %s", symbol, why->str);
 	else if (origins->target->index.has_exports)
@@ -203,6 +215,6 @@ void explain_origins_report(struct origins *origins, struct verdict *verdict, co
 		explain_verdict_add(
 			verdict, SEVERITY_UNKNOWN, CAUSE_UNKNOWN_SYMBOL,
 			"Install the kernel's headers, or make its image readable.",
-			"%s may or may not be exported: nothing at hand lists the kernel's exports",
+			"%s may or may not be exported: no available file lists the kernel's exports",
 			symbol);
 }

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which config option stands between a kernel and an export. This only adds advice to a verdict,
- * so it reads the common forms of #ifdef and of Kbuild's lists, and passes over the rest.
+ * Finds the config options that a kernel needs in order to export a symbol. The result is only
+ * advice, so this understands the common forms of #ifdef and of Kbuild's lists, and ignores the
+ * rest.
  */
 #include "scripts/tools/explain/origin.h"
 
+#include "scripts/lib/base/fs.h"
 #include "scripts/lib/base/key.h"
 #include "scripts/lib/base/process.h"
 #include "scripts/lib/base/progress.h"
@@ -12,13 +14,13 @@
 
 #define SOURCES_KEPT 8
 
-/* Of objects that are parts of larger ones. */
+/* How deeply Kbuild's composite objects are followed. */
 #define NESTING_LIMIT 4
 
 struct source_exports {
 	const char *source_dir;
 	struct cache_entry *entry;
-	GMappedFile *table; /* symbol to file and line */
+	GMappedFile *table; /* maps a symbol to its file and line */
 	GHashTable *texts; /* the files read so far, by relative path */
 };
 
@@ -82,7 +84,9 @@ void explain_source_exports_close(struct source_exports *exports)
 	g_free(exports);
 }
 
-/* The lines of a file that matter here: a C file's directives, or all of a Makefile's, joined. */
+/*
+ * Returns a file's lines. It keeps only a C file's directives, and joins continued Makefile lines.
+ */
 static char **read_lines(struct source_exports *exports, const char *relative)
 {
 	char **lines = g_hash_table_lookup(exports->texts, relative);
@@ -92,8 +96,7 @@ static char **read_lines(struct source_exports *exports, const char *relative)
 
 	if (lines)
 		return lines;
-	if (!g_file_get_contents(path, &text, NULL, NULL))
-		text = g_strdup("");
+	text = fs_read_text(path, NULL) ?: g_strdup("");
 	for (char *join = text; !is_c && (join = strstr(join, "\\\n"));)
 		memset(join, ' ', 2);
 	lines = g_strsplit_set(text, "\n", -1);
@@ -107,7 +110,7 @@ static char **read_lines(struct source_exports *exports, const char *relative)
 	return lines;
 }
 
-/* The first option that @condition names, if the kernel lacks it and @options does too. */
+/* Returns the first option in @condition, unless the kernel has it or @options already lists it. */
 static char *unmet_option(const struct explain_target *target, const char *condition,
 			  const GString *options)
 {
@@ -117,7 +120,7 @@ static char *unmet_option(const struct explain_target *target, const char *condi
 	g_auto(GStrv) noted = g_strsplit(options->str, ", ", -1);
 
 	if (!*option || target_config(target, option + strlen("CONFIG_")) ||
-	    g_strv_contains((const char *const *)noted, option))
+	    g_strv_contains(ARGV_OF(noted), option))
 		return NULL;
 	return g_steal_pointer(&option);
 }
@@ -163,7 +166,7 @@ static bool lists_item(const char *line, const char *item)
 	return false;
 }
 
-/* The list in @dir's Makefile that has @item, or NULL. Of several, one that asks for nothing more. */
+/* Returns the Makefile variable that lists @item, or NULL. It prefers one whose option is set. */
 static char *find_list(struct source_exports *exports, const struct explain_target *target,
 		       const char *dir, const char *item, const GString *options)
 {

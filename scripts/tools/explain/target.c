@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/tools/explain/target.h"
 
-#include "scripts/lib/base/process.h"
+#include "scripts/lib/base/args.h"
 #include "scripts/tools/explain/arguments.h"
 
 static GHashTable *string_table_new(void)
@@ -36,7 +36,7 @@ int explain_target_bool(const struct explain_target *target, const char *value)
 	return explain_argument_bool(value, target_has(target, DIFFERENCE_BOOLEAN_ENABLE_DISABLE));
 }
 
-static void apply_argument(struct explain_target *target, const struct argument *argument)
+static void apply_argument(struct explain_target *target, const struct kernel_argument *argument)
 {
 	const char *value = argument->value;
 
@@ -76,7 +76,7 @@ void explain_target_boot(struct explain_target *target, const char *cmdline)
 {
 	const char *security_modules = target_config(target, "LSM");
 	g_autofree char *copy = g_strdup(cmdline);
-	struct argument argument;
+	struct kernel_argument argument;
 
 	if (target_config(target, "MODULE_SIG_FORCE"))
 		target->enforcement = "CONFIG_MODULE_SIG_FORCE";
@@ -109,7 +109,7 @@ struct explain_target *explain_target_new(const struct kernel *kernel, const cha
 	return explain_index_open(&target->index, kernel, error) ? g_steal_pointer(&target) : NULL;
 }
 
-static struct ko_keyring *open_keyring(const struct index *index)
+static struct ko_keyring *open_keyring(const struct explain_index *index)
 {
 	g_autofree char *journal = g_build_filename(index->entry->path, "verified", NULL);
 	struct ko_keyring *keyring =
@@ -120,7 +120,7 @@ static struct ko_keyring *open_keyring(const struct index *index)
 	return keyring;
 }
 
-/* Parsing certificates takes longer than all else about an unsigned module. */
+/* The keyring is made on demand, because parsing it takes longer than checking a module. */
 const struct ko_keyring *explain_target_keyring(const struct explain_target *target)
 {
 	struct ko_keyring **keyring = (struct ko_keyring **)&target->keyring;
@@ -132,9 +132,9 @@ const struct ko_keyring *explain_target_keyring(const struct explain_target *tar
 
 const char *explain_exporter(const struct explain_target *target, const char *symbol)
 {
-	struct offer offer;
+	struct provided_symbol provided;
 
-	if (!explain_index_find_export(&target->index, symbol, &offer))
+	if (!explain_index_find_export(&target->index, symbol, &provided))
 		return NULL;
-	return offer.owner ?: "vmlinux";
+	return provided.owner ?: "vmlinux";
 }

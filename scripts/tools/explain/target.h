@@ -1,32 +1,50 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel that modules are judged against. Read-only once made, so threads can share it. */
+/* The kernel for which explain makes predictions. Threads can share it once it is set up. */
 #ifndef MODLAB_EXPLAIN_TARGET_H
 #define MODLAB_EXPLAIN_TARGET_H
 
 #include "scripts/lib/kernel/differences.h"
 #include "scripts/lib/ko/machine.h"
 #include "scripts/lib/ko/signature.h"
-#include "scripts/tools/explain/explain.h"
 #include "scripts/tools/explain/index.h"
 
 struct explain_target {
 	const struct kernel *kernel;
 	const struct ko_machine *machine;
-	struct index index;
+	struct explain_index index;
 
-	char *root; /* above the /proc and /sys of a kernel that is running; otherwise NULL */
-	GHashTable *loaded; /* module names, to their taint letters; empty otherwise */
+	char *root; /* for a running kernel, the folder that has /proc and /sys; otherwise NULL */
+	GHashTable *loaded; /* maps a running kernel's loaded modules to their taint letters */
 
-	/* What has turned each on, for messages; NULL if nothing has. */
+	/* Each of these is NULL if the restriction is off. Otherwise it names what turned it on. */
 	const char *modules_disabled;
-	const char *enforcement;
+	const char *enforcement; /* modules must have a trusted signature */
 	const char *lockdown;
-	char **blacklist; /* the kernel's; never NULL */
+	char **blacklist; /* the names in module_blacklist=; never NULL */
 	GHashTable *modprobe_blacklist;
 	GHashTable *initcall_blacklist;
 
 	struct ko_keyring *keyring; /* made when first needed */
 };
+
+/*
+ * Describes @kernel just after booting with the options @append, or NULL. @kernel must stay open.
+ */
+[[nodiscard]] struct explain_target *explain_target_new(const struct kernel *kernel,
+							const char *append, GError **error);
+
+/* Describes @kernel as it is running now. This only reads /proc, /sys and /etc under @root. */
+[[nodiscard]] struct explain_target *explain_target_live(const struct kernel *kernel,
+							 const char *root, const char *append,
+							 GError **error);
+
+void explain_target_free(struct explain_target *target);
+
+typedef struct explain_target explain_target;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(explain_target, explain_target_free)
+
+/* Returns who exports @symbol: "vmlinux", the name of one of the kernel's modules, or NULL. */
+const char *explain_exporter(const struct explain_target *target, const char *symbol);
 
 static inline const char *target_config(const struct explain_target *target, const char *option)
 {
@@ -38,18 +56,18 @@ static inline bool target_has(const struct explain_target *target, enum differen
 	return kernel_has(target->kernel, difference);
 }
 
-/* 1, 0 or -EINVAL, as this kernel reads the boolean @value, which may be NULL. */
+/* Parses the boolean @value, which may be NULL, as this kernel does. Returns 1, 0 or -EINVAL. */
 int explain_target_bool(const struct explain_target *target, const char *value);
 
 const struct ko_keyring *explain_target_keyring(const struct explain_target *target);
 
-enum presence explain_target_has_sysfs_folder(const struct explain_target *target,
-					      const char *name);
+enum sysfs_presence explain_target_has_sysfs_folder(const struct explain_target *target,
+						    const char *name);
 
-/* The exported symbols that /proc/kallsyms lists, to their owners or "". Empty for a guest. */
+/* Maps each export in a running kernel's /proc/kallsyms to its module, or to "" for the kernel. */
 GHashTable *explain_target_live_exports(const struct explain_target *target);
 
-/* Applies options of the kernel's command line. */
+/* Updates @target with the effects of the kernel command line @cmdline. */
 void explain_target_boot(struct explain_target *target, const char *cmdline);
 
 #endif

@@ -1,30 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The state of a running kernel, from the files that any user can read. */
+/* Reads the state of a running kernel from files that any user can read. */
 #include "scripts/tools/explain/target.h"
 
 #include <libkmod.h>
 #include <unistd.h>
 
-#include "scripts/lib/base/process.h"
+#include "scripts/lib/base/args.h"
+#include "scripts/lib/base/fs.h"
+#include "scripts/lib/base/text.h"
 
-/* Empty if it cannot be read. */
+/* Returns an empty string if the file cannot be read. */
 static char *read_text(const char *root, const char *name)
 {
 	g_autofree char *path = g_build_filename(root, name, NULL);
-	char *text;
+	char *text = fs_read_text(path, NULL);
 
-	return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : g_strdup("");
+	return text ? g_strstrip(text) : g_strdup("");
 }
 
 /* A line starts with the name, and ends with any taints in brackets. */
 static void read_loaded(struct explain_target *target)
 {
 	g_autofree char *text = read_text(target->root, "proc/modules");
-	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
 
-	for (char **line = lines; *line; line++)
-		g_hash_table_insert(target->loaded, g_strndup(*line, strcspn(*line, " ")),
-				    g_strdup(strrchr(*line, '(') ?: ""));
+	text_for_each_line(line, text)
+		g_hash_table_insert(target->loaded, g_strndup(line, strcspn(line, " ")),
+				    g_strdup(strrchr(line, '(') ?: ""));
 }
 
 static void read_switches(struct explain_target *target)
@@ -77,7 +78,8 @@ struct explain_target *explain_target_live(const struct kernel *kernel, const ch
 	return target;
 }
 
-enum presence explain_target_has_sysfs_folder(const struct explain_target *target, const char *name)
+enum sysfs_presence explain_target_has_sysfs_folder(const struct explain_target *target,
+						    const char *name)
 {
 	g_autofree char *folder = NULL;
 

@@ -3,24 +3,23 @@
 
 #include <string.h>
 
-/* More lines than this say nothing new, and a damaged file can give millions. */
+/* A damaged file can give millions of lines of evidence, so further lines are only counted. */
 #define LINE_LIMIT 1000
 
-/* In the order of the kernel's bits. */
+/* These are in the order of the kernel's taint bits. */
 #define TAINT_LETTERS "PFCOEKN"
 
 static void cause_free(void *data)
 {
 	struct cause *cause = data;
 
-	g_string_free(cause->message, TRUE);
-	g_free(cause->fix);
+	diagnostic_free(cause->diagnostic);
 	g_free(cause);
 }
 
 static void need_free(void *data)
 {
-	struct need *need = data;
+	struct needed_module *need = data;
 
 	g_free(need->name);
 	g_free(need->file);
@@ -55,16 +54,16 @@ void explain_verdict_free(struct verdict *verdict)
 	g_free(verdict);
 }
 
-static bool last_failure_counts(enum stage stage)
+static bool last_failure_counts(enum loader_step step)
 {
-	return stage == STAGE_SYMBOLS || stage == STAGE_PARAMETERS;
+	return step == LOADER_STEP_SYMBOLS || step == LOADER_STEP_PARAMETERS;
 }
 
-/* Whether a failure at @stage, met after those so far, would set the errno. */
-static bool overrides(const struct verdict *verdict, enum stage stage)
+/* Whether a new failure at @step would set the errno instead of the failures so far. */
+static bool overrides(const struct verdict *verdict, enum loader_step step)
 {
-	return !verdict->decisive || stage < verdict->decisive->stage ||
-	       (stage == verdict->decisive->stage && last_failure_counts(stage));
+	return !verdict->decisive || step < verdict->decisive->step ||
+	       (step == verdict->decisive->step && last_failure_counts(step));
 }
 
 static struct cause *find_cause(struct verdict *verdict, enum severity severity,
@@ -75,37 +74,38 @@ static struct cause *find_cause(struct verdict *verdict, enum severity severity,
 	for (unsigned int i = 0; i < verdict->causes->len; i++) {
 		cause = verdict->causes->pdata[i];
 		if (cause->type == type && cause->severity == severity &&
-		    (g_str_equal(cause->fix, fix) || i >= LINE_LIMIT))
+		    (g_str_equal(cause->diagnostic->fix, fix) || i >= LINE_LIMIT))
 			return cause;
 	}
 	cause = g_new(struct cause, 1);
 	*cause = (struct cause){
 		.type = type,
-		.id = type->id,
 		.severity = severity,
-		.message = g_string_new(NULL),
-		.fix = g_strdup(fix),
+		.diagnostic = diagnostic_set_fix(diagnostic_new(type->id, NULL), "%s", fix),
 	};
 	g_ptr_array_add(verdict->causes, cause);
 	return cause;
 }
 
-void explain_verdict_add(struct verdict *verdict, enum severity severity, enum cause_id id,
+bool explain_verdict_add(struct verdict *verdict, enum severity severity, enum cause_id id,
 			 const char *fix, const char *format, ...)
 {
 	const struct cause_type *type = &explain_cause_types[id];
 	struct cause *cause = find_cause(verdict, severity, type, fix ?: type->fix);
+	g_autofree char *line = NULL;
 	va_list arguments;
 
-	if (severity == SEVERITY_REFUSED && overrides(verdict, type->stage))
+	if (severity == SEVERITY_REFUSED && overrides(verdict, type->step))
 		verdict->decisive = type;
-	if (cause->lines++ >= LINE_LIMIT)
-		return;
-	if (cause->message->len)
-		g_string_append_c(cause->message, '\n');
+	if (cause->diagnostic->evidence.count >= LINE_LIMIT) {
+		cause->diagnostic->omitted++;
+		return false;
+	}
 	va_start(arguments, format);
-	g_string_append_vprintf(cause->message, format, arguments);
-	va_end(arguments);
+	line = g_strdup_vprintf(format, arguments);
+	va_end(arguments); /* NOLINT(*.VAList): clang 22 overlooks the va_start() */
+	args_add(&cause->diagnostic->evidence, line);
+	return false;
 }
 
 void explain_verdict_taint(struct verdict *verdict, char letter)
@@ -121,7 +121,8 @@ void explain_verdict_taint(struct verdict *verdict, char letter)
 
 static int rank(const struct cause *cause)
 {
-	return (int)cause->type->stage + (cause->severity >= SEVERITY_TOOL ? STAGE_NONE + 1 : 0);
+	return (int)cause->type->step +
+	       (cause->severity >= SEVERITY_TOOL ? LOADER_STEP_NONE + 1 : 0);
 }
 
 static int compare_causes(const void *a, const void *b)
@@ -138,7 +139,7 @@ void explain_verdict_conclude(struct verdict *verdict)
 	for (unsigned int i = 0; i < verdict->causes->len; i++) {
 		const struct cause *cause = verdict->causes->pdata[i];
 
-		if (cause->severity != SEVERITY_UNKNOWN || !overrides(verdict, cause->type->stage))
+		if (cause->severity != SEVERITY_UNKNOWN || !overrides(verdict, cause->type->step))
 			continue;
 		if (!verdict->decisive)
 			verdict->loads = LOADS_UNKNOWN;
@@ -149,7 +150,7 @@ void explain_verdict_conclude(struct verdict *verdict)
 
 bool explain_verdict_agrees(const struct verdict *verdict)
 {
-	const struct trial *trial = verdict->trial;
+	const struct load_trial *trial = verdict->trial;
 	bool accepted = trial->reached_init || (!trial->lost && !trial->errno_value);
 
 	if (trial->untried)

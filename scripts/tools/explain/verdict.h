@@ -1,27 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the loader will make, or has made, of one module. */
+/*
+ * A verdict says whether the kernel loads one module, and why. It is predicted or read from a log.
+ */
 #ifndef MODLAB_EXPLAIN_VERDICT_H
 #define MODLAB_EXPLAIN_VERDICT_H
 
-#include <glib.h>
-#include <stdbool.h>
-
+#include "scripts/lib/report/diagnostic.h"
 #include "scripts/tools/explain/cause.h"
 
 enum severity {
 	SEVERITY_REFUSED,
-	SEVERITY_UNKNOWN, /* it may be refused; that cannot be known offline */
-	SEVERITY_TOOL, /* kmod gets round it, and other tools fail */
+	SEVERITY_UNKNOWN, /* only the real kernel can tell whether it refuses the module */
+	SEVERITY_TOOL, /* the module loads with kmod, but not with some other tools */
 	SEVERITY_WARNING,
 };
 
 struct cause {
 	const struct cause_type *type;
-	const char *id; /* the type's */
 	enum severity severity;
-	GString *message; /* a line for each piece of evidence */
-	unsigned int lines;
-	char *fix;
+	struct diagnostic *diagnostic; /* has no message; each item of its evidence is one line */
 };
 
 enum loads {
@@ -31,32 +28,32 @@ enum loads {
 };
 
 /* A module that must be loaded first. */
-struct need {
+struct needed_module {
 	char *name;
 	char *file;
 };
 
-/* The real kernel's answer. */
-struct trial {
+/* The result of loading the module in a guest, for --verify. */
+struct load_trial {
 	int errno_value;
-	bool reached_init; /* so the loader had accepted it */
-	char *lost; /* why there is no answer, or NULL */
-	bool untried; /* because a provider did not load, or the guest has its name in use */
+	bool reached_init; /* the module's init was called, so the loader accepted the module */
+	char *lost; /* why the guest gave no result, or NULL */
+	bool untried; /* a dependency did not load, or the guest uses a module of this name */
 	char *log;
 };
 
 struct verdict {
-	char *file; /* NULL if it is known only from a log */
+	char *file; /* NULL if the verdict comes from a log */
 	char *source; /* the C file or folder that @file was built from, or NULL */
 	char *name;
-	bool build_failed; /* as a log tells */
+	bool build_failed; /* the log shows an error from modpost */
 	enum loads loads;
-	int errno_value; /* 0 if it loads, or if an unknown comes before the refusal */
-	bool kernel_unpacks; /* the file is to be passed as it is, with the flag that says so */
+	int errno_value; /* 0 if the module loads, or if the errno cannot be predicted */
+	bool kernel_unpacks; /* the kernel gets the compressed file, and unpacks it itself */
 	char taints[16]; /* letters, as in /sys/module/NAME/taint */
-	GPtrArray *causes; /* of struct cause: in the order of the checks, warnings last */
-	GPtrArray *needs; /* of struct need, in the order to load them */
-	struct trial *trial; /* NULL unless it was verified */
+	GPtrArray *causes; /* holds struct cause, in the loader's order, with warnings last */
+	GPtrArray *needs; /* holds struct needed_module, in load order */
+	struct load_trial *trial; /* NULL unless explain_verify() has run */
 
 	const struct cause_type *decisive; /* the refusal that sets the errno */
 };
@@ -64,8 +61,11 @@ struct verdict {
 struct verdict *explain_verdict_new(const char *file, const char *name);
 void explain_verdict_free(struct verdict *verdict);
 
-/* Adds a line of evidence, to the cause with the same id and fix if there is one. @fix may be NULL. */
-void explain_verdict_add(struct verdict *verdict, enum severity severity, enum cause_id id,
+/*
+ * Adds a line of evidence. Lines with the same @id, @severity and @fix form one cause. If @fix is
+ * NULL, the cause gets its default fix. Like fail(), it always returns false.
+ */
+bool explain_verdict_add(struct verdict *verdict, enum severity severity, enum cause_id id,
 			 const char *fix, const char *format, ...) G_GNUC_PRINTF(5, 6);
 
 #define verdict_refuse(verdict, id, ...) \
@@ -77,10 +77,10 @@ void explain_verdict_add(struct verdict *verdict, enum severity severity, enum c
 
 void explain_verdict_taint(struct verdict *verdict, char letter);
 
-/* Sorts the causes, and sets loads and errno_value from them. */
+/* Sorts the causes, and sets @loads and @errno_value from them. */
 void explain_verdict_conclude(struct verdict *verdict);
 
-/* Whether the trial bears the prediction out. One that was not made cannot be wrong. */
+/* Whether the real kernel did what was predicted. It is also true if the module was not tried. */
 bool explain_verdict_agrees(const struct verdict *verdict);
 
 #endif

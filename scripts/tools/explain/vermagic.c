@@ -5,7 +5,7 @@
 
 #define WORD_LIMIT 32
 
-/* By prefix, so the longer of two comes first. */
+/* The words are matched as prefixes, so "preempt_rt" must come before "preempt". */
 static const struct {
 	const char *word;
 	const char *option;
@@ -43,7 +43,7 @@ static const char *release_hint(const char *module, const char *kernel)
 static void list_extra_words(struct verdict *verdict, char **these, const char *side, char **others)
 {
 	for (char **word = these + 1; *word; word++)
-		if (**word && !g_strv_contains((const char *const *)others, *word))
+		if (**word && !g_strv_contains(ARGV_OF(others), *word))
 			verdict_refuse(verdict, CAUSE_VERMAGIC, "only the %s has '%s', from %s",
 				       side, *word,
 				       explain_vermagic_option(*word) ?:

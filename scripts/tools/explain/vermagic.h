@@ -5,10 +5,10 @@
 
 #include "scripts/tools/explain/verdict.h"
 
-/* The option behind the word that @text starts with; NULL if it is the architecture's. */
+/* Returns the config option for the word at the start of @text, or NULL for an unknown word. */
 const char *explain_vermagic_option(const char *text);
 
-/* Refuses the module, with a line for each difference. */
+/* Adds a refusal to @verdict that lists each difference between the two version magics. */
 void explain_vermagic_refuse(struct verdict *verdict, const char *module, const char *kernel);
 
 #endif

@@ -6,7 +6,7 @@
 #include "scripts/lib/ko/param.h"
 #include "scripts/lib/ko/signature.h"
 
-/* Far more than any module has. Each costs a search, so a damaged file must not have millions. */
+/* Real modules stay far below these limits. They keep a damaged file from taking very long. */
 #define POINTER_LIMIT 16
 #define BUS_LIMIT 64
 #define DEPENDS_LIMIT 64

@@ -30,7 +30,7 @@ static const struct tag_role {
 
 static const struct tag_role other_role = { .writer = "MODULE_INFO", .reader = "modinfo" };
 
-/* Most aliases start with "BUS:". These buses' start otherwise, or in a second way too. */
+/* Most aliases start with "BUS:". These buses use other prefixes instead, or in addition. */
 static const struct {
 	const char *bus;
 	const char *prefix;

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "scripts/cli/verifying.h"
+#include "scripts/tools/explain/verify.h"
 
 #include <errno.h>
 #include <linux/module.h>
 
 #include "qemu/host/program.h"
-#include "scripts/lib/base/process.h"
-#include "scripts/lib/base/progress.h"
-#include "scripts/lib/ko/ko.h"
-#include "scripts/lib/lab/lab.h"
+#include "scripts/lib/base/pool.h"
 
 #define LOADER "/bin/load-module"
 #define GUEST_FILE "/tmp/module.ko"
@@ -17,7 +14,7 @@
 /* With initcall_debug, the kernel logs this before it calls a module's init. */
 #define INIT_CALLED ";calling  "
 
-/* A crash takes the log with it, but its backtrace has the function that calls init. */
+/* After a crash the log is lost, but the backtrace shows the function that calls init. */
 #define INIT_ON_STACK " do_one_initcall+"
 
 struct verifier {
@@ -25,9 +22,7 @@ struct verifier {
 	const struct fileset *program;
 	const char *params;
 	unsigned int timeout_s;
-	unsigned int total;
-	int done;
-	GError *error; /* the first */
+	GPtrArray *verdicts;
 };
 
 static bool send_module(struct vm *guest, const char *path, bool packed, GError **error)
@@ -38,14 +33,14 @@ static bool send_module(struct vm *guest, const char *path, bool packed, GError 
 
 	if (!ko)
 		return false;
-	content = packed || ko->unpack_failed ? ko->file : ko->image;
+	content = packed || ko->streams.fault ? ko->file : ko->image;
 	fileset_add_data(files, GUEST_FILE, 0644, g_bytes_get_data(content, NULL) ?: "",
 			 (gssize)g_bytes_get_size(content));
 	return vm_send(guest, files, error);
 }
 
 static void load_module(const struct verifier *verifier, struct vm *guest, bool packed,
-			const char *params, struct trial *trial)
+			const char *params, struct load_trial *trial)
 {
 	const char *flags = packed ? G_STRINGIFY(MODULE_INIT_COMPRESSED_FILE) : "0";
 	g_auto(vm_result) result = {};
@@ -66,15 +61,15 @@ static void load_module(const struct verifier *verifier, struct vm *guest, bool 
 			      (trial->lost && strstr(result.console->str, INIT_ON_STACK));
 }
 
-/* A provider that is there already is one through which the guest talks to the host. */
+/* EEXIST is no error here, because the guest may use that module to talk to the host. */
 static bool load_needs(const struct verifier *verifier, struct vm *guest, struct verdict *verdict,
 		       GError **error)
 {
-	struct trial *trial = verdict->trial;
+	struct load_trial *trial = verdict->trial;
 
 	for (unsigned int i = 0; i < verdict->needs->len && !trial->untried; i++) {
-		const struct need *need = verdict->needs->pdata[i];
-		struct trial first = {};
+		const struct needed_module *need = verdict->needs->pdata[i];
+		struct load_trial first = {};
 
 		if (!send_module(guest, need->file, false, error))
 			return false;
@@ -90,14 +85,14 @@ static bool load_needs(const struct verifier *verifier, struct vm *guest, struct
 	return true;
 }
 
-/* A kernel may need modules to reach the host. The guest's answer about one of those says nothing. */
-static void excuse_guests_own(const struct verifier *verifier, struct vm *guest,
-			      struct verdict *verdict)
+/* The guest cannot test a module that it has already loaded to talk to the host. */
+static void discard_if_guest_uses_module(const struct verifier *verifier, struct vm *guest,
+					 struct verdict *verdict)
 {
 	g_autofree char *state = g_strdup_printf("/sys/module/%s/initstate", verdict->name);
 	const struct vm_command command = { .argv = ARGV("test", "-e", state),
 					    .timeout_s = verifier->timeout_s };
-	struct trial *trial = verdict->trial;
+	struct load_trial *trial = verdict->trial;
 	g_auto(vm_result) result = {};
 
 	if (trial->errno_value != EEXIST || explain_verdict_agrees(verdict))
@@ -110,11 +105,13 @@ static void excuse_guests_own(const struct verifier *verifier, struct vm *guest,
 				      verdict->name);
 }
 
-static bool try_module(const struct verifier *verifier, struct verdict *verdict, GError **error)
+static bool try_module(size_t task, void *data, GError **error)
 {
+	const struct verifier *verifier = data;
+	struct verdict *verdict = verifier->verdicts->pdata[task];
 	g_autoptr(vm) guest = lab_boot(verifier->lab, error);
 
-	verdict->trial = g_new0(struct trial, 1);
+	verdict->trial = g_new0(struct load_trial, 1);
 	if (!guest || !vm_send(guest, verifier->program, error))
 		return false;
 	if (!load_needs(verifier, guest, verdict, error))
@@ -124,26 +121,12 @@ static bool try_module(const struct verifier *verifier, struct verdict *verdict,
 	if (!send_module(guest, verdict->file, verdict->kernel_unpacks, error))
 		return false;
 	load_module(verifier, guest, verdict->kernel_unpacks, verifier->params, verdict->trial);
-	excuse_guests_own(verifier, guest, verdict);
+	discard_if_guest_uses_module(verifier, guest, verdict);
 	return true;
 }
 
-static void run_task(void *verdict, void *data)
-{
-	struct verifier *verifier = data;
-	GError *error = NULL;
-
-	if (g_atomic_pointer_get(&verifier->error))
-		return;
-	if (try_module(verifier, verdict, &error))
-		progress_update("Asked the kernel about %d of %u modules",
-				g_atomic_int_add(&verifier->done, 1) + 1, verifier->total);
-	else if (!g_atomic_pointer_compare_and_exchange(&verifier->error, NULL, error))
-		g_error_free(error);
-}
-
-bool cli_verify_verdicts(const struct kernel *kernel, const struct options *options,
-			 const char *params, GPtrArray *verdicts, GError **error)
+bool explain_verify(const struct kernel *kernel, const struct options *options, const char *params,
+		    GPtrArray *verdicts, GError **error)
 {
 	const struct guest_request request = { .vm.append = "initcall_debug",
 					       .without_demo = true };
@@ -154,19 +137,17 @@ bool cli_verify_verdicts(const struct kernel *kernel, const struct options *opti
 		.program = program,
 		.params = params ?: "",
 		.timeout_s = options_timeout(options, USUAL_TIMEOUT_S),
-		.total = verdicts->len,
+		.verdicts = verdicts,
 	};
-	GThreadPool *pool;
+	const struct pool pool = {
+		.tasks = verdicts->len,
+		.threads = options->kernel.jobs,
+		.run = try_module,
+		.data = &verifier,
+		.activity = "Modules that the real kernel has tried:",
+	};
 
 	if (!lab || !vm_program_add(kernel->arch, "load-module", LOADER, program, error))
 		return false;
-	pool = g_thread_pool_new(run_task, &verifier, (int)MAX(options->kernel.jobs, 1), FALSE,
-				 NULL);
-	for (unsigned int i = 0; i < verdicts->len; i++)
-		g_thread_pool_push(pool, verdicts->pdata[i], NULL);
-	g_thread_pool_free(pool, FALSE, TRUE);
-	progress_done();
-	if (verifier.error)
-		g_propagate_error(error, verifier.error);
-	return !verifier.error;
+	return pool_run(&pool, error);
 }

@@ -19,7 +19,7 @@ static const struct command demo_command = {
 	.name = "demo",
 	.order = 10,
 	.arguments = "",
-	.summary = "Take a narrated, checked tour of modules in a real guest",
+	.summary = "Take a guided tour of kernel modules in a real guest",
 	.examples = "  modlab demo\n"
 		    "  modlab demo --kernel distro:6.1\n",
 	.shared = OPTIONS_KERNEL | OPTIONS_GUEST,

@@ -12,7 +12,7 @@ static char *form_name;
 static char *part_names;
 
 static const GOptionEntry expand_options[] = {
-	{ "as", 0, 0, G_OPTION_ARG_FILENAME, &form_name, "Unfold in one form only", "obj-m|obj-y" },
+	{ "as", 0, 0, G_OPTION_ARG_FILENAME, &form_name, "Expand in one form only", "obj-m|obj-y" },
 	{ "show", 0, 0, G_OPTION_ARG_FILENAME, &part_names,
 	  "Print only some of layers, code and symbols", "PART,..." },
 	{},
@@ -59,7 +59,7 @@ static int run_expand(const struct options *options, char **args, GError **error
 		return STATUS_USAGE;
 	}
 	kernel = kernel_open(&options->kernel, error);
-	expansion = kernel ? expand_unfold(kernel, args[0], forms, error) : NULL;
+	expansion = kernel ? expand_macro(kernel, args[0], forms, error) : NULL;
 	if (!expansion)
 		return STATUS_UNTESTABLE;
 
@@ -68,15 +68,15 @@ static int run_expand(const struct options *options, char **args, GError **error
 	else
 		cli_expansion_print(stdout, expansion, ARGV_OF(parts),
 				    terminal_width(stdout, USUAL_WIDTH));
-	return expand_expansion_compiles(json_object_get(expansion, "forms")) ? STATUS_OK :
-										STATUS_FAILED;
+	return expand_any_form_compiles(json_object_get(expansion, "forms")) ? STATUS_OK :
+									       STATUS_FAILED;
 }
 
 static const struct command expand_command = {
 	.name = "expand",
 	.order = 50,
 	.arguments = "MACRO | 'MACRO(ARGUMENTS)' | FILE.c:LINE",
-	.summary = "Unfold a macro as obj-m and as obj-y, down to the symbols it leaves",
+	.summary = "Expand a macro as obj-m and as obj-y, and show the symbols that it makes",
 	.examples = "  modlab expand module_init\n"
 		    "  modlab expand 'module_param(debug, bool, 0644)' --as obj-m --show symbols\n"
 		    "  modlab expand hello.c:30 --kernel distro:6.1\n",

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Printing the result of expand_unfold() as text. */
+/* Printing the result of expand_macro() as text. */
 #ifndef MODLAB_CLI_VIEW_EXPANSION_H
 #define MODLAB_CLI_VIEW_EXPANSION_H
 

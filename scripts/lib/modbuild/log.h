@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading the output of a module's build. Each @make must have been through modbuild_make(). */
+/* Reading the output of a module's build. Call modbuild_make() on each @make first. */
 #ifndef MODLAB_MODBUILD_LOG_H
 #define MODLAB_MODBUILD_LOG_H
 

@@ -32,6 +32,8 @@ struct module_source {
 	unsigned int folders;
 };
 
+typedef struct module_source module_source;
+
 /* Visits the files in the order of their names. */
 struct source_file *modsource_file_after(const struct module_source *source, const char *name);
 #define for_each_file(file, source)                                             \

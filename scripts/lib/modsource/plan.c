@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * In a doubtful case, the makefile's own recipes run and nothing is cached. That only costs time.
- */
+/* In a doubtful case, the makefile's own recipes run and nothing is cached. That is only slower. */
 #include "scripts/lib/modsource/plan.h"
 
 #include <string.h>

@@ -18,7 +18,6 @@
 [[nodiscard]] struct module_source *modsource_read(const char *path, bool confined, GError **error);
 void modsource_free(struct module_source *source);
 
-typedef struct module_source module_source;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(module_source, modsource_free)
 
 /* Returns all makefiles and dkms.conf as one text, with no comments and no continued lines. */

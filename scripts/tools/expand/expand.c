@@ -57,7 +57,7 @@ static bool run_compiler(const struct form_task *task, const char *const *more,
 }
 
 static bool add_symbols(const struct form_task *task, const char *source, const char *dir,
-			const struct preprocessed *output, json_t *unfolding, GError **error)
+			const struct preprocessed *output, json_t *expansion, GError **error)
 {
 	g_autofree char *path = g_build_filename(dir, "object.o", NULL);
 	g_auto(process_result) compiled = {};
@@ -70,21 +70,21 @@ static bool add_symbols(const struct form_task *task, const char *source, const 
 			    compiled.status - 128);
 	if (output->top && *output->top)
 		g_string_replace(compiled.err, output->top, "", 0);
-	json_object_set_new(unfolding, "error",
+	json_object_set_new(expansion, "error",
 			    json_text(compiled.status ? compiled.err->str : NULL));
 	if (compiled.status || !output->code)
-		return !json_object_set_new(unfolding, "symbols", json_array());
+		return !json_object_set_new(expansion, "symbols", json_array());
 	object = ko_open(path, error);
 	unlink(path);
-	return object && !json_object_set_new(unfolding, "symbols",
+	return object && !json_object_set_new(expansion, "symbols",
 					      expand_symbols_find(object, output->code->str,
 								  output->before->str));
 }
 
-static json_t *unfold(const struct form_task *task, const char *dir, GError **error)
+static json_t *expand_form(const struct form_task *task, const char *dir, GError **error)
 {
 	g_autofree char *source = g_build_filename(dir, "source.c", NULL);
-	g_autoptr(json_t) unfolding = json_object();
+	g_autoptr(json_t) expansion = json_object();
 	g_auto(process_result) result = {};
 	g_auto(preprocessed) output = {};
 	const struct layer_places places = {
@@ -107,26 +107,26 @@ static json_t *unfold(const struct form_task *task, const char *dir, GError **er
 	layers = expand_layers_find(&output, task->subject, &places, error);
 	if (!layers)
 		return NULL;
-	json_object_set_new(unfolding, "form", json_string(expand_form_names[task->form]));
-	json_object_set_new(unfolding, "layers", layers);
-	json_object_set_new(unfolding, "code",
+	json_object_set_new(expansion, "form", json_string(expand_form_names[task->form]));
+	json_object_set_new(expansion, "layers", layers);
+	json_object_set_new(expansion, "code",
 			    json_text(output.code ? g_strstrip(output.code->str) : NULL));
 	/* A sample that uses no macro probably has a misspelt name. */
 	if (task->subject->macro && !json_array_size(layers))
-		json_object_set_new(unfolding, "nearest",
+		json_object_set_new(expansion, "nearest",
 				    json_text(expand_preprocessed_nearest(&output,
 									  task->subject->macro)));
-	if (!add_symbols(task, source, dir, &output, unfolding, error))
+	if (!add_symbols(task, source, dir, &output, expansion, error))
 		return NULL;
-	return g_steal_pointer(&unfolding);
+	return g_steal_pointer(&expansion);
 }
 
 static bool fill_result(const char *dir, void *task, GError **error)
 {
 	g_autofree char *path = g_build_filename(dir, "result.json", NULL);
-	g_autoptr(json_t) unfolding = unfold(task, dir, error);
+	g_autoptr(json_t) expansion = expand_form(task, dir, error);
 
-	return unfolding && (!json_dump_file(unfolding, path, JSON_COMPACT) ||
+	return expansion && (!json_dump_file(expansion, path, JSON_COMPACT) ||
 			     fail_errno(error, STATUS_UNTESTABLE, "cannot write %s", path));
 }
 
@@ -144,7 +144,7 @@ static bool run_task(size_t index, void *tasks, GError **error)
 	name = key_finish(key);
 	if (subject->path) {
 		entry = cache_workspace("expand", name, error);
-		task->result = entry ? unfold(task, entry->path, error) : NULL;
+		task->result = entry ? expand_form(task, entry->path, error) : NULL;
 		return task->result;
 	}
 	entry = cache_get("expand", name, fill_result, task, error);
@@ -155,7 +155,7 @@ static bool run_task(size_t index, void *tasks, GError **error)
 	return task->result || fail(error, STATUS_UNTESTABLE, "cannot read %s", path);
 }
 
-static json_t *unfold_forms(const struct kernel *kernel, const struct macro_use *subject,
+static json_t *expand_forms(const struct kernel *kernel, const struct macro_use *subject,
 			    const struct compiler_flags *flags, unsigned int forms, GError **error)
 {
 	g_autoptr(json_t) results = json_array();
@@ -176,17 +176,17 @@ static json_t *unfold_forms(const struct kernel *kernel, const struct macro_use 
 
 /* A macro may be missing in one form, as pure_initcall is in obj-m, but not in both. */
 static bool check_any_macro(const struct kernel *kernel, const struct macro_use *subject,
-			    json_t *unfoldings, GError **error)
+			    json_t *results, GError **error)
 {
 	const char *name = subject->macro;
 	const char *nearest = NULL;
-	json_t *unfolding;
+	json_t *expansion;
 	size_t i;
 
-	json_array_foreach(unfoldings, i, unfolding) {
-		if (json_array_size(json_object_get(unfolding, "layers")))
+	json_array_foreach(results, i, expansion) {
+		if (json_array_size(json_object_get(expansion, "layers")))
 			return true;
-		nearest = json_string_value(json_object_get(unfolding, "nearest"));
+		nearest = json_string_value(json_object_get(expansion, "nearest"));
 	}
 	if (subject->path)
 		return fail(error, STATUS_USAGE, "no macro is expanded in: %s", subject->use);
@@ -200,9 +200,7 @@ static bool check_any_macro(const struct kernel *kernel, const struct macro_use 
 		kernel->name, name, nearest);
 }
 
-/*
- * kernel_option() accepts both names of a renamed option, but only the real name is to be listed.
- */
+/* kernel_option() accepts both names of a renamed option, but the list must have the real one. */
 static json_t *list_shaping_options(const struct kernel *kernel)
 {
 	json_t *options = json_array();
@@ -218,37 +216,37 @@ static json_t *list_shaping_options(const struct kernel *kernel)
 	return options;
 }
 
-bool expand_expansion_compiles(const json_t *unfoldings)
+bool expand_any_form_compiles(const json_t *results)
 {
-	const json_t *unfolding;
+	const json_t *expansion;
 	size_t i;
 
-	json_array_foreach(unfoldings, i, unfolding)
-		if (json_is_null(json_object_get(unfolding, "error")))
+	json_array_foreach(results, i, expansion)
+		if (json_is_null(json_object_get(expansion, "error")))
 			return true;
 	return false;
 }
 
-json_t *expand_unfold(const struct kernel *kernel, const char *what, unsigned int forms,
-		      GError **error)
+json_t *expand_macro(const struct kernel *kernel, const char *what, unsigned int forms,
+		     GError **error)
 {
 	g_autoptr(expand_subject) subject = expand_subject_new(what, false, error);
-	g_autoptr(json_t) unfoldings = NULL;
+	g_autoptr(json_t) results = NULL;
 	g_auto(compiler_flags) flags = {};
 
 	if (!subject || !expand_flags_find(kernel, subject, &flags, error))
 		return NULL;
-	unfoldings = unfold_forms(kernel, subject, &flags, forms, error);
-	if (unfoldings && subject->guessed && !expand_expansion_compiles(unfoldings)) {
+	results = expand_forms(kernel, subject, &flags, forms, error);
+	if (results && subject->guessed && !expand_any_form_compiles(results)) {
 		expand_subject_free(subject);
 		subject = expand_subject_new(what, true, NULL);
-		json_decref(unfoldings);
-		unfoldings = unfold_forms(kernel, subject, &flags, forms, error);
+		json_decref(results);
+		results = expand_forms(kernel, subject, &flags, forms, error);
 	}
-	if (!unfoldings || !check_any_macro(kernel, subject, unfoldings, error))
+	if (!results || !check_any_macro(kernel, subject, results, error))
 		return NULL;
 	return json_pack("{s:o, s:o, s:o, s:o, s:O}", "use", json_text(subject->use), "release",
 			 json_text(kernel->release), "compiler",
 			 json_text(kernel_option(kernel, "CC_VERSION_TEXT")), "options",
-			 list_shaping_options(kernel), "forms", unfoldings);
+			 list_shaping_options(kernel), "forms", results);
 }

@@ -12,10 +12,10 @@
  * the bit "1 << form" set for each wanted enum build_form. The result is JSON, because it is cached
  * in that format. Documentation/course.md lists its fields.
  */
-[[nodiscard]] json_t *expand_unfold(const struct kernel *kernel, const char *what,
-				    unsigned int forms, GError **error);
+[[nodiscard]] json_t *expand_macro(const struct kernel *kernel, const char *what,
+				   unsigned int forms, GError **error);
 
-/* Whether the compiler accepted any entry of @unfoldings, the "forms" array of such a result. */
-bool expand_expansion_compiles(const json_t *unfoldings);
+/* Whether the compiler accepted any form. @results is the "forms" array of expand_macro(). */
+bool expand_any_form_compiles(const json_t *results);
 
 #endif

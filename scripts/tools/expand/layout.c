@@ -95,9 +95,7 @@ static GString *join_strings(struct token token, const char **rest)
 	return text;
 }
 
-/*
- * Removes the first assembler directive from the C-escaped *@text, and returns it with tidy spaces.
- */
+/* Removes the first assembler directive from the C-escaped *@text. Returns it with tidy spaces. */
 static char *take_directive(struct layout *layout, const char **text)
 {
 	GString *directive = g_string_new(NULL);

@@ -22,7 +22,7 @@ struct macro_use {
 };
 
 /*
- * @what is as for expand_unfold(). Set @second_try if a guessed sample did not compile. A known
+ * @what is as for expand_macro(). Set @second_try if a guessed sample did not compile. A known
  * macro then gets the arguments that other kernels take, and an unknown one is put in a function.
  */
 [[nodiscard]] struct macro_use *expand_subject_new(const char *what, bool second_try,

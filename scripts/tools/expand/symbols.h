@@ -7,7 +7,10 @@
 
 #include "scripts/lib/ko/ko.h"
 
-/* Describes each symbol of @object that @code names, unless the code @before it did so already. */
+/*
+ * Returns a description of each symbol of @object whose name appears in @code. A defined symbol is
+ * left out if its name also appears in @before, the code that comes before @code.
+ */
 json_t *expand_symbols_find(const struct ko *object, const char *code, const char *before);
 
 #endif

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Grading answers to an exercise. `modlab check` runs the test, and this code judges its results.
- */
+/* Grading answers to an exercise. `modlab check` runs the test; this code judges the results. */
 #ifndef MODLAB_LESSON_GRADE_H
 #define MODLAB_LESSON_GRADE_H
 

@@ -41,11 +41,13 @@ write_lesson() {
 }
 
 @test "the newest kernel plays every step on exports, and the tour" {
+	needs_full_check
 	run -0 modlab lesson --all --kernel distro:latest exports "$TOP/Documentation/tour.md"
 	refute_shows "for other kernels"
 }
 
 @test "wrong output, a wrong log line and a wrong status each fail a lesson" {
+	needs_full_check
 	tour=$TOP/Documentation/tour.md
 	sed 's/^live$/dead/' "$tour" >1-output.md
 	sed 's/^kernel: hello: Hello, world/kernel: hello: Hello, moon/' "$tour" >2-log.md
@@ -97,6 +99,7 @@ write_lesson() {
 
 # The edited test accepts anything, and no device is plugged, so the probe function never runs.
 @test "an answer whose code never ran does not pass" {
+	needs_full_check
 	modlab lesson autoload --solution answer
 	sed -E 's/^(.{3}sh test).*/\1\nexit 0/' "$TOP"/Documentation/lessons/*-autoload.md >lax.md
 	run -1 modlab lesson ./lax.md --grade answer

@@ -182,8 +182,7 @@ static void add_slow_tests(const struct lesson *lesson)
 
 		/* Each series would need a kernel to be compiled for this one exercise. */
 		if (!needs_own_kernel(lesson) || g_str_has_suffix(kernels[i], ":latest"))
-			g_test_add_data_func_full(path, g_memdup2(&which, sizeof(which)),
-						  test_all_answers, g_free);
+			test_add_with_copy(path, &which, sizeof(which), test_all_answers);
 	}
 }
 

@@ -44,6 +44,8 @@ static void test_variable_for_kbuild(const void *recipe)
 		g_strconcat("obj-m += one.o\nccflags-y := -DGIVEN='\"$(WORD)\"'\nall:\n", recipe,
 			    "\n", NULL);
 
+	if (skip_unless_full())
+		return;
 	scratch_file("lab/one.c", TAGGED("GIVEN"));
 	make_unique("lab");
 	scratch_file("lab/Makefile", makefile);
@@ -90,6 +92,8 @@ static void test_headers_by_absolute_path(void)
 	g_autofree char *text = g_strdup_printf("#include <a.h>\n#include \"%s\"\n" TAGGED("A B"),
 						scratch_path("b.h"));
 
+	if (skip_unless_full())
+		return;
 	scratch_file("lab/Kbuild", kbuild);
 	scratch_file("lab/one.c", text);
 	scratch_file("sdk/a.h", "#define A \"old \"\n");
@@ -116,9 +120,13 @@ static char *read_circle(int count)
 
 static void test_circle_of_links(void)
 {
-	g_autofree char *small = read_circle(3);
-	g_autofree char *large = read_circle(12);
+	g_autofree char *small = NULL;
+	g_autofree char *large = NULL;
 
+	if (skip_unless_full())
+		return;
+	small = read_circle(3);
+	large = read_circle(12);
 	assert_contains(small, "no Kbuild file");
 	assert_contains(large, "more than 20000 folders");
 }

@@ -52,6 +52,8 @@ static G_GNUC_PRINTF(2, 3) void write_printf(const char *name, const char *forma
 
 static void test_file_read_by_shell(void)
 {
+	if (skip_unless_full())
+		return;
 	scratch_file("lab/one.c", TAGGED("WORDS"));
 	write_printf("lab/Kbuild", WORDS_FLAG("$(shell cat %s)"), scratch_file("VERSION", "old"));
 	assert_builds("lab", NULL, "old");
@@ -74,6 +76,8 @@ static void test_file_read_by_recipe(void)
 /* The folder is named by a variable, so only the compiler's own record shows it. */
 static void test_header_appears(void)
 {
+	if (skip_unless_full())
+		return;
 	scratch_file("lab/one.c", "#if __has_include(<local.h>)\n#include <local.h>\n#else\n"
 				  "#define WORDS \"without\"\n#endif\n" TAGGED("WORDS"));
 	scratch_file("lab/Kbuild", "obj-m := one.o\nccflags-y := -I$(SDK)\n");
@@ -275,6 +279,8 @@ static void test_vendors_symbols(void)
 {
 	g_autoptr(built_modules) built = NULL;
 
+	if (skip_unless_full())
+		return;
 	scratch_file("sdk/Module.symvers", "0x12345678\tshared\tvendor\tEXPORT_SYMBOL\t\r\n");
 	scratch_file("leaf.c", USES_SHARED);
 	g_setenv("KBUILD_EXTRA_SYMBOLS", scratch_path("sdk/Module.symvers"), TRUE);

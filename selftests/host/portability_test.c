@@ -115,9 +115,7 @@ static void test_namespace_strings(const struct kernel *kernel, const void *unus
 	g_assert_cmpuint(namespaced, ==, 1);
 }
 
-/*
- * A namespace with quotes in its name would work here too, but other modules could not import it.
- */
+/* A namespace with quotes in its name would compile too, but other modules could not import it. */
 static void test_namespace_words(const struct kernel *kernel, const void *unused)
 {
 	g_autoptr(ko_file) ko = NULL;
@@ -128,7 +126,7 @@ static void test_namespace_words(const struct kernel *kernel, const void *unused
 	g_assert_cmpstr(ko_modinfo(ko, "import_ns"), ==, "MODLAB_DEMO");
 }
 
-/* GCC 15 defaults to C23, where bool is a keyword. Clang can be told to. */
+/* Since GCC 15, the default language is C23, where bool is a keyword. Clang imitates that here. */
 static void test_c23_by_default(const struct kernel *kernel, const void *unused)
 {
 	copy_modules();
@@ -156,19 +154,19 @@ static void test_moved_headers(const struct kernel *kernel, const void *unused)
 static const struct test_kernel packaged[] = {
 	{ .label = "distro-latest", .spec = "distro:latest", .slow = true },
 	{ .label = "distro", .spec = "distro" },
-	{ .label = "distro-6.1", .spec = "distro:6.1" },
+	{ .label = "distro-6.1", .spec = "distro:6.1", .full = true },
 	{},
 };
 
-static const struct test_kernel newest[] = {
-	{ .label = "distro", .spec = "distro" },
+static const struct test_kernel default_kernel[] = {
+	{ .label = "distro", .spec = "distro", .full = true },
 	{},
 };
 
 static const struct test_kernel all[] = {
 	{ .label = "distro-latest", .spec = "distro:latest", .slow = true },
 	{ .label = "distro", .spec = "distro", .slow = true },
-	{ .label = "distro-6.1", .spec = "distro:6.1" },
+	{ .label = "distro-6.1", .spec = "distro:6.1", .full = true },
 	{ .label = "arm64", .spec = "distro", .arch = "arm64", .slow = true },
 	{ .label = "cfi", .spec = "lab", .profile = "cfi", .slow = true },
 	{},
@@ -186,10 +184,10 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	kernel_test_add(area, all, "plain-make", test_plain_make, NULL);
 	kernel_test_add(area, packaged, "class-create", test_class_create, NULL);
-	kernel_test_add(area, newest, "version-test-fails", test_version_test_fails, NULL);
+	kernel_test_add(area, default_kernel, "version-test-fails", test_version_test_fails, NULL);
 	kernel_test_add(area, packaged, "namespace-words", test_namespace_words, NULL);
-	kernel_test_add(area, newest, "namespace-strings", test_namespace_strings, NULL);
-	kernel_test_add(area, newest, "moved-headers", test_moved_headers, NULL);
+	kernel_test_add(area, default_kernel, "namespace-strings", test_namespace_strings, NULL);
+	kernel_test_add(area, default_kernel, "moved-headers", test_moved_headers, NULL);
 	kernel_test_add(area, clang, "c23-by-default", test_c23_by_default, NULL);
 	return g_test_run();
 }

@@ -269,7 +269,7 @@ static void test_builtin_only_fixture(const struct kernel *kernel, const void *u
 }
 
 static const struct test_kernel kernels[] = {
-	{ .label = "distro", .spec = "distro" },
+	{ .label = "distro", .spec = "distro", .full = true },
 	{ .label = "distro-latest", .spec = "distro:latest", .slow = true },
 	{ .label = "distro-6.1", .spec = "distro:6.1", .slow = true },
 	{},

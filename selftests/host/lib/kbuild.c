@@ -39,6 +39,15 @@ static void run_kernel_test(const void *data)
 	test->run(kernel, test->data);
 }
 
+void test_add_with_copy(const char *path, const void *data, size_t size, GTestDataFunc test)
+{
+	/* GLib frees a test's data only if the test runs. With -p, the others would be leaks. */
+	static GSList *copies;
+
+	copies = g_slist_prepend(copies, g_memdup2(data, size));
+	g_test_add_data_func(path, copies->data, test);
+}
+
 void kernel_test_add(const char *area, const struct test_kernel *kernels, const char *name,
 		     kernel_test_fn test, const void *data)
 {
@@ -46,8 +55,7 @@ void kernel_test_add(const char *area, const struct test_kernel *kernels, const 
 		const struct kernel_test record = { .kernel = which, .run = test, .data = data };
 		g_autofree char *path = g_strjoin("/", area, which->label, name, NULL);
 
-		g_test_add_data_func_full(path, g_memdup2(&record, sizeof(record)), run_kernel_test,
-					  g_free);
+		test_add_with_copy(path, &record, sizeof(record), run_kernel_test);
 	}
 }
 

@@ -19,6 +19,9 @@ struct test_kernel {
 
 typedef void (*kernel_test_fn)(const struct kernel *kernel, const void *data);
 
+/* Like g_test_add_data_func(), but @test gets a copy of the @size bytes at @data. */
+void test_add_with_copy(const char *path, const void *data, size_t size, GTestDataFunc test);
+
 /* Adds the test @area/LABEL/@name for each of @kernels. The array ends with an empty row. */
 void kernel_test_add(const char *area, const struct test_kernel *kernels, const char *name,
 		     kernel_test_fn test, const void *data);

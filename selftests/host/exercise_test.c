@@ -5,10 +5,10 @@
 #include "selftests/host/lib/kbuild.h"
 
 /* All of the answers take minutes, so by default the test's seed chooses some. */
-constexpr unsigned int SAMPLED_EXERCISES = 3;
-constexpr unsigned int SAMPLED_ANSWERS = 2;
+static constexpr unsigned int SAMPLED_EXERCISES = 3;
+static constexpr unsigned int SAMPLED_ANSWERS = 2;
 
-constexpr unsigned int FEWEST_WRONG_ANSWERS = 3;
+static constexpr unsigned int FEWEST_WRONG_ANSWERS = 3;
 
 static const char *const kernels[] = { "distro", "distro:6.1", "distro:latest" };
 

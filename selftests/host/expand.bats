@@ -11,16 +11,16 @@ assert_refused() {
 
 @test "each layer names the line on which a header defines that macro" {
 	modlab expand module_param --as obj-m --show layers |
-		awk -F '[ :(]' '/^[^ ]+\.h:/ { place = $1 " " $2 } /^#define/ { print $2, place }' >layers
+		awk -F '[ :(]' '/^[^ ]+\.h:/ { place = $1 " " $2 } /^#define/ { print $2, place }' >places
 	# No definition spells out the third name, because it is pasted together.
-	run -0 cut -d ' ' -f 1 layers
+	run -0 cut -d ' ' -f 1 places
 	assert_shows $'module_param\nmodule_param_named\nparam_check_int\n'
 
 	headers=("$(modlab kernel path build)"/../*-common)
 	while read -r name file line; do
 		run -0 sed -n "${line}p" "${headers[0]}/$file"
 		assert_output --regexp "define\s*$name\b"
-	done <layers
+	done <places
 }
 
 @test "a wrong macro or option is a usage error" {

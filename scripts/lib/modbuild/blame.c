@@ -11,7 +11,7 @@
 #include "scripts/lib/modsource/copy.h"
 
 /* If even the trial module takes this long to build, a time-out is the host's fault. */
-constexpr gint64 SLOW_TRIAL_SECONDS = 20;
+static constexpr gint64 SLOW_TRIAL_SECONDS = 20;
 
 #define COMPILE_ERROR "(?m)^(.*):\\d+:\\d+: (?:fatal )?error: "
 #define KERNEL_HEADER "^(arch/\\w+/)?include/"

@@ -12,8 +12,8 @@
 #include "scripts/lib/base/text.h"
 #include "scripts/lib/modsource/path.h"
 
-constexpr unsigned int QUOTED_LINES = 60;
-constexpr unsigned int NAMED_OMISSIONS = 10;
+static constexpr unsigned int QUOTED_LINES = 60;
+static constexpr unsigned int NAMED_OMISSIONS = 10;
 
 #define OWN_FOLDER MODULE_SOURCE_DIR "/"
 
@@ -189,7 +189,7 @@ static void append_objects(GString *text, const struct module_make *make, const 
 	g_autofree char *list_path = g_strconcat(stem, ".mod", NULL);
 	g_autofree char *whole = g_strconcat(stem, ".o", NULL);
 	g_autofree char *list = fs_read_text(list_path, NULL);
-	g_auto(GStrv) objects = g_strsplit_set(list ?: "", " \n", -1);
+	g_auto(GStrv) objects = g_strsplit_set(list ?: "", "\n ", -1);
 	bool has_whole = false;
 
 	for (char **object = objects; *object; object++) {

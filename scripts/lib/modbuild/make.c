@@ -14,8 +14,8 @@
 #include "scripts/lib/modsource/plan.h"
 
 /* A sandboxed build gets this many seconds, and more for each C file. */
-constexpr unsigned int BASE_SECONDS = 45;
-constexpr unsigned int SECONDS_PER_FILE = 15;
+static constexpr unsigned int BASE_SECONDS = 45;
+static constexpr unsigned int SECONDS_PER_FILE = 15;
 
 /* Makefiles look for the host's kernel at these paths. The release may come from `uname -r`. */
 #define HOST_KERNEL_DIR                                   \

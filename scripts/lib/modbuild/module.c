@@ -16,7 +16,7 @@
 #include "scripts/lib/modsource/path.h"
 
 /* A provider may need a provider itself. This limit also ends a circle of them. */
-constexpr unsigned int MAX_PROVIDER_DEPTH = 4;
+static constexpr unsigned int MAX_PROVIDER_DEPTH = 4;
 
 /* All exports of the demo modules start with this prefix. */
 #define DEMO_PREFIX "modlab_demo_"

@@ -21,13 +21,13 @@
 #include "scripts/lib/modsource/copy.h"
 
 /* This is part of a memo's key. Raise it when the same source would now build differently. */
-constexpr int RECIPE_VERSION = 5;
+static constexpr int RECIPE_VERSION = 5;
 
 /* This is part of a workspace's key. Raise it when old workspaces must not be reused. */
-constexpr int WORKSPACE_VERSION = 3;
+static constexpr int WORKSPACE_VERSION = 3;
 
-constexpr unsigned int KEPT_WORKSPACES = 100;
-constexpr unsigned int KEPT_RESULTS = 1000;
+static constexpr unsigned int KEPT_WORKSPACES = 100;
+static constexpr unsigned int KEPT_RESULTS = 1000;
 
 #define WORK_KIND "module-work"
 #define MEMO_KIND "module-memo"

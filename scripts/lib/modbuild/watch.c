@@ -14,8 +14,8 @@
 #include "scripts/lib/modsource/path.h"
 
 /* A new header is noticed down to this depth below an include folder. */
-constexpr unsigned int FOLDER_DEPTH = 3;
-constexpr unsigned int MAX_PATHS = 5000;
+static constexpr unsigned int FOLDER_DEPTH = 3;
+static constexpr unsigned int MAX_PATHS = 5000;
 
 /* Matches an include folder in the compiler's command, or a file in its list of dependencies. */
 #define USED_PATH "(?|\\s-(?:I|isystem|iquote|idirafter) ?[\"']?(/[^\\s\"']+)|^ +(/\\S+) \\\\$)"

@@ -9,8 +9,8 @@
 #include "scripts/lib/base/fs.h"
 #include "scripts/lib/modsource/path.h"
 
-constexpr int MAX_FILES = 20000;
-constexpr unsigned int MAX_MEGABYTES = 1024;
+static constexpr int MAX_FILES = 20000;
+static constexpr unsigned int MAX_MEGABYTES = 1024;
 
 /* Only files are copied, so an empty folder gets this file. */
 #define PLACEHOLDER ".modlab-empty"
@@ -142,8 +142,6 @@ struct visit {
 /* A link is not followed if it leads back to a parent folder, to a kernel, or to the cache. */
 static bool is_worth_entering(const struct module_source *source, const struct visit *visit)
 {
-	if (!visit->real)
-		return false;
 	for (const struct visit *above = visit->parent; above; above = above->parent)
 		if (modsource_path_is_within(above->real, visit->real))
 			return false;
@@ -168,7 +166,7 @@ static bool add_folder(struct module_source *source, const char *folder, const c
 	g_autoptr(GPtrArray) names = NULL;
 	bool ok = true;
 
-	if (!is_worth_entering(source, &visit))
+	if (!real || !is_worth_entering(source, &visit))
 		return true;
 	/* An untrusted source must not learn even the names of the user's other files. */
 	if (source->confined && !g_str_equal(suffix, ".h") &&

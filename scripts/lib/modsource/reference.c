@@ -14,12 +14,12 @@
 #include "scripts/lib/modsource/path.h"
 
 /* When a folder is referred to, its files are taken down to this depth. */
-constexpr unsigned int HEADER_DEPTH = 3;
-constexpr unsigned int FOLDER_DEPTH = 8;
+static constexpr unsigned int HEADER_DEPTH = 3;
+static constexpr unsigned int FOLDER_DEPTH = 8;
 
 /* A larger folder is probably a whole SDK or a place to install to. Only its headers are taken. */
-constexpr int SMALL_FILES = 5000;
-constexpr off_t SMALL_BYTES = 128 << 20;
+static constexpr int SMALL_FILES = 5000;
+static constexpr off_t SMALL_BYTES = 128 << 20;
 
 /* These paths are not copied: a build either sees them anyway or has no use for them. */
 #define SYSTEM_PATH "^/((usr|lib\\w*|s?bin|boot|dev|etc|proc|run|sys)(/|$)|tmp$|/*$)"

@@ -10,7 +10,7 @@
 #include "scripts/lib/modsource/path.h"
 #include "scripts/lib/modsource/reference.h"
 
-constexpr unsigned int MAX_DEPTH = 32;
+static constexpr unsigned int MAX_DEPTH = 32;
 
 /* With these functions of make, a makefile can find out the name of its own folder. */
 #define USES_FOLDER_NAME "\\b(notdir|basename|lastword)\\b"

@@ -11,7 +11,7 @@
 #include "scripts/lib/modsource/source.h"
 
 /* A file's Kbuild file is looked for in this many folders, from the file's own folder upwards. */
-constexpr int MAX_NESTING = 3;
+static constexpr int MAX_NESTING = 3;
 
 /* Options for output files, debug information and LTO are dropped. LTO objects have no sections. */
 #define UNWANTED \
@@ -45,7 +45,7 @@ static struct args read_command(const struct module_build *build, const char *st
 	g_autoptr(GRegex) unwanted = regex_new(UNWANTED);
 	g_autofree char *text = fs_read_text(path, NULL);
 	/* The file starts with "savedcmd_OBJECT := COMPILER OPTION... -c -o OBJECT SOURCE". */
-	g_autofree char *command = text_capture(" := (.*?) -c -o ", text ?: "");
+	g_autofree char *command = text ? text_capture(" := (.*?) -c -o ", text) : NULL;
 	g_auto(GStrv) words = NULL;
 	struct args options = {};
 

@@ -118,7 +118,8 @@ char *lesson_step_fragment_path(const struct kernel_request *request,
 struct cache_entry *lesson_step_folder(const struct kernel_request *request, GTree *files,
 				       const struct args *names, GError **error)
 {
-	g_autoptr(fileset) chosen = choose_sources(files, names->words ?: ARGV());
+	const char *const *words = names->words ?: ARGV();
+	g_autoptr(fileset) chosen = choose_sources(files, words);
 
 	for_each_fragment(fragment, request->fragments) {
 		g_autofree char *name = lesson_step_fragment_path(request, fragment);
@@ -126,9 +127,9 @@ struct cache_entry *lesson_step_folder(const struct kernel_request *request, GTr
 
 		fileset_add_data(chosen, path, 0644, fragment->text, -1);
 	}
-	for (size_t i = 0; i < names->count; i++)
-		if (g_str_has_suffix(names->words[i], ".ko") &&
-		    !add_module(request, files, names->words[i], chosen, error))
+	for (const char *const *name = words; *name; name++)
+		if (g_str_has_suffix(*name, ".ko") &&
+		    !add_module(request, files, *name, chosen, error))
 			return NULL;
 	return make_folder(chosen, error);
 }

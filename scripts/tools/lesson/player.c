@@ -12,10 +12,10 @@
 #include "scripts/lib/staging/stage.h"
 #include "scripts/tools/lesson/folder.h"
 
-constexpr unsigned int STEP_TIMEOUT_S = 120;
+static constexpr unsigned int STEP_TIMEOUT_S = 120;
 
 /* This is about how long the lab kernel takes to build on one processor. */
-constexpr unsigned int KERNEL_BUILD_CPU_MINUTES = 16;
+static constexpr unsigned int KERNEL_BUILD_CPU_MINUTES = 16;
 
 /* The kind of guest that the last `modlab shell` step asked for. */
 struct guest_setup {

@@ -56,9 +56,7 @@ static inline bool elf_fits(guint64 offset, guint64 size, guint64 total)
 	return !ckd_add(&end, offset, size) && end <= total;
 }
 
-/*
- * Returns entry @index of an array of @size-byte entries, or NULL if @section is NULL or too short.
- */
+/* Returns entry @index of @size-byte entries, or NULL if @section is NULL or too short. */
 static inline const guint8 *elf_entry(const struct ko_section *section, guint64 index, size_t size)
 {
 	guint64 offset;

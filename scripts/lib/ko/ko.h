@@ -142,9 +142,7 @@ const char *ko_modinfo(const struct ko *ko, const char *key);
 /* Finds only a section that has the flag SHF_ALLOC, as the kernel does for most sections. */
 const struct ko_section *ko_allocated_section(const struct ko *ko, const char *name);
 
-/*
- * Whether the kernel copies @section into the module's memory. It only reads .modinfo, for example.
- */
+/* Whether the kernel copies @section into the module's memory. It does not copy .modinfo. */
 bool ko_section_is_kept(const struct ko_section *section);
 
 /* Returns all values of a tag, and then NULL. The caller frees the array, but not the strings. */
@@ -170,9 +168,7 @@ static inline size_t ko_pointer_size(const struct ko *ko)
 	return ko->is_64 ? 8 : 4;
 }
 
-/*
- * Returns the string at @offset. Returns NULL if @section is NULL or the string does not end in it.
- */
+/* Returns the string at @offset, or NULL if @section is NULL or the string has no final NUL. */
 const char *ko_string(const struct ko_section *section, guint64 offset);
 
 struct ko_relocation {

@@ -17,7 +17,8 @@ bool explain_argument_next(char **text, struct kernel_argument *argument);
 bool explain_argument_is(const struct kernel_argument *argument, const char *name);
 
 /*
- * Returns 1, 0 or -EINVAL. A NULL @value gives 1. @takes_enable also allows "enable" and "disable".
+ * Parses a boolean, and returns 1, 0 or -EINVAL. A NULL @value gives 1. If @takes_enable is set,
+ * the words "enable" and "disable" are valid too.
  */
 int explain_argument_bool(const char *value, bool takes_enable);
 

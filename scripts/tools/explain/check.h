@@ -23,9 +23,8 @@ struct examined_module {
 const char *explain_module_tag(const struct examined_module *module, const char *key);
 
 /*
- * The kernel unpacks only the first stream of a compressed file. If this file has further streams
- * that the kernel would ignore, this returns the module in the first one. Otherwise it returns
- * NULL.
+ * The kernel unpacks only the first stream of a compressed file. If it would ignore further streams
+ * in this file, this returns the module in the first stream. Otherwise it returns NULL.
  */
 struct ko *explain_module_first_stream(const struct examined_module *module);
 

@@ -28,7 +28,8 @@ struct explain_target {
 };
 
 /*
- * Describes @kernel just after booting with the options @append, or NULL. @kernel must stay open.
+ * Describes @kernel as it would be just after booting with the command line options @append, which
+ * may be NULL. @kernel must stay open for as long as the target exists.
  */
 [[nodiscard]] struct explain_target *explain_target_new(const struct kernel *kernel,
 							const char *append, GError **error);

@@ -47,7 +47,7 @@ static void add_random_line(GRand *random, GString *text)
 {
 	const char *verb = pick(random, ARGV("alias", "alias", "blacklist", "blacklist", "install",
 					     "install", "softdep", "remove", "options", "Alias"));
-	const char *words[] = { verb, pick(random, names), pick(random, names) };
+	const char *words[3] = { verb, pick(random, names), pick(random, names) };
 
 	if (g_str_equal(verb, "alias"))
 		words[1] = pick(random, patterns);

@@ -84,21 +84,22 @@ static char *read_lspci(const char *line)
 			       ids[1], ids[2], ids[5] && *ids[5] ? ids[5] : "??");
 }
 
-/* With -k or -v, lspci follows a device's line with indented ones. */
+/* With -k or -v, lspci prints indented lines of details below the line of each device. */
 static bool read_lspci_detail(struct modalias_query *device, const char *line)
 {
 	g_auto(GStrv) ids = NULL;
-	char *subsystem;
 
 	if (!device || !device->line || !g_str_has_prefix(device->modalias, "pci:") ||
 	    !has_form("^\\s+\\S", line))
 		return false;
 	ids = find_numbers("^\\s+Subsystem: (?:.*\\[)?" ID_PAIR "\\]?\\s*$", line);
-	subsystem = strstr(device->modalias, "sv????????sd????????");
-	if (ids && subsystem) {
+	if (ids) {
 		g_autofree char *known = g_strdup_printf("sv0000%ssd0000%s", ids[1], ids[2]);
+		GString *modalias = g_string_new(device->modalias);
 
-		memcpy(subsystem, known, strlen(known));
+		g_string_replace(modalias, "sv????????sd????????", known, 1);
+		g_free(device->modalias);
+		device->modalias = g_string_free(modalias, FALSE);
 	}
 	return true;
 }

@@ -119,6 +119,7 @@ builds_with_framework_of() {
 }
 
 @test "a malformed or repeated need is refused" {
+	needs_full_check
 	write_program misread 'a, .since = "v6.12"'
 	run -2 --separate-stderr modlab test --list --collection misread
 	assert_stderr_shows 'misread/one.a: .since = "v6.12" is not'
@@ -144,6 +145,7 @@ builds_with_framework_of() {
 @test "a file that a killed compiler half wrote is not used" {
 	local name=n$SRANDOM
 
+	needs_full_check
 	write_program killed "$name"
 	cat >killed/Makefile <<-'END'
 		include ../lib/collection.mk
@@ -151,7 +153,7 @@ builds_with_framework_of() {
 		$(OUTPUT)/one_test.o: CC = echo half >$@; kill -KILL 0;
 		endif
 	END
-	DIE=1 run ! setsid --wait "$MODLAB" test --collection killed --list
+	DIE=1 run -137 setsid --wait "$MODLAB" test --collection killed --list
 	refute_shows "killed/one.$name"
 	run -0 modlab test --collection killed --list
 	assert_shows "killed/one.$name"
@@ -169,6 +171,7 @@ builds_with_framework_of() {
 }
 
 @test "--install gives each collection its own config" {
+	needs_full_check
 	write_program first 'a, .config = "FIRST"'
 	write_program second 'a, .config = "SECOND=m !THIRD"'
 	modlab test --collection first --collection second --install tree

@@ -45,8 +45,12 @@ void markup_print(FILE *stream, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
+	/* NOLINTBEGIN(clang-analyzer-security.VAList): it misses C23's va_start() */
 	for (const char *next = format; *next; next++) {
-		if (*next != '%' || *++next == '%')
+		bool is_conversion = *next == '%';
+
+		next += is_conversion;
+		if (!is_conversion || *next == '%')
 			fputc(*next, stream);
 		else if (*next == 's')
 			print_text(stream, va_arg(args, const char *));
@@ -58,6 +62,7 @@ void markup_print(FILE *stream, const char *format, ...)
 			g_error("markup_print() cannot format '%s'", format);
 	}
 	va_end(args);
+	/* NOLINTEND(clang-analyzer-security.VAList) */
 }
 
 void html_begin(FILE *stream, const char *title, const char *css)

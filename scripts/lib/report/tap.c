@@ -227,19 +227,18 @@ static void read_line(struct tap_reader *reader, const char *line)
 
 	start_child(reader, line);
 	rest = reader->child ? after(line, reader->child_prefix) : NULL;
-	if (rest) {
+	if (rest)
 		read_line(reader->child, rest);
-	} else if (after(line, "# ")) {
+	else if (after(line, "# "))
 		read_diagnostic(reader, after(line, "# "));
-	} else if (read_plan(line) >= 0) {
+	else if (read_plan(line) >= 0)
 		add_plan(reader, read_plan(line));
-	} else if (is_version(line)) {
+	else if (is_version(line))
 		end_document(reader);
-	} else if (!after(line, "Bail out!")) {
+	else if (!after(line, "Bail out!"))
 		read_result(reader, line);
-	} else if (!block->bailed_out) {
+	else if (!block->bailed_out)
 		block->bailed_out = g_strstrip(g_strdup(after(line, "Bail out!")));
-	}
 }
 
 struct tap_block *tap_parse(const char *text, size_t size)

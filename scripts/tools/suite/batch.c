@@ -92,7 +92,7 @@ static unsigned int take_results(const struct case_batch *batch, struct tap_bloc
 static unsigned int find_last_started(const struct case_batch *batch, unsigned int answered,
 				      const char **console)
 {
-	for (unsigned int i = batch->count; i-- && i + 1 >= answered;) {
+	for (int i = (int)batch->count - 1; i >= MAX((int)answered - 1, 0); i--) {
 		g_autofree char *marker =
 			g_strconcat(CASE_MARKER, batch->cases[i]->needs.name, NULL);
 

@@ -221,7 +221,7 @@ static bool apply_shard(struct catalog *catalog, unsigned int shard, unsigned in
 		return fail(error, STATUS_USAGE,
 			    "%u cases cannot fill %u shards\nUse fewer shards.",
 			    catalog->cases->len, count);
-	for (guint i = catalog->cases->len; shard && i--;) {
+	for (guint i = shard ? catalog->cases->len : 0; i--;) {
 		if (i % count != shard - 1)
 			g_ptr_array_remove_index(catalog->cases, i);
 	}

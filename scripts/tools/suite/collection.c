@@ -26,8 +26,6 @@
 /* Each edit of a test adds a build to the cache, so only the newest ones are kept. */
 #define KEPT_BUILDS 48
 
-#define SOURCE_SUFFIX PROGRAM_SUFFIX ".c"
-
 struct collection_build {
 	const char *name;
 	const struct catalog_request *request;
@@ -199,7 +197,8 @@ static bool copy_programs(const struct collection_build *build, const char *work
 		g_autofree char *built = g_build_filename(work, WORK_OUTPUT, name, NULL);
 		g_autofree char *kept = g_build_filename(to, name, NULL);
 
-		if (g_str_has_suffix(source, SOURCE_SUFFIX) && !fs_copy_file(built, kept, error))
+		if (g_str_has_suffix(source, PROGRAM_SUFFIX ".c") &&
+		    !fs_copy_file(built, kept, error))
 			return false;
 	}
 	return names;

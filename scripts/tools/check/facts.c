@@ -25,8 +25,6 @@ struct facts *check_facts_parse(const char *text)
 
 void check_facts_free(struct facts *facts)
 {
-	if (!facts)
-		return;
 	g_free(facts->text);
 	g_array_unref(facts->all);
 	g_free(facts);

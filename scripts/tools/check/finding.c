@@ -36,13 +36,10 @@ struct checked *check_result_new(const char *file, const char *name)
 
 void check_result_free(struct checked *result)
 {
-	if (!result)
-		return;
+	check_result_reset(result);
 	g_free(result->file);
 	g_free(result->name);
 	g_ptr_array_unref(result->findings);
-	g_free(result->not_exercised);
-	args_clear(&result->notes);
 	g_free(result->build_log);
 	g_free(result);
 }

@@ -75,7 +75,6 @@ struct check_guests *check_guests_new(const struct kernel *kernel, const struct 
 				      const char *const *devices, GError **error)
 {
 	g_autoptr(check_guests) guests = g_new0(struct check_guests, 1);
-	g_autofree char *usb = NULL;
 
 	guests->kernel = kernel;
 	guests->options = *options;
@@ -89,21 +88,14 @@ struct check_guests *check_guests_new(const struct kernel *kernel, const struct 
 		return NULL;
 	if (!vm_program_add(kernel->arch, "lifecycle", LIFECYCLE_PROGRAM, guests->files, error))
 		return NULL;
-	usb = guests->usb_devices ? g_strdup_printf(START_USB, guests->usb_devices) : g_strdup("");
-	guests->prepare[GUEST_WATCHED] = g_strconcat(usb, LIFECYCLE_PROGRAM " start", NULL);
-	guests->prepare[GUEST_RACING] = g_strconcat(usb, "true", NULL);
 	return g_steal_pointer(&guests);
 }
 
 void check_guests_free(struct check_guests *guests)
 {
-	if (!guests)
-		return;
 	fileset_free(guests->files);
 	args_clear(&guests->qemu_args);
 	args_clear(&guests->device_ids);
-	g_free(guests->prepare[GUEST_WATCHED]);
-	g_free(guests->prepare[GUEST_RACING]);
 	g_free(guests);
 }
 
@@ -112,6 +104,10 @@ struct lab *check_guests_lab(const struct check_guests *guests, enum check_guest
 {
 	static const char *const sets[] = { "watch", NULL };
 	static const char *const usb_modules[] = { "xhci_pci", NULL };
+	const char *start = kind == GUEST_WATCHED ? LIFECYCLE_PROGRAM " start" : "true";
+	g_autofree char *prepare =
+		guests->usb_devices ? g_strdup_printf(START_USB "%s", guests->usb_devices, start) :
+				      g_strdup(start);
 	const struct guest_request request = {
 		.vm = {
 			.append = kernel_option(guests->kernel, "KASAN") ? OWN_CACHES : OWN_CACHES " " SLAB_CHECKS,
@@ -119,7 +115,7 @@ struct lab *check_guests_lab(const struct check_guests *guests, enum check_guest
 			.stock_rcu = kind == GUEST_RACING,
 			.qemu_args = guests->qemu_args.words,
 			.initramfs = guests->files,
-			.prepare = guests->prepare[kind],
+			.prepare = prepare,
 		},
 		.without_demo = true,
 		.sets = sets,

@@ -19,7 +19,6 @@ struct check_guests {
 	struct args qemu_args;
 	struct args device_ids; /* QEMU's ids of the devices that the user gave with --device */
 	unsigned int usb_devices;
-	char *prepare[2]; /* for each kind of guest, the script that runs before the snapshot */
 };
 
 [[nodiscard]] struct check_guests *check_guests_new(const struct kernel *kernel,

@@ -17,7 +17,8 @@ static const struct registration {
 } registrations[] = {
 	{ .bug = BUG_LEFT_IRQ,
 	  .functions = "request_\\w*irq|^__setup_irq",
-	  .what = "an interrupt handler" },
+	  .what = "an interrupt handler",
+	  .listing = "proc" },
 	{ .bug = BUG_LEFT_DRIVER,
 	  .functions = "register_driver|driver_register|^bus_add_driver",
 	  .what = "a driver" },
@@ -196,13 +197,12 @@ static bool is_listed_leftover(const struct registration *registration, const st
 static struct finding *judge_listing(const struct tested_module *tested, const struct facts *facts,
 				     const struct registration *registration)
 {
-	const char *kind = registration->bug == BUG_LEFT_IRQ ? "proc" : registration->listing;
 	struct finding *finding = NULL;
 	const char *last = NULL;
 
-	if (!kind)
+	if (!registration->listing)
 		return NULL;
-	facts_for_each(fact, facts, kind) {
+	facts_for_each(fact, facts, registration->listing) {
 		const char *name = fact->fields[0];
 
 		if (!is_listed_leftover(registration, fact) || (last && is_below(name, last)))

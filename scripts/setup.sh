@@ -43,6 +43,7 @@ packages() {
 		test	gpg,gpg-agent,apt-utils	-	-
 		test	bats,bats-assert,bats-support	bats	bats,bats-assert,bats-support
 		test	git	git	git
+		test	jq	jq	jq
 		test	rsync	rsync	rsync
 		test	cpio	cpio	cpio
 		test	hyperfine	hyperfine	hyperfine

@@ -38,7 +38,7 @@ static const struct {
 
 static struct vm *boot_to_agent(const struct vm_launch *launch, GError **error)
 {
-	g_autoptr(vm) guest = NULL;
+	g_autoptr(vm_handle) guest = NULL;
 	bool ok;
 
 	/* Pages left by an earlier attempt would make the snapshot larger. */
@@ -117,7 +117,7 @@ static bool set_up(struct vm *vm, const struct vm_config *config, char **flaw, G
 struct vm *vm_boot_guest(const struct vm_launch *launch, GError **error)
 {
 	for (int attempt = 1;; attempt++) {
-		g_autoptr(vm) guest = boot_to_agent(launch, error);
+		g_autoptr(vm_handle) guest = boot_to_agent(launch, error);
 		g_autofree char *flaw = NULL;
 
 		if (!guest)

@@ -133,7 +133,7 @@ struct vm *vm_machine_launch(const struct vm_launch *launch, GError **error)
 {
 	g_autofree char *cmdline = launch->files ? vm_cmdline_new(launch->config, true) : NULL;
 	g_auto(args) argv = {};
-	g_autoptr(vm) machine = vm_machine_new();
+	g_autoptr(vm_handle) machine = vm_machine_new();
 	int theirs[SLOT_COUNT];
 	bool started;
 

@@ -63,7 +63,7 @@ static bool make_snapshot(const char *dir, void *data, GError **error)
 	g_autofree char *ram_file = g_build_filename(dir, "ram", NULL);
 	struct snapshot_request *request = data;
 	struct vm_launch launch = *request->launch;
-	g_autoptr(vm) guest = NULL;
+	g_autoptr(vm_handle) guest = NULL;
 
 	request->made = true;
 	cache_keep_newest("snapshot", SNAPSHOT_LIMIT);
@@ -106,7 +106,7 @@ static struct vm *restore(const struct vm_launch *boot, const char *dir, GError 
 	g_autofree char *state_file = g_build_filename(dir, "state", NULL);
 	g_autofree char *console = NULL;
 	struct vm_launch launch = *boot;
-	g_autoptr(vm) guest = NULL;
+	g_autoptr(vm_handle) guest = NULL;
 
 	launch.files = NULL;
 	launch.ram_file = ram_file;

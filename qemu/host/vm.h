@@ -95,8 +95,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(vm_result, vm_result_clear)
 [[nodiscard]] struct vm *vm_start(const struct vm_config *config, GError **error);
 void vm_stop(struct vm *vm);
 
-typedef struct vm vm;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(vm, vm_stop)
+typedef struct vm vm_handle;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(vm_handle, vm_stop)
 
 /* Copies @files into the running guest. */
 [[nodiscard]] bool vm_send(struct vm *vm, const struct fileset *files, GError **error);

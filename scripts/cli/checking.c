@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scripts/cli/checking.h"
 
+#include "scripts/cli/command.h"
 #include "scripts/cli/view/findings.h"
 
-int cli_check_report(const struct options *options, const struct kernel *kernel,
-		     const GPtrArray *results)
+int cli_check_report(const struct kernel *kernel, const GPtrArray *results)
 {
-	if (options->format == FORMAT_JSON)
+	if (cli_output_format() == FORMAT_JSON)
 		cli_findings_print_json(stdout, kernel->release, results);
-	else if (options->format == FORMAT_JUNIT)
+	else if (cli_output_format() == FORMAT_JUNIT)
 		cli_findings_print_junit(stdout, results);
-	else if (options->format == FORMAT_HTML)
+	else if (cli_output_format() == FORMAT_HTML)
 		cli_findings_print_html(stdout, kernel->release, results);
 	else
 		cli_findings_print_text(stdout, kernel->release, results);

@@ -5,8 +5,7 @@
 
 #include "scripts/tools/check/check.h"
 
-/* Prints the results in options->format, and returns the exit status. */
-[[nodiscard]] int cli_check_report(const struct options *options, const struct kernel *kernel,
-				   const GPtrArray *results);
+/* Prints the results in the format that --format has chosen, and returns the exit status. */
+[[nodiscard]] int cli_check_report(const struct kernel *kernel, const GPtrArray *results);
 
 #endif

@@ -64,9 +64,9 @@ static int trace_device(const struct options *given, GError **error)
 	result = target ? autoload_run(&request, error) : NULL;
 	if (!result)
 		return STATUS_UNTESTABLE;
-	if (options.format == FORMAT_JSON)
+	if (cli_output_format() == FORMAT_JSON)
 		cli_autoload_print_json(&request, result);
-	else if (options.format == FORMAT_HTML)
+	else if (cli_output_format() == FORMAT_HTML)
 		cli_autoload_print_html(&request, result);
 	else
 		cli_autoload_print_text(&request, result);
@@ -135,7 +135,7 @@ static int look_up(const struct options *options, GError **error)
 			return STATUS_USAGE;
 		g_ptr_array_add(answers, answer);
 	}
-	if (options->format == FORMAT_JSON)
+	if (cli_output_format() == FORMAT_JSON)
 		cli_answers_print_json(offline, answers);
 	else
 		cli_answers_print_text(offline, answers);
@@ -150,7 +150,7 @@ static int run(const struct options *options, char **args, GError **error)
 			"autoload takes either --device or --modalias, and no arguments\nFor example: modlab autoload --device edu");
 	if (typed.device)
 		return trace_device(options, error);
-	if (typed.coldplug || typed.skip || options->format == FORMAT_HTML)
+	if (typed.coldplug || typed.skip || cli_output_format() == FORMAT_HTML)
 		return fail(error, STATUS_USAGE,
 			    "--coldplug, --skip and --format html need --device");
 	return look_up(options, error);

@@ -49,7 +49,7 @@ static int check(const struct options *options, char **args, GError **error)
 			    "check needs a module\nFor example: modlab check hello.c");
 	kernel = kernel_open(&options->kernel, error);
 	results = kernel ? check_modules(kernel, options, &request, error) : NULL;
-	return results ? cli_check_report(options, kernel, results) : STATUS_UNTESTABLE;
+	return results ? cli_check_report(kernel, results) : STATUS_UNTESTABLE;
 }
 
 static const GOptionEntry check_options[] = {

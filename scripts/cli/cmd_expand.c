@@ -63,7 +63,7 @@ static int run_expand(const struct options *options, char **args, GError **error
 	if (!expansion)
 		return STATUS_UNTESTABLE;
 
-	if (options->format == FORMAT_JSON)
+	if (cli_output_format() == FORMAT_JSON)
 		json_print(stdout, json_incref(expansion));
 	else
 		cli_expansion_print(stdout, expansion, ARGV_OF(parts),

@@ -35,7 +35,7 @@ static void print_verdicts(const struct options *options, const GPtrArray *verdi
 	g_autofree char *note = kernel ? kernel_newer_than_known_note(kernel) : NULL;
 	const char *release = kernel ? kernel->release : NULL;
 
-	if (options->format == FORMAT_JSON) {
+	if (cli_output_format() == FORMAT_JSON) {
 		json_t *answer = cli_verdicts_json(verdicts, release);
 
 		if (note)

@@ -100,7 +100,7 @@ static int inspect(const struct options *options, char **args, GError **error)
 				    is_module ? "kernel" : "module", args[0]);
 		chosen |= (unsigned int)wanted[part] << part;
 	}
-	if (options->format == FORMAT_JSON)
+	if (cli_output_format() == FORMAT_JSON)
 		json_print(stdout, g_steal_pointer(&inspection));
 	else
 		cli_inspection_print(stdout, inspection, chosen);

@@ -164,7 +164,7 @@ static bool list(const struct options *options, GError **error)
 		return false;
 	for (guint i = 0; i < entries->len; i++)
 		total += ((const struct usage_entry *)entries->pdata[i])->bytes;
-	(options->format == FORMAT_JSON ? list_json : list_text)(entries, total, limit);
+	(cli_output_format() == FORMAT_JSON ? list_json : list_text)(entries, total, limit);
 	return true;
 }
 
@@ -200,8 +200,8 @@ static bool list_available(const struct options *options, GError **error)
 	g_autoptr(GPtrArray) offers = kernel_list_available(options->kernel.arch, error);
 
 	if (offers)
-		(options->format == FORMAT_JSON ? list_available_json :
-						  list_available_text)(offers);
+		(cli_output_format() == FORMAT_JSON ? list_available_json :
+						      list_available_text)(offers);
 	return offers;
 }
 
@@ -232,7 +232,7 @@ static int run_kernel(const struct options *options, char **args, GError **error
 		fail(error, STATUS_USAGE,
 		     "kernel %s takes no '%s'\nA kernel is named with --kernel.", action,
 		     args[is_path ? 2 : 1]);
-	else if (options->format == FORMAT_JSON && !g_str_equal(action, "list"))
+	else if (cli_output_format() == FORMAT_JSON && !g_str_equal(action, "list"))
 		fail(error, STATUS_USAGE, "only kernel list has --format json");
 	else if (wants_available && !g_str_equal(action, "list"))
 		fail(error, STATUS_USAGE, "only kernel list has --available");

@@ -83,7 +83,7 @@ static int run_many(const struct options *options, char **args, GError **error)
 		return STATUS_USAGE;
 	if (typed.all)
 		return cli_play_unattended(lessons, options);
-	if (options->format == FORMAT_JSON)
+	if (cli_output_format() == FORMAT_JSON)
 		print_list_json(lessons);
 	else
 		print_list(lessons, !args[0]);
@@ -185,8 +185,8 @@ static bool check_usage(const struct options *options, char **args, GError **err
 		return fail(error, STATUS_USAGE,
 			    "'%s' is one argument too many\nTo play several lessons, add --all.",
 			    args[1]);
-	if (!typed.grade && options->format != FORMAT_TEXT &&
-	    (options->format != FORMAT_JSON || (!many && args[0])))
+	if (!typed.grade && cli_output_format() != FORMAT_TEXT &&
+	    (cli_output_format() != FORMAT_JSON || (!many && args[0])))
 		return fail(
 			error, STATUS_USAGE,
 			"--format needs --grade; --format json also works with --list and --all");

@@ -15,13 +15,13 @@ static int run_report(const struct options *options, char **args, GError **error
 	runs = runs_load(ARGV_OF(args), error);
 	if (!runs)
 		return STATUS_USAGE;
-	if (options->format == FORMAT_KTAP && runs->len > 1) {
+	if (cli_output_format() == FORMAT_KTAP && runs->len > 1) {
 		fail(error, STATUS_USAGE,
 		     "KTAP can hold only one run, and these files contain %u\nUse another --format.",
 		     runs->len);
 		return STATUS_USAGE;
 	}
-	cli_runs_print(runs, options->format, false);
+	cli_runs_print(runs, cli_output_format(), false);
 	return runs_status(runs);
 }
 

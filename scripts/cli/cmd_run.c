@@ -130,7 +130,7 @@ static int run(const struct options *options, char **argv, GError **error)
 	const struct guest_request request = {};
 	g_autoptr(kernel) kernel = NULL;
 	g_autoptr(lab) lab = NULL;
-	g_autoptr(vm) guest = NULL;
+	g_autoptr(vm_handle) guest = NULL;
 	int status;
 
 	if (!argv[0])

@@ -27,7 +27,7 @@ static int run_shell(const struct options *options, char **args, GError **error)
 	struct guest_request request = {};
 	g_autoptr(kernel) target = NULL;
 	g_autoptr(lab) lab = NULL;
-	g_autoptr(vm) guest = NULL;
+	g_autoptr(vm_handle) guest = NULL;
 
 	if (args[0])
 		return fail(

@@ -77,7 +77,7 @@ static bool check_options(const struct options *options, unsigned int repeat, GE
 		return fail(error, STATUS_USAGE, "--lcov needs --profile " COVERAGE_PROFILE);
 	if (typed.list && typed.install)
 		return fail(error, STATUS_USAGE, "give either --list or --install");
-	if (typed.list && !(options->format & (FORMAT_TEXT | FORMAT_JSON)))
+	if (typed.list && !(cli_output_format() & (FORMAT_TEXT | FORMAT_JSON)))
 		return fail(error, STATUS_USAGE, "--list takes --format text or json");
 	return !typed.install || suite_install_check_dir(typed.install, error);
 }
@@ -114,7 +114,7 @@ static char *rerun_command(const struct options *options)
 	return g_string_free(command, FALSE);
 }
 
-static void print_list(const struct catalog *catalog, enum format format)
+static void print_list(const struct catalog *catalog, enum output_format format)
 {
 	g_autoptr(json_t) listing = suite_listing_json(catalog);
 	json_t *test;
@@ -164,7 +164,7 @@ static int run_and_print(struct suite_request *request, const struct catalog_req
 	if (results_status(results) == STATUS_UNTESTABLE)
 		progress_note("every case was skipped, so nothing was tested");
 	g_ptr_array_add(runs, results);
-	cli_runs_print(runs, options->format, typed.verbose);
+	cli_runs_print(runs, cli_output_format(), typed.verbose);
 	return results_status(results);
 }
 
@@ -195,7 +195,7 @@ static int run_test(const struct options *options, char **args, GError **error)
 	if (!catalog && (typed.list || error_status(*error) == STATUS_USAGE))
 		return STATUS_USAGE;
 	if (typed.list) {
-		print_list(catalog, options->format);
+		print_list(catalog, cli_output_format());
 		return STATUS_OK;
 	}
 	g_clear_error(error);

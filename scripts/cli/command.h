@@ -5,6 +5,17 @@
 
 #include "scripts/lib/lab/options.h"
 
+enum output_format {
+	FORMAT_TEXT = 1 << 0,
+	FORMAT_KTAP = 1 << 1,
+	FORMAT_JSON = 1 << 2,
+	FORMAT_JUNIT = 1 << 3,
+	FORMAT_HTML = 1 << 4,
+};
+
+/* Returns the format that --format has chosen. */
+enum output_format cli_output_format(void);
+
 enum shared_options {
 	OPTIONS_KERNEL = 1 << 0, /* --kernel --profile --config --arch -j */
 	OPTIONS_GUEST = 1 << 1, /* --accel --append --timeout --cold */
@@ -20,7 +31,7 @@ struct command {
 	const char *summary; /* one line */
 	const char *examples; /* for --help; each line is indented by two spaces */
 	unsigned int shared; /* the bits of enum shared_options that the command takes */
-	unsigned int formats; /* enum format; 0 if there is no --format */
+	unsigned int formats; /* the bits of enum output_format; 0 if there is no --format */
 	bool takes_command; /* the arguments are a command line, so options end at the first one */
 
 	/* The command's own options, of the types G_OPTION_ARG_NONE, _FILENAME and _FILENAME_ARRAY. */

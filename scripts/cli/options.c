@@ -24,6 +24,7 @@ static struct {
 
 /* The options, and these fragments, stay allocated until the program ends. */
 static struct kernel_fragment *fragments;
+static enum output_format chosen_format;
 
 #define ONE(name, letter, field, value, help) \
 	{ name, letter, 0, G_OPTION_ARG_FILENAME, &typed.field, help, value }
@@ -73,7 +74,7 @@ static const GOptionEntry *const shared_entries[] = {
 	kernel_entries, guest_entries, module_entries, builtin_entries, userspace_entries,
 };
 
-/* In the order of the bits of enum format. */
+/* In the order of the bits of enum output_format. */
 static const char *const format_names[] = { "text", "ktap", "json", "junit", "html", NULL };
 
 static const char *const accel_names[] = {
@@ -160,6 +161,7 @@ static bool interpret(const struct command *command, struct options *options, GE
 	if (accel < 0 || !read_fragments(error))
 		return false;
 
+	chosen_format = 1U << format;
 	*options = (struct options){
 		.kernel.spec = typed.kernel,
 		.kernel.arch = arch,
@@ -167,7 +169,6 @@ static bool interpret(const struct command *command, struct options *options, GE
 		.kernel.fragments = fragments,
 		.kernel.builtin_dirs = ARGV_OF(typed.builtin),
 		.kernel.jobs = jobs,
-		.format = 1U << format,
 		.accel = accel,
 		.append = join_cmdline(typed.append),
 		.timeout_s = (int)timeout,
@@ -179,6 +180,11 @@ static bool interpret(const struct command *command, struct options *options, GE
 		.firmware = ARGV_OF(typed.firmware),
 	};
 	return true;
+}
+
+enum output_format cli_output_format(void)
+{
+	return chosen_format;
 }
 
 char **cli_options_guest_words(const struct options *options)

@@ -61,7 +61,7 @@ int cli_play_unattended(const GPtrArray *lessons, const struct options *options)
 	struct lesson_summary summary = {};
 	const unsigned int *totals = summary.totals;
 
-	if (options->format == FORMAT_JSON)
+	if (cli_output_format() == FORMAT_JSON)
 		summary.json = json_array();
 	lesson_play_unattended(lessons, options, ARGV_OF(words), add_result, &summary);
 	if (summary.json)

@@ -93,7 +93,7 @@ static const struct {
 	{ .facts = "driver\t" SITE "\t\tpci\tm\t0\n" },
 };
 
-static struct checked *judge(const char *text)
+static struct check_result *judge(const char *text)
 {
 	g_autoptr(GBytes) nothing = g_bytes_new("", 0);
 	g_autoptr(ko_file) ko = ko_from_bytes("m.ko", nothing, NULL);
@@ -110,7 +110,7 @@ static struct checked *judge(const char *text)
 static void test_surveys(void)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(surveys); i++) {
-		struct checked *result = judge(surveys[i].facts);
+		struct check_result *result = judge(surveys[i].facts);
 
 		g_test_message("%s", surveys[i].facts);
 		g_assert_cmpuint(result->findings->len, ==, !!surveys[i].bug);
@@ -145,7 +145,7 @@ static void test_mangled(void)
 		g_autofree char *facts = mangle(ANY(surveys).facts, ANY(surveys).facts);
 		g_autofree char *log = mangle(ANY(logs).log, ANY(logs).log);
 		g_autofree char *plain = klog_plain(log);
-		struct checked *result = judge(facts);
+		struct check_result *result = judge(facts);
 		struct splat splat;
 
 		if (splat_find(plain, SPLAT_COMPLAINT | SPLAT_CRASH, &splat)) {
@@ -263,7 +263,7 @@ static void test_build_errors(void)
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(builds); i++) {
-		struct checked *result = check_result_new("m.c", NULL);
+		struct check_result *result = check_result_new("m.c", NULL);
 		const struct finding *finding;
 
 		check_result_add_error(result, BUG_BUILD_FAILED, builds[i].error);

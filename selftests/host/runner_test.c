@@ -240,7 +240,7 @@ static char *run_in_installed_tree(const char *script)
 	g_autoptr(GError) error = NULL;
 	g_autoptr(kernel) kernel = kernel_open(&options.kernel, &error);
 	g_autoptr(lab) lab = kernel ? lab_new(kernel, &options, &bare, &error) : NULL;
-	g_autoptr(vm) vm = lab ? lab_boot(lab, &error) : NULL;
+	g_autoptr(vm_handle) vm = lab ? lab_boot(lab, &error) : NULL;
 	g_autoptr(fileset) files = fileset_new();
 	char *out = NULL;
 

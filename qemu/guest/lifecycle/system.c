@@ -21,7 +21,7 @@ char *xasprintf(const char *format, ...)
 
 	va_start(args, format);
 	length = vasprintf(&text, format, args);
-	va_end(args); /* NOLINT(clang-analyzer-security.VAList): it misses C23's va_start() */
+	va_end(args);
 	if (length < 0)
 		err(EXIT_FAILURE, "formatting");
 	return text;

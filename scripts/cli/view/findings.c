@@ -30,7 +30,7 @@ static const struct {
 			  .class = "good",
 			  .style = STYLE_GOOD,
 			  .junit = JUNIT_PASSED },
-	[CHECKED_UNEXERCISED] = { .id = "not-exercised",
+	[CHECK_NOT_EXERCISED] = { .id = "not-exercised",
 				  .words = "not exercised",
 				  .class = "warning",
 				  .style = STYLE_WARNING,
@@ -45,7 +45,7 @@ static const struct {
 #define STATUS_OF(result) (&statuses[check_result_status(result)])
 
 /* Returns the ids of the findings, or the status if there are none. */
-static char *outcome_text(const struct checked *result)
+static char *outcome_text(const struct check_result *result)
 {
 	GString *text = g_string_new(result->findings->len ? "" : STATUS_OF(result)->words);
 
@@ -67,7 +67,7 @@ static char *summary(const char *release, const GPtrArray *results)
 	return g_strdup_printf(
 		"%u module%s on Linux %s: %u clean, %u with findings, %u not exercised",
 		results->len, results->len == 1 ? "" : "s", release, counts[CHECK_CLEAN],
-		counts[CHECK_HAS_FINDINGS], counts[CHECKED_UNEXERCISED]);
+		counts[CHECK_HAS_FINDINGS], counts[CHECK_NOT_EXERCISED]);
 }
 
 /* The result borrows the texts of @finding. @evidence must have room for two pointers. */
@@ -82,7 +82,7 @@ static struct diagnostic as_diagnostic(const struct finding *finding, const char
 				    .fix = finding->fix };
 }
 
-static void append_remarks(GString *text, const struct checked *result)
+static void append_remarks(GString *text, const struct check_result *result)
 {
 	if (result->not_exercised)
 		g_string_append_printf(text, "  not exercised: %s\n", result->not_exercised);
@@ -95,13 +95,13 @@ static void append_remarks(GString *text, const struct checked *result)
 			g_string_append_printf(text, "%s%s\n", layout.before_evidence, line);
 }
 
-static bool has_details(const struct checked *result)
+static bool has_details(const struct check_result *result)
 {
 	return result->findings->len || result->not_exercised || result->notes.count ||
 	       result->build_log;
 }
 
-static void print_details(FILE *stream, const struct checked *result)
+static void print_details(FILE *stream, const struct check_result *result)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
@@ -132,7 +132,7 @@ void cli_findings_print_text(FILE *stream, const char *release, const GPtrArray 
 	int name_width = wider(0, "MODULE");
 
 	for (guint i = 0; i < results->len; i++) {
-		const struct checked *result = results->pdata[i];
+		const struct check_result *result = results->pdata[i];
 
 		print_details(stream, result);
 		file_width = wider(file_width, result->file);
@@ -141,7 +141,7 @@ void cli_findings_print_text(FILE *stream, const char *release, const GPtrArray 
 	terminal_print(stream, STYLE_DIM, "%-*s  %-*s  RESULT\n", file_width, "FILE", name_width,
 		       "MODULE");
 	for (guint i = 0; i < results->len; i++) {
-		const struct checked *result = results->pdata[i];
+		const struct check_result *result = results->pdata[i];
 		g_autofree char *text = outcome_text(result);
 
 		terminal_print(stream, STYLE_PLAIN, "%-*s  %-*s  ", file_width, result->file,
@@ -151,7 +151,7 @@ void cli_findings_print_text(FILE *stream, const char *release, const GPtrArray 
 	terminal_print(stream, STYLE_PLAIN, "\n%s\n", total);
 }
 
-static json_t *result_json(const struct checked *result)
+static json_t *result_json(const struct check_result *result)
 {
 	json_t *findings = json_array();
 
@@ -179,7 +179,7 @@ void cli_findings_print_json(FILE *stream, const char *release, const GPtrArray 
 }
 
 /* @strings keeps the details of the returned case alive. */
-static struct junit_case junit_case_of(const struct checked *result, GStringChunk *strings)
+static struct junit_case junit_case_of(const struct check_result *result, GStringChunk *strings)
 {
 	const struct finding *first = result->findings->len ? result->findings->pdata[0] : NULL;
 	g_autoptr(GString) details = g_string_new(NULL);
@@ -212,7 +212,7 @@ void cli_findings_print_junit(FILE *stream, const GPtrArray *results)
 	junit_print(stream, "modlab check", cases, results->len);
 }
 
-static void print_html_section(FILE *stream, unsigned int number, const struct checked *result)
+static void print_html_section(FILE *stream, unsigned int number, const struct check_result *result)
 {
 	g_autoptr(GString) remarks = g_string_new(NULL);
 
@@ -239,7 +239,7 @@ void cli_findings_print_html(FILE *stream, const char *release, const GPtrArray 
 		     "<p>%s</p>\n<table>\n<tr><th>File</th><th>Module</th><th>Result</th></tr>\n",
 		     total);
 	for (guint i = 0; i < results->len; i++) {
-		const struct checked *result = results->pdata[i];
+		const struct check_result *result = results->pdata[i];
 		g_autofree char *text = outcome_text(result);
 
 		if (has_details(result))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Prints the results of `modlab check`. @results holds a struct checked for each module. */
+/* Prints the results of `modlab check`. @results holds a struct check_result for each module. */
 #ifndef MODLAB_CLI_VIEW_FINDINGS_H
 #define MODLAB_CLI_VIEW_FINDINGS_H
 

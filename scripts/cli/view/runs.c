@@ -4,7 +4,7 @@
 #include "scripts/lib/report/compare.h"
 #include "scripts/lib/report/matrix.h"
 
-void cli_runs_print(const GPtrArray *runs, enum format format, bool verbose)
+void cli_runs_print(const GPtrArray *runs, enum output_format format, bool verbose)
 {
 	const struct results *only = runs->len == 1 ? runs->pdata[0] : NULL;
 

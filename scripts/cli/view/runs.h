@@ -3,9 +3,9 @@
 #ifndef MODLAB_CLI_VIEW_RUNS_H
 #define MODLAB_CLI_VIEW_RUNS_H
 
-#include "scripts/lib/lab/options.h"
+#include "scripts/cli/command.h"
 
 /* Prints a list of struct results, and compares each with the first. KTAP allows only one run. */
-void cli_runs_print(const GPtrArray *runs, enum format format, bool verbose);
+void cli_runs_print(const GPtrArray *runs, enum output_format format, bool verbose);
 
 #endif

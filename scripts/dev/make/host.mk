@@ -14,7 +14,7 @@ PROGRAM := build/modlab$(FLAVOUR)
 LIBRARY := $(OBJ)/libmodlab.a
 
 # pkg-config is asked when a recipe runs, which is after `setup`.
-PACKAGES := glib-2.0 jansson libarchive libcmark libcrypto libelf libkmod
+PACKAGES := glib-2.0 jansson libarchive libcmark libcrypto libkmod
 CFLAGS ?= -O2 -g
 # These are the parts of -fhardened that do not clash with the sanitizers or with the user's flags.
 HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection -ftrivial-auto-var-init=zero \

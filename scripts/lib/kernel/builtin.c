@@ -174,7 +174,7 @@ static bool settle(const struct builtin *builtin, const struct kbuild *kbuild, G
 			error, STATUS_USAGE,
 			"%s has nothing to link in\nList a module in its Kbuild file or Makefile, as in `obj-m += name.o`.",
 			builtin->source->path);
-	return modsource_settle(builtin->source, copy, error);
+	return modsource_copy_mark_intact(builtin->source, copy, error);
 }
 
 /* Has the compiler's messages name the user's files instead of our copies. */

@@ -309,7 +309,7 @@ struct vm *lab_boot(const struct lab *lab, GError **error)
 {
 	bool must_reload = lab->late_files->files->len && lab->listening &&
 			   lab->userspace->reads_once;
-	g_autoptr(vm) guest = vm_start(&lab->config, error);
+	g_autoptr(vm_handle) guest = vm_start(&lab->config, error);
 
 	if (!guest || !vm_send(guest, lab->late_files, error))
 		return NULL;

@@ -109,7 +109,7 @@ static void set_fault(struct modprobe_line *line, const char *fix, const char *f
 		return;
 	va_start(args, format);
 	line->fault = g_strdup_vprintf(format, args);
-	va_end(args); /* NOLINT(clang-analyzer-security.VAList): it misses C23's va_start() */
+	va_end(args);
 	line->fix = g_strdup(fix);
 }
 

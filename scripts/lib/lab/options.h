@@ -1,23 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The options that commands share, once parsed. */
+/* The command-line options that describe a kernel and a guest. */
 #ifndef MODLAB_LAB_OPTIONS_H
 #define MODLAB_LAB_OPTIONS_H
 
 #include "qemu/host/vm.h"
 #include "scripts/lib/kernel/kernel.h"
 
-enum format {
-	FORMAT_TEXT = 1 << 0,
-	FORMAT_KTAP = 1 << 1,
-	FORMAT_JSON = 1 << 2,
-	FORMAT_JUNIT = 1 << 3,
-	FORMAT_HTML = 1 << 4,
-};
-
-/* Lists are NULL-terminated, or NULL. */
+/* Each list is NULL-terminated, or NULL if its option was not given. */
 struct options {
 	struct kernel_request kernel; /* arch and jobs are always set */
-	enum format format;
 	enum vm_accel accel;
 	const char *append;
 	int timeout_s; /* negative if not given; see options_timeout() */
@@ -27,10 +18,10 @@ struct options {
 	const char *const *udev_rules;
 	const char *const *modprobe_confs;
 	const char *const *firmware;
-	bool reports_config_faults; /* the command does, so they need no note */
+	bool reports_config_faults; /* the command itself reports ignored config files */
 };
 
-/* --timeout, where 0 means none, or else @usual. */
+/* Returns the seconds given with --timeout, or else @usual. 0 means that there is no limit. */
 static inline unsigned int options_timeout(const struct options *options, unsigned int usual)
 {
 	return options->timeout_s < 0 ? usual : (unsigned int)options->timeout_s;

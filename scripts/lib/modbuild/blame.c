@@ -69,7 +69,7 @@ static bool build_trial(const struct module_make *failed, const char *work, GErr
 				     .set = "flags" };
 	g_autofree char *quote = NULL;
 
-	modsource_unsettle(work);
+	modsource_copy_invalidate(work);
 	if (!make.source || !modbuild_make_prepare(&make, work, error))
 		return fail_as(error, STATUS_UNTESTABLE);
 	if (!modbuild_make(&make, error))

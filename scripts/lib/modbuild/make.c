@@ -265,7 +265,8 @@ bool modbuild_make(struct module_make *make, GError **error)
 		return false;
 	g_free(make->log);
 	make->log = modbuild_log_tidy(make);
-	return !is_copy_reusable(make) || modsource_settle(make->source, make->work, error);
+	return !is_copy_reusable(make) ||
+	       modsource_copy_mark_intact(make->source, make->work, error);
 }
 
 void modbuild_make_clear(struct module_make *make)

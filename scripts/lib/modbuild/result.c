@@ -91,7 +91,7 @@ static bool build(struct module_make *make, const char *workspace, GError **erro
 	bool is_update = record && modbuild_watch_is_current(record);
 
 	if (!is_update)
-		modsource_unsettle(workspace);
+		modsource_copy_invalidate(workspace);
 	if (!modbuild_make_prepare(make, workspace, error))
 		return false;
 	if (!attempt(make, error))
@@ -99,7 +99,7 @@ static bool build(struct module_make *make, const char *workspace, GError **erro
 	/* A file from an earlier build may have caused the failure, so try a clean copy. */
 	if (make->result.status && is_update && !modbuild_blame_is_source_error(make->log) &&
 	    !make->options.sandbox) {
-		modsource_unsettle(workspace);
+		modsource_copy_invalidate(workspace);
 		if (!attempt(make, error))
 			return false;
 	}
@@ -107,7 +107,7 @@ static bool build(struct module_make *make, const char *workspace, GError **erro
 		return true;
 	if (modbuild_blame_rule_out_host(make, error))
 		return fail_to_build(make, error);
-	modsource_unsettle(workspace);
+	modsource_copy_invalidate(workspace);
 	return false;
 }
 

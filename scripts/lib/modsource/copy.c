@@ -114,7 +114,7 @@ bool modsource_copy(const struct module_source *source, const char *dir, GError 
 	return true;
 }
 
-bool modsource_settle(const struct module_source *source, const char *dir, GError **error)
+bool modsource_copy_mark_intact(const struct module_source *source, const char *dir, GError **error)
 {
 	g_autofree char *path = g_build_filename(dir, LAYOUT_FILE, NULL);
 	g_autoptr(GString) layout = g_string_new(NULL);
@@ -128,7 +128,7 @@ bool modsource_settle(const struct module_source *source, const char *dir, GErro
 	return g_file_set_contents(path, layout->str, (gssize)layout->len, error);
 }
 
-void modsource_unsettle(const char *dir)
+void modsource_copy_invalidate(const char *dir)
 {
 	g_autofree char *path = g_build_filename(dir, LAYOUT_FILE, NULL);
 

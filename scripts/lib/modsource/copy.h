@@ -7,15 +7,15 @@
 
 /*
  * Writes @source into the workspace @dir. Unchanged files and their objects are left alone. Call
- * modsource_settle() after the build has ended normally. Without that call, the next
+ * modsource_copy_mark_intact() after the build has ended normally. Without that call, the next
  * modsource_copy() assumes that the copy is damaged, and deletes it first.
  */
 [[nodiscard]] bool modsource_copy(const struct module_source *source, const char *dir,
 				  GError **error);
-[[nodiscard]] bool modsource_settle(const struct module_source *source, const char *dir,
-				    GError **error);
+[[nodiscard]] bool modsource_copy_mark_intact(const struct module_source *source, const char *dir,
+					      GError **error);
 
 /* Makes the next modsource_copy() delete the old copy in @dir first. */
-void modsource_unsettle(const char *dir);
+void modsource_copy_invalidate(const char *dir);
 
 #endif

@@ -12,7 +12,7 @@ struct diagnostic *diagnostic_new(const char *id, const char *format, ...)
 	diagnostic->id = id;
 	va_start(args, format);
 	diagnostic->message = format ? g_strdup_vprintf(format, args) : NULL;
-	va_end(args); /* NOLINT(clang-analyzer-security.VAList): it misses C23's va_start() */
+	va_end(args);
 	return diagnostic;
 }
 

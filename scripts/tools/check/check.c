@@ -17,7 +17,7 @@ struct build_task {
 struct check_task {
 	const struct submission *submission;
 	const struct ko *module;
-	struct checked *result;
+	struct check_result *result;
 };
 
 struct batch {

@@ -15,7 +15,7 @@ struct check_request {
 	bool no_sandbox;
 };
 
-/* Returns a struct checked for each module, in order. One folder may yield several modules. */
+/* Returns a struct check_result for each module, in order. One folder may yield several modules. */
 [[nodiscard]] GPtrArray *check_modules(const struct kernel *kernel, const struct options *options,
 				       const struct check_request *request, GError **error);
 

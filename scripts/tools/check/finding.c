@@ -24,9 +24,9 @@ static void finding_free(void *data)
 	g_free(finding);
 }
 
-struct checked *check_result_new(const char *file, const char *name)
+struct check_result *check_result_new(const char *file, const char *name)
 {
-	struct checked *result = g_new0(struct checked, 1);
+	struct check_result *result = g_new0(struct check_result, 1);
 
 	result->file = g_strdup(file);
 	result->name = g_strdup(name);
@@ -34,7 +34,7 @@ struct checked *check_result_new(const char *file, const char *name)
 	return result;
 }
 
-void check_result_free(struct checked *result)
+void check_result_free(struct check_result *result)
 {
 	check_result_reset(result);
 	g_free(result->file);
@@ -44,21 +44,21 @@ void check_result_free(struct checked *result)
 	g_free(result);
 }
 
-void check_result_reset(struct checked *result)
+void check_result_reset(struct check_result *result)
 {
 	g_ptr_array_set_size(result->findings, 0);
 	args_clear(&result->notes);
 	g_clear_pointer(&result->not_exercised, g_free);
 }
 
-enum check_outcome check_result_status(const struct checked *result)
+enum check_outcome check_result_status(const struct check_result *result)
 {
 	if (result->findings->len)
 		return CHECK_HAS_FINDINGS;
-	return result->not_exercised ? CHECKED_UNEXERCISED : CHECK_CLEAN;
+	return result->not_exercised ? CHECK_NOT_EXERCISED : CHECK_CLEAN;
 }
 
-struct finding *check_result_find(const struct checked *result, enum bug bug)
+struct finding *check_result_find(const struct check_result *result, enum bug bug)
 {
 	for (guint i = 0; i < result->findings->len; i++) {
 		struct finding *finding = result->findings->pdata[i];
@@ -69,7 +69,7 @@ struct finding *check_result_find(const struct checked *result, enum bug bug)
 	return NULL;
 }
 
-struct finding *check_result_add(struct checked *result, enum bug bug, const char *format, ...)
+struct finding *check_result_add(struct check_result *result, enum bug bug, const char *format, ...)
 {
 	struct finding *finding = check_result_find(result, bug);
 	g_autofree char *message = NULL;
@@ -104,7 +104,7 @@ static char *locate_compile_error(const char *log, const char *error)
 			    line);
 }
 
-void check_result_add_error(struct checked *result, enum bug bug, const char *message)
+void check_result_add_error(struct check_result *result, enum bug bug, const char *message)
 {
 	g_autofree char *compile_error = text_capture(":\\d+: (?:fatal )?error: (.*)", message);
 	g_autofree char *modpost_error = text_capture("(?m)^ERROR: modpost: (.*)", message);
@@ -128,7 +128,7 @@ void check_result_add_error(struct checked *result, enum bug bug, const char *me
 		check_finding_set_fix(finding, end + 1);
 }
 
-void check_result_note(struct checked *result, const char *note)
+void check_result_note(struct check_result *result, const char *note)
 {
 	if (!result->notes.count || !g_strv_contains(result->notes.words, note))
 		args_add(&result->notes, note);

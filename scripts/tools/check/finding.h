@@ -32,7 +32,7 @@ struct finding {
 };
 
 /* The result of checking one module. */
-struct checked {
+struct check_result {
 	char *file; /* the argument that the user gave */
 	char *name; /* the module's name, or NULL if the argument did not yield a module */
 	GPtrArray *findings; /* at most one for each kind of bug */
@@ -44,27 +44,27 @@ struct checked {
 
 enum check_outcome {
 	CHECK_CLEAN,
-	CHECKED_UNEXERCISED,
+	CHECK_NOT_EXERCISED,
 	CHECK_HAS_FINDINGS,
 };
 
-struct checked *check_result_new(const char *file, const char *name);
-void check_result_free(struct checked *result);
+struct check_result *check_result_new(const char *file, const char *name);
+void check_result_free(struct check_result *result);
 
 /* Removes everything that was found in guests, so that the check can start again. */
-void check_result_reset(struct checked *result);
+void check_result_reset(struct check_result *result);
 
-enum check_outcome check_result_status(const struct checked *result);
-struct finding *check_result_find(const struct checked *result, enum bug bug);
+enum check_outcome check_result_status(const struct check_result *result);
+struct finding *check_result_find(const struct check_result *result, enum bug bug);
 
 /* If there is a finding of this kind already, this adds the message to its evidence instead. */
-struct finding *check_result_add(struct checked *result, enum bug bug, const char *format, ...)
+struct finding *check_result_add(struct check_result *result, enum bug bug, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);
 
 /* Turns the message of a GError, such as that of a failed build, into a finding. */
-void check_result_add_error(struct checked *result, enum bug bug, const char *message);
+void check_result_add_error(struct check_result *result, enum bug bug, const char *message);
 
-void check_result_note(struct checked *result, const char *note);
+void check_result_note(struct check_result *result, const char *note);
 void check_finding_set_fix(struct finding *finding, const char *fix);
 
 /* Adds lines of evidence, unless they are there already or the evidence has become too long. */

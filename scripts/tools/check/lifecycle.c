@@ -185,7 +185,7 @@ static bool load_first_time(struct check_run *run)
 /* Returns whether every action was carried out. There may be findings even then. */
 static bool check_in_watched_guest(struct check_run *run)
 {
-	struct checked *result = run->tested->result;
+	struct check_result *result = run->tested->result;
 	bool has_devices;
 
 	if (!check_run_sequence(run, start_watched_guest, check_script_can_run, load_first_time,

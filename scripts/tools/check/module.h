@@ -16,7 +16,7 @@ struct tested_module {
 	const GPtrArray *folder; /* of struct ko: all modules from its folder, including @ko */
 	const char *source_dir; /* the path that the user gave; NULL for a prebuilt module */
 	const char *params;
-	struct checked *result;
+	struct check_result *result;
 	bool skip_locations; /* do not look up source lines, as the findings will only be counted */
 };
 

@@ -103,7 +103,7 @@ bool explain_verdict_add(struct verdict *verdict, enum severity severity, enum c
 	}
 	va_start(arguments, format);
 	line = g_strdup_vprintf(format, arguments);
-	va_end(arguments); /* NOLINT(*.VAList): clang 22 overlooks the va_start() */
+	va_end(arguments);
 	args_add(&cause->diagnostic->evidence, line);
 	return false;
 }

@@ -109,7 +109,7 @@ static bool try_module(size_t task, void *data, GError **error)
 {
 	const struct verifier *verifier = data;
 	struct verdict *verdict = verifier->verdicts->pdata[task];
-	g_autoptr(vm) guest = lab_boot(verifier->lab, error);
+	g_autoptr(vm_handle) guest = lab_boot(verifier->lab, error);
 
 	verdict->trial = g_new0(struct load_trial, 1);
 	if (!guest || !vm_send(guest, verifier->program, error))

@@ -73,7 +73,7 @@ static void add_hint(const GPtrArray *hints, struct finding *finding)
 	}
 }
 
-void lesson_grade_judge(const struct lesson_exercise *exercise, struct checked *result)
+void lesson_grade_judge(const struct lesson_exercise *exercise, struct check_result *result)
 {
 	struct finding *failure = check_result_find(result, BUG_SCRIPT_FAILS);
 	struct finding *refusal = check_result_find(result, BUG_INIT_FAILS);
@@ -85,7 +85,7 @@ void lesson_grade_judge(const struct lesson_exercise *exercise, struct checked *
 	/* The usual fix names options that only `modlab check` has. */
 	if (refusal)
 		check_finding_set_fix(refusal, INIT_ADVICE);
-	if (check_result_status(result) == CHECKED_UNEXERCISED)
+	if (check_result_status(result) == CHECK_NOT_EXERCISED)
 		check_finding_set_fix(
 			check_result_add(result, BUG_SCRIPT_FAILS,
 					 "its code was not exercised, so it cannot pass"),

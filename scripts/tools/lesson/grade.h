@@ -13,6 +13,6 @@ char *lesson_grade_script(const struct lesson_exercise *exercise);
  * Rewrites the findings in @result for a student, and adds the lesson's hints. A module whose code
  * never ran gets a finding too, so that it cannot pass.
  */
-void lesson_grade_judge(const struct lesson_exercise *exercise, struct checked *result);
+void lesson_grade_judge(const struct lesson_exercise *exercise, struct check_result *result);
 
 #endif

@@ -59,7 +59,7 @@ static struct vm *start_guest(struct run_state *run, struct guest_setup *setup,
 			      const GPtrArray *cases)
 {
 	GError *error = NULL;
-	g_autoptr(vm) vm = NULL;
+	g_autoptr(vm_handle) vm = NULL;
 
 	if (g_atomic_pointer_get(&setup->boot_error))
 		return NULL;
@@ -132,7 +132,7 @@ static bool run_job(size_t task, void *data, GError **error)
 	g_autoptr(GPtrArray) pending = g_ptr_array_copy(job->cases, NULL, NULL);
 
 	while (pending->len) {
-		g_autoptr(vm) vm = NULL;
+		g_autoptr(vm_handle) vm = NULL;
 		bool reusable = true;
 
 		if (failure_limit_reached(run)) {

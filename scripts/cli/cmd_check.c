@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "scripts/cli/checking.h"
 #include "scripts/cli/command.h"
+#include "scripts/cli/view/findings.h"
 
 static char *params;
 static char **devices;

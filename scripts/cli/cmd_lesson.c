@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "scripts/cli/checking.h"
 #include "scripts/cli/command.h"
 #include "scripts/cli/playing.h"
 #include "scripts/cli/shell.h"
+#include "scripts/cli/view/findings.h"
 #include "scripts/lib/report/json.h"
 #include "scripts/lib/report/terminal.h"
 #include "scripts/tools/lesson/exercise.h"

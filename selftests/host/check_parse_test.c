@@ -156,10 +156,10 @@ static void test_mangled(void)
 			g_ptr_array_unref(klog_brief(&splat));
 		}
 		for (guint i = 0; i < result->findings->len; i++) {
-			const struct finding *finding = result->findings->pdata[i];
+			const struct diagnostic *finding = result->findings->pdata[i];
 
 			assert_lacks(finding->message, "\n");
-			g_assert_nonnull(check_bug_kinds[finding->bug].id);
+			g_assert_nonnull(finding->id);
 		}
 		check_result_free(result);
 	}
@@ -263,8 +263,8 @@ static void test_build_errors(void)
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(builds); i++) {
-		struct check_result *result = check_result_new("m.c", NULL);
-		const struct finding *finding;
+		struct checked *result = check_result_new("m.c", NULL);
+		const struct diagnostic *finding;
 
 		check_result_add_error(result, BUG_BUILD_FAILED, builds[i].error);
 		finding = check_result_find(result, BUG_BUILD_FAILED);

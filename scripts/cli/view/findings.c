@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "scripts/lib/base/text.h"
-#include "scripts/lib/report/diagnostic.h"
 #include "scripts/lib/report/junit.h"
 #include "scripts/lib/report/markup.h"
 
@@ -50,10 +49,9 @@ static char *outcome_text(const struct check_result *result)
 	GString *text = g_string_new(result->findings->len ? "" : STATUS_OF(result)->words);
 
 	for (guint i = 0; i < result->findings->len; i++) {
-		const struct finding *finding = result->findings->pdata[i];
+		const struct diagnostic *finding = result->findings->pdata[i];
 
-		g_string_append_printf(text, "%s%s", i ? ", " : "",
-				       check_bug_kinds[finding->bug].id);
+		g_string_append_printf(text, "%s%s", i ? ", " : "", finding->id);
 	}
 	return g_string_free(text, FALSE);
 }
@@ -70,19 +68,7 @@ static char *summary(const char *release, const GPtrArray *results)
 		counts[CHECK_HAS_FINDINGS], counts[CHECK_NOT_EXERCISED]);
 }
 
-/* The result borrows the texts of @finding. @evidence must have room for two pointers. */
-static struct diagnostic as_diagnostic(const struct finding *finding, const char **evidence)
-{
-	evidence[0] = g_strchomp(finding->evidence->str);
-	evidence[1] = NULL;
-	return (struct diagnostic){ .id = check_bug_kinds[finding->bug].id,
-				    .message = finding->message,
-				    .evidence = { .words = evidence, .count = !!**evidence },
-				    .location = finding->location,
-				    .fix = finding->fix };
-}
-
-static void append_remarks(GString *text, const struct check_result *result)
+static void append_remarks(GString *text, const struct checked *result)
 {
 	if (result->not_exercised)
 		g_string_append_printf(text, "  not exercised: %s\n", result->not_exercised);
@@ -109,12 +95,8 @@ static void print_details(FILE *stream, const struct check_result *result)
 		return;
 	terminal_print(stream, STYLE_BOLD, "%s%s%s\n", result->file, result->name ? ": " : "",
 		       result->name ?: "");
-	for (guint i = 0; i < result->findings->len; i++) {
-		struct diagnostic finding =
-			as_diagnostic(result->findings->pdata[i], (const char *[2]){});
-
-		diagnostic_print_text(stream, &finding, &layout);
-	}
+	for (guint i = 0; i < result->findings->len; i++)
+		diagnostic_print_text(stream, result->findings->pdata[i], &layout);
 	append_remarks(text, result);
 	terminal_print(stream, STYLE_PLAIN, "%s\n", text->str);
 }
@@ -125,7 +107,7 @@ static int wider(int width, const char *text)
 }
 
 /* The summary table comes last, so that it is still on the screen at the end. */
-void cli_findings_print_text(FILE *stream, const char *release, const GPtrArray *results)
+static void print_text(FILE *stream, const char *release, const GPtrArray *results)
 {
 	g_autofree char *total = summary(release, results);
 	int file_width = wider(0, "FILE");
@@ -153,15 +135,8 @@ void cli_findings_print_text(FILE *stream, const char *release, const GPtrArray 
 
 static json_t *result_json(const struct check_result *result)
 {
-	json_t *findings = json_array();
+	json_t *findings = diagnostic_array_json(result->findings, DIAGNOSTIC_JSON_EVIDENCE);
 
-	for (guint i = 0; i < result->findings->len; i++) {
-		struct diagnostic finding =
-			as_diagnostic(result->findings->pdata[i], (const char *[2]){});
-
-		json_array_append_new(findings,
-				      diagnostic_json(&finding, DIAGNOSTIC_JSON_EVIDENCE));
-	}
 	return json_pack("{s:o, s:o, s:s, s:o, s:o, s:o, s:o, s:f}", "file",
 			 json_text(result->file), "name", json_text(result->name), "status",
 			 STATUS_OF(result)->id, "findings", findings, "not_exercised",
@@ -169,7 +144,7 @@ static json_t *result_json(const struct check_result *result)
 			 "build_log", json_text(result->build_log), "seconds", result->seconds);
 }
 
-void cli_findings_print_json(FILE *stream, const char *release, const GPtrArray *results)
+static void print_json(FILE *stream, const char *release, const GPtrArray *results)
 {
 	json_t *modules = json_array();
 
@@ -181,28 +156,24 @@ void cli_findings_print_json(FILE *stream, const char *release, const GPtrArray 
 /* @strings keeps the details of the returned case alive. */
 static struct junit_case junit_case_of(const struct check_result *result, GStringChunk *strings)
 {
-	const struct finding *first = result->findings->len ? result->findings->pdata[0] : NULL;
+	const struct diagnostic *first = result->findings->len ? result->findings->pdata[0] : NULL;
 	g_autoptr(GString) details = g_string_new(NULL);
 
-	for (guint i = 0; i < result->findings->len; i++) {
-		struct diagnostic finding =
-			as_diagnostic(result->findings->pdata[i], (const char *[2]){});
-
-		diagnostic_append_text(details, &finding, &layout);
-	}
+	for (guint i = 0; i < result->findings->len; i++)
+		diagnostic_append_text(details, result->findings->pdata[i], &layout);
 	append_remarks(details, result);
 	return (struct junit_case){
 		.suite = result->file,
 		.name = result->name ?: "build",
 		.result = STATUS_OF(result)->junit,
-		.type = first ? check_bug_kinds[first->bug].id : NULL,
+		.type = first ? first->id : NULL,
 		.message = first ? first->message : result->not_exercised,
 		.details = g_string_chunk_insert(strings, details->str),
 		.seconds = result->seconds,
 	};
 }
 
-void cli_findings_print_junit(FILE *stream, const GPtrArray *results)
+static void print_junit(FILE *stream, const GPtrArray *results)
 {
 	g_autofree struct junit_case *cases = g_new(struct junit_case, results->len);
 	g_autoptr(GStringChunk) strings = g_string_chunk_new(4096);
@@ -219,18 +190,14 @@ static void print_html_section(FILE *stream, unsigned int number, const struct c
 	append_remarks(remarks, result);
 	markup_print(stream, "<section id=\"m%u\">\n<h2>%s <span class=\"muted\">%s</span></h2>\n",
 		     number, result->file, result->name ?: "");
-	for (guint i = 0; i < result->findings->len; i++) {
-		struct diagnostic finding =
-			as_diagnostic(result->findings->pdata[i], (const char *[2]){});
-
-		diagnostic_print_html(stream, &finding);
-	}
+	for (guint i = 0; i < result->findings->len; i++)
+		diagnostic_print_html(stream, result->findings->pdata[i]);
 	if (remarks->len)
 		markup_print(stream, "<pre>%s</pre>\n", remarks->str);
 	markup_print(stream, "</section>\n");
 }
 
-void cli_findings_print_html(FILE *stream, const char *release, const GPtrArray *results)
+static void print_html(FILE *stream, const char *release, const GPtrArray *results)
 {
 	g_autofree char *total = summary(release, results);
 
@@ -255,4 +222,22 @@ void cli_findings_print_html(FILE *stream, const char *release, const GPtrArray 
 		if (has_details(results->pdata[i]))
 			print_html_section(stream, i, results->pdata[i]);
 	html_end(stream);
+}
+
+int cli_check_report(const struct options *options, const struct kernel *kernel,
+		     const GPtrArray *results)
+{
+	if (options->format == FORMAT_JSON)
+		print_json(stdout, kernel->release, results);
+	else if (options->format == FORMAT_JUNIT)
+		print_junit(stdout, results);
+	else if (options->format == FORMAT_HTML)
+		print_html(stdout, kernel->release, results);
+	else
+		print_text(stdout, kernel->release, results);
+
+	for (guint i = 0; i < results->len; i++)
+		if (check_result_status(results->pdata[i]) == CHECK_HAS_FINDINGS)
+			return STATUS_FAILED;
+	return STATUS_OK;
 }

@@ -159,7 +159,7 @@ static bool is_meant_for(const struct tested_module *tested, const struct fact *
 static void judge_ids(const struct tested_module *tested, const struct facts *facts,
 		      const struct fact *driver, const char *const *slots)
 {
-	struct finding *finding = NULL;
+	struct diagnostic *finding = NULL;
 	const struct ko_tag *tag;
 
 	facts_for_each(present, facts, "present") {

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "scripts/lib/base/text.h"
-
 #define EVIDENCE_LIMIT 8000
 
 const struct bug_kind check_bug_kinds[BUG_COUNT] = {
@@ -13,24 +11,13 @@ const struct bug_kind check_bug_kinds[BUG_COUNT] = {
 #undef KIND
 };
 
-static void finding_free(void *data)
-{
-	struct finding *finding = data;
-
-	g_free(finding->message);
-	g_free(finding->location);
-	g_free(finding->fix);
-	g_string_free(finding->evidence, TRUE);
-	g_free(finding);
-}
-
-struct check_result *check_result_new(const char *file, const char *name)
+struct checked *check_result_new(const char *file, const char *name)
 {
 	struct check_result *result = g_new0(struct check_result, 1);
 
 	result->file = g_strdup(file);
 	result->name = g_strdup(name);
-	result->findings = g_ptr_array_new_with_free_func(finding_free);
+	result->findings = diagnostic_array_new();
 	return result;
 }
 
@@ -58,20 +45,20 @@ enum check_outcome check_result_status(const struct check_result *result)
 	return result->not_exercised ? CHECK_NOT_EXERCISED : CHECK_CLEAN;
 }
 
-struct finding *check_result_find(const struct check_result *result, enum bug bug)
+struct diagnostic *check_result_find(const struct checked *result, enum bug bug)
 {
 	for (guint i = 0; i < result->findings->len; i++) {
-		struct finding *finding = result->findings->pdata[i];
+		struct diagnostic *finding = result->findings->pdata[i];
 
-		if (finding->bug == bug)
+		if (finding->id == check_bug_kinds[bug].id)
 			return finding;
 	}
 	return NULL;
 }
 
-struct finding *check_result_add(struct check_result *result, enum bug bug, const char *format, ...)
+struct diagnostic *check_result_add(struct checked *result, enum bug bug, const char *format, ...)
 {
-	struct finding *finding = check_result_find(result, bug);
+	struct diagnostic *finding = check_result_find(result, bug);
 	g_autofree char *message = NULL;
 	va_list args;
 
@@ -80,11 +67,8 @@ struct finding *check_result_add(struct check_result *result, enum bug bug, cons
 	va_end(args);
 
 	if (!finding) {
-		finding = g_new0(struct finding, 1);
-		finding->bug = bug;
-		finding->message = g_steal_pointer(&message);
-		finding->fix = g_strdup(check_bug_kinds[bug].fix);
-		finding->evidence = g_string_new(NULL);
+		finding = diagnostic_new(check_bug_kinds[bug].id, "%s", message);
+		diagnostic_set_fix(finding, "%s", check_bug_kinds[bug].fix);
 		g_ptr_array_add(result->findings, finding);
 	} else if (!g_str_equal(finding->message, message)) {
 		check_finding_add_evidence(finding, "also: %s", message);
@@ -113,9 +97,9 @@ void check_result_add_error(struct check_result *result, enum bug bug, const cha
 	const char *end = strchrnul(message, '\n');
 	/* After a colon, the message quotes a program. Otherwise its second line is the fix. */
 	bool has_quote = end > message && end[-1] == ':';
-	struct finding *finding = check_result_add(result, bug, "%.*s%s%s",
-						   (int)(end - message) - has_quote, message,
-						   cause ? ": " : "", cause ?: "");
+	struct diagnostic *finding = check_result_add(result, bug, "%.*s%s%s",
+						      (int)(end - message) - has_quote, message,
+						      cause ? ": " : "", cause ?: "");
 
 	/* The note is the last line, so it would be lost if long evidence were cut short. */
 	if (note)
@@ -125,7 +109,7 @@ void check_result_add_error(struct check_result *result, enum bug bug, const cha
 	if (*end && has_quote)
 		check_finding_add_evidence(finding, "%s", end + 1);
 	else if (*end)
-		check_finding_set_fix(finding, end + 1);
+		diagnostic_set_fix(finding, "%s", end + 1);
 }
 
 void check_result_note(struct check_result *result, const char *note)
@@ -134,15 +118,9 @@ void check_result_note(struct check_result *result, const char *note)
 		args_add(&result->notes, note);
 }
 
-void check_finding_set_fix(struct finding *finding, const char *fix)
+void check_finding_add_evidence(struct diagnostic *finding, const char *format, ...)
 {
-	g_free(finding->fix);
-	finding->fix = g_strdup(fix);
-}
-
-void check_finding_add_evidence(struct finding *finding, const char *format, ...)
-{
-	GString *evidence = finding->evidence;
+	g_autofree char *known = diagnostic_evidence_text(finding);
 	g_autofree char *text = NULL;
 	va_list args;
 
@@ -150,9 +128,9 @@ void check_finding_add_evidence(struct finding *finding, const char *format, ...
 	text = g_strchomp(g_strdup_vprintf(format, args));
 	va_end(args);
 
-	if (!*text || evidence->len >= EVIDENCE_LIMIT || strstr(evidence->str, text))
+	if (!*text || strlen(known) >= EVIDENCE_LIMIT || strstr(known, text))
 		return;
-	g_string_append_printf(evidence, "%.*s\n", EVIDENCE_LIMIT, text);
-	if (evidence->len >= EVIDENCE_LIMIT)
-		g_string_append(evidence, "(and more)\n");
+	diagnostic_add_evidence(finding, "%.*s", EVIDENCE_LIMIT, text);
+	if (strlen(known) + strlen(text) + 1 >= EVIDENCE_LIMIT)
+		diagnostic_add_evidence(finding, "(and more)");
 }

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The results of `modlab check`, and the kinds of bug that it can find. */
+/* The results of `modlab check`. A finding is a diagnostic that describes one bug in a module. */
 #ifndef MODLAB_CHECK_FINDING_H
 #define MODLAB_CHECK_FINDING_H
 
-#include "scripts/lib/base/args.h"
-#include "scripts/lib/base/error.h"
 #include "scripts/lib/base/text.h"
+#include "scripts/lib/report/diagnostic.h"
 
 enum bug {
 	BUG_NONE,
@@ -22,20 +21,11 @@ struct bug_kind {
 
 extern const struct bug_kind check_bug_kinds[BUG_COUNT];
 
-/* One bug in a module. The texts may come from the module or the guest, so they are untrusted. */
-struct finding {
-	enum bug bug;
-	char *message; /* one line */
-	char *location; /* FILE:LINE, or NULL */
-	char *fix;
-	GString *evidence; /* whole lines; may be empty */
-};
-
 /* The result of checking one module. */
 struct check_result {
 	char *file; /* the argument that the user gave */
 	char *name; /* the module's name, or NULL if the argument did not yield a module */
-	GPtrArray *findings; /* at most one for each kind of bug */
+	GPtrArray *findings; /* of struct diagnostic: at most one for each kind of bug */
 	char *not_exercised; /* why the check could not make the module's code run, or NULL */
 	struct args notes; /* each says why a part of the check was left out */
 	char *build_log; /* the compiler's warnings, or NULL */
@@ -54,21 +44,20 @@ void check_result_free(struct check_result *result);
 /* Removes everything that was found in guests, so that the check can start again. */
 void check_result_reset(struct check_result *result);
 
-enum check_outcome check_result_status(const struct check_result *result);
-struct finding *check_result_find(const struct check_result *result, enum bug bug);
+enum check_outcome check_result_status(const struct checked *result);
+struct diagnostic *check_result_find(const struct checked *result, enum bug bug);
 
 /* If there is a finding of this kind already, this adds the message to its evidence instead. */
-struct finding *check_result_add(struct check_result *result, enum bug bug, const char *format, ...)
+struct diagnostic *check_result_add(struct checked *result, enum bug bug, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);
 
 /* Turns the message of a GError, such as that of a failed build, into a finding. */
 void check_result_add_error(struct check_result *result, enum bug bug, const char *message);
 
-void check_result_note(struct check_result *result, const char *note);
-void check_finding_set_fix(struct finding *finding, const char *fix);
+void check_result_note(struct checked *result, const char *note);
 
 /* Adds lines of evidence, unless they are there already or the evidence has become too long. */
-void check_finding_add_evidence(struct finding *finding, const char *format, ...)
+void check_finding_add_evidence(struct diagnostic *finding, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
 
 /* Adds the last @count lines of @log as evidence. */

@@ -41,7 +41,7 @@ static void mention_injection(struct check_run *run, guint first, const struct i
 	g_autofree char *where = place ? check_place_describe(run->tested, place) : NULL;
 
 	for (guint i = first; i < count_findings(run); i++) {
-		struct finding *finding = run->tested->result->findings->pdata[i];
+		struct diagnostic *finding = run->tested->result->findings->pdata[i];
 		g_autofree char *message = finding->message;
 
 		finding->message = g_strdup_printf("if %s %u of init fails%s%s, %s", pass->noun,

@@ -118,7 +118,7 @@ static void report_leak(const struct tested_module *tested, const struct facts *
 	g_autofree char *function = check_place_symbol(fact->place);
 	g_autofree char *place = check_place_describe(tested, fact->place);
 	bool is_direct = check_leaks_is_direct(fact);
-	struct finding *finding;
+	struct diagnostic *finding;
 	size_t count = 0, bytes = 0;
 
 	facts_for_each(other, facts, "memory") {

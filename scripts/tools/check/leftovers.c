@@ -46,7 +46,7 @@ static const struct registration *registration_of(const struct fact *fact)
 	return NULL;
 }
 
-static void add_call_site(const struct tested_module *tested, struct finding *finding,
+static void add_call_site(const struct tested_module *tested, struct diagnostic *finding,
 			  const struct fact *fact)
 {
 	g_autofree char *place = check_place_describe(tested, fact->place);
@@ -62,7 +62,7 @@ static void judge_callback(const struct tested_module *tested, const struct fact
 	g_autofree char *function = check_place_symbol(fact->rest[1]);
 	g_autofree char *call = g_strdup_printf(" %s()", function);
 	enum bug bug = BUG_LEFT_CALLBACK;
-	struct finding *finding;
+	struct diagnostic *finding;
 
 	if (g_str_equal(kind, "timer"))
 		bug = BUG_LEFT_TIMER;
@@ -90,14 +90,14 @@ void check_leftovers_judge_running(const struct tested_module *tested, const str
 		judge_callback(tested, fact);
 	facts_for_each(fact, facts, "thread") {
 		const char *name = fact->fields[1];
-		struct finding *finding;
+		struct diagnostic *finding;
 
 		/* A kworker is running a work item, which has been reported above. */
 		if (g_str_has_prefix(name, "kworker/"))
 			continue;
 		finding = check_report(tested, BUG_LEFT_THREAD,
 				       "thread \"%s\" is still running the module's code", name);
-		if (finding->evidence->len < 2000)
+		if (finding->evidence.count < MAX_STACK_LINES)
 			check_finding_add_frame(tested, finding, fact->fields[2]);
 	}
 }
@@ -160,7 +160,7 @@ static void judge_nodes(const struct tested_module *tested, const struct facts *
 {
 	facts_for_each(node, facts, "sysfs") {
 		const char *path = node->rest[0];
-		struct finding *finding;
+		struct diagnostic *finding;
 		enum bug bug;
 
 		if (g_hash_table_contains(explained, node->place) || is_kernels_node(node) ||
@@ -194,10 +194,11 @@ static bool is_listed_leftover(const struct registration *registration, const st
 }
 
 /* Reports each new entry of this kind, and returns the finding, or NULL if there is no such entry. */
-static struct finding *judge_listing(const struct tested_module *tested, const struct facts *facts,
-				     const struct registration *registration)
+static struct diagnostic *judge_listing(const struct tested_module *tested,
+					const struct facts *facts,
+					const struct registration *registration)
 {
-	struct finding *finding = NULL;
+	struct diagnostic *finding = NULL;
 	const char *last = NULL;
 
 	if (!registration->listing)
@@ -219,7 +220,7 @@ static void judge_listings(const struct tested_module *tested, const struct fact
 {
 	facts_for_each(memory, facts, "memory") {
 		const struct registration *registration;
-		struct finding *finding;
+		struct diagnostic *finding;
 
 		if (g_hash_table_contains(explained, memory->place))
 			continue;
@@ -239,7 +240,7 @@ static void judge_objects(const struct tested_module *tested, const struct facts
 	facts_for_each(object, facts, "object") {
 		const struct registration *registration;
 		g_autofree char *target = NULL;
-		struct finding *finding;
+		struct diagnostic *finding;
 
 		if (g_hash_table_contains(explained, object->place) ||
 		    check_leaks_is_direct(object) || check_leaks_is_cache(object))
@@ -274,7 +275,7 @@ static void judge_variables(const struct tested_module *tested, const struct fac
 	facts_for_each(pointer, facts, "pointer") {
 		g_autofree char *variable = check_place_symbol(pointer->fields[0]);
 		g_autofree char *target = check_place_symbol(pointer->fields[1]);
-		struct finding *finding;
+		struct diagnostic *finding;
 
 		if (holds_stale_pointers(variable))
 			continue;

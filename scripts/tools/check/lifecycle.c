@@ -131,8 +131,8 @@ static bool load_and_unload_at_once(struct check_run *run)
 static void report_unpinned(struct check_run *run, const char *path)
 {
 	const struct fact *served = check_facts_first(run->runner.facts, "served");
-	struct finding *finding = check_report(run->tested, BUG_UNLOADS_OPEN,
-					       "it can be unloaded while %s is open", path);
+	struct diagnostic *finding = check_report(run->tested, BUG_UNLOADS_OPEN,
+						  "it can be unloaded while %s is open", path);
 
 	check_finding_add_evidence(
 		finding,

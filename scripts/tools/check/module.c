@@ -106,22 +106,22 @@ char *check_place_describe(const struct tested_module *tested, const char *place
 	return g_strconcat(name, brackets, NULL);
 }
 
-void check_finding_locate(const struct tested_module *tested, struct finding *finding,
+void check_finding_locate(const struct tested_module *tested, struct diagnostic *finding,
 			  const char *place)
 {
 	if (!finding->location)
 		finding->location = locate(tested, place, false);
 }
 
-void check_finding_add_frame(const struct tested_module *tested, struct finding *finding,
+void check_finding_add_frame(const struct tested_module *tested, struct diagnostic *finding,
 			     const char *line)
 {
 	/* Every address in a backtrace is a return address, except that of the program counter. */
 	bool is_exact = strstr(line, "RIP: ") || strstr(line, "pc : ") || strstr(line, "WARNING: ");
 	g_autofree char *location = locate(tested, line, !is_exact);
 
-	g_string_append_printf(finding->evidence, "%.300s%s%s\n", line, location ? " at " : "",
-			       location ?: "");
+	diagnostic_add_evidence(finding, "%.300s%s%s", line, location ? " at " : "",
+				location ?: "");
 	if (!finding->location)
 		finding->location = g_steal_pointer(&location);
 }

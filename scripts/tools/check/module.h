@@ -30,11 +30,14 @@ bool check_place_is_in_module(const struct tested_module *tested, const char *te
 char *check_place_describe(const struct tested_module *tested, const char *place);
 
 /* Sets the location of @finding to the source line of @place, unless it has a location already. */
-void check_finding_locate(const struct tested_module *tested, struct finding *finding,
+void check_finding_locate(const struct tested_module *tested, struct diagnostic *finding,
 			  const char *place);
 
+/* The stacks of tasks are cut off when the evidence has this many lines. */
+#define MAX_STACK_LINES 40
+
 /* Adds a backtrace @line to the evidence. The first line in the module also gives the location. */
-void check_finding_add_frame(const struct tested_module *tested, struct finding *finding,
+void check_finding_add_frame(const struct tested_module *tested, struct diagnostic *finding,
 			     const char *line);
 
 /* Adds a finding to the module's result. check_report_at() also locates the finding at @place. */

@@ -35,18 +35,18 @@ void check_report_refused_load(const struct tested_module *tested, const char *c
 					    find_cause(logged, tested->ko->name);
 	g_autofree char *why = cause ? g_strchomp(diagnostic_evidence_text(cause->diagnostic)) :
 				       g_strdup("");
-	struct finding *finding;
+	struct diagnostic *finding;
 
 	finding = check_report(tested, BUG_LOAD_REFUSED, "the kernel refuses it with %s%s%.*s",
 			       reason, cause ? ": " : "", (int)strcspn(why, "\n"), why);
 	check_finding_add_evidence(finding, "%s", strchr(why, '\n') ? strchr(why, '\n') + 1 : "");
 	check_finding_quote(finding, log, 15);
 	if (cause)
-		check_finding_set_fix(finding, cause->diagnostic->fix);
+		diagnostic_set_fix(finding, "%s", cause->diagnostic->fix);
 }
 
 /* Lists who took and dropped references. A call in the module that took one gives the location. */
-static void add_references(const struct tested_module *tested, struct finding *finding,
+static void add_references(const struct tested_module *tested, struct diagnostic *finding,
 			   const struct facts *facts)
 {
 	facts_for_each(reference, facts, "reference") {
@@ -68,7 +68,7 @@ void check_report_refused_unload(const struct tested_module *tested, gint64 numb
 {
 	const struct fact *count = check_facts_first(facts, "refcount");
 	g_autofree char *reason = klog_errno_text(number);
-	struct finding *finding;
+	struct diagnostic *finding;
 
 	if (number == EBUSY && !ko_symbol(tested->ko, "cleanup_module")) {
 		g_autofree char *init =

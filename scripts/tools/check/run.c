@@ -187,7 +187,8 @@ void check_run_report_failed_init(struct check_run *run, enum bug bug, const cha
 {
 	const struct fact *init = check_facts_first(run->runner.facts, "init");
 	g_autofree char *reason = klog_errno_text(check_run_init_errno(run));
-	struct finding *finding = check_report(run->tested, bug, "%s fails with %s", what, reason);
+	struct diagnostic *finding =
+		check_report(run->tested, bug, "%s fails with %s", what, reason);
 
 	if (check_run_init_errno(run) == EEXIST &&
 	    kernel_has(run->tested->kernel, DIFFERENCE_INIT_EEXIST_IS_EBUSY))

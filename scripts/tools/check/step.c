@@ -95,10 +95,10 @@ static char *title_of(const struct splat *splat)
 	return g_strndup(splat->title, MIN(splat->title_length, MAX_TITLE));
 }
 
-static void add_backtrace(const struct tested_module *tested, struct finding *finding,
+static void add_backtrace(const struct tested_module *tested, struct diagnostic *finding,
 			  const struct splat *splat)
 {
-	g_autoptr(GPtrArray) lines = finding->evidence->len ? NULL : klog_brief(splat);
+	g_autoptr(GPtrArray) lines = finding->evidence.count ? NULL : klog_brief(splat);
 
 	for (guint i = 0; lines && i < lines->len; i++)
 		check_finding_add_frame(tested, finding, lines->pdata[i]);
@@ -130,7 +130,7 @@ static void report_splat(const struct tested_module *tested, enum check_phase ph
 	bool kept_lock = phase == PHASE_EXIT && splat->kind == SPLAT_SLEEPS_ATOMIC &&
 			 exit_kept_lock(tested, splat);
 	enum bug bug = kept_lock ? BUG_LOCKING : check_bug_of_splat(splat);
-	struct finding *finding = check_result_find(tested->result, bug);
+	struct diagnostic *finding = check_result_find(tested->result, bug);
 	g_autofree char *title = title_of(splat);
 
 	if (!finding)
@@ -147,7 +147,7 @@ static void report_lost_guest(struct step_runner *runner, enum check_phase phase
 	g_autofree char *title = splat ? title_of(splat) : NULL;
 	enum vm_end end = runner->result.end;
 	const char *when = phases[phase].when;
-	struct finding *finding;
+	struct diagnostic *finding;
 	struct splat stall;
 
 	if (end == VM_TIMEOUT && phase == PHASE_SCRIPT) {
@@ -163,7 +163,7 @@ static void report_lost_guest(struct step_runner *runner, enum check_phase phase
 		finding = check_report(tested, phases[phase].crash, "the kernel crashes %s: %s",
 				       when, title ?: vm_end_text(end));
 		if (title && regex_matches(USER_ACCESS, title))
-			check_finding_set_fix(finding, USER_ACCESS_FIX);
+			diagnostic_set_fix(finding, USER_ACCESS_FIX);
 	}
 	if (splat)
 		add_backtrace(tested, finding, splat);
@@ -173,12 +173,12 @@ static void report_lost_guest(struct step_runner *runner, enum check_phase phase
 
 static void report_hung_task(struct step_runner *runner, enum check_phase phase)
 {
-	struct finding *finding = check_report(runner->tested, phases[phase].hang,
-					       "it hangs %s, for more than %u s",
-					       phases[phase].when, runner->timeout_s);
+	struct diagnostic *finding = check_report(runner->tested, phases[phase].hang,
+						  "it hangs %s, for more than %u s",
+						  phases[phase].when, runner->timeout_s);
 
 	facts_for_each(frame, runner->facts, "stuck")
-		if (finding->evidence->len < 2000)
+		if (finding->evidence.count < MAX_STACK_LINES)
 			check_finding_add_frame(runner->tested, finding, frame->fields[2]);
 }
 

@@ -33,24 +33,25 @@ char *lesson_grade_script(const struct lesson_exercise *exercise)
 }
 
 /* The text that the test passed to fail() becomes the message, in place of the exit status. */
-static void promote_failure(struct finding *finding)
+static void promote_failure(struct diagnostic *finding)
 {
-	char *reason = text_capture("(?m)^" FAILURE_MARK "(.+)", finding->evidence->str);
+	g_autofree char *evidence = diagnostic_evidence_text(finding);
+	char *reason = text_capture("(?m)^" FAILURE_MARK "(.+)", evidence);
 	g_autofree char *line = g_strconcat(FAILURE_MARK, reason, NULL);
+	g_autoptr(GString) rest = g_string_new(evidence);
 
 	if (!reason)
 		return;
-	g_string_replace(finding->evidence, line, "", 1);
-	g_string_set_size(finding->evidence, strlen(g_strstrip(finding->evidence->str)));
-	if (finding->evidence->len)
-		g_string_append_c(finding->evidence, '\n');
+	g_string_replace(rest, line, "", 1);
+	args_clear(&finding->evidence);
+	check_finding_add_evidence(finding, "%s", g_strstrip(rest->str));
 	g_free(finding->message);
 	finding->message = reason;
-	check_finding_set_fix(finding, USUAL_ADVICE);
+	diagnostic_set_fix(finding, USUAL_ADVICE);
 }
 
 /* The test's own message is the most helpful one, so the student reads it first. */
-static void move_to_front(GPtrArray *findings, struct finding *finding)
+static void move_to_front(GPtrArray *findings, struct diagnostic *finding)
 {
 	guint index;
 
@@ -58,16 +59,17 @@ static void move_to_front(GPtrArray *findings, struct finding *finding)
 		g_ptr_array_insert(findings, 0, g_ptr_array_steal_index(findings, index));
 }
 
-static void add_hint(const GPtrArray *hints, struct finding *finding)
+static void add_hint(const GPtrArray *hints, struct diagnostic *finding)
 {
-	g_autofree char *text = g_strdup_printf("%s: %s\n%s", check_bug_kinds[finding->bug].id,
-						finding->message, finding->evidence->str);
+	g_autofree char *evidence = diagnostic_evidence_text(finding);
+	g_autofree char *text =
+		g_strdup_printf("%s: %s\n%s", finding->id, finding->message, evidence);
 
 	for (guint i = 0; i < hints->len; i++) {
 		const struct lesson_hint *hint = hints->pdata[i];
 
 		if (strstr(text, hint->symptom)) {
-			check_finding_set_fix(finding, hint->advice);
+			diagnostic_set_fix(finding, "%s", hint->advice);
 			return;
 		}
 	}
@@ -75,8 +77,8 @@ static void add_hint(const GPtrArray *hints, struct finding *finding)
 
 void lesson_grade_judge(const struct lesson_exercise *exercise, struct check_result *result)
 {
-	struct finding *failure = check_result_find(result, BUG_SCRIPT_FAILS);
-	struct finding *refusal = check_result_find(result, BUG_INIT_FAILS);
+	struct diagnostic *failure = check_result_find(result, BUG_SCRIPT_FAILS);
+	struct diagnostic *refusal = check_result_find(result, BUG_INIT_FAILS);
 
 	if (failure) {
 		promote_failure(failure);
@@ -84,9 +86,9 @@ void lesson_grade_judge(const struct lesson_exercise *exercise, struct check_res
 	}
 	/* The usual fix names options that only `modlab check` has. */
 	if (refusal)
-		check_finding_set_fix(refusal, INIT_ADVICE);
-	if (check_result_status(result) == CHECK_NOT_EXERCISED)
-		check_finding_set_fix(
+		diagnostic_set_fix(refusal, INIT_ADVICE);
+	if (check_result_status(result) == CHECKED_UNEXERCISED)
+		diagnostic_set_fix(
 			check_result_add(result, BUG_SCRIPT_FAILS,
 					 "its code was not exercised, so it cannot pass"),
 			USUAL_ADVICE);

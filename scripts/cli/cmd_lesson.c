@@ -148,7 +148,7 @@ static int grade(const struct lesson *lesson, const struct options *options, cha
 		return STATUS_UNTESTABLE;
 	for (guint i = 0; i < results->len; i++)
 		lesson_grade_judge(&lesson->exercise, results->pdata[i]);
-	return cli_check_report(&chosen, kernel, results);
+	return cli_check_report(kernel, results);
 }
 
 static int play(const struct lesson *lesson, const char *word, const struct options *options,

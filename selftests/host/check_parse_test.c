@@ -263,7 +263,7 @@ static void test_build_errors(void)
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(builds); i++) {
-		struct checked *result = check_result_new("m.c", NULL);
+		struct check_result *result = check_result_new("m.c", NULL);
 		const struct diagnostic *finding;
 
 		check_result_add_error(result, BUG_BUILD_FAILED, builds[i].error);

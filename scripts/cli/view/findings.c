@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "scripts/cli/command.h"
 #include "scripts/lib/base/text.h"
 #include "scripts/lib/report/junit.h"
 #include "scripts/lib/report/markup.h"
@@ -68,7 +69,7 @@ static char *summary(const char *release, const GPtrArray *results)
 		counts[CHECK_HAS_FINDINGS], counts[CHECK_NOT_EXERCISED]);
 }
 
-static void append_remarks(GString *text, const struct checked *result)
+static void append_remarks(GString *text, const struct check_result *result)
 {
 	if (result->not_exercised)
 		g_string_append_printf(text, "  not exercised: %s\n", result->not_exercised);
@@ -224,14 +225,13 @@ static void print_html(FILE *stream, const char *release, const GPtrArray *resul
 	html_end(stream);
 }
 
-int cli_check_report(const struct options *options, const struct kernel *kernel,
-		     const GPtrArray *results)
+int cli_check_report(const struct kernel *kernel, const GPtrArray *results)
 {
-	if (options->format == FORMAT_JSON)
+	if (cli_output_format() == FORMAT_JSON)
 		print_json(stdout, kernel->release, results);
-	else if (options->format == FORMAT_JUNIT)
+	else if (cli_output_format() == FORMAT_JUNIT)
 		print_junit(stdout, results);
-	else if (options->format == FORMAT_HTML)
+	else if (cli_output_format() == FORMAT_HTML)
 		print_html(stdout, kernel->release, results);
 	else
 		print_text(stdout, kernel->release, results);

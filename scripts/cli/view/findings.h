@@ -6,7 +6,6 @@
 #include "scripts/tools/check/check.h"
 
 /* Prints the @results of check_modules() in the chosen format, and returns the exit status. */
-[[nodiscard]] int cli_check_report(const struct options *options, const struct kernel *kernel,
-				   const GPtrArray *results);
+[[nodiscard]] int cli_check_report(const struct kernel *kernel, const GPtrArray *results);
 
 #endif

@@ -45,7 +45,6 @@ void markup_print(FILE *stream, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	/* NOLINTBEGIN(clang-analyzer-security.VAList): it misses C23's va_start() */
 	for (const char *next = format; *next; next++) {
 		bool is_conversion = *next == '%';
 
@@ -62,7 +61,6 @@ void markup_print(FILE *stream, const char *format, ...)
 			g_error("markup_print() cannot format '%s'", format);
 	}
 	va_end(args);
-	/* NOLINTEND(clang-analyzer-security.VAList) */
 }
 
 void html_begin(FILE *stream, const char *title, const char *css)

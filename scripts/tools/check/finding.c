@@ -11,7 +11,7 @@ const struct bug_kind check_bug_kinds[BUG_COUNT] = {
 #undef KIND
 };
 
-struct checked *check_result_new(const char *file, const char *name)
+struct check_result *check_result_new(const char *file, const char *name)
 {
 	struct check_result *result = g_new0(struct check_result, 1);
 
@@ -45,7 +45,7 @@ enum check_outcome check_result_status(const struct check_result *result)
 	return result->not_exercised ? CHECK_NOT_EXERCISED : CHECK_CLEAN;
 }
 
-struct diagnostic *check_result_find(const struct checked *result, enum bug bug)
+struct diagnostic *check_result_find(const struct check_result *result, enum bug bug)
 {
 	for (guint i = 0; i < result->findings->len; i++) {
 		struct diagnostic *finding = result->findings->pdata[i];
@@ -56,7 +56,8 @@ struct diagnostic *check_result_find(const struct checked *result, enum bug bug)
 	return NULL;
 }
 
-struct diagnostic *check_result_add(struct checked *result, enum bug bug, const char *format, ...)
+struct diagnostic *check_result_add(struct check_result *result, enum bug bug, const char *format,
+				    ...)
 {
 	struct diagnostic *finding = check_result_find(result, bug);
 	g_autofree char *message = NULL;

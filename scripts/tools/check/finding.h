@@ -44,17 +44,17 @@ void check_result_free(struct check_result *result);
 /* Removes everything that was found in guests, so that the check can start again. */
 void check_result_reset(struct check_result *result);
 
-enum check_outcome check_result_status(const struct checked *result);
-struct diagnostic *check_result_find(const struct checked *result, enum bug bug);
+enum check_outcome check_result_status(const struct check_result *result);
+struct diagnostic *check_result_find(const struct check_result *result, enum bug bug);
 
 /* If there is a finding of this kind already, this adds the message to its evidence instead. */
-struct diagnostic *check_result_add(struct checked *result, enum bug bug, const char *format, ...)
-	G_GNUC_PRINTF(3, 4);
+struct diagnostic *check_result_add(struct check_result *result, enum bug bug, const char *format,
+				    ...) G_GNUC_PRINTF(3, 4);
 
 /* Turns the message of a GError, such as that of a failed build, into a finding. */
 void check_result_add_error(struct check_result *result, enum bug bug, const char *message);
 
-void check_result_note(struct checked *result, const char *note);
+void check_result_note(struct check_result *result, const char *note);
 
 /* Adds lines of evidence, unless they are there already or the evidence has become too long. */
 void check_finding_add_evidence(struct diagnostic *finding, const char *format, ...)

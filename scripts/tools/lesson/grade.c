@@ -87,7 +87,7 @@ void lesson_grade_judge(const struct lesson_exercise *exercise, struct check_res
 	/* The usual fix names options that only `modlab check` has. */
 	if (refusal)
 		diagnostic_set_fix(refusal, INIT_ADVICE);
-	if (check_result_status(result) == CHECKED_UNEXERCISED)
+	if (check_result_status(result) == CHECK_NOT_EXERCISED)
 		diagnostic_set_fix(
 			check_result_add(result, BUG_SCRIPT_FAILS,
 					 "its code was not exercised, so it cannot pass"),

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The private declarations of qemu/host. The files are listed from the lowest layer to the highest,
- * and each file calls only those that are listed before it. vm.c comes after all of them.
+ * and each file calls only the files that are listed before it. vm.c comes after all of them.
  */
 #ifndef MODLAB_HOST_INTERNAL_H
 #define MODLAB_HOST_INTERNAL_H
@@ -66,7 +66,7 @@ struct vm_launch {
 
 /* tty.c puts modlab's terminal in raw mode while a command in the guest uses it. */
 
-/* Returns false while modlab is a background job, since reading the terminal would then stop it. */
+/* Returns false while modlab is a background job, which the kernel stops if it reads the tty. */
 bool vm_tty_may_read(void);
 
 /* Returns the window's size, or zeros. In raw mode, a change of the size interrupts poll(). */
@@ -117,7 +117,7 @@ char *vm_cmdline_after_boot_script(const struct vm_config *config);
 
 /* machine.c starts and stops QEMU. The next layer is failure.c, which implements vm_fail(). */
 
-/* Adds the QEMU options that describe the hardware. A snapshot works only with the same ones. */
+/* Adds the QEMU options that describe the hardware. A snapshot needs the same options. */
 void vm_machine_add_options(struct args *argv, const struct vm_launch *launch);
 
 /* Allocates a struct vm that has no process and no channels yet. */
@@ -139,7 +139,7 @@ void vm_messages_receive(struct vm *vm, enum vm_channel channel, char *bytes, si
 /* Sends a QMP command, with the descriptor @fd unless that is negative. Frees @arguments. */
 bool vm_qmp_send(struct vm *vm, const char *command, json_t *arguments, int fd);
 
-/* Removes the oldest event called @name from the queue and returns it, or returns NULL. */
+/* Removes the oldest event named @name from the queue and returns it, or returns NULL. */
 json_t *vm_qmp_take_event(struct vm *vm, const char *name);
 
 /* loop.c is the event loop. */

@@ -27,15 +27,15 @@ struct vm_config {
 	const char *append; /* more options for the kernel's command line */
 	enum vm_accel accel;
 	bool cold; /* boot without a snapshot and without the options that speed up a boot */
-	bool stock_rcu; /* do not expedite RCU grace periods, as race and stress tests need */
+	bool stock_rcu; /* keep RCU grace periods at normal length, for race and stress tests */
 	bool survive_oops; /* an oops kills only its task instead of causing a panic */
 	unsigned int cpus; /* 0 means 1 */
 	unsigned int memory_mb; /* 0 means 512 */
 	const char *const *qemu_args; /* such as "-device", "edu" */
 	const struct fileset *initramfs; /* more files that the guest has from the start */
-	const char *const *boot_modules; /* guest paths of the drivers for the link to the host */
+	const char *const *boot_modules; /* guest paths of the drivers that reach the host */
 	const char *prepare; /* a shell script to run before the snapshot; it may start daemons */
-	const char *gdb_socket; /* where a debugger can attach; it needs no new snapshot */
+	const char *gdb_socket; /* where gdb can attach; setting it needs no new snapshot */
 };
 
 /* How a command ended. Every value except VM_EXITED means that the guest is lost. */
@@ -79,7 +79,7 @@ struct vm_command {
 
 struct vm_result {
 	enum vm_end end;
-	int status; /* for VM_EXITED: the exit status, or 128 plus a signal */
+	int status; /* for VM_EXITED: the exit status, or 128 plus the signal's number */
 	GString *out;
 	GString *err;
 	GString *log; /* with collect_log: the /dev/kmsg records made during the command */
@@ -103,7 +103,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(vm_handle, vm_stop)
 
 /*
  * Runs a command as root until it exits. Its background jobs keep running, but their output is
- * closed. Returns whether the end was VM_EXITED. @result must be zeroed, or hold an earlier result.
+ * closed. Returns whether result->end is VM_EXITED. @result must be zeroed, or hold an earlier
+ * result.
  */
 bool vm_exec(struct vm *vm, const struct vm_command *command, struct vm_result *result);
 
@@ -130,8 +131,8 @@ const char *vm_console(struct vm *vm);
 [[nodiscard]] json_t *vm_qmp(struct vm *vm, const char *command, json_t *arguments, GError **error);
 
 /*
- * Returns the time that the guest has had to run. All time limits use this clock. It advances only
- * during calls of these functions, and stops while QEMU waits for a busy host.
+ * Returns how long the guest has been able to run. All time limits use this clock. It advances only
+ * during calls of the functions in this file, and stops while QEMU waits for a busy host.
  */
 gint64 vm_time_us(const struct vm *vm);
 

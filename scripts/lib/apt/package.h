@@ -10,16 +10,19 @@
 struct package_request {
 	const char *cache_kind;
 	const char *noun; /* what messages call the thing, such as "kernel source" */
-	/* Raise this when fill() changes. If it is 0, a new version of any package makes a new entry. */
+	/*
+	 * Raise this when fill() changes. If it is 0, a new version of any chosen package makes a
+	 * new entry; otherwise only the first package's version counts.
+	 */
 	unsigned int revision;
 	const struct arch *arch;
 	const char *const *words; /* NULL-terminated: all inputs of choose() */
 	bool cached_only;
-	bool in_any_suite; /* if the host's sources lack it, Debian's other suites are searched */
+	bool in_any_suite; /* search other Debian suites if the host's sources lack the package */
 
 	/*
-	 * Adds struct apt_package pointers to @packages. The entry is named after the first. If @apt
-	 * does not have what is asked for, this adds none and succeeds.
+	 * Adds struct apt_package pointers to @packages. The entry is named after the first
+	 * package. If @apt lacks the requested packages, this adds nothing and succeeds.
 	 */
 	bool (*choose)(const struct package_request *request, struct apt *apt, GPtrArray *packages,
 		       GError **error);
@@ -29,15 +32,15 @@ struct package_request {
 		     const GPtrArray *packages, const char *dir, GError **error);
 
 	/*
-	 * For packages named "linux-...": the kernel version in such a name, or NULL if it is not of
-	 * the kind that is wanted. The request's first word is then a series, PACKAGE_LATEST or NULL.
+	 * Returns the kernel version in the package name "linux-...", or NULL if the package is of
+	 * the wrong kind. If this function is set, words[0] is a series, PACKAGE_LATEST or NULL.
 	 */
 	const char *(*version_of)(const struct apt *apt, const char *name);
 };
 
 /*
- * Runs apt only if the host's package lists have changed since the last time. If a newer package
- * cannot be fetched then, the cached one is used.
+ * Runs apt only if the host's package lists have changed since the same request was last made. If
+ * apt then cannot fetch a newer package, the cached package is used.
  */
 [[nodiscard]] struct cache_entry *apt_package_get(const struct package_request *request,
 						  GError **error);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Debian's suites, in which modlab looks for what the host's own apt sources lack. */
+/* Debian's suites (releases). modlab searches them for packages that the host's sources lack. */
 #ifndef MODLAB_APT_SUITE_H
 #define MODLAB_APT_SUITE_H
 
@@ -18,8 +18,8 @@ extern const struct apt_suite apt_suites[];
 #define APT_TARGETS_QUERY "indextargets", "--format", "$(LABEL)=$(REPO_URI)", "Origin: Debian"
 
 /*
- * The text of a sources.list for @suite, on the mirrors that the host uses according to @targets.
- * Returns NULL if the host uses no mirror of Debian's archive.
+ * The text of a sources.list for @suite, on the host's mirrors. @targets is the output of `apt-get`
+ * with APT_TARGETS_QUERY. Returns NULL if the host uses no mirror of Debian's archive.
  */
 char *apt_suite_sources(const struct apt_suite *suite, const char *targets);
 

@@ -11,7 +11,7 @@ constexpr unsigned int TOOLCHAIN_GCC_ANY = 0;
 
 /*
  * Returns the text that comes before "gcc" or "strip" in the names of the tools for @arch. If the
- * host has no GCC @oldest_gcc or later for @arch, Debian's is fetched. The caller must not free it.
+ * host has no GCC @oldest_gcc or later for @arch, Debian's GCC is fetched. Do not free the result.
  */
 [[nodiscard]] const char *apt_toolchain_prefix(const struct arch *arch, unsigned int oldest_gcc,
 					       GError **error);
@@ -28,7 +28,7 @@ char *apt_toolchain_package(const struct arch *arch, unsigned int major);
 					 const struct arch *arch, unsigned int major,
 					 const char *entry, GError **error);
 
-/* The path of @program, such as "pahole", among what apt_toolchain_install() has put in @entry. */
+/* The path of a @program, such as "pahole", that apt_toolchain_install() has put in @entry. */
 char *apt_toolchain_program_in(const char *entry, const char *program);
 
 /* Like apt_toolchain_prefix(), for the tools that apt_toolchain_install() has put in @entry. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What differs between guest architectures. Each is a row in arch.c and a config fragment. */
+/* What differs between guest architectures. Each has a row in arch.c and a config fragment. */
 #ifndef MODLAB_BASE_ARCH_H
 #define MODLAB_BASE_ARCH_H
 
@@ -8,7 +8,7 @@
 struct arch {
 	const char *name; /* the value of --arch; the fragment is qemu/configs/NAME.config */
 	const char *uname; /* what `uname -m` prints */
-	const char *debian; /* dpkg's name for it, which also ends the names of kernel packages */
+	const char *debian; /* dpkg's name for it; the names of kernel packages end with this */
 	const char *kbuild; /* the value of Kbuild's ARCH= */
 	const char *image; /* the bootable image, relative to a build folder */
 	const char *triplet; /* the start of a cross compiler's name: "aarch64-linux-gnu" */
@@ -30,7 +30,7 @@ struct arch {
 	 */
 	const char *quick_irq_routing; /* NULL if the architecture has no such options */
 	const char *quick_irq_option; /* the config option that quick_irq_routing needs */
-	const char *quick_irq_smp_option; /* without this option, such a guest finds only one CPU */
+	const char *quick_irq_smp_option; /* the option that it needs for more than one CPU */
 	const char *const *kvm_cpu_flags; /* if set, KVM needs one of these in /proc/cpuinfo */
 };
 

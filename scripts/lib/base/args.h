@@ -8,12 +8,12 @@
 /* A fixed list. It lives until the end of the enclosing block. */
 #define ARGV(...) ((const char *const[]){ __VA_ARGS__ __VA_OPT__(, ) NULL })
 
-/* Adds the const that C does not add by itself to GLib's "char **". Other types do not compile. */
+/* Casts GLib's "char **" to a const list. An argument of any other type is a compile error. */
 #define ARGV_OF(strv) _Generic((strv), char **: (const char *const *)(strv))
 
 /* A list that grows and owns its strings. Declare it as "g_auto(args) name = {};". */
 struct args {
-	const char **words; /* NULL while the list is empty; adding to the list may move it */
+	const char **words; /* NULL while the list is empty; adding a word can change the pointer */
 	size_t count;
 };
 
@@ -27,7 +27,7 @@ void args_add_all(struct args *args, const char *const *words);
 #define args_add(args, ...) args_add_all(args, ARGV(__VA_ARGS__))
 void args_add_printf(struct args *args, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Empties @args and returns its list, which is never NULL, for g_strfreev(). */
+/* Empties @args and returns its list, which is never NULL. Free the list with g_strfreev(). */
 char **args_finish(struct args *args);
 
 #endif

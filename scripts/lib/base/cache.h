@@ -63,7 +63,7 @@ struct cache_item {
 	gint64 last_used;
 };
 
-/* Lists the entries of @kind, also incomplete ones. The most recently used one comes first. */
+/* Lists the entries of @kind, including incomplete ones. The most recently used comes first. */
 GArray *cache_list(const char *kind);
 
 /* Removes an entry. Returns false, with no error, if someone holds it. */

@@ -22,10 +22,13 @@ GPtrArray *cache_usage_list(void);
 /* Gives the cache's size limit in bytes. */
 [[nodiscard]] bool cache_usage_limit(guint64 *limit, GError **error);
 
-/* Evicts unused entries until at most @limit bytes remain: snapshots first, then the oldest. */
+/*
+ * Evicts entries that nobody holds, until at most @limit bytes remain. It evicts snapshots first,
+ * and then the other entries, starting with the least recently used one.
+ */
 [[nodiscard]] bool cache_usage_trim(guint64 limit, guint64 *freed, guint64 *left, GError **error);
 
-/* Trims the cache to its limit, but only every few minutes, or after cache_usage_has_grown(). */
+/* Trims the cache to its limit: at most every few minutes, or after cache_usage_has_grown(). */
 [[nodiscard]] bool cache_usage_keep_to_limit(GError **error);
 void cache_usage_has_grown(void);
 

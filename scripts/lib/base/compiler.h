@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finding the real compiler behind a command, which may be a link or a wrapper script. */
+/* Finding the real compiler behind a command, which might be a symbolic link or a wrapper. */
 #ifndef MODLAB_BASE_COMPILER_H
 #define MODLAB_BASE_COMPILER_H
 
 #include "scripts/lib/base/error.h"
 
 struct compiler {
-	char *id; /* a file name that changes whenever the real compiler does */
+	char *id; /* changes whenever the real compiler does; usable as a file name */
 	char *home; /* the folder that it is installed under, such as "/usr"; NULL if not known */
 	char *driver; /* the path of the real gcc program; NULL if it is not GCC */
 	unsigned int gcc_major; /* 0 if it is not GCC */

@@ -18,7 +18,7 @@ enum status : int {
 #define MODLAB_ERROR modlab_error_quark()
 GQuark modlab_error_quark(void);
 
-/* Sets @error and returns false. A message names the cause, then the cure. */
+/* Sets @error and returns false. A message gives the cause, and then how to fix it. */
 bool fail(GError **error, enum status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Like fail(), with ": " and the text of errno appended. */

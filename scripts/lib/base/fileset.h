@@ -11,7 +11,7 @@ struct fileset_file {
 	char *path; /* absolute, in the guest */
 	mode_t mode; /* S_IFREG or S_IFLNK, with the permissions */
 	char *source; /* the host file to copy, which is not read until it is needed; or NULL */
-	GBytes *data; /* the content if there is no source, or a link's target */
+	GBytes *data; /* the content if there is no source, or a symbolic link's target */
 };
 
 struct fileset {
@@ -41,13 +41,13 @@ void fileset_add_link(struct fileset *set, const char *path, const char *target)
 /* Adds the files of @other, which must outlive @set. */
 void fileset_add_all(struct fileset *set, const struct fileset *other);
 
-/* Takes over @entry, so that it is not evicted before the files have been read. */
+/* Takes ownership of @entry, so that it is not evicted before the files have been read. */
 void fileset_hold(struct fileset *set, struct cache_entry *entry);
 
 /* Returns a file's content or a link's target. */
 [[nodiscard]] GBytes *fileset_content(const struct fileset_file *file, GError **error);
 
-/* Adds names, modes and data to @key. For a host file it adds key_add_stat(), not the content. */
+/* Adds names, modes and data to @key. A host file is added with key_add_stat(), unread. */
 void fileset_add_to_key(const struct fileset *set, GChecksum *key);
 
 #endif

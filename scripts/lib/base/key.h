@@ -13,13 +13,13 @@ void key_add_data(GChecksum *key, const void *data, size_t size);
 /* @strings is NULL-terminated, or NULL. */
 void key_add_strings(GChecksum *key, const char *const *strings);
 
-/* Adds the file's inode, size and change time, or that it is missing. The file is not read. */
+/* Adds the file's inode, size and change time, or a mark if it is missing. It is not read. */
 void key_add_stat(GChecksum *key, const char *path);
 
 /*
- * Adds the content of a file, or the relative names and contents of all files in a folder, so
- * that the key is the same wherever they lie. Files with names that Kbuild generates are left out
- * of a folder.
+ * Adds the content of a file, or the relative names and contents of all files in a folder, so that
+ * the key does not depend on their location. In a folder, it skips files that are named like
+ * Kbuild's output.
  */
 [[nodiscard]] bool key_add_content(GChecksum *key, const char *path, GError **error);
 

@@ -7,7 +7,7 @@
 
 struct pool {
 	size_t tasks; /* they are numbered from 0, and start in that order */
-	unsigned int threads; /* at most this many, counting the caller's */
+	unsigned int threads; /* at most this many, including the calling thread */
 
 	/* Does one task. Once a task has failed, no further task starts. */
 	bool (*run)(size_t task, void *data, GError **error);
@@ -19,7 +19,7 @@ struct pool {
 
 /*
  * Returns when all tasks have ended, with the error of the failed task that has the lowest number.
- * A child process ends with the thread that started it, so a task must not leave one running.
+ * A child process ends with the thread that started it, so a task must not leave a process running.
  */
 [[nodiscard]] bool pool_run(const struct pool *pool, GError **error);
 

@@ -21,9 +21,9 @@ struct process {
 };
 
 struct process_result {
-	int status; /* the exit status, or 128 plus a signal */
+	int status; /* the exit status, or 128 plus the signal's number */
 	bool timed_out;
-	bool flooded; /* the program was stopped because it passed its output limit */
+	bool flooded; /* the program was stopped because it exceeded its output limit */
 	GString *out;
 	GString *err;
 };
@@ -37,10 +37,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(process_result, process_result_clear)
 [[nodiscard]] bool process_run(const struct process *process, struct process_result *result,
 			       GError **error);
 
-/* Like process_run(), but also fails if the program does. Stores its output in @out, if given. */
+/* Like process_run(), but also fails on a nonzero status. @out, if given, gets the output. */
 [[nodiscard]] bool process_check(const struct process *process, char **out, GError **error);
 
-/* Finds a program on PATH or in the sbin folders, which ordinary users' PATH may lack. */
+/* Finds a program on PATH or in the sbin folders, which a user's PATH might lack. */
 [[nodiscard]] char *process_find(const char *program, GError **error);
 
 /* A child_setup function for g_spawn_*(): the child gets @signal when its parent thread ends. */

@@ -17,7 +17,7 @@ struct text_stream {
 	size_t size;
 };
 
-/* text_printable() for text that comes in pieces, which may split a character. */
+/* text_printable() for text that comes in pieces, which might split a character. */
 char *text_stream_printable(struct text_stream *stream, const char *bytes, size_t size);
 
 /* The state of text_for_each_line(). */
@@ -51,7 +51,7 @@ int text_compare(const void *a, const void *b);
 /* Returns the edit distance (Levenshtein) between @a and @b, ignoring case. */
 size_t text_distance(const char *a, const char *b);
 
-/* Returns the name in the NULL-terminated @names that is most like @word, or NULL if it is empty. */
+/* Returns the name most like @word in the NULL-terminated @names, or NULL if @names is empty. */
 const char *text_nearest(const char *word, const char *const *names);
 
 #endif

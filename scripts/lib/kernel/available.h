@@ -8,11 +8,11 @@
 struct kernel_offer {
 	char *spec; /* for --kernel: "distro:6.12" */
 	char *version; /* of the package */
-	const char *suite; /* Debian's; NULL if the host's own apt sources have it */
-	bool is_latest;
+	const char *suite; /* the Debian suite; NULL if the host's apt sources have the package */
+	bool is_latest; /* "distro:latest" or "lab:latest" selects this offer */
 };
 
-/* A struct kernel_offer for each packaged kernel and then each packaged source, oldest first. */
+/* Returns struct kernel_offer items: packaged kernels, then packaged sources, oldest first. */
 [[nodiscard]] GPtrArray *kernel_list_available(const struct arch *arch, GError **error);
 
 #endif

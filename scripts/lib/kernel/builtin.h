@@ -5,7 +5,7 @@
 
 #include "scripts/lib/kernel/kbuild.h"
 
-/* Reads the sources that @request asks to have linked in. The array may be empty. */
+/* Reads the module sources that @request wants built into the kernel. There might be none. */
 [[nodiscard]] GPtrArray *kernel_builtins_read(const struct kernel_request *request, GError **error);
 
 void kernel_builtins_add_to_key(const GPtrArray *builtins, GChecksum *key);

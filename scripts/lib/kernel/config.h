@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Kernel configurations and fragments: tables from "MODULES" to "y", with "n" for "is not set". */
+/* Kernel configurations and fragments: tables that map "MODULES" to "y". "Not set" is "n". */
 #ifndef MODLAB_KERNEL_CONFIG_H
 #define MODLAB_KERNEL_CONFIG_H
 
@@ -9,12 +9,12 @@ GHashTable *kernel_config_new(void);
 
 /*
  * Sets the options that @text assigns, with values as written. A line that is neither an
- * assignment, a comment nor blank is an error, in which @origin names the text.
+ * assignment, a comment nor blank is an error. The error message uses @origin as the file name.
  */
 [[nodiscard]] bool kernel_config_parse(GHashTable *config, const char *text, const char *origin,
 				       GError **error);
 
-/* Returns the text of a config file that the user named, or says why it is not one. */
+/* Returns the text of a config file that the user named, or fails if it is not a config file. */
 [[nodiscard]] char *kernel_config_load(const char *path, GError **error);
 
 /* Calls kernel_config_load() and then kernel_config_parse(). */
@@ -23,7 +23,7 @@ GHashTable *kernel_config_new(void);
 /* Returns the value of @option, or NULL. A renamed option is found under either of its names. */
 const char *kernel_config_lookup(GHashTable *config, const char *option);
 
-/* Repeats each renamed option under its other name. Kconfig ignores the one that it lacks. */
+/* Repeats each renamed option under its other name. Kconfig ignores the unknown name. */
 void kernel_config_add_other_names(GHashTable *config);
 
 /* Removes from @config every option that is in @options, whatever its value. */

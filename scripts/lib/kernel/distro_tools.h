@@ -6,8 +6,9 @@
 #include "scripts/lib/apt/apt.h"
 
 /*
- * Adds the compiler that the @headers ask for to @entry, where the kernel's @packages from @apt
- * are unpacked, and makes the headers use it. Headers that name none are left to use the host's.
+ * @entry holds the kernel's unpacked @packages, which came from @apt. Adds to @entry the compiler
+ * that the kernel headers in the folder @headers ask for, and makes Kbuild use that compiler. If
+ * the headers name no compiler, nothing changes, and Kbuild uses the host's.
  */
 [[nodiscard]] bool kernel_distro_tools_install(const struct apt *apt, const GPtrArray *packages,
 					       const char *entry, const char *headers,

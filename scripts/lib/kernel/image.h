@@ -6,14 +6,14 @@
 #include "scripts/lib/base/error.h"
 
 /*
- * Writes the ELF file that a bzImage carries to @vmlinux. Other images are left alone, as is one
- * compressed with LZO.
+ * Extracts the ELF file from the bzImage @image, and writes it to @vmlinux. If @image is not a
+ * bzImage, or is compressed with LZO, the call succeeds and writes nothing.
  */
 [[nodiscard]] bool kernel_image_unpack(const char *image, const char *vmlinux, GError **error);
 
 /*
- * Writes to @config the configuration that CONFIG_IKCONFIG left in @file, which is a kernel,
- * plain or compressed as a whole, or /proc/config.gz. Returns false if there is none.
+ * Writes to @config the configuration that CONFIG_IKCONFIG embedded in @file. @file is a kernel, a
+ * compressed copy of a kernel, or /proc/config.gz. Returns false if @file has no configuration.
  */
 bool kernel_image_extract_config(const char *file, const char *config);
 

@@ -20,7 +20,7 @@ struct kbuild {
 };
 
 /*
- * Waits for the workspace @names[0], and updates its links to the source. The rest of the
+ * Waits for the workspace @names[0], and updates its symbolic links to the source. The rest of the
  * NULL-terminated @names are similar workspaces: a new workspace starts as a copy of the first of
  * them that has been built. The caller must call kernel_kbuild_close(), also after a failure.
  */

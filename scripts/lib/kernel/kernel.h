@@ -33,13 +33,13 @@ bool kernel_spec_is_path(const char *spec);
 /* Paths are absolute, or NULL for a part that the kernel lacks. Threads can share a kernel. */
 struct kernel {
 	char *name; /* for people: "distro:6.1" */
-	char *id; /* a file name that changes whenever the image, config or headers do */
+	char *id; /* changes with the image, config or headers; usable as a file name */
 	char *release;
 	const struct arch *arch; /* taken from the kernel's config, or else from the request */
 	char *profile; /* NULL unless modlab built the kernel */
 	char *image; /* the file that a boot loader would start */
-	char *fast_image; /* the same kernel in the form that QEMU starts soonest */
-	char *vmlinux; /* the ELF file; that of a packaged kernel has no symbols */
+	char *fast_image; /* the same kernel, in the form that QEMU boots fastest */
+	char *vmlinux; /* the ELF file; for a packaged kernel it has no symbols */
 	char *config_path;
 	char *build_dir; /* for `make -C`, with Module.symvers */
 	char *output_dir; /* Kbuild's output folder for exactly this image */
@@ -63,13 +63,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(kernel, kernel_close)
  */
 const char *kernel_option(const struct kernel *kernel, const char *option);
 
-/* A file name that changes when modules must be compiled again, as after a compiler upgrade. */
+/* An ID for file names. It changes when modules need rebuilding, as after a compiler upgrade. */
 const char *kernel_headers_id(const struct kernel *kernel);
 
 /*
- * Checks each file of this kernel, its source and its compiler that lies in the cache. That takes
- * a moment, so call it only before blaming a module for a failure. Damage is STATUS_UNTESTABLE,
- * and the next kernel_open() repairs it.
+ * Checks all cached files of this kernel, of its source and of its compiler for damage. That takes
+ * a moment, so call it only before blaming a module for a failure. Damage is STATUS_UNTESTABLE, and
+ * the next kernel_open() repairs it.
  */
 [[nodiscard]] bool kernel_verify(const struct kernel *kernel, GError **error);
 
@@ -77,7 +77,7 @@ const char *kernel_headers_id(const struct kernel *kernel);
 [[nodiscard]] bool kernel_check_bootable(const struct kernel *kernel, GError **error);
 
 /*
- * The few files that modlab borrows from the packaged kernel source, laid out as they are there:
+ * Returns an entry with a few files of the packaged kernel source, at their usual relative paths:
  * the kselftest framework, checkpatch.pl with its data, and merge_config.sh.
  */
 [[nodiscard]] struct cache_entry *kernel_tools(GError **error);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Helpers shared by the sources of kernels: packages, source trees and build folders. */
+/* Helpers shared by the code that gets kernels from packages, source trees and build folders. */
 #ifndef MODLAB_KERNEL_PRIVATE_H
 #define MODLAB_KERNEL_PRIVATE_H
 
@@ -11,8 +11,8 @@
 struct kernel_private {
 	GHashTable *config; /* the options that are set, with unquoted values */
 	GPtrArray *held; /* the cache entries in which the kernel's files lie */
-	char *headers_id; /* NULL if the headers change only when the kernel's id does */
-	char *unreadable_image;
+	char *headers_id; /* NULL if the kernel's id also identifies the headers */
+	char *unreadable_image; /* the image's path if the user cannot read it, or NULL */
 	bool is_running; /* this is the kernel that the host runs */
 };
 
@@ -27,7 +27,7 @@ char *kernel_existing_path(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 bool kernel_is_for(const struct kernel *kernel, const struct arch *arch);
 
-/* Opens a packaged kernel. @series is "6.1", "latest", or NULL for the host's newest. */
+/* Opens a packaged kernel. @series is "6.1", "latest", or NULL for the newest in the host's apt. */
 [[nodiscard]] bool kernel_distro_open(struct kernel *kernel, const struct kernel_request *request,
 				      const char *series, GError **error);
 
@@ -42,7 +42,7 @@ bool kernel_is_for(const struct kernel *kernel, const struct arch *arch);
 [[nodiscard]] bool kernel_build_tree(struct kernel *kernel, const struct kernel_request *request,
 				     const char *path, GError **error);
 
-/* These open a kernel that is built already. @release may be NULL if @root has only one. */
+/* These open a kernel that is built already. @release may be NULL if @root has one release. */
 [[nodiscard]] bool kernel_prebuilt_open_root(struct kernel *kernel, const char *root,
 					     const char *release, GError **error);
 [[nodiscard]] bool kernel_prebuilt_open_output(struct kernel *kernel, const char *dir,
@@ -52,8 +52,9 @@ bool kernel_is_for(const struct kernel *kernel, const struct arch *arch);
 char *kernel_prebuilt_modules_home(const char *root);
 
 /*
- * Makes in the cache what the user's kernel lacks: an unpacked vmlinux, a configuration, module
- * indexes, and headers that work after a move. Absolute paths in the headers start at @root.
+ * Creates in the cache the parts that the user's kernel lacks: an unpacked vmlinux, a
+ * configuration, module indexes, and headers that work although their folder was moved. Absolute
+ * paths in the headers are looked up below @root.
  */
 [[nodiscard]] bool kernel_adopt(struct kernel *kernel, const char *root, GError **error);
 

@@ -9,18 +9,18 @@
 
 struct profile {
 	const char *name;
-	const char *const *fragments; /* in qemu/configs, after the base and the architecture's */
+	const char *const *fragments; /* in qemu/configs; applied after base and ARCH */
 	const char *llvm; /* the value of LLVM=, unless the environment has one */
-	bool instruments_loader;
+	bool instruments_loader; /* the module loader is compiled with gcov */
 };
 
 /* The configurations are tables as in config.h. */
 struct recipe {
 	const struct profile *profile;
 	GHashTable *ours; /* every option in modlab's own fragments */
-	GHashTable *required; /* those of them that are not optional */
+	GHashTable *required; /* the options in @ours that are not optional */
 	GHashTable *users; /* the options from --config */
-	bool has_whole_config; /* --config gave a whole .config, so some options may be refused */
+	bool has_whole_config; /* --config gave a whole .config; refused options are no error */
 	char **make_args;
 	char *compiler; /* as Kbuild would name it */
 };

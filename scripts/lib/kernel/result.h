@@ -14,7 +14,7 @@
 [[nodiscard]] bool kernel_result_keep(const struct kbuild *kbuild, const struct arch *arch,
 				      const char *dir, GError **error);
 
-/* Whether symbols of modlab's own modules are built into the result in @dir. */
+/* Whether the kernel in the result @dir exports symbols of modlab's own modules. */
 bool kernel_result_has_lab_exports(const char *dir);
 
 /* Fills in @kernel from the result in @dir. Modules are compiled against the result @for_modules. */

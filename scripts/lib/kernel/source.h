@@ -12,13 +12,13 @@
 [[nodiscard]] struct cache_entry *kernel_source_package(const char *series, bool cached_only,
 							char **tarball, GError **error);
 
-/* A struct package_offer for each series whose source can be had. */
+/* Returns a struct package_offer for each series that has a source package. */
 [[nodiscard]] GPtrArray *kernel_source_offers(GError **error);
 
 /* The folder in an entry of kernel_source_unpack() that holds the tree. */
 #define SOURCE_DIR "linux"
 
-/* Unpacks @tarball, an absolute path, as the entry @name. @cached_only never unpacks. */
+/* Unpacks @tarball, an absolute path, as the entry @name. With @cached_only, only looks it up. */
 [[nodiscard]] struct cache_entry *kernel_source_unpack(const char *tarball, const char *name,
 						       bool cached_only, GError **error);
 

@@ -9,7 +9,7 @@
 
 #include "scripts/lib/base/error.h"
 
-/* The name that is left free at the top of a tree of links, for Kbuild's output. */
+/* At the top of a tree of links, this name is reserved for Kbuild's output folder. */
 #define TREE_OUTPUT "build"
 
 struct tree {

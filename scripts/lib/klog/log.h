@@ -10,7 +10,7 @@
 /* Returns the messages of @log without prefixes. @log holds /dev/kmsg records or console output. */
 char *klog_plain(const char *log);
 
-/* Returns whether the text @records is so long that the kernel may have dropped some records. */
+/* Returns whether the text @records is so long that the kernel might have dropped some records. */
 bool klog_is_flood(const char *records);
 
 /*

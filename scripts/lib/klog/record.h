@@ -34,8 +34,8 @@ struct klog_record {
 void klog_unescape(char *text);
 
 /*
- * Returns the length of the prefix of a line in a log that a user has saved. The line may
- * have passed through syslog, the journal or a CI runner. @line need not end with a NUL.
+ * Returns the length of the prefix of a line in a log that a user has saved. The line might have
+ * passed through syslog, the journal or a CI runner. @line need not end with a NUL.
  */
 size_t klog_saved_prefix_length(const char *line, size_t length);
 

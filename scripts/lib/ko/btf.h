@@ -26,7 +26,7 @@ struct ko_btf_type {
 	const guint8 *members;
 };
 
-/* Returns what the kernel would find wrong with the header, or NULL. */
+/* Fills in @btf. Returns why the kernel would refuse the BTF header, or NULL if it is valid. */
 const char *ko_btf_open(struct ko_btf *btf, const struct ko *ko, const struct ko_section *section);
 
 /* Reads the type at *@offset, and advances it. Returns false at the end or at a malformed type. */
@@ -37,7 +37,7 @@ guint32 ko_btf_member_name(const struct ko_btf *btf, const struct ko_btf_type *t
 /* Counts the types that come before the first malformed one. */
 guint32 ko_btf_count(const struct ko_btf *btf);
 
-/* Returns a text that is equal for two types exactly if their name, kind and size match. */
+/* Returns a key. Two types have the same key if and only if name, kind and size all match. */
 char *ko_btf_type_key(const char *name, unsigned int kind, guint32 size);
 
 /* Whether the kernel would accept @type. Its type ID is @id, and the highest ID is @last_id. */

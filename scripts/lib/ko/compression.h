@@ -5,7 +5,7 @@
 
 #include "scripts/lib/base/error.h"
 
-/* A compressed file may unpack to this many bytes. Plain files are mapped, and have no limit. */
+/* The most bytes that a file may have when unpacked. Uncompressed files have no limit. */
 #define KO_UNPACKED_LIMIT (512 << 20)
 
 enum ko_stream_fault {
@@ -35,8 +35,9 @@ extern const struct ko_compression ko_compressions[];
 const struct ko_compression *ko_compression_of(GBytes *file);
 
 /*
- * Describes the streams of a compressed file. A file may hold several streams, one after another.
- * Tools such as xz unpack all of them, but the kernel unpacks only the first.
+ * Describes the streams of a compressed file. A stream is the output of one run of a compressor,
+ * and a file can hold several in a row. Tools such as xz unpack all of them, but the kernel unpacks
+ * only the first.
  */
 struct ko_streams {
 	enum ko_stream_fault fault; /* why the first stream cannot be unpacked */
@@ -47,7 +48,8 @@ struct ko_streams {
 
 /*
  * Returns the content of all streams, or of the first stream if stray bytes follow it. The content
- * is empty if @streams has a fault. The call fails only if the content exceeds KO_UNPACKED_LIMIT.
+ * is empty if the call sets @streams->fault. The call fails only if the content exceeds
+ * KO_UNPACKED_LIMIT.
  */
 [[nodiscard]] GBytes *ko_unpack(const struct ko_compression *format, GBytes *file,
 				struct ko_streams *streams, GError **error);

@@ -6,7 +6,8 @@
  * false. These functions skip comments and malformed entries. They split the text in place, so the
  * strings that they return are valid until the reader is cleared.
  *
- * modules.softdep has the syntax of modprobe.d, so give its @text to the parser of that syntax.
+ * modules.softdep has the syntax of modprobe.d, so give the reader's @text to
+ * lab_modprobe_conf_parse().
  */
 #ifndef MODLAB_KO_DEPMOD_H
 #define MODLAB_KO_DEPMOD_H

@@ -13,7 +13,7 @@
 
 struct ko_edit_section {
 	unsigned int index;
-	Elf64_Shdr header; /* ko_edit_write() sets sh_offset, and sh_size unless there is no data */
+	Elf64_Shdr header; /* ko_edit_write() sets sh_offset and, if there is data, sh_size */
 	GByteArray *data;
 };
 
@@ -53,7 +53,7 @@ unsigned int ko_edit_symbol_index(struct ko_edit *edit, const char *name);
 /* Adds a global, undefined symbol. */
 Elf64_Sym *ko_edit_add_symbol(struct ko_edit *edit, const char *name);
 
-/* ko_edit_set_symbol_name() changes only the symbol table. The other also edits the CRC tables. */
+/* Both rename a symbol in the symbol table. The second also renames it in the CRC tables. */
 void ko_edit_set_symbol_name(struct ko_edit *edit, const char *name, const char *new_name);
 void ko_edit_rename_symbol(struct ko_edit *edit, const char *symbol, const char *new_name);
 
@@ -66,12 +66,12 @@ void ko_edit_add_relocation(struct ko_edit *edit, const char *name, const Elf64_
 /* Appends a tag to .modinfo. */
 void ko_edit_add_tag(struct ko_edit *edit, const char *key, const char *value);
 
-/* Removes all tags with @key. Then it appends a new one, unless @value is NULL. */
+/* Removes all tags with @key. Then appends a tag with @value, unless @value is NULL. */
 void ko_edit_set_tag(struct ko_edit *edit, const char *key, const char *value);
 
 /*
- * These edit the CRC of an imported symbol, in __versions and in the extended tables, if the module
- * has them. ko_edit_set_crc() adds an entry if the symbol has none.
+ * These edit the CRC of an imported symbol, in each CRC table that the module has: __versions and
+ * the extended tables. ko_edit_set_crc() adds an entry if the symbol has none.
  */
 void ko_edit_set_crc(struct ko_edit *edit, const char *symbol, guint64 crc);
 void ko_edit_remove_crc(struct ko_edit *edit, const char *symbol);

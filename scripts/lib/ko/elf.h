@@ -48,7 +48,7 @@ static inline guint64 elf_get(const struct ko *ko, const guint8 *record, struct 
 	return ko_integer(ko, record + field.offset[0], field.width[0]);
 }
 
-/* Whether @offset + @size is at most @total. The sum cannot overflow. */
+/* Whether @offset + @size is at most @total. Returns false if the sum overflows. */
 static inline bool elf_fits(guint64 offset, guint64 size, guint64 total)
 {
 	guint64 end;
@@ -66,7 +66,7 @@ static inline const guint8 *elf_entry(const struct ko_section *section, guint64 
 	return elf_fits(offset, size, section->size) ? section->data + offset : NULL;
 }
 
-/* In struct module the name follows an enum, padded to a pointer's size, and a list head. */
+/* In struct module, an enum (padded to a pointer's size) and a list head precede the name. */
 static inline size_t ko_name_offset(const struct ko *ko)
 {
 	return 3 * ko_pointer_size(ko);

@@ -13,7 +13,7 @@ struct ko_initcall {
 	const char *module; /* KBUILD_MODNAME, or NULL if @symbol does not contain it */
 	unsigned int line; /* the source line of the initcall macro, or 0 if it is not known */
 	const char *symbol; /* the symbol of the table entry itself, or NULL */
-	const char *stub; /* with Clang's LTO, the stub that calls the function; otherwise NULL */
+	const char *stub; /* the wrapper that calls @function; NULL without Clang's LTO */
 	guint64 entry; /* the address of the table entry */
 	guint64 target; /* the address that the entry points to */
 	bool relative; /* the entry is a 32-bit offset from its own address, and not a pointer */

@@ -103,7 +103,7 @@ struct ko {
 	     (item) && (item) < (typeof(item))(const void *)(array)->data + (array)->len; \
 	     (item)++)
 
-/* Fails, with STATUS_USAGE, only if the file is unreadable or exceeds KO_UNPACKED_LIMIT. */
+/* Fails only if the file is unreadable or exceeds KO_UNPACKED_LIMIT. That is STATUS_USAGE. */
 [[nodiscard]] struct ko *ko_open(const char *path, GError **error);
 
 /* Like ko_open(), for a file in memory. It keeps a reference to @file, and does not open @path. */
@@ -139,7 +139,7 @@ const struct ko_version *ko_version(const struct ko *ko, const char *name);
 const struct ko_version *ko_extended_version(const struct ko *ko, const char *name);
 const char *ko_modinfo(const struct ko *ko, const char *key);
 
-/* Finds only a section that has the flag SHF_ALLOC, as the kernel does for most sections. */
+/* Like ko_section(), but ignores sections without SHF_ALLOC, as most kernel lookups do. */
 const struct ko_section *ko_allocated_section(const struct ko *ko, const char *name);
 
 /* Whether the kernel copies @section into the module's memory. It does not copy .modinfo. */
@@ -149,8 +149,8 @@ bool ko_section_is_kept(const struct ko_section *section);
 GPtrArray *ko_modinfo_all(const struct ko *ko, const char *key);
 
 /*
- * Returns the function or object at offset @value. It prefers real names to aliases like
- * init_module.
+ * Returns the function or object that contains the offset @value in @section, or NULL. A real name
+ * is preferred to an alias such as init_module.
  */
 const struct ko_symbol *ko_symbol_at(const struct ko *ko, unsigned int section, guint64 value);
 
@@ -175,7 +175,7 @@ struct ko_relocation {
 	guint64 offset; /* where to patch, as an offset in the section */
 	gint64 addend; /* 0 in an SHT_REL table, whose addends are stored in the patched bytes */
 	guint32 type;
-	guint32 symbol; /* an index into the symbol table; it may be out of range */
+	guint32 symbol; /* an index into the symbol table; it might be out of range */
 	bool has_addend;
 };
 

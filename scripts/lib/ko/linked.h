@@ -23,8 +23,8 @@ const guint8 *ko_linked_bytes(const struct ko_linked *linked, guint64 address, s
 const char *ko_linked_string(const struct ko_linked *linked, guint64 address);
 
 /*
- * Reads the pointer at @address, or returns 0. A @relative pointer is a 32-bit offset from
- * @address.
+ * Returns the target of the pointer at @address, or 0 if the pointer is not in the file. With
+ * @relative, the pointer is stored as a 32-bit offset from @address.
  */
 guint64 ko_linked_pointer(const struct ko_linked *linked, guint64 address, bool relative);
 

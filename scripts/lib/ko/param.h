@@ -5,7 +5,7 @@
 
 #include "scripts/lib/ko/ko.h"
 
-/* In struct kernel_param, three pointers come before the permissions, and one after. */
+/* In struct kernel_param, three pointers come before the permissions, and one after them. */
 #define KO_PARAM_SIZE(ko) (5 * ko_pointer_size(ko))
 #define KO_PARAM_MODE(ko) (3 * ko_pointer_size(ko))
 
@@ -15,10 +15,7 @@ struct ko_param {
 	bool unsafe; /* setting it taints the kernel */
 	bool hardware; /* lockdown forbids setting it */
 
-	/*
-	 * TYPE if the kernel's param_set_TYPE() sets the parameter. NULL if another function sets
-	 * it.
-	 */
+	/* The TYPE in the setter's name, param_set_TYPE(); NULL for any other setter. */
 	const char *type;
 	bool own_operations; /* the module defines its own struct kernel_param_ops */
 	bool value_optional; /* it can be given without "=VALUE"; valid only with @own_operations */

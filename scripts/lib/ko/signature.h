@@ -41,12 +41,13 @@ typedef struct ko_keyring ko_keyring;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ko_keyring, ko_keyring_free)
 
 /*
- * Finds the certificates of CONFIG_SYSTEM_REVOCATION_KEYS in the image of a kernel that has some.
- * Returns their total size in bytes and sets @list_start, or returns 0 if it cannot find them.
+ * Finds the certificates of CONFIG_SYSTEM_REVOCATION_KEYS in a kernel image. Call it only for a
+ * kernel that has such certificates. Returns their total size in bytes and sets @list_start, or
+ * returns 0 if it cannot find them.
  */
 size_t ko_find_revocation_list(const guint8 *data, size_t size, size_t *list_start);
 
-/* Whether the kernel image in @data lists the hash of one of the certificates as blacklisted. */
+/* Whether the kernel image in @data blacklists the hash of any certificate in @keyring. */
 bool ko_keyring_is_blacklisted(const struct ko_keyring *keyring, const guint8 *data, size_t size);
 
 /*

@@ -9,7 +9,7 @@
 #define KO_SIGNATURE_MARKER_SIZE (sizeof(KO_SIGNATURE_MARKER) - 1)
 #define KO_ID_PKCS7 2
 
-/* The kernel's struct module_signature. With PKCS#7, all but id_type and length are zero. */
+/* The kernel's struct module_signature. With PKCS#7, only id_type and length are not 0. */
 struct ko_trailer {
 	guint8 algorithm;
 	guint8 hash;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Handles the files of modprobe.d and of udev's rules.d. A guest gets the user's files unchanged,
- * because a file that modprobe or udev ignores may be the fault that the user is looking for.
+ * because a file that modprobe or udev ignores might be the fault that the user is looking for.
  */
 #ifndef MODLAB_LAB_CONFIG_FILES_H
 #define MODLAB_LAB_CONFIG_FILES_H

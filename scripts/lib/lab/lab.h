@@ -5,14 +5,17 @@
 
 #include "scripts/lib/lab/options.h"
 
-/* The state of the device manager (udev or mdev, chosen by --with) when a guest starts. */
+/* The state of the listener (the device manager that --with chooses) when a guest starts. */
 enum listener {
 	LISTENER_RUNNING,
 	LISTENER_TRACED, /* it runs, and writes what it does to the kernel log */
 	LISTENER_OFF, /* it is installed, and `listen start` in the guest starts it */
 };
 
-/* What a command needs in addition to the user's options. Each list ends with NULL, or is NULL. */
+/*
+ * What a modlab command needs in addition to the user's options. Each list ends with NULL, or is
+ * NULL.
+ */
 struct guest_request {
 	/* Settings such as cpus. lab_new() adds its own values to .append and .initramfs. */
 	struct vm_config vm;

@@ -19,7 +19,7 @@ struct modprobe_line {
 	/* If modprobe ignores the line, @verb is NULL, and @subject and @rest are not valid. */
 	const char *verb; /* "alias", "blacklist", "options" and so on */
 	char *subject; /* the module, or the pattern of an alias */
-	char *rest; /* the module of an alias, or all that follows the subject */
+	char *rest; /* the module of an alias, or else the text after the subject */
 
 	/* These say why modprobe ignores or misreads the line, and how to fix it, or are NULL. */
 	char *fault;

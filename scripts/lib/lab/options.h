@@ -18,7 +18,7 @@ struct options {
 	const char *const *udev_rules;
 	const char *const *modprobe_confs;
 	const char *const *firmware;
-	bool reports_config_faults; /* the command itself reports ignored config files */
+	bool reports_config_faults; /* the caller, not lab_new(), reports ignored config files */
 };
 
 /* Returns the seconds given with --timeout, or else @usual. 0 means that there is no limit. */

@@ -15,7 +15,7 @@ struct userspace {
 	bool is_udev;
 };
 
-/* Returns the device manager called @name. */
+/* Returns the device manager whose name is @name. */
 [[nodiscard]] const struct userspace *lab_userspace_find(const char *name, GError **error);
 
 /* Adds `plug`, `settle` and the related commands. Also adds @userspace, unless that is NULL. */
@@ -28,9 +28,9 @@ struct userspace {
 						struct fileset *files, GError **error);
 
 /*
- * Copies modlab's own folder @relative, if it exists, to @path in the guest. The files are added by
- * content and not by their place on the host, so every installation of modlab finds the same
- * snapshot.
+ * Copies modlab's own folder @relative, if it exists, to @path in the guest. The snapshot's cache
+ * key then depends on the files' content and not on their host paths, so every installation of
+ * modlab finds the same snapshot.
  */
 [[nodiscard]] bool lab_userspace_add_data(const char *relative, const char *path,
 					  mode_t permissions, struct fileset *files,

@@ -8,7 +8,7 @@
 /* Whether the @log of a failed build has a compiler or modpost error about the module's code. */
 bool modbuild_blame_is_source_error(const char *log);
 
-/* Sets STATUS_UNTESTABLE if @make may have failed because of the cache, compiler or sandbox. */
+/* Fails with STATUS_UNTESTABLE if the cache, compiler or sandbox might have broken @make. */
 [[nodiscard]] bool modbuild_blame_rule_out_host(const struct module_make *make, GError **error);
 
 #endif

@@ -7,12 +7,13 @@
 #include "scripts/lib/modsource/source.h"
 
 /*
- * Returns the variables that Kbuild reads or that the makefiles mention, sorted, as NAME=VALUE. A
- * confined @source does not get those that may hold a secret; they go in source->left_out.
+ * Returns the variables that Kbuild reads or that the makefiles mention, sorted, as NAME=VALUE. For
+ * a confined @source, it omits the variables that might hold a secret. If the build needs such a
+ * variable, source->left_out gets its name.
  */
 char **modbuild_env_named(const struct kernel *kernel, struct module_source *source);
 
-/* Returns every variable that may be passed on, for a build that runs programs of its own. */
+/* Returns all variables but those in NEVER_PASSED, for a build that runs its own programs. */
 char **modbuild_env_all(const struct kernel *kernel);
 
 #endif

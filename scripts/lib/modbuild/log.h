@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading the output of a module's build. Call modbuild_make() on each @make first. */
+/* Reading the output of a module's build. Call modbuild_make() before you pass a @make. */
 #ifndef MODLAB_MODBUILD_LOG_H
 #define MODLAB_MODBUILD_LOG_H
 
@@ -18,13 +18,13 @@ char *modbuild_log_left_out(const struct module_source *source);
 [[nodiscard]] bool modbuild_log_remember(const struct module_make *make, GError **error);
 
 /*
- * Returns the messages about the .ko file @path. @modules lists all .ko files of the build. The
- * messages have MODULE_SOURCE_DIR for the source's folder, so that they can be cached.
+ * Returns the messages about the .ko file @path. @modules lists all .ko files of the build. In the
+ * messages, MODULE_SOURCE_DIR replaces the source's folder, so that they can be cached.
  */
 char *modbuild_log_about(const struct module_make *make, const char *path,
 			 const char *const *modules);
 
-/* Replaces MODULE_SOURCE_DIR in @text with the folder of @path, the source as the user named it. */
+/* Replaces MODULE_SOURCE_DIR in @text with the source's folder. The user named the source @path. */
 char *modbuild_log_for_user(const char *path, const char *text);
 
 /* Returns the symbols for which modpost found no export, with ", " between them. */

@@ -17,7 +17,7 @@ struct module_make {
 	char **variables; /* from modbuild_env_named(), or NULL */
 
 	/* modbuild_make_prepare() sets these. */
-	char *work; /* the workspace, which may hold an earlier build */
+	char *work; /* the workspace, which might hold an earlier build */
 	char *dir; /* the copy of the source's folder, inside the workspace */
 	bool looks_outside; /* see modsource_plan_looks_outside() */
 
@@ -25,7 +25,7 @@ struct module_make {
 	struct process_result result; /* result.out holds both of make's output streams */
 	char *log; /* that output, as modbuild_log_tidy() returns it */
 	bool ran_own_rules; /* the makefile's recipes or dkms.conf were run, and not only Kbuild */
-	bool varies; /* the same source and variables may give another result next time */
+	bool varies; /* the same source and variables might give another result next time */
 };
 
 void modbuild_make_clear(struct module_make *make);
@@ -38,7 +38,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(module_make, modbuild_make_clear)
 					 GError **error);
 
 /*
- * Copies the source and builds it. A build that fails is no error: see make->result.status. An
+ * Copies the source and builds it. A failed build does not set @error: see make->result.status. An
  * undefined symbol does not fail the build.
  */
 [[nodiscard]] bool modbuild_make(struct module_make *make, GError **error);

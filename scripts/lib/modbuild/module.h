@@ -24,15 +24,16 @@ struct module_options {
 /*
  * @module is a .ko (plain or compressed), a .c file, a folder with a Kbuild file, Makefile or
  * dkms.conf, or the name of one of the kernel's own modules. Sources are built in the cache.
- * @options may be NULL. A compile error is STATUS_FAILED, and its message holds the compiler's.
+ * @options may be NULL. A compile error is STATUS_FAILED, and its message quotes the compiler.
  */
 [[nodiscard]] struct module_build *modbuild_module(const struct kernel *kernel, const char *module,
 						   const struct module_options *options,
 						   GError **error);
 
 /*
- * Like modbuild_module() for several @modules, which may use each other's exports in any order.
- * Returns a struct module_build for each of them, followed by the builds of their providers.
+ * Like modbuild_module() for several @modules, which may use each other's exports and may be listed
+ * in any order. Returns a struct module_build for each module, and then one for each of their
+ * providers (see @providers above).
  */
 [[nodiscard]] GPtrArray *modbuild_all(const struct kernel *kernel, const char *const *modules,
 				      const struct module_options *options, GError **error);

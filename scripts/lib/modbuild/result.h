@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The cached result of building one source. make runs only if the result may have changed. */
+/* The cached result of building one source. make runs only if the result might have changed. */
 #ifndef MODLAB_MODBUILD_RESULT_H
 #define MODLAB_MODBUILD_RESULT_H
 
 #include "scripts/lib/modbuild/make.h"
 
-/* Beside the .ko files, a result has each of these files unless it would be empty. */
+/* A result holds the .ko files and the files below. A file that would be empty is left out. */
 #define MODULE_RESULT_UNDEFINED "undefined" /* see modbuild_log_undefined() */
 #define MODULE_RESULT_SYMBOL_LISTS "symbol-lists" /* see modbuild_log_symbol_lists() */
 #define MODULE_RESULT_MESSAGES ".messages" /* a suffix for NAME.ko; see modbuild_log_about() */

@@ -5,7 +5,7 @@
 
 #include "scripts/lib/modbuild/make.h"
 
-/* Whether the sandbox shows the original folder of @source, read-only, so that git can read it. */
+/* Whether the original folder of @source is visible in the sandbox, read-only, for git. */
 bool modbuild_sandbox_shows_git(const struct module_source *source);
 
 /*

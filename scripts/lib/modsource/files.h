@@ -12,7 +12,7 @@
 #include "scripts/lib/base/error.h"
 
 struct source_file {
-	char *name; /* if it is absolute, the file is not copied, but it counts in the cache key */
+	char *name; /* a file with an absolute name is not copied, but is in the cache key */
 	char *data; /* NUL-terminated */
 	size_t size;
 	bool executable;
@@ -26,7 +26,7 @@ struct module_source {
 	bool confined; /* the source is not trusted; see modsource_path_is_allowed() */
 	bool uses_git; /* a makefile or a script runs git */
 	GTree *files; /* maps each name to its struct source_file */
-	struct args left_out; /* files and variables that plain make sees and this build does not */
+	struct args left_out; /* the files and variables that modlab hides from this build */
 	size_t size; /* of all files, in bytes */
 	unsigned int c_files;
 	unsigned int folders;

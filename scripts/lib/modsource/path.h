@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Questions about the paths in a module's source, such as which files a submission may use. */
+/* Tests on the paths in a module's source, such as which files an untrusted source may use. */
 #ifndef MODLAB_MODSOURCE_PATH_H
 #define MODLAB_MODSOURCE_PATH_H
 
 #include "scripts/lib/base/error.h"
 
-/* These two compare absolute paths as text, and follow no links. A folder is within itself. */
+/* These two compare absolute paths as text, and resolve no links. A folder is within itself. */
 bool modsource_path_is_within(const char *path, const char *dir);
 char *modsource_path_relative(const char *path, const char *dir);
 
@@ -27,8 +27,9 @@ char *modsource_path_project(const char *dir);
 bool modsource_path_is_in_project(const char *path, const char *dir);
 
 /*
- * Whether an untrusted source in the folder @dir may use the file @path. It may use its own files,
- * any header, and the code and makefiles of its project that do not belong to another module.
+ * Whether an untrusted source in the folder @dir may use the file @path. It may use its own files
+ * and any .h file. It may also use the code and makefiles of its project, unless they belong to
+ * another module.
  */
 bool modsource_path_is_allowed(const char *path, const char *dir);
 

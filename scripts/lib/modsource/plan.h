@@ -10,8 +10,12 @@
 
 /* What the recipes of one make goal do. */
 struct module_recipes {
-	bool builds; /* a recipe may build a module */
-	bool are_needed; /* up to the last such recipe, they do more than call Kbuild plainly */
+	bool builds; /* a recipe might build a module */
+	/*
+	 * A plain call of Kbuild cannot replace the recipes: the last recipe that builds, or an
+	 * earlier one, runs another program, or gives Kbuild more arguments or another folder.
+	 */
+	bool are_needed;
 	bool run_programs; /* a recipe runs a program other than Kbuild */
 };
 
@@ -19,8 +23,8 @@ struct module_recipes {
 struct module_recipes modsource_plan_recipes(const char *dry_run, const char *dir);
 
 /*
- * Whether a build with the text @makefiles may depend on something outside the source, other than
- * the variables that they mention. $(shell date) is an example.
+ * Whether the build might depend on something outside the source, as with $(shell date). @makefiles
+ * is the text of the makefiles. Environment variables that this text names do not count.
  */
 bool modsource_plan_looks_outside(const char *makefiles);
 

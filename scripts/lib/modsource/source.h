@@ -27,7 +27,7 @@ char *modsource_makefiles(const struct module_source *source);
 void modsource_edit_makefiles(struct module_source *source, const char *pattern,
 			      const char *replacement);
 
-/* Appends @text to each file that Kbuild may read: those named Kbuild or Makefile. */
+/* Appends @text to each file that Kbuild might read: those named Kbuild or Makefile. */
 void modsource_extend_kbuild(struct module_source *source, const char *text);
 
 /* Adds the names and contents of all files to a cache key. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Merges and compares saved test runs. A shard is the part of a run that one CI job has done. Each
- * array @runs holds pointers to struct results.
+ * Merges and compares saved test runs. A shard is the part of a run that one CI job has done. In
+ * every function, @runs holds pointers to struct results.
  */
 #ifndef MODLAB_REPORT_COMPARE_H
 #define MODLAB_REPORT_COMPARE_H
@@ -40,11 +40,14 @@ enum case_change change_between(const struct case_result *before, const struct c
 /* Returns the names of all cases in @runs, sorted and without repeats. The runs own the names. */
 GPtrArray *runs_case_names(const GPtrArray *runs);
 
-/* Returns those of @names that have had this @change from the first run to the run at @index. */
+/* Returns the cases in @names that show @change between the first run and the run at @index. */
 struct args runs_changed_cases(const GPtrArray *runs, guint index, const GPtrArray *names,
 			       enum case_change change);
 
-/* Returns the exit status. With several runs, a failure or regression after the first fails. */
+/*
+ * Returns the exit status. With several runs, the first is only the baseline: the status is
+ * STATUS_FAILED if a later run has a failure or a regression.
+ */
 enum status runs_status(const GPtrArray *runs);
 
 void comparison_print_text(FILE *stream, const GPtrArray *runs);

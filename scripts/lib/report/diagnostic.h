@@ -10,7 +10,7 @@
 #include "scripts/lib/report/json.h"
 #include "scripts/lib/report/terminal.h"
 
-/* The texts may come from a module or a guest, so every output format escapes them. */
+/* The texts might come from a module or a guest, so every output format escapes them. */
 struct diagnostic {
 	const char *id; /* names the kind of problem for scripts; not copied or freed */
 	char *message; /* one line, or NULL if the evidence alone describes the problem */
@@ -37,7 +37,7 @@ struct diagnostic *diagnostic_set_fix(struct diagnostic *diagnostic, const char 
 /* Returns the evidence as one text, in which every line ends with a newline. */
 char *diagnostic_evidence_text(const struct diagnostic *diagnostic);
 
-/* How a command lays out a diagnostic as text. A string that is NULL counts as empty. */
+/* How a modlab command lays out a diagnostic as text. A string that is NULL counts as empty. */
 struct diagnostic_layout {
 	const char *before_id;
 	enum style id_style;
@@ -58,7 +58,7 @@ void diagnostic_append_text(GString *text, const struct diagnostic *diagnostic,
 /* Prints one element of a page that html_begin() has started. */
 void diagnostic_print_html(FILE *stream, const struct diagnostic *diagnostic);
 
-/* The JSON object always has "id", "message" and "fix". Each command documents one of these forms. */
+/* The JSON object always has "id", "message" and "fix". Each modlab command uses one form. */
 enum diagnostic_json_form {
 	DIAGNOSTIC_JSON_EVIDENCE, /* adds "location", and the text "evidence" */
 	DIAGNOSTIC_JSON_DETAILS, /* adds the evidence as the list "details" */

@@ -14,9 +14,10 @@ void markup_print(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /*
  * Prints the start of a page, including its heading. The page cannot load files or run scripts.
- * @css, which may be NULL, can use colour variables that follow the reader's light or dark theme:
+ * @css, which may be NULL, can use colour variables that adapt to the reader's light or dark theme:
  * --text, --muted, --page, --panel, --line, --accent, --good, --bad and --warning. For backgrounds,
- * add "-fill" to the last three. The CSS classes good, bad, warning and muted colour text.
+ * add "-fill" to the last three. The CSS classes "good", "bad", "warning" and "muted" set the
+ * colour of text.
  */
 void html_begin(FILE *stream, const char *title, const char *css);
 void html_end(FILE *stream);

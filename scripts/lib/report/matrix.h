@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Prints an HTML page with a row for each case and a column for each run. A row opens its logs. */
+/* Prints an HTML page with a row per case and a column per run. Clicking a row shows its logs. */
 #ifndef MODLAB_REPORT_MATRIX_H
 #define MODLAB_REPORT_MATRIX_H
 

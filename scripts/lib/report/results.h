@@ -80,7 +80,7 @@ static inline double file_coverage_percent(const struct file_coverage *file)
 
 struct results {
 	struct kernel_identity kernel;
-	char *command; /* reruns a case if the case's name is appended; may be NULL */
+	char *command; /* append a case's name to get the command that reruns it; may be NULL */
 	unsigned int shard; /* which part of a run this is, from 1; 0 for a whole run */
 	unsigned int shard_count;
 	double seconds;
@@ -124,12 +124,12 @@ char *results_kernel_text(const struct results *results);
 /* Returns @text as one word for a shell. It is quoted only if that is necessary. */
 char *shell_word(const char *text);
 
-/* Returns the command that reruns a failed case. Returns NULL for other cases, or if unknown. */
+/* Returns the command that reruns a case, or NULL if the case did not fail or none is known. */
 char *results_rerun(const struct results *results, const struct case_result *result);
 
 json_t *results_to_json(const struct results *results);
 
-/* Reads a file of `modlab test --format json` or `ktap`, or the output of run_kselftest.sh. */
+/* Reads the saved output of `modlab test` (--format json or ktap) or of run_kselftest.sh. */
 [[nodiscard]] struct results *results_load(const char *path, GError **error);
 
 /* With @verbose, the output and the log are shown for every case, not only for failed ones. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Parses TAP, the Test Anything Protocol. Subtests may be indented, as in the kernel's KTAP, or
- * follow "# ", as in the output of run_kselftest.sh.
+ * Parses TAP, the Test Anything Protocol. The lines of a subtest are either indented, as in the
+ * kernel's KTAP, or start with "# ", as in the output of run_kselftest.sh.
  */
 #ifndef MODLAB_REPORT_TAP_H
 #define MODLAB_REPORT_TAP_H
@@ -39,8 +39,9 @@ typedef struct tap_block tap_block;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tap_block, tap_block_free)
 
 /*
- * Moves each test that has no subtests to @results, under its full name. A parent is added too, as
- * a failed case, if its subtests are incomplete or if it failed although none of them did.
+ * Moves each test that has no subtests to @results, under its full name. A test with subtests is
+ * added, as a failed case, only if its subtests are incomplete or if it failed although no subtest
+ * did.
  */
 void tap_flatten(struct tap_block *block, struct results *results);
 

@@ -17,8 +17,8 @@ enum style {
 };
 
 /*
- * Prints control characters in a visible form, so the text may come from a module or a guest. The
- * style is used only if @stream is a terminal and the variable NO_COLOR is not set.
+ * Prints control characters in a visible form, so text from a module or a guest is safe. The style
+ * is used only if @stream is a terminal and the variable NO_COLOR is not set.
  */
 void terminal_print(FILE *stream, enum style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
 

@@ -32,12 +32,12 @@ struct command {
 	const char *examples; /* for --help; each line is indented by two spaces */
 	unsigned int shared; /* the bits of enum shared_options that the command takes */
 	unsigned int formats; /* the bits of enum output_format; 0 if there is no --format */
-	bool takes_command; /* the arguments are a command line, so options end at the first one */
+	bool takes_command; /* the arguments are a guest command, so options must come before it */
 
 	/* The command's own options, of the types G_OPTION_ARG_NONE, _FILENAME and _FILENAME_ARRAY. */
 	const GOptionEntry *options;
 
-	/* Returns the exit status. If it sets @error, that is printed and decides the status. */
+	/* Returns the exit status. If it sets @error, the error is printed and gives the status. */
 	int (*run)(const struct options *options, char **args, GError **error);
 };
 

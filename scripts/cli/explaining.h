@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Lets other commands explain why a module failed to load in their guest. */
+/* Lets subcommands other than `modlab explain` say why a module failed to load in a guest. */
 #ifndef MODLAB_CLI_EXPLAINING_H
 #define MODLAB_CLI_EXPLAINING_H
 

@@ -7,12 +7,12 @@
 
 /*
  * Fills @options from @argv, whose first element is the command's name, and returns the remaining
- * arguments. Both stay valid for the life of the process. Exits after --help.
+ * arguments. @options and the result stay valid for the life of the process. Exits after --help.
  */
 [[nodiscard]] char **cli_options_parse(const struct command *command, char **argv,
 				       struct options *options, GError **error);
 
-/* The options of OPTIONS_GUEST that were given, as arguments for another modlab. */
+/* Returns the OPTIONS_GUEST options that the user gave, as arguments for a child modlab. */
 char **cli_options_guest_words(const struct options *options);
 
 #endif

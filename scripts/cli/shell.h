@@ -10,7 +10,7 @@ bool cli_shell_has_terminal(void);
 
 /*
  * Runs a shell in @guest on modlab's standard input and output, and returns its exit status. Sets
- * @error if the guest crashes or the time runs out first.
+ * @error if the guest crashes, or @timeout_s passes, before the shell exits.
  */
 [[nodiscard]] int cli_shell_interact(struct vm *guest, unsigned int timeout_s, GError **error);
 

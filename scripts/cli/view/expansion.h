@@ -9,7 +9,10 @@
 /* The names of the parts of the output: "layers", "code" and "symbols", followed by NULL. */
 extern const char *const cli_expansion_parts[];
 
-/* Prints the named @parts, or all if there are none. Two forms go side by side if @width allows. */
+/*
+ * Prints the named @parts, or all parts if @parts is empty. The module form and the built-in form
+ * are printed side by side if @width allows.
+ */
 void cli_expansion_print(FILE *stream, const json_t *expansion, const char *const *parts,
 			 unsigned int width);
 

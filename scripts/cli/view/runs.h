@@ -5,7 +5,7 @@
 
 #include "scripts/cli/command.h"
 
-/* Prints a list of struct results, and compares each with the first. KTAP allows only one run. */
+/* Prints each struct results in @runs, compared with the first. KTAP allows only one run. */
 void cli_runs_print(const GPtrArray *runs, enum output_format format, bool verbose);
 
 #endif

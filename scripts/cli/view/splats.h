@@ -5,7 +5,10 @@
 
 #include <stdio.h>
 
-/* Prints each report in @log once, unless the text @shown quotes it. @log is from klog_plain(). */
+/*
+ * Prints the reports in @log, which is from klog_plain(), up to a limit. Skips duplicates, and
+ * reports whose title is in @shown, the text that the user has already seen.
+ */
 void cli_splats_print(FILE *stream, const char *log, const char *shown);
 
 #endif

@@ -9,7 +9,7 @@
 
 void cli_transcript_print_command(FILE *stream, const struct lesson_step *step);
 
-/* Uses the notation of lessons, so that authors can copy it. Returns the number of lines. */
+/* Prints @seen as a lesson would write it, for authors to copy. Returns the number of lines. */
 unsigned int cli_transcript_print_result(FILE *stream, const struct observation *seen);
 
 /* Prints the command of a step that is not run, and the result that the lesson expects. */

@@ -9,7 +9,7 @@
 /* The kernel requests "symbol:NAME" to load the module that exports NAME. */
 #define SYMBOL_PREFIX "symbol:"
 
-/* The sources of aliases. modprobe tries them in this order, until one has a match. */
+/* The places where aliases are found. modprobe tries them in this order, until one has a match. */
 enum alias_source {
 	ALIAS_CONFIG, /* an alias line in modprobe.d */
 	ALIAS_NAME, /* the name of a module in modules.dep */
@@ -89,7 +89,7 @@ void autoload_index_prepare(struct module_index *index, const char *modalias);
 void autoload_index_add_guest(struct module_index *index, const struct fileset *files,
 			      const char *cmdline, enum modprobe_kind kind);
 
-/* Adds a module as depmod would. It replaces a module of the same name. */
+/* Adds a module as depmod would. The module replaces any other of the same name. */
 void autoload_index_add_module(struct module_index *index, const struct ko *ko);
 
 /* Works like `modprobe -R`: returns an alias for each matching module. @index owns the aliases. */
@@ -101,7 +101,7 @@ bool autoload_index_has_all(const struct module_index *index, const GPtrArray *a
 /* Returns whether the module of @alias is built into the kernel. */
 bool autoload_index_is_builtin(const struct module_index *index, const struct module_alias *alias);
 
-/* Returns the first line of modprobe.d with the command @verb that applies to @module, or NULL. */
+/* Returns the first line of modprobe.d that starts with @verb and applies to @module, or NULL. */
 const struct modprobe_directive *autoload_index_directive(const struct module_index *index,
 							  const char *verb, const char *module);
 

@@ -20,8 +20,9 @@ struct trace_evidence {
 };
 
 /*
- * Returns the device that got its driver, or NULL. Sets *@module to the driver's module, which may
- * be NULL. A DMI device never has a driver, so it counts as bound if a module was loaded for it.
+ * Returns the device that got its driver, or NULL. Sets *@module to the name of the driver's
+ * module, or to NULL if there is no such module. A DMI device never has a driver, so it counts as
+ * bound if a module was loaded for it.
  */
 const struct traced_device *autoload_judge_bound(const struct trace_evidence *evidence,
 						 const char **module);

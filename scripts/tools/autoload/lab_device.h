@@ -23,7 +23,7 @@ struct lab_device {
 	const char *option; /* the kernel option that the device needs, or NULL */
 	const char *const *keys; /* the names of its properties */
 
-	/* For a device of lab_board: the longest name that any kernel accepts on its bus. */
+	/* For a device of lab_board: its name's length limit. Some kernels allow less. */
 	size_t name_limit;
 
 	/* For the other devices: fills in @setup. @plain is a running guest without the device. */

@@ -13,7 +13,7 @@
 /* This character replaces a digit that is not known, such as one that lsusb does not show. */
 #define MODALIAS_UNKNOWN "?"
 
-/* One field of a bus's modalias. If @width is 0 and @is_string is false, it has no @offset. */
+/* One field of a bus's modalias. @offset is valid only if @width or @is_string is set. */
 struct field_format {
 	const char *key; /* the letters before the value, such as "sv"; "" if the field is a name */
 	const char *label;
@@ -75,10 +75,10 @@ const char *autoload_modalias_bare_name(const char *name);
 /* Matches as kmod does: with shell wildcards, and with "-" equal to "_". */
 bool autoload_modalias_matches(const char *pattern, const char *text);
 
-/* Returns whether @text equals @form, where each "?" in @form may be a hexadecimal digit. */
+/* Returns whether @text equals @form, where each "?" in @form matches a hexadecimal digit. */
 bool autoload_modalias_has_form(const char *text, const char *form);
 
-/* If @text is a numeric modalias without its last fields, adds them as "?". Else returns NULL. */
+/* Returns a numeric modalias with "?" for the last fields, if @text lacks them; else NULL. */
 char *autoload_modalias_complete(const char *text);
 
 /* Describes how much a pattern differs from a device's modalias. */
@@ -87,7 +87,7 @@ struct modalias_gap {
 	bool same_name; /* both contain the same name, if vendor prefixes are ignored */
 
 	/* The remaining members are set only if the bus is the same. */
-	unsigned int agreeing; /* how many fields match, apart from pure wildcards */
+	unsigned int agreeing; /* how many fields match, not counting those that are only "*" */
 	unsigned int differing; /* how many fields do not match */
 	size_t distance; /* the edit distance of the fields that do not match */
 	const struct modalias_field *has; /* the device's first differing field, or NULL */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * An obstacle keeps modprobe from loading a module whose alias matches. It is a blacklist line, an
- * install line or a missing module.
+ * An obstacle keeps modprobe from loading a module whose alias matches. An obstacle is a blacklist
+ * line, an install line or a missing module.
  */
 #ifndef MODLAB_AUTOLOAD_OBSTACLE_H
 #define MODLAB_AUTOLOAD_OBSTACLE_H
@@ -16,7 +16,7 @@ struct diagnostic *autoload_diagnose_obstacle(const struct module_index *index,
 const struct module_alias *autoload_first_loadable(const struct module_index *index,
 						   const GPtrArray *aliases);
 
-/* Reports an install line that modprobe runs instead of loading @module, or returns NULL. */
+/* Returns a diagnostic if modprobe runs an install line instead of loading @module, or NULL. */
 struct diagnostic *autoload_diagnose_install_line(const struct module_index *index,
 						  const char *module);
 

@@ -29,7 +29,7 @@ struct offline_answer {
 	GPtrArray *modules; /* an alias for each module that would be loaded or is built in */
 	GPtrArray *obstacles; /* a diagnostic for each matching module that would not load */
 	struct partial_match *partial; /* NULL if the whole modalias is known */
-	struct diagnostic *diagnosis; /* NULL if a module loads; with -m, it must be the user's */
+	struct diagnostic *diagnosis; /* NULL if a module loads (with -m, one of the user's) */
 };
 
 /* Fails if @query is not a modalias. The answer points into @offline and @query. */

@@ -17,7 +17,7 @@ struct possible_module {
 struct partial_match {
 	char *unknown; /* the labels of the unknown fields, separated by commas */
 	GPtrArray *candidates; /* the possible modules that also match a known field */
-	struct args generic; /* the names of the modules that test only unknown fields */
+	struct args generic; /* the names of the modules whose aliases test only unknown fields */
 };
 
 /* Returns NULL if the whole modalias is known. Leaves out the modules that match for certain. */

@@ -8,13 +8,15 @@
 #include "scripts/tools/autoload/session.h"
 #include "scripts/tools/autoload/supply.h"
 
-/* The state that lasts for the whole command, which may need several guests. */
+/* The state of one run of `modlab autoload`, which might need several guests. */
 struct autoload_session {
 	const struct autoload_request *request;
 	const struct lab_device *lab_device; /* NULL if the device is one of QEMU's */
 	struct module_supply supply;
 	struct boot_device boot_device; /* empty unless the device must be there from power-on */
-	GHashTable *other_devices; /* the devices of a guest that boots without @boot_device */
+
+	/* The devices of a guest without @boot_device. A comparison shows which ones it adds. */
+	GHashTable *other_devices;
 	struct autoload_result *result;
 };
 
@@ -29,7 +31,7 @@ struct guest_round {
 	struct device_trace *trace;
 	struct vm_result last; /* the result of the last command */
 	gint64 deadline_us; /* when the running command times out, on the clock of vm_time_us() */
-	bool timed_out; /* the guest was still busy when a command timed out */
+	bool timed_out; /* a command, or the handling of its uevents, exceeded the time limit */
 	char *deferred; /* the text of devices_deferred in debugfs, or NULL */
 
 	/* The result of asking QEMU to plug or unplug the device. */
@@ -58,7 +60,7 @@ bool autoload_round_observe(struct guest_round *round, const char *const *argv);
 /* Fails if the guest has crashed or hung. */
 [[nodiscard]] bool autoload_round_check_alive(struct guest_round *round, GError **error);
 
-/* Stops the device manager if it is running. */
+/* Stops the listener, which is the device manager (mdev or udev), if it is running. */
 [[nodiscard]] bool autoload_round_stop_listener(struct guest_round *round, GError **error);
 
 /* Adds the guest's index files and modprobe.d files to @index. */

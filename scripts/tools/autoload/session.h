@@ -31,7 +31,7 @@ struct autoload_result {
 
 	/*
 	 * These are NULL unless the device is bound. Even then, a DMI device has no driver, and a
-	 * built-in driver may have no module.
+	 * built-in driver might have no module.
 	 */
 	char *device;
 	char *driver;

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Chooses which of the kernel's own modules a guest gets. Giving it all of them would be slow, but
- * a device's modalias is known only after it has been plugged. So if a guest lacks a module for the
- * device, the trace is repeated in a new guest that has it. The cache remembers the list.
+ * Chooses which of the kernel's own modules a guest gets. Copying all modules into the guest would
+ * be slow. But the choice depends on the device's modalias, which is known only after the device
+ * has been plugged. So if a guest lacks a module for the device, the trace is repeated in a new
+ * guest that has the module. The cache remembers the chosen modules.
  */
 #ifndef MODLAB_AUTOLOAD_SUPPLY_H
 #define MODLAB_AUTOLOAD_SUPPLY_H

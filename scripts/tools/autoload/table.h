@@ -11,7 +11,7 @@ char *autoload_table_origin(const struct ko *ko, const char *alias);
 /* Returns the name of the first device table for @bus in @ko, or NULL. */
 const char *autoload_table_for_bus(const struct ko *ko, const char *bus);
 
-/* Adds lines that show the origin of @alias, and its module's dependencies and modprobe.d lines. */
+/* Adds to @lines the origin of @alias, and its module's dependencies and modprobe.d settings. */
 void autoload_alias_add_details(const struct module_index *index, const struct module_alias *alias,
 				struct args *lines);
 

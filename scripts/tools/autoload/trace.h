@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A trace records what happened to a plugged device, step by step. It is built from the guest's
- * kernel log, which has three sources: the uevents that `settle -l` copies there, the debug
- * messages of the device manager (mdev or udev), and the kernel's messages on each init and probe.
+ * kernel log, which has three kinds of messages: the uevents that `settle -l` copies there, the
+ * debug messages of the device manager (mdev or udev), and the kernel's messages on each init and
+ * probe.
  */
 #ifndef MODLAB_AUTOLOAD_TRACE_H
 #define MODLAB_AUTOLOAD_TRACE_H
@@ -63,7 +64,7 @@ struct traced_device {
 	const char *driver; /* the driver that is bound to the device */
 	const char *module; /* the module that contains that driver */
 
-	const char *prober; /* the driver that probed the device last */
+	const char *prober; /* the last driver that probed the device */
 	bool probing;
 	bool probed;
 	int probe_errno; /* the result of the probe with the opposite sign, such as EINVAL */
@@ -124,7 +125,7 @@ const struct module_state *autoload_trace_module(const struct device_trace *trac
 /* Maps the path of each device that has an "add" uevent in @log to its modalias, or to "". */
 GHashTable *autoload_trace_list_devices(const char *log);
 
-/* Formats the value -@number: it returns "-EINVAL" for 22, and "22" for -22. */
+/* Formats @number with the opposite sign: returns "-EINVAL" for 22, and "22" for -22. */
 char *autoload_trace_errno_name(int number);
 
 #endif

@@ -21,13 +21,13 @@ KIND(BUG_INIT_CRASHES, "init-crashes",
 KIND(BUG_PROBE_FAILS, "probe-fails",
      "Find the step of the probe function that returns this error. If it needs firmware, give --firmware.")
 KIND(BUG_NO_MATCH, "no-match",
-     "Correct the vendor and device numbers in the module, or give the --device that it is written for.")
+     "Correct the vendor and device numbers in the module, or use --device to add the device that the module supports.")
 KIND(BUG_SLEEPS_ATOMIC, "sleeps-while-atomic",
      "Drop the spinlock first or use a mutex. In a timer or an interrupt, defer to a work item and allocate with GFP_ATOMIC.")
 KIND(BUG_WARNING, "kernel-warning",
      "Read the condition at the line that the warning names; it says which rule was broken.")
 KIND(BUG_CORRUPTION, "memory-corruption",
-     "Check the sizes of buffers, and that nothing is used or freed after it has been freed.")
+     "Check the sizes of buffers. Do not use memory after freeing it, and do not free it twice.")
 KIND(BUG_LOCKING, "locking-bug",
      "Initialise each lock, release it on every path, and always take locks in the same order.")
 KIND(BUG_SCRIPT_FAILS, "script-fails",
@@ -45,7 +45,7 @@ KIND(BUG_LEAKED_REFERENCE, "leaked-reference",
 KIND(BUG_EXIT_HANGS, "exit-hangs",
      "Make sure that each wait in exit can end: a thread must test kthread_should_stop(), and no lock may still be held.")
 KIND(BUG_EXIT_CRASHES, "exit-crashes",
-     "Undo only what init really did, in reverse order, and check every result in init.")
+     "In exit, undo only what init really did, in reverse order. In init, check the return value of every call that can fail.")
 KIND(BUG_UNLOADS_OPEN, "unloads-while-open",
      "Set .owner = THIS_MODULE in the device's operations.")
 KIND(BUG_MEMORY_LEAK, "memory-leak",
@@ -57,7 +57,7 @@ KIND(BUG_LEFT_WORK, "left-work",
      "Call cancel_delayed_work_sync() or cancel_work_sync() in exit.")
 KIND(BUG_LEFT_NOTIFIER, "left-notifier", "Unregister the notifier in exit.")
 KIND(BUG_LEFT_CALLBACK, "left-callback",
-     "Unregister it, or restore the pointer, in exit. After call_rcu(), wait with rcu_barrier().")
+     "In exit, unregister the callback, or set the kernel's pointer back to its old value. After call_rcu(), wait with rcu_barrier().")
 KIND(BUG_LEFT_PROC, "left-proc-entry",
      "Call proc_remove() in exit, or unregister_sysctl_table() for a sysctl.")
 KIND(BUG_LEFT_SYSFS, "left-sysfs-entry",
@@ -80,9 +80,9 @@ KIND(BUG_SHUTDOWN_HANGS, "hangs-at-shutdown",
      "Check what the module's reboot notifier or shutdown method waits for.")
 KIND(BUG_RELOAD_FAILS, "second-load-fails", "Make exit release everything that init acquires.")
 KIND(BUG_CYCLES_FAIL, "cycles-fail",
-     "Look for something that each load uses up, and for a device that is registered before it is ready.")
+     "Look for a resource that each load takes and does not release. Also check that init sets up a device's data before it registers the device.")
 KIND(BUG_NO_ALIAS, "no-alias", "Add MODULE_DEVICE_TABLE() for the ID table.")
 KIND(BUG_FIRMWARE_UNDECLARED, "firmware-undeclared",
      "Add MODULE_FIRMWARE() for each file, so that initramfs tools include it.")
 KIND(BUG_UNCHECKABLE, "uncheckable",
-     "Look for damage that the module or the script does to the guest, in `modlab shell -m MODULE`.")
+     "Run `modlab shell -m MODULE`, and find out how the module or the script damages the guest.")

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Decides whether a module has found its hardware, and whether it is a bug if it has not. */
+/* Decides whether a module has found its hardware, and if not, whether that is a bug. */
 #ifndef MODLAB_CHECK_DEVICES_H
 #define MODLAB_CHECK_DEVICES_H
 
@@ -8,12 +8,13 @@
 #include "scripts/tools/check/module.h"
 
 /*
- * Returns the PCI addresses, such as "0000:00:05.0", of the devices with the QEMU @ids, which may
- * be NULL. A user's device that is not on the PCI bus, such as a USB device, is below one of them.
+ * Returns the PCI addresses, such as "0000:00:05.0", of the devices with the QEMU @ids. @ids may be
+ * NULL. If a user's device is not a PCI device, such as a USB device, its path in /sys is below one
+ * of these addresses.
  */
 [[nodiscard]] GStrv check_devices_find_slots(struct vm *vm, const char *const *ids, GError **error);
 
-/* Whether an init or probe function that fails with this errno means that hardware is absent. */
+/* Whether the errno @number, from an init or probe function, means that hardware is absent. */
 bool check_devices_errno_means_absent(gint64 number);
 
 /* If init searched for hardware and found none, returns the name of the search function. */

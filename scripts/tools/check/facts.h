@@ -15,15 +15,15 @@
  *   killed                             the process that made the system call has died
  *   overdue                            some other wait has timed out
  *   stuck PID NAME PLACE               a stack frame of the task that hangs
- *   dependency NAME ERRNO IS_IN_TREE   a module that is needed did not load
- *   cycle HOW N CALL ERRNO             one of the repeated loads and unloads failed
+ *   dependency NAME ERRNO IS_IN_TREE   the dependency NAME did not load
+ *   cycle HOW N CALL ERRNO             CALL failed in cycle N of the stress test HOW
  *   absent                             the module is not loaded
- *   blocked                            a call on one of its files hangs, and ignores SIGKILL
+ *   blocked                            a process hangs in the module's file, despite SIGKILL
  *   unpinned PATH                      the module could be unloaded while this device was open
- *   waits                              its exit function waits until the device is closed
+ *   waits                              the module's exit waits until that device is closed
  *
  * About the watcher:
- *   unhooked NAME ERRNO IS_VITAL       it cannot observe this tracepoint or function
+ *   unhooked NAME ERRNO IS_VITAL       the watcher cannot observe this tracepoint or function
  *   full                               its table of allocations has overflowed
  *
  * About the current load:
@@ -32,21 +32,21 @@
  *   firmware SITE NAME                 the module has requested firmware
  *   lookup FUNCTION FOUND              init has searched for hardware
  *   driver SITE BUS NAME HAS_IDS       the module has registered a driver
- *   probe PLACE DRIVER DEVICE ERRNO    the probe function of such a driver has returned
- *   present BUS PATH MODALIAS DRIVER   a device on that driver's bus; the last two may be ""
- *   bound BUS NAME                     that driver is bound to at least one of them
+ *   probe PLACE DRIVER DEVICE ERRNO    that driver's probe function has returned
+ *   present BUS PATH MODALIAS DRIVER   a device on its bus; MODALIAS and DRIVER can be ""
+ *   bound BUS NAME                     that driver is bound to at least one device
  *   device PATH                        the module has a device node
  *   served PLACE                       a call on the open device node would run this code
  *   cdev MAJOR MINOR                   the module's range of character devices starts here
  *   attribute SITE PATH                the module implements this file in /sys
- *   due MS                             one of its timers will fire after this time
+ *   due MS                             one of the module's timers will fire in MS milliseconds
  *   injected                           fault injection has made an allocation fail
  *   denied SITE                        an allocation at this site has failed
  *
  * About a refused unload:
  *   refcount N                         the module's reference count
- *   holder MODULE                      another module depends on it
- *   open PATH PID NAME                 a process has one of its devices open
+ *   holder MODULE                      MODULE depends on the module
+ *   open PATH PID NAME                 a process has one of the module's devices open
  *   reference BALANCE PLACE            the references that this code took, minus those it dropped
  *
  * About a parked module:

@@ -16,7 +16,7 @@ enum bug {
 
 struct bug_kind {
 	const char *id; /* never changes, because scripts rely on it */
-	const char *fix; /* the advice to give unless the check knows a more exact one */
+	const char *fix; /* the advice to give unless the check has more exact advice */
 };
 
 extern const struct bug_kind check_bug_kinds[BUG_COUNT];
@@ -47,7 +47,7 @@ void check_result_reset(struct check_result *result);
 enum check_outcome check_result_status(const struct check_result *result);
 struct diagnostic *check_result_find(const struct check_result *result, enum bug bug);
 
-/* If there is a finding of this kind already, this adds the message to its evidence instead. */
+/* Adds a finding. If there is already one for @bug, the message becomes evidence of that one. */
 struct diagnostic *check_result_add(struct check_result *result, enum bug bug, const char *format,
 				    ...) G_GNUC_PRINTF(3, 4);
 

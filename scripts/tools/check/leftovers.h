@@ -9,17 +9,21 @@
 #include "scripts/tools/check/facts.h"
 #include "scripts/tools/check/module.h"
 
-/* Reports threads and callbacks that were live when exit returned, even if they end later. */
+/* Reports threads and callbacks that were active when exit returned, even if they end later. */
 void check_leftovers_judge_running(const struct tested_module *tested, const struct facts *facts);
 
-/* Reports registrations and pointers into the module. The kernel removes some of them late. */
+/*
+ * Reports registrations and pointers into the module. The kernel removes some of them only after a
+ * delay, so call check_run_settle() first.
+ */
 void check_leftovers_judge_registered(const struct tested_module *tested,
 				      const struct facts *facts);
 
 /*
  * Reports leaks. Memory that the module allocated directly is always a leak. Memory that the kernel
- * allocated for it may be a cache, so it counts only in two cases: each of the last @loads loads has
- * left some (0 turns this rule off), or kmemleak's report @unreferenced, if any, lists its address.
+ * allocated for the module might be a cache, so it is a leak only in two cases. Either each of the
+ * last @loads loads has left memory from the same site (0 turns this rule off), or kmemleak's
+ * report @unreferenced, which may be NULL, lists the address.
  */
 void check_leaks_judge(const struct tested_module *tested, const struct facts *facts,
 		       unsigned int loads, const char *unreferenced);
@@ -27,7 +31,7 @@ void check_leaks_judge(const struct tested_module *tested, const struct facts *f
 /* Whether the "memory" or "object" @fact is about memory that the module allocated directly. */
 bool check_leaks_is_direct(const struct fact *fact);
 
-/* Whether such a @fact is about memory that the kernel may keep as a cache. */
+/* Whether the "memory" or "object" @fact is about memory that the kernel might keep as a cache. */
 bool check_leaks_is_cache(const struct fact *fact);
 
 #endif

@@ -17,7 +17,7 @@ struct tested_module {
 	const char *source_dir; /* the path that the user gave; NULL for a prebuilt module */
 	const char *params;
 	struct check_result *result;
-	bool skip_locations; /* do not look up source lines, as the findings will only be counted */
+	bool skip_locations; /* do not look up source lines, because findings are only counted */
 };
 
 /* Returns "name" for "name.part.0+0x1/0x2 [module]". */
@@ -36,7 +36,7 @@ void check_finding_locate(const struct tested_module *tested, struct diagnostic 
 /* The stacks of tasks are cut off when the evidence has this many lines. */
 #define MAX_STACK_LINES 40
 
-/* Adds a backtrace @line to the evidence. The first line in the module also gives the location. */
+/* Adds a backtrace @line as evidence. The first frame in the module sets @finding's location. */
 void check_finding_add_frame(const struct tested_module *tested, struct diagnostic *finding,
 			     const char *line);
 

@@ -50,19 +50,22 @@ bool check_run_actions(struct check_run *run, check_action *const *actions);
 #define check_run_sequence(run, ...) \
 	check_run_actions(run, (check_action *const[]){ __VA_ARGS__, NULL })
 
-/* Whether the errno @number means absent hardware. With a script, every failed load is a bug. */
+/*
+ * Whether the errno @number means that hardware is absent. Always false if the user gave a script,
+ * because then every failed load counts as a bug.
+ */
 bool check_run_means_no_hardware(const struct check_run *run, gint64 number);
 
 /*
- * If the kernel requested modules that the guest lacks in the last step, adds them to plan->files.
- * Returns whether the check must then restart in a new guest.
+ * If, in the last step, the kernel requested modules that the guest lacks, adds them to
+ * plan->files. Returns whether the check must then restart in a new guest.
  */
 bool check_run_stage_requested(struct check_run *run);
 
 /* Replaces the current guest with a new one, and loads the module's dependencies there. */
 bool check_run_start(struct check_run *run, enum check_guest_kind kind);
 
-/* If @fail_nth is not 0, the kernel makes the allocation with that number fail during init. */
+/* If @fail_nth is not 0, the allocation with that number fails during init. */
 enum load_outcome check_run_load(struct check_run *run, enum check_phase phase,
 				 unsigned int fail_nth);
 gint64 check_run_init_errno(const struct check_run *run);
@@ -86,9 +89,10 @@ bool check_run_is_suspicious(const struct check_run *run, unsigned int loads);
 bool check_run_settle(struct check_run *run, unsigned int loads);
 
 /*
- * These report what the module has left behind, and must directly follow the step that parked it.
- * They return whether it is safe to release the module. The first one reports leaks only if it
- * returns false, because otherwise later loads will give better evidence.
+ * These report what the module has left behind, and must be called directly after the step that
+ * parked the module. They return whether it is safe to release the module. check_run_survey()
+ * reports leaks only if releasing is unsafe. Otherwise the module is loaded again, and those later
+ * loads give better evidence of leaks.
  */
 bool check_run_survey(struct check_run *run);
 bool check_run_survey_with_leaks(struct check_run *run);

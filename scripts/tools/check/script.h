@@ -7,14 +7,14 @@
 
 /*
  * Returns the interpreter of @script and its options: {"sh", "-e"} for "#!/bin/sh -e". The folder
- * is dropped, because the guest keeps its programs in other folders than the host does.
+ * is dropped, because the guest and the host keep their programs in different folders.
  */
 GStrv check_script_interpreter(const char *script);
 
 /* Sets the error STATUS_USAGE if the plan has a script whose interpreter the guest lacks. */
 [[nodiscard]] bool check_script_can_run(struct check_run *run);
 
-/* Runs the script, if there is one, and reports its failure. Returns whether the check can go on. */
+/* Runs the script, if any. Adds a finding if it fails. Returns whether the check can go on. */
 [[nodiscard]] bool check_script_run(struct check_run *run);
 
 #endif

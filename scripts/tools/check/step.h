@@ -37,7 +37,7 @@ struct step_runner {
 	unsigned int needed_slowdown; /* not 0 if a step timed out because the host was busy */
 	gint64 real_us; /* the time that all steps have taken */
 	gint64 usable_us; /* the part of that time in which the host let the guest run */
-	bool injecting; /* allocations are made to fail, so the kernel itself may warn */
+	bool injecting; /* allocations are made to fail, so the kernel itself might warn */
 
 	/* These describe the last step. */
 	struct vm_result result;
@@ -47,7 +47,7 @@ struct step_runner {
 	GError *error; /* set if the check itself has failed, as opposed to finding a bug */
 };
 
-/* Stops the guest, so that the runner can be given another one. The error is kept. */
+/* Stops the guest, so that the runner can be given another guest. Keeps @runner->error. */
 void check_step_stop_guest(struct step_runner *runner);
 
 /* Returns whether the guest can run further steps. If it cannot, there is a finding or an error. */
@@ -58,8 +58,8 @@ bool check_step_run(struct step_runner *runner, enum check_phase phase, const ch
 	check_step_run(runner, phase, ARGV(LIFECYCLE_PROGRAM, __VA_ARGS__))
 
 /*
- * A splat is a warning or crash report in the kernel's log. Returns the bug that it shows. For a
- * crash that is BUG_NONE, because the kind of finding then depends on the phase.
+ * A splat is a warning or crash report in the kernel's log. Returns the bug that @splat shows. For
+ * a crash, returns BUG_NONE, because the kind of finding then depends on the phase.
  */
 enum bug check_bug_of_splat(const struct splat *splat);
 

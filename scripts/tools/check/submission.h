@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A submission is one MODULE argument, with the modules that it yields and those that they need. */
+/* A submission is one MODULE argument, with the modules that it yields and their dependencies. */
 #ifndef MODLAB_CHECK_SUBMISSION_H
 #define MODLAB_CHECK_SUBMISSION_H
 
@@ -11,7 +11,7 @@
 struct submission {
 	char *dir; /* its folder, from the path that the user gave; NULL for an in-tree module */
 	struct module_build *build;
-	struct module_build *demo; /* modlab's demo modules, or NULL if it needs none of them */
+	struct module_build *demo; /* modlab's demo modules, or NULL if none is needed */
 	GPtrArray *modules; /* of struct ko: the modules to check */
 	GPtrArray *needed; /* of struct ko: other out-of-tree modules that the guest must have */
 };
@@ -23,11 +23,11 @@ struct submission {
 						       GError **error);
 void check_submission_close(struct submission *submission);
 
-/* Adds the modules of each struct module_build in @builds as needed, unless their names are taken. */
+/* Adds the modules of each struct module_build to @submission->needed. Skips duplicate names. */
 [[nodiscard]] bool check_submission_add_builds(struct submission *submission,
 					       const GPtrArray *builds, GError **error);
 
-/* If the submission is a .ko file, adds the other .ko files in its folder that @script names. */
+/* If the submission is a .ko file, adds each .ko file in the same folder that @script names. */
 [[nodiscard]] bool check_submission_add_mentioned(struct submission *submission, const char *script,
 						  GError **error);
 
@@ -37,7 +37,7 @@ struct args check_submission_files(const struct submission *submission);
 /* Whether one of the modules to check depends on @module. */
 bool check_submission_uses(const struct submission *submission, const struct ko *module);
 
-/* If the submission has a folder named "firmware", adds that to @files as /lib/firmware. */
+/* If the submission has a folder named "firmware", adds it to @files as /lib/firmware. */
 [[nodiscard]] bool check_submission_add_firmware(const struct submission *submission,
 						 struct fileset *files, GError **error);
 

@@ -17,7 +17,7 @@ extern const char *const expand_form_names[FORM_COUNT];
 
 struct compiler_flags {
 	struct args forms[FORM_COUNT]; /* the compiler and its options, without input or output */
-	char *dir; /* the folder to run the compiler in, because paths may be relative */
+	char *dir; /* the folder to run the compiler in, because paths might be relative */
 };
 
 /* Fills in @flags, which must be zeroed, for the file in which @subject is compiled. */

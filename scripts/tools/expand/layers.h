@@ -9,9 +9,9 @@
 
 struct preprocessed {
 	GHashTable *macros; /* the macros that are defined at the point of use, by name */
-	GString *before; /* the file's own code before the use, without that of its headers */
+	GString *before; /* the code before the use, without the code of included files */
 	GString *code; /* what the use expanded to; NULL if an #if skips it */
-	char *top; /* the kernel's source folder as file names spell it, with a slash; or NULL */
+	char *top; /* the kernel's source folder as the output names it, ending in "/"; or NULL */
 };
 
 /* Parses @text, the output of `cc -E -dD`. @text is changed, and must outlive @output. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The use of a macro that is to be expanded, and the C file around it. That is either the user's
- * file, or a small sample that modlab writes for the macro.
+ * The use of a macro that is to be expanded, and the C file around it. That file is either the
+ * user's file, or a small sample that modlab writes for the macro.
  */
 #ifndef MODLAB_EXPAND_SUBJECT_H
 #define MODLAB_EXPAND_SUBJECT_H
@@ -18,12 +18,13 @@ struct macro_use {
 	char *use; /* the source lines to expand */
 	char *text; /* the whole file, with SUBJECT_BEGIN and SUBJECT_END added */
 	char *macro; /* the name of a sample's macro; NULL for the user's file */
-	bool guessed; /* the sample may be wrong for this kernel, and a second try differs */
+	bool guessed; /* the sample might not compile, and @second_try gives a different one */
 };
 
 /*
- * @what is as for expand_macro(). Set @second_try if a guessed sample did not compile. A known
- * macro then gets the arguments that other kernels take, and an unknown one is put in a function.
+ * @what is as for expand_macro(). Set @second_try if a guessed sample did not compile. A macro that
+ * modlab knows then gets the arguments that it takes in other kernel versions. Any other macro is
+ * then used inside a function.
  */
 [[nodiscard]] struct macro_use *expand_subject_new(const char *what, bool second_try,
 						   GError **error);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A candidate is a module file for which explain makes a prediction, in two steps. The first step
- * checks the file alone, and can run in any thread. It keeps only the data that the second step
- * needs. The second step resolves the imports against the kernel and the other candidates.
+ * checks the file alone, and can run in any thread. That step keeps only the data that the second
+ * step needs. The second step resolves the imports against the kernel and the other candidates.
  */
 #ifndef MODLAB_EXPLAIN_CANDIDATE_H
 #define MODLAB_EXPLAIN_CANDIDATE_H

@@ -49,12 +49,13 @@ CAUSE(CAUSE_WRITABLE_CODE, "writable-code", LOADER_STEP_SECTIONS, ENOEXEC,
 CAUSE(CAUSE_MISSING_SECTION, "missing-section", LOADER_STEP_SECTIONS, ENOEXEC, LINK_WITH_KBUILD)
 CAUSE(CAUSE_UNCHECKED, "unchecked", LOADER_STEP_SECTIONS, 0, DO_NOT_LOAD)
 /*
- * A kernel without EARLY_CHECKS does not check the size, and may crash when it copies the section.
+ * A kernel without DIFFERENCE_EARLY_CHECKS does not check the size of struct module, and might
+ * crash when it copies that section.
  */
 CAUSE(CAUSE_MODULE_SIZE_UNCHECKED, "module-size", LOADER_STEP_SECTIONS, 0, EXACT_CONFIG)
 CAUSE(CAUSE_TOO_MUCH_MEMORY, "too-much-memory", LOADER_STEP_SECTIONS, ENOMEM,
       "Allocate large arrays at run time, with kvmalloc().")
-/* A kernel without EARLY_NAME_CHECK notices the duplicate name only at this step. */
+/* A kernel without DIFFERENCE_EARLY_NAME_CHECK notices the duplicate name only at this step. */
 CAUSE(CAUSE_ALREADY_LOADED_LATE, "already-loaded", LOADER_STEP_NAME, EEXIST, OTHER_NAME)
 CAUSE(CAUSE_PERCPU, "percpu", LOADER_STEP_PERCPU, ENOMEM,
       "Allocate large per-CPU data with alloc_percpu() instead of DEFINE_PER_CPU().")

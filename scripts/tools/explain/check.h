@@ -8,7 +8,7 @@
 
 #include "scripts/tools/explain/explain.h"
 
-/* A namespace with this prefix lists the modules that may use its symbols. */
+/* In the name of a namespace, this prefix comes before the modules that may use its symbols. */
 #define MODULE_NAMESPACE_PREFIX "module:"
 
 struct examined_module {
@@ -23,8 +23,9 @@ struct examined_module {
 const char *explain_module_tag(const struct examined_module *module, const char *key);
 
 /*
- * The kernel unpacks only the first stream of a compressed file. If it would ignore further streams
- * in this file, this returns the module in the first stream. Otherwise it returns NULL.
+ * A compressed file can hold several streams, which are parts that were compressed separately. The
+ * kernel unpacks only the first. If the kernel would ignore a stream of this file, returns the
+ * module in the first stream. Otherwise returns NULL.
  */
 struct ko *explain_module_first_stream(const struct examined_module *module);
 
@@ -40,7 +41,7 @@ void explain_check_btf(const struct examined_module *module);
 void explain_check_params(const struct examined_module *module);
 void explain_check_firmware(const struct examined_module *module);
 
-/* Ends a message about damage that the loader does not check for. */
+/* The last words of a message about damage that the loader does not check for. */
 #define MAY_CRASH "; the kernel does not check that, and may crash"
 
 /* The table from which the loader takes the CRCs of a module's imports. */

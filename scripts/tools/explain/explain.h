@@ -8,13 +8,13 @@
 
 /* Each list is NULL-terminated, and may itself be NULL. */
 struct explain_request {
-	const char *const *files; /* the .ko files; each replaces the kernel's module of its name */
+	const char *const *files; /* .ko files; each replaces the kernel's module of that name */
 	const char *const *loaded; /* .ko files that are loaded first, in this order */
-	GHashTable *sources; /* maps a file to the source that it was built from; may be NULL */
+	GHashTable *sources; /* maps a .ko file to its C file or source folder; may be NULL */
 	const char *const *firmware; /* folders to search besides the kernel's /lib/firmware */
 	const char *params; /* the arguments for each of @files, or NULL */
 	bool no_deps; /* do not load dependencies, except for those in @loaded */
-	bool no_unpack; /* pass a compressed file to the kernel even if it cannot unpack it */
+	bool no_unpack; /* pass a compressed file as it is, even if the kernel cannot unpack it */
 	unsigned int jobs; /* the number of threads; 0 means 1 */
 };
 

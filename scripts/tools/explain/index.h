@@ -14,8 +14,8 @@ struct explain_index {
 	guint32 btf_type_count;
 	bool has_image; /* the kernel image could be read */
 	bool has_exports; /* the kernel's exported symbols are known */
-	bool stale_symvers; /* Module.symvers comes from another build than the image */
-	bool keys_in_doubt; /* the kernel may have revoked some of @keys */
+	bool stale_symvers; /* Module.symvers and the image come from different builds */
+	bool keys_in_doubt; /* the kernel might have revoked some of @keys */
 
 	GPtrArray *mappings; /* owns the files below */
 	GMappedFile *facts;

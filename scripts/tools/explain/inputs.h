@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Turns the files, folders and sources that a user names into a list of .ko files. */
+/* Turns the .ko files, C files and folders that a user names into a list of .ko files. */
 #ifndef MODLAB_EXPLAIN_INPUTS_H
 #define MODLAB_EXPLAIN_INPUTS_H
 
@@ -17,13 +17,13 @@ struct explain_inputs {
 };
 
 /*
- * Checks the paths early, so that a wrong path fails before a kernel is fetched. @loaded may be
- * NULL.
+ * Checks the paths early, so that a wrong path is reported before a kernel is fetched. @loaded may
+ * be NULL.
  */
 [[nodiscard]] struct explain_inputs *explain_inputs_new(char **names, char **loaded,
 							GError **error);
 
-/* Builds each source for @kernel, and replaces it in the lists with the resulting modules. */
+/* Builds each entry of @unbuilt for @kernel. Its modules replace it in @files or @loaded. */
 [[nodiscard]] bool explain_inputs_build(struct explain_inputs *inputs, const struct kernel *kernel,
 					unsigned int jobs, GError **error);
 

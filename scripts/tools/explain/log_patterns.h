@@ -13,7 +13,7 @@ struct log_pattern {
 	enum cause_id cause;
 	bool warning;
 	bool may_refuse; /* the line is a warning, unless another line shows that the load failed */
-	bool by_tool; /* a tool's line that gives only an errno; a kernel line may explain it */
+	bool by_tool; /* a tool's line with only an errno; a kernel line might give the cause */
 	bool by_modpost; /* the module was not built, so there is no errno */
 	const char *message; /* \g<NAME> stands for a group, here and in @fix */
 	const char *fix; /* NULL to use the default fix of @cause */

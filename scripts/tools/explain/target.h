@@ -16,7 +16,7 @@ struct explain_target {
 	char *root; /* for a running kernel, the folder that has /proc and /sys; otherwise NULL */
 	GHashTable *loaded; /* maps a running kernel's loaded modules to their taint letters */
 
-	/* Each of these is NULL if the restriction is off. Otherwise it names what turned it on. */
+	/* Each of these names the setting that turned its restriction on, or is NULL. */
 	const char *modules_disabled;
 	const char *enforcement; /* modules must have a trusted signature */
 	const char *lockdown;
@@ -34,7 +34,7 @@ struct explain_target {
 [[nodiscard]] struct explain_target *explain_target_new(const struct kernel *kernel,
 							const char *append, GError **error);
 
-/* Describes @kernel as it is running now. This only reads /proc, /sys and /etc under @root. */
+/* Describes @kernel as it is running now, from /proc, /sys and /etc under @root. Read-only. */
 [[nodiscard]] struct explain_target *explain_target_live(const struct kernel *kernel,
 							 const char *root, const char *append,
 							 GError **error);
@@ -44,7 +44,7 @@ void explain_target_free(struct explain_target *target);
 typedef struct explain_target explain_target;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(explain_target, explain_target_free)
 
-/* Returns who exports @symbol: "vmlinux", the name of one of the kernel's modules, or NULL. */
+/* Returns the exporter of @symbol: "vmlinux", the name of one of the kernel's modules, or NULL. */
 const char *explain_exporter(const struct explain_target *target, const char *symbol);
 
 static inline const char *target_config(const struct explain_target *target, const char *option)

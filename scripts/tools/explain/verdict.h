@@ -18,7 +18,7 @@ enum severity {
 struct cause {
 	const struct cause_type *type;
 	enum severity severity;
-	struct diagnostic *diagnostic; /* has no message; each item of its evidence is one line */
+	struct diagnostic *diagnostic; /* has no message; each evidence item is one line */
 };
 
 enum loads {
@@ -38,7 +38,7 @@ struct load_trial {
 	int errno_value;
 	bool reached_init; /* the module's init was called, so the loader accepted the module */
 	char *lost; /* why the guest gave no result, or NULL */
-	bool untried; /* a dependency did not load, or the guest uses a module of this name */
+	bool untried; /* a dependency failed, or the guest itself needs a module of this name */
 	char *log;
 };
 

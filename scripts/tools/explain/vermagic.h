@@ -8,7 +8,7 @@
 /* Returns the config option for the word at the start of @text, or NULL for an unknown word. */
 const char *explain_vermagic_option(const char *text);
 
-/* Adds a refusal to @verdict that lists each difference between the two version magics. */
+/* Adds a refusal to @verdict that lists how the version magics @module and @kernel differ. */
 void explain_vermagic_refuse(struct verdict *verdict, const char *module, const char *kernel);
 
 #endif

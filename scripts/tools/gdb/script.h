@@ -7,7 +7,7 @@
 #include "scripts/lib/ko/ko.h"
 
 struct gdb_module {
-	struct ko *loaded; /* the file that the guest loads, which may lack debug information */
+	struct ko *loaded; /* the file that the guest loads, which might lack debug information */
 	char *path; /* the file from which gdb reads the symbols */
 };
 
@@ -18,10 +18,10 @@ struct gdb_facts {
 	guint64 parse_args; /* the addresses of these three functions in the running kernel */
 	guint64 do_init_module;
 	guint64 free_module;
-	const char *vmlinux; /* the kernel's ELF file, or NULL if that has no symbols */
+	const char *vmlinux; /* the kernel's ELF file, or NULL if that file has no symbols */
 	guint64 slide; /* an address in the running kernel minus the same address in @vmlinux */
 	const char *reference; /* a module whose debug information describes struct module */
-	const GPtrArray *modules; /* holds struct gdb_module; the first one with a name wins */
+	const GPtrArray *modules; /* of struct gdb_module; if names repeat, the first is used */
 	const struct args *source_dirs;
 };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Handing out a lesson's exercise. */
+/* Writing the files of a lesson's exercise for a student. */
 #ifndef MODLAB_LESSON_EXERCISE_H
 #define MODLAB_LESSON_EXERCISE_H
 

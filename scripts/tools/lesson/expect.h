@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Comparing what a lesson's step did with what the lesson says that it does. */
+/* Comparing the result of a lesson's step with the result that the lesson expects. */
 #ifndef MODLAB_LESSON_EXPECT_H
 #define MODLAB_LESSON_EXPECT_H
 
@@ -19,7 +19,7 @@ enum {
  */
 struct expectation {
 	struct args output; /* every line that the step must print */
-	struct args log; /* lines that the kernel must log in this order; it may log others too */
+	struct args log; /* lines that the kernel must log in this order; other lines are allowed */
 	int ending;
 };
 
@@ -31,7 +31,7 @@ struct observation {
 
 void lesson_expectation_clear(struct expectation *expected);
 
-/* Adds @line, which is one of the lines that follow a command in a lesson. */
+/* Adds @line, which is one of the lines that come after a command in a lesson. */
 void lesson_expectation_add(struct expectation *expected, const char *line);
 
 /* Returns a sentence about the first difference, or NULL if the step did what was expected. */

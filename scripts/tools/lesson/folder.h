@@ -9,9 +9,9 @@
 
 /*
  * Makes the folder for a step. @files maps the names of the lesson's files to their text. Each of
- * @names may be such a file, a folder of such files, or NAME.ko. NAME.ko is built from the lesson's
- * NAME.c if there is one, and is otherwise a demo module. Other names are ignored. The lesson's
- * headers and the config fragments of @request are always included.
+ * @names can be a file in @files, a folder that holds some of those files, or NAME.ko. NAME.ko is
+ * built from the lesson's NAME.c if there is one, and is otherwise a demo module. Other names are
+ * ignored. The lesson's .h files and the config fragments of @request are always included.
  */
 [[nodiscard]] struct cache_entry *lesson_step_folder(const struct kernel_request *request,
 						     GTree *files, const struct args *names,

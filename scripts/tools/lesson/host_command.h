@@ -13,7 +13,7 @@
 struct host_command {
 	struct args argv; /* the words after "modlab" */
 	struct args settings; /* pairs of words: an option that takes a value, and that value */
-	struct args names; /* the words that may name a file, without "./" or ":LINE" */
+	struct args names; /* the words that might name a file, without "./" or ":LINE" */
 	bool starts_guest; /* the command is `modlab shell` */
 };
 
@@ -24,7 +24,7 @@ void lesson_host_command_free(struct host_command *command);
 /* Whether a lesson may give @option to this command. */
 bool lesson_host_command_takes(const struct host_command *command, const char *option);
 
-/* These return the last value (or NULL) and all values of an option. @command may be NULL. */
+/* These return @option's last value (or NULL), and all of its values. @command may be NULL. */
 const char *lesson_host_command_value(const struct host_command *command, const char *option);
 struct args lesson_host_command_values(const struct host_command *command, const char *option);
 

@@ -69,7 +69,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lesson_text, lesson_free)
 /* Finds one of modlab's lessons by name or number, or else reads the file that @word names. */
 [[nodiscard]] struct lesson *lesson_find(const char *word, GError **error);
 
-/* Loads the lessons or folders of lessons that @words name, or modlab's own if it is empty. */
+/* Loads the lessons or folders that @words names. If @words is empty, loads modlab's lessons. */
 [[nodiscard]] GPtrArray *lesson_collect(const char *const *words, GError **error);
 
 #endif

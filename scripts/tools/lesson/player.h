@@ -11,7 +11,8 @@ struct lesson_player;
 
 /*
  * A step that names no kernel uses the kernel of @options. @guest_words are the user's options for
- * guests, such as --append, for steps that run modlab. Both must outlive the player.
+ * guests, such as --append; they are passed to the steps that run modlab. Both arguments must
+ * outlive the player.
  */
 struct lesson_player *lesson_player_new(const struct options *options,
 					const char *const *guest_words);
@@ -23,7 +24,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(lesson_player, lesson_player_free)
 /* Lets later steps name @file, which must outlive the player. */
 void lesson_player_add_file(struct lesson_player *player, const struct lesson_file *file);
 
-/* Sets *@holds if @step is meant for this kernel. A block's condition runs only once. */
+/*
+ * Sets *@holds to whether @step is meant for this kernel, which is so if it has no condition or its
+ * condition succeeds. The condition runs only once for all steps of a block.
+ */
 [[nodiscard]] bool lesson_player_test_condition(struct lesson_player *player,
 						const struct lesson_step *step, bool *holds,
 						GError **error);
@@ -36,9 +40,9 @@ void lesson_player_add_file(struct lesson_player *player, const struct lesson_fi
 [[nodiscard]] struct vm *lesson_player_guest(struct lesson_player *player, GError **error);
 
 /*
- * Returns the kernel for @command, which may be NULL. By default that is the kernel of @options. If
- * @command names a kernel but no version, the version comes from @options: with --kernel
- * distro:6.1, "lab" becomes "lab:6.1".
+ * Returns the kernel for @command. If @command is NULL or names no kernel, returns the kernel of
+ * @options. If @command names a kernel but no version, the version comes from @options: with
+ * --kernel distro:6.1, "lab" becomes "lab:6.1".
  */
 struct kernel_request lesson_player_kernel(const struct host_command *command,
 					   const struct options *options);

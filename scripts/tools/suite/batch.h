@@ -13,13 +13,13 @@ struct case_batch {
 	const struct needs_kernel *kernel;
 	int timeout_s; /* replaces each case's time limit, unless it is negative */
 
-	/* The caller gives @count NULL pointers. A case that gets no result must be run again. */
+	/* The caller's array of @count NULLs. A case that gets no result must be run again. */
 	struct case_result **results;
 };
 
 /*
  * Runs the program, which must already be in the guest, and sets at least one result. Returns true
- * if the guest can run more cases. If the host has killed QEMU, sets @error and no result.
+ * if the guest can run more cases. If the host has killed QEMU, sets @error instead of a result.
  */
 [[nodiscard]] bool suite_batch_run(struct vm *vm, const struct case_batch *batch, GError **error);
 

@@ -22,8 +22,7 @@ struct test_case {
 /* Each list ends with NULL, and may itself be NULL. */
 struct catalog_request {
 	const struct arch *arch;
-	const struct kernel
-		*kernel; /* supplies kselftest's files if no package does; may be NULL */
+	const struct kernel *kernel; /* for kernel_tools_for(); may be NULL */
 	unsigned int jobs; /* how many compilers may run at once */
 	const char *const *dirs; /* collections to use in place of modlab's own */
 	const char *const *globs; /* each must match a case; an empty list selects all cases */

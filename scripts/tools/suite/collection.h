@@ -11,7 +11,10 @@
 /* Returns the folders of modlab's own collections, sorted. */
 [[nodiscard]] GPtrArray *suite_collection_list_own(GError **error);
 
-/* Returns a cache entry with the static programs of @dir. @name must be safe for make. */
+/*
+ * Returns a cache entry with the statically linked programs of @dir. The collection's @name becomes
+ * part of a path, so it must have no characters that are special to make.
+ */
 [[nodiscard]] struct cache_entry *suite_collection_build(const char *name, const char *dir,
 							 const struct catalog_request *request,
 							 GError **error);

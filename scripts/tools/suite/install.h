@@ -8,7 +8,7 @@
 /* Succeeds if @dir does not exist, is empty, or holds an earlier installation. */
 [[nodiscard]] bool suite_install_check_dir(const char *dir, GError **error);
 
-/* Installs each program that has a case in @catalog, and its test modules built for @kernel. */
+/* Installs each program that has a case in @catalog, and its test modules, built for @kernel. */
 [[nodiscard]] bool suite_install(const struct catalog *catalog, const struct kernel *kernel,
 				 const char *dir, GError **error);
 

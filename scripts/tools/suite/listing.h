@@ -9,7 +9,7 @@
 /* Returns {"cases": [{"name", "needs"}]}. Each "needs" has only the needs that were declared. */
 json_t *suite_listing_json(const struct catalog *catalog);
 
-/* Turns one such "needs" object into a text like 'config="SMP" cpus=2 own_boot'. */
+/* Turns a "needs" object of that list into a text like 'config="SMP" cpus=2 own_boot'. */
 char *suite_listing_needs_text(json_t *needs);
 
 #endif

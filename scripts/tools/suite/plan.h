@@ -14,7 +14,7 @@
 struct guest_job {
 	struct guest_setup *setup;
 	GPtrArray *cases; /* of struct test_case */
-	bool makes_snapshot; /* this is the first job with its setup, so it may have to boot */
+	bool makes_snapshot; /* the first job with its setup; it boots if no snapshot is cached */
 };
 
 struct suite_plan {

@@ -19,7 +19,10 @@ struct suite_request {
 	unsigned int repeat; /* how many times each case runs */
 	struct coverage *coverage; /* collects each guest's counters; may be NULL */
 
-	/* Once failed cases have taken this long per repeat, the rest are skipped. 0: no limit. */
+	/*
+	 * When the failed cases together have taken this time multiplied by @repeat, the remaining
+	 * cases are skipped. 0 means no limit.
+	 */
 	unsigned int failure_limit_s;
 };
 

@@ -6,7 +6,7 @@
 #include "scripts/lib/kernel/kernel.h"
 #include "selftests/lib/needs.h"
 
-/* In the need .sets, this word means the generated fixtures. Others name folders of modules/. */
+/* In a case's .sets, this word means the fixtures. Any other word names a folder in modules/. */
 #define SET_OF_FIXTURES "fixtures"
 
 /* Splits a need's @list, which may be NULL, into words. */

@@ -15,7 +15,7 @@ struct guest_setup {
 	bool plain; /* it has no unusual needs, so a failure to boot is the kernel's fault */
 	GError *boot_error; /* set once, atomically, if a guest did not start */
 
-	/* @lab points to these. */
+	/* @lab points to the members below. */
 	struct options options;
 	struct fileset *files;
 	struct args sets;

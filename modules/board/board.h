@@ -18,9 +18,9 @@ struct board_socket {
 };
 
 /*
- * Returns the device tree node at @path, or NULL. A controller that is given this node creates a
- * device for each of its children. The kernel never frees the nodes of the tree that it booted
- * with, so the caller needs no reference.
+ * Returns the device tree node at @path, or NULL. A bus controller that is given this node creates
+ * a device for each child node. The kernel never frees the nodes of the tree that it booted with,
+ * so the caller does not need to hold a reference.
  */
 static inline struct device_node *board_node(const char *path)
 {

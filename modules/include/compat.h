@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Macros that hide the API differences between kernels from modlab's modules. They test the headers
- * in use and never LINUX_VERSION_CODE, because distributions backport API changes.
+ * These macros hide the API differences between kernels from modlab's modules. They test the
+ * kernel's headers and never LINUX_VERSION_CODE, because distributions backport API changes.
  */
 #ifndef MODLAB_COMPAT_H
 #define MODLAB_COMPAT_H
@@ -10,12 +10,13 @@
 #include <linux/module.h>
 
 /*
- * COMPAT_NS(NAME) spells a namespace for EXPORT_SYMBOL_NS() and MODULE_IMPORT_NS(). They take a
- * string since Linux 6.13, and a bare word before. An older kernel accepts a string without an
+ * COMPAT_NS(NAME) names a namespace for EXPORT_SYMBOL_NS() and MODULE_IMPORT_NS(). Those two take a
+ * string since Linux 6.13, and an unquoted word before. An older kernel accepts a string without an
  * error, but then the quotes become part of the name.
  *
- * The test below redefines the macros that MODULE_IMPORT_NS() uses, so that it expands to 0 if it
- * adds the quotes itself. sparse has no push_macro, but it accepts a string on every kernel.
+ * The test below redefines the macros that MODULE_IMPORT_NS() uses, so that MODULE_IMPORT_NS()
+ * expands to 0 if it adds the quotes itself. The static checker sparse has no push_macro and cannot
+ * run this test, but it accepts a string on every kernel.
  */
 #ifdef __CHECKER__
 #define COMPAT_NS(name) #name
@@ -37,9 +38,10 @@
 #endif
 
 /*
- * Linux 6.16 added EXPORT_SYMBOL_GPL_FOR_MODULES(), which was later renamed. On older kernels, the
- * export becomes an ordinary GPL-only one. Stable 6.12 defines the macro, but its loader does not
- * support it. That kernel is recognised by its namespaces, which are not strings.
+ * Linux 6.16 added EXPORT_SYMBOL_GPL_FOR_MODULES(), which was later renamed to
+ * EXPORT_SYMBOL_FOR_MODULES(). On older kernels, the fallback below makes an ordinary GPL-only
+ * export. Stable 6.12 defines the first macro, but its loader does not support such exports. That
+ * kernel is recognised by its namespaces, which are not strings.
  */
 #ifndef EXPORT_SYMBOL_FOR_MODULES
 #if defined(EXPORT_SYMBOL_GPL_FOR_MODULES) && defined(COMPAT_NS_IS_STRING)

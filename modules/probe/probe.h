@@ -16,7 +16,7 @@
 
 #include "../include/probe_abi.h"
 
-/* This outlasts every wait in the loader. It only releases a module whose test has died. */
+/* This is longer than any wait in the loader. It serves only to release a dead test's module. */
 #define PROBE_GATE_TIMEOUT (90 * HZ)
 
 /* Fixtures are renamed after they are compiled, so KBUILD_MODNAME would be wrong. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* probe_busy's trace event. Its format shows whether the enum was replaced by its value. */
+/* probe_busy's trace event. Its format file shows whether the enum's name became a number. */
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM probe
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * This part of probe_watch follows one task's kmalloc() calls through the kmem tracepoints, to find
- * objects that are never freed. Slab statistics are too coarse to show one lost object.
+ * This part of probe_watch uses the kmem tracepoints to record one task's kmalloc() calls, and
+ * finds objects that are never freed. Slab statistics are too coarse to show one lost object.
  */
 #ifndef MODLAB_PROBE_TRACK_H
 #define MODLAB_PROBE_TRACK_H
@@ -38,7 +38,7 @@ static void track_kmalloc(void *data, unsigned long caller, const void *object, 
 {
 	unsigned long flags;
 
-	/* Bulk frees have no tracepoint, but an object that is handed out again was freed. */
+	/* Bulk frees have no tracepoint, but an object that is allocated again has been freed. */
 	track_kfree(data, caller, object);
 	if (current != tracked_task || !in_task() || ZERO_OR_NULL_PTR(object))
 		return;

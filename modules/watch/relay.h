@@ -13,7 +13,7 @@
 
 #include <linux/tracepoint.h>
 
-/* Newer kernels can preempt a handler, and the watched module could be freed in the meantime. */
+/* Preemption is off, or newer kernels could free the watched module while a handler runs. */
 #define DEFINE_RELAY(name, proto, args)                                     \
 	static void __maybe_unused __nocfi relay_##name(void *probe, proto) \
 	{                                                                   \

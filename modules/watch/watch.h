@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * modlab_watch, the watcher, observes one module for `modlab check`. It reports facts, which are
- * lines of tab-separated fields, and the host decides which of them are bugs.
+ * lines of tab-separated fields, and the host decides which of them show bugs.
  * scripts/tools/check/facts.h lists the facts.
  *
  * Each C file below calls only the files that are listed before it. main.c comes last.
@@ -23,7 +23,7 @@ struct watched_module {
 	void *init; /* its init function */
 	bool init_ran;
 	bool exited; /* its exit function has returned, or its init function has failed */
-	unsigned int fail_nth; /* the number of the allocation to fail in the next init, or 0 */
+	unsigned int fail_nth; /* N makes the Nth allocation of the next init fail; 0 means none */
 };
 
 extern struct watched_module watched;
@@ -45,7 +45,7 @@ struct kernel_hook {
 /* Records a fact about the current load, unless it is a duplicate. It is safe in any context. */
 __printf(1, 2) void facts_add(const char *format, ...);
 
-/* Records that a hook could not be attached. facts_reset() keeps these facts and drops the rest. */
+/* Records that a hook could not be attached. facts_reset() keeps only facts of this kind. */
 void facts_add_missing_hook(const struct kernel_hook *hook, int error);
 void facts_reset(void);
 void facts_show(struct seq_file *out);
@@ -72,16 +72,19 @@ struct call_site {
 	unsigned long address; /* of the call instruction */
 	unsigned long api; /* an address in the kernel function that is called */
 	unsigned long caller; /* an address in the function that finally called the allocator */
-	/* Their symbol names. They are looked up at once, as the loader frees init's symbols. */
+	/*
+	 * The symbol names of these three addresses. They are looked up when the site is first
+	 * seen, because the loader later frees the symbols of the init code.
+	 */
 	char names[235];
-	unsigned int load; /* the number of the load in which the call was made */
+	unsigned int load; /* the value of watched.loads when the call was made */
 	bool is_wrapper; /* the call is in the module's own copy of an inline allocator */
 	bool undone; /* some of the memory from this call was freed during the unload */
 
 	/* A survey uses these members to add up the live allocations from this call. */
 	unsigned int count;
 	size_t bytes;
-	unsigned long example; /* the inverted address of one of them */
+	unsigned long example; /* the address of one of them, with its bits inverted */
 };
 
 struct ledger_entry {
@@ -103,7 +106,10 @@ int ledger_init(void);
 /* Returns the site of the module's innermost frame on the current stack, or NULL if it has none. */
 struct call_site *ledger_current_site(unsigned long caller);
 
-/* Returns the site of a call to @api, or NULL if its return address @caller is not in the module. */
+/*
+ * Returns the site of a call to @api. @caller is the call's return address. Returns NULL if that
+ * address is not in the module.
+ */
 struct call_site *ledger_direct_site(unsigned long caller, unsigned long api);
 
 void ledger_add(enum ledger_kind kind, const void *address, size_t size, void *function,
@@ -111,11 +117,11 @@ void ledger_add(enum ledger_kind kind, const void *address, size_t size, void *f
 bool ledger_has(enum ledger_kind kind, const void *address, const void *function);
 void ledger_remove(enum ledger_kind kind, const void *address);
 
-/* @address is NULL if the allocation failed. @site is NULL if the module did not cause it. */
+/* @address is NULL if the allocation failed. @site is NULL if the module did not ask for it. */
 void ledger_record_allocation(enum ledger_kind kind, const void *address, size_t size,
 			      struct call_site *site);
 
-/* @visit runs with interrupts off. The guest has one CPU, so nothing can free the object then. */
+/* @visit runs with interrupts off on the guest's only CPU, so nothing can free the object. */
 void ledger_for_each(void (*visit)(const struct ledger_entry *entry, void *data), void *data);
 void ledger_for_each_site(void (*visit)(struct call_site *site, void *data), void *data);
 
@@ -140,10 +146,10 @@ void events_attach(void);
 void events_reset_references(void);
 void events_show_references(struct seq_file *out);
 
-/* Records that the kernel will call @function with @object, if either lies in the module. */
+/* Records that the kernel will call @function for @object, if either of them is in the module. */
 void events_record_callback(enum ledger_kind kind, const void *object, void *function);
 
-/* calls.c: hooks on functions, which use kprobes. */
+/* calls.c: hooks on kernel functions. These hooks use kprobes. */
 
 void calls_attach(void);
 

@@ -6,7 +6,7 @@
 #include "devices.h"
 #include "selftests/lib/case.h"
 
-/* In a guest with a device manager, the module set "demo" also brings "bus" and "board". */
+/* A guest with a device manager gets the module sets "bus" and "board" in addition to these. */
 #define AUTOLOAD_NEEDS .sets = "demo miswired", .config = "MODULE_UNLOAD NET", .guest_only = true
 
 #define PCI_HOTPLUG "HOTPLUG_PCI_ACPI|HOTPLUG_PCI_PCIE"
@@ -17,7 +17,7 @@
 
 enum manager {
 	MDEV, /* with busybox's modprobe */
-	UDEV, /* with kmod's */
+	UDEV, /* with kmod's modprobe */
 };
 
 /* Defines the cases NAME_mdev and NAME_udev with one body. The body can test "manager". */

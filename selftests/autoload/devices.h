@@ -14,15 +14,15 @@ int run_logged(const char *script);
  */
 const char *uevents(void);
 
-/* Returns the first such uevent with @action and @path as " FIELD FIELD ... ", or NULL. */
+/* Returns the first of those uevents with @action and @path, as " FIELD FIELD ... ", or NULL. */
 const char *uevent(const char *action, const char *path);
 
 /* Returns the sysfs folder of the device on @bus whose MODALIAS starts with @modalias, or NULL. */
 const char *device_find(const char *bus, const char *modalias);
 
 /*
- * Returns the module of the driver that is bound to @device, which is a sysfs folder. Returns
- * "<ENOENT>" if no driver is bound, and "<no device>" if @device is NULL.
+ * @device is the sysfs folder of a device. Returns the module of the driver that is bound to it.
+ * Returns "<ENOENT>" if no driver is bound, and "<no device>" if @device is NULL.
  */
 const char *device_module(const char *device);
 

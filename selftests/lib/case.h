@@ -66,14 +66,14 @@
 	}                                                                           \
 	static void body_of_##case_name(struct __test_metadata *_metadata)
 
-/* Counts a check. After a failed one, runs the optional block, and ends the case if @fatal. */
+/* Counts a check. If it failed, runs the optional block, and then ends the case if @fatal. */
 #define __HANDLE(fatal, failed)                            \
 	for (case_count_check(failed); _metadata->trigger; \
 	     _metadata->trigger = __bail(fatal, _metadata))
 
 /*
- * Every check of the harness ends with this macro. The original version loses a failure that is
- * followed by SKIP() or that happens in a child process.
+ * Every check of the harness ends with this macro. The harness's own version loses a failure that
+ * is followed by SKIP() or that happens in a child process.
  */
 #undef OPTIONAL_HANDLER
 #define OPTIONAL_HANDLER(fatal) __HANDLE(fatal, _metadata->trigger)
@@ -115,17 +115,17 @@
 #define ASSERT_RET(expected, call) __CHECK_RET(1, expected, call, #call)
 #define EXPECT_RET(expected, call) __CHECK_RET(0, expected, call, #call)
 
-/* Checks whether @text contains @piece. All three fail if @text stands for an unreadable file. */
+/* Checks whether @text contains @piece. All three fail if file_failed(@text) is true. */
 #define ASSERT_HAS(piece, text) __CHECK_HAS(1, true, piece, text)
 #define EXPECT_HAS(piece, text) __CHECK_HAS(0, true, piece, text)
 #define EXPECT_LACKS(piece, text) __CHECK_HAS(0, false, piece, text)
 
-/* Checks whether the log has a text, given as for printf(), since the last klog_mark(). */
+/* Checks whether a text was logged since the last klog_mark(). Pass the text as for printf(). */
 #define ASSERT_LOG(...) __CHECK_LOG(1, true, __VA_ARGS__)
 #define EXPECT_LOG(...) __CHECK_LOG(0, true, __VA_ARGS__)
 #define EXPECT_NO_LOG(...) __CHECK_LOG(0, false, __VA_ARGS__)
 
-/* Checks that the log has the strings in this order. Other messages may lie between them. */
+/* Checks that the log has the strings in this order. Other messages may come between them. */
 #define EXPECT_LOG_ORDER(...)                                                                   \
 	__CHECK(0, const char *__piece = text_out_of_order(klog_text(), __PIECES(__VA_ARGS__)), \
 		!__piece, "Expected '%s' next in the kernel log", __piece)
@@ -136,8 +136,8 @@
 		poll_limit_ms())
 
 /*
- * The watchdog enforces the time limit, so the harness gets one that is never reached. Some
- * versions of the harness multiply it by 1000, and none of them takes 0 to mean "no limit".
+ * The watchdog enforces the time limit, so the harness gets a limit that is never reached. Some
+ * versions of the harness multiply the limit by 1000, and no version takes 0 to mean "no limit".
  */
 #define HARNESS_NO_TIMEOUT (INT_MAX / 1000)
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The table of differences between kernels. It has no include guard, because each user defines the
- * macro DIFFERENCE(name, releases, ...) and then includes this file. struct difference_row
- * describes the columns.
+ * The table of differences between kernels. It has no include guard, because a file may include it
+ * several times, each time with its own definition of DIFFERENCE(name, releases, ...). struct
+ * difference_row describes the columns.
  */
 /* clang-format off */
 
@@ -19,12 +19,12 @@ DIFFERENCE(SYMBOL_SECTION_CHECKED, "6.1.168 6.12.80 7.0",
 	   .message = "has an invalid section index")
 DIFFERENCE(STRING_TABLE_TYPES_CHECKED, "6.1.193 6.12.117 7.3",
 	   .message = "Invalid ELF section name table type")
-DIFFERENCE(BTF_LAYOUT, "7.1", /* BTF may have a part that describes its kinds */
+DIFFERENCE(BTF_LAYOUT, "7.1", /* BTF can have a layout section, which describes each kind of type */
 	   .file = "include/uapi/linux/btf.h", .code = "layout_off", .message = "layout_off: %u")
 DIFFERENCE(MLDSA_SIGNATURES, "7.0", /* these are parsed even without CONFIG_CRYPTO_MLDSA */
 	   .file = "crypto/asymmetric_keys/pkcs7_parser.c", .code = "OID_id_ml_dsa_44",
 	   .message = "mldsa44")
-DIFFERENCE(INIT_FTRACE_TRAMPOLINE, "6.17", /* an arm64 module needs a section for it */
+DIFFERENCE(INIT_FTRACE_TRAMPOLINE, "6.17", /* an arm64 module needs the section named below */
 	   .file = "arch/arm64/kernel/module.c", .code = ".init.text.ftrace_trampoline",
 	   .message = ".init.text.ftrace_trampoline")
 
@@ -37,7 +37,7 @@ DIFFERENCE(CRC_OPTIONAL, "",
 DIFFERENCE(SYMBOL_GET_GPL_ONLY, "6.1.52 6.6")
 DIFFERENCE(NAMESPACES_QUOTED, "6.13", /* MODULE_IMPORT_NS() takes a string */
 	   .file = "include/linux/module.h", .code = "MODULE_INFO(import_ns, ns)")
-DIFFERENCE(EXTENDED_VERSIONS, "6.14", /* the loader reads these tables with any config */
+DIFFERENCE(EXTENDED_VERSIONS, "6.14", /* the loader reads the extended CRC tables with any config */
 	   .message = "more extended version crcs than names")
 DIFFERENCE(MODULE_NAMESPACES, "6.16", /* "module:a,b*", from EXPORT_SYMBOL_FOR_MODULES() */
 	   .message = "module tries to import module namespace")

@@ -17,7 +17,7 @@ char *file_read_fd(int fd, size_t *size);
 
 /*
  * Returns the content without its last newline. After an error it returns the error's name, such as
- * "<ENOENT>", so that a check can compare the result in either case.
+ * "<ENOENT>", so that a check always has a string to compare.
  */
 const char *file_text(const char *path);
 
@@ -34,7 +34,7 @@ bool file_exists(const char *path);
 /* Returns the permission bits, or a negative errno. */
 int file_mode(const char *path);
 
-/* Returns the last component of a link's target, or an error name such as "<ENOENT>". */
+/* Returns the last component of a symbolic link's target, or an error name such as "<ENOENT>". */
 const char *file_link_name(const char *path);
 
 /* Returns a folder's entries, sorted and separated by spaces, or an error name as above. */
@@ -43,10 +43,10 @@ const char *file_list(const char *path);
 /* Makes a folder and its missing parents. Returns 0 or a negative errno. */
 int file_make_dir(const char *path);
 
-/* Takes the return value of a libc call. Returns -errno if it is negative, else the value. */
+/* @status is the return value of a libc call. Returns -errno if it is negative, else @status. */
 int call_result(long status);
 
-/* Formats such a result as text: "0", "-ENOENT" or "256". */
+/* Formats a result of call_result() as text: "0", "-ENOENT" or "256". */
 const char *result_name(long result);
 
 #endif

@@ -14,8 +14,8 @@ struct kernel_state {
 void kernel_state_read(struct kernel_state *state);
 
 /*
- * Looks for a kernel warning in @log, or a new taint, that the case has not declared in @needs.
- * Returns a message that describes it, or NULL if there is none.
+ * Looks for a kernel warning in @log and for a new taint in @after, and ignores those that @needs
+ * declares. Returns a message that describes the first one found, or NULL if there is none.
  */
 const char *kernel_state_find_damage(const struct needs *needs, const struct kernel_state *before,
 				     const struct kernel_state *after, const char *log);

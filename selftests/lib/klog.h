@@ -18,7 +18,7 @@ const char *klog_text(void);
 unsigned int klog_count(const char *piece);
 bool klog_has(const char *piece);
 
-/* Logs a message, to release an earlier one that the kernel holds back for lack of a newline. */
+/* The kernel holds back a message that lacks its newline. This logs another one to release it. */
 void klog_flush(void);
 
 /* Moves the cursor to the oldest message that the kernel still has, to check boot messages. */

@@ -6,7 +6,7 @@
 /* The cases COLLECTION/NAME.* are in the program COLLECTION/NAME_test. */
 #define PROGRAM_SUFFIX "_test"
 
-/* This folder lies beside the collections. It has the test modules and describes their kernel. */
+/* This folder is next to the collections. It holds the test modules and describes their kernel. */
 #define LAYOUT_FIXTURES "fixtures"
 #define LAYOUT_CONFIG LAYOUT_FIXTURES "/kernel.config"
 #define LAYOUT_RELEASE LAYOUT_FIXTURES "/kernel.release" /* only --install writes it */
@@ -17,10 +17,13 @@
 /* This variable replaces each case's time limit. It is in seconds, and 0 means no limit. */
 #define ENV_TIMEOUT "MODLAB_TIMEOUT"
 
-/* Asks for how many milliseconds a busy host has stalled the guest since the program began. */
+/*
+ * This ask-host request returns the time, in milliseconds, for which a busy host has stalled the
+ * guest since the test program began.
+ */
 #define REQUEST_LOST_TIME "lost-time"
 
-/* Exit statuses from kselftest.h. EXIT_XFAIL means that a known bug left the kernel dirty. */
+/* Exit statuses from kselftest.h. EXIT_XFAIL: a case met a known bug and left modules loaded. */
 #define EXIT_XFAIL 2
 #define EXIT_ALL_SKIPPED 4
 
@@ -30,7 +33,7 @@
  */
 #define CASE_MARKER "case: "
 
-/* In TAP diagnostics, this follows the "# " on each line of a case's kernel log. */
+/* In TAP diagnostics, this prefix comes after the "# " on each line of a case's kernel log. */
 #define LOG_PREFIX "kernel: "
 
 /* These mark the lines of the case's own output, and the line with its time in milliseconds. */

@@ -12,12 +12,12 @@
 
 /*
  * Returns the path of a fixture. "hello" means hello.ko from the case's .sets or .kernel_modules. A
- * name with a dot gets no ".ko" added, and a name with a slash is a path. A missing file ends the
- * case through case_broken(), so it cannot be mistaken for an ENOENT from the kernel.
+ * name with a dot gets no ".ko" added, and a name with a slash is a path. If the file is missing,
+ * case_broken() ends the case, so that this error cannot be mistaken for an ENOENT from the loader.
  */
 const char *module_path(const char *fixture);
 
-/* These open a fixture for reading, and read all of it. An error calls case_broken(). */
+/* The first opens a fixture for reading; the second reads it all. An error calls case_broken(). */
 int module_open(const char *fixture);
 char *module_read(const char *fixture, size_t *size);
 

@@ -11,7 +11,7 @@
 
 #define NEEDS_SECTION "case_needs"
 
-/* A buffer of this size holds the longest word allowed in the need .config, and its NUL. */
+/* A buffer of this size holds the longest word allowed in the member .config, and its NUL. */
 constexpr size_t NEEDS_WORD_SIZE = 128;
 
 /* A list is a string of words separated by spaces. An option's "CONFIG_" may be left out. */
@@ -28,9 +28,9 @@ struct needs {
 
 	/* How the guest is set up. Each distinct combination costs one boot for each kernel. */
 	const char *sets; /* folders of modules/, or "fixtures" for the generated module files */
-	const char *kernel_modules; /* the kernel's own modules that modprobe must find */
+	const char *kernel_modules; /* in-tree modules that modprobe must be able to find */
 	const char *boot; /* additions to the kernel command line */
-	const char *userspace; /* the hotplug daemon to run: "mdev" or "udev" */
+	const char *userspace; /* the device manager to run: "mdev" or "udev" */
 	const char *devices; /* QEMU devices present at boot: "edu virtio-rng-pci,id=rng" */
 	unsigned int cpus;
 	unsigned int memory_mb;
@@ -40,11 +40,11 @@ struct needs {
 
 	/* How the case is run. */
 	bool own_boot; /* no other case runs in the same guest; this costs about 0.2 s */
-	bool guest_only; /* the case uses modprobe or staged firmware, or writes outside /tmp */
+	bool guest_only; /* the case uses modprobe or firmware files, or writes outside /tmp */
 	bool slow; /* the case runs only with --slow */
 	unsigned int timeout_s; /* the time limit; the default is 30 */
 
-	/* What the case may do to the kernel. Each of these but taints implies own_boot. */
+	/* What the case is allowed to do to the kernel. All except @taints imply @own_boot. */
 	const char *taints; /* the taint letters that it may add besides O, E and N: "FP" */
 	const char *warns; /* a warning or oops is allowed if its report contains this text */
 	const char *crashes; /* the case passes only if the kernel crashes with this text */
@@ -55,13 +55,14 @@ struct needs {
 
 	/*
 	 * The description of a kernel bug that makes a check of this case fail. If @crashes is set,
-	 * that crash is the expected failure. This does not allow a warning; only @warns does.
+	 * that crash is the expected failure. @known_bug does not allow a warning; only @warns
+	 * does.
 	 */
 	const char *known_bug;
 	const char *fixed_in; /* the first releases without that bug, written like @since */
 };
 
-/* The host copies these records out of a guest's program, so both must lay them out alike. */
+/* The host reads these records from programs built for the guest, so the layout must not differ. */
 static_assert(sizeof(void *) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
 static_assert(sizeof(struct needs) == 168 && alignof(struct needs) == 8);
 static_assert(offsetof(struct needs, sets) == 48 && offsetof(struct needs, cpus) == 88);
@@ -99,7 +100,7 @@ bool needs_own_boot(const struct needs *needs);
 /* The kernel that the needs are compared with. */
 struct needs_kernel {
 	const char *arch;
-	const char *version; /* the source's version; Debian's 6.1 shows another in `uname -r` */
+	const char *version; /* the source code's version; on Debian's 6.1, `uname -r` differs */
 	const char *(*config)(const char *option, const void *data); /* NULL if unset */
 	const void *data;
 };
@@ -110,13 +111,13 @@ unsigned int needs_timeout(const struct needs *needs, const struct needs_kernel 
 /* Returns @text without its "CONFIG_" prefix, if it has one. */
 const char *needs_option_name(const char *text);
 
-/* Finds the version in the heading of a .config, or returns NULL. */
+/* Finds the kernel version in the comment at the top of a .config file, or returns NULL. */
 const char *needs_config_version(const char *config_text);
 
 /*
- * Tells whether @version has a change that first appeared in @releases, such as "6.1.52 6.6". A
- * series in the list has the change from the listed release on. Every series after the last listed
- * one has it too.
+ * Tells whether @version has a change that first appeared in @releases. For example, with "6.1.52
+ * 6.6", the series 6.1 has the change from 6.1.52 on. The series 6.2 to 6.5 are not listed, so they
+ * lack it. The last listed series, 6.6, and all later ones have it.
  */
 bool needs_version_has(const char *version, const char *releases);
 

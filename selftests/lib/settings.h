@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Saves and restores the sysctls and parameters that a case names in its need .restores. */
+/* Saves and restores the sysctls and parameters that a case lists in .restores (see needs.h). */
 #ifndef MODLAB_SELFTESTS_SETTINGS_H
 #define MODLAB_SELFTESTS_SETTINGS_H
 

@@ -6,7 +6,7 @@
 /* Returns a new formatted string, as in file_text(format("/sys/module/%s/taint", name)). */
 char *format(const char *template, ...) __attribute__((format(printf, 1, 2)));
 
-/* Counts the occurrences of the string @piece in @text that do not overlap. */
+/* Counts the non-overlapping occurrences of the string @piece in @text. */
 unsigned int text_count(const char *text, const char *piece);
 
 /*

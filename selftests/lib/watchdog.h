@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The watchdog is a process that kills a case when it reaches its time limit. A guest's clock keeps
- * running while a busy host stalls the guest, so the watchdog subtracts that time.
+ * The watchdog is a process that kills any case that reaches its time limit. A guest's clock keeps
+ * running while a busy host stalls the guest, so the watchdog subtracts the stalled time.
  */
 #ifndef MODLAB_SELFTESTS_WATCHDOG_H
 #define MODLAB_SELFTESTS_WATCHDOG_H
@@ -16,7 +16,7 @@ void watchdog_start(bool in_guest);
 void watchdog_arm(unsigned int limit_s);
 [[nodiscard]] bool watchdog_disarm(void);
 
-/* The case calls this in its first process, which leads its process group. */
+/* The case calls this in its first process, which is the leader of the case's process group. */
 void watchdog_watch_me(void);
 
 /* Returns now_ms() minus the time for which the host is known to have stalled the cases. */

@@ -16,16 +16,16 @@
 #define MODPROBE_FILE "/proc/sys/kernel/modprobe"
 
 /*
- * Makes this program the kernel's modprobe. The case must list MODPROBE_FILE in its need .restores,
- * or run in a guest of its own.
+ * Makes this program the kernel's modprobe. The case must list MODPROBE_FILE in .restores (see
+ * needs.h), or run in a guest of its own.
  */
 void helper_install(void);
 
-/* Between these two calls, a helper that is asked for a name that starts with "wait" blocks. */
+/* Between these two calls, a helper blocks if the requested name starts with "wait". */
 void helpers_hold(void);
 void helpers_release(void);
 
-/* Returns the process ID of a helper that has started on a "load-" request, or 0 if none has. */
+/* Returns the process ID of a helper that has begun to serve a "load-" request, or 0. */
 pid_t helper_loading(void);
 
 #endif

@@ -14,7 +14,7 @@
 	": module uses symbol (probe_export_ns) from namespace PROBE, but does not import it."
 #define NAMESPACES_ENFORCED .config = "!MODULE_ALLOW_MISSING_NAMESPACE_IMPORTS"
 
-/* Loads and unloads a consumer. It must hold one reference, however many symbols it uses. */
+/* Loads and unloads a consumer, which must hold just one reference for all of its imports. */
 static inline void check_imports(struct __test_metadata *_metadata, const char *fixture, int sum,
 				 const char *taint)
 {
@@ -43,8 +43,8 @@ struct import_case {
 };
 
 /*
- * Each of these defines a case in which the fixture @name is the consumer. @fields is WITH() around
- * the members of a struct import_case. Any further arguments are the case's needs.
+ * Each of these defines a case in which the fixture @name is the consumer. @fields sets members of
+ * struct import_case, as in WITH(.sum = PLAIN_ONLY). Any further arguments are the case's needs.
  */
 #define RESOLVES(name, fields, ...)                                            \
 	CASE(name, __VA_ARGS__)                                                \

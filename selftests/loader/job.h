@@ -18,14 +18,14 @@ struct job *job_load(const char *fixture, const char *params);
 struct job *job_load_image(const char *fixture, const char *params);
 struct job *job_unload(const char *name, int flags);
 
-/* Jobs that start after jobs_hold() wait, and all make their calls at jobs_release(). */
+/* A job that starts after jobs_hold() waits. At jobs_release(), all such jobs make their calls. */
 void jobs_hold(void);
 void jobs_release(void);
 
 /* Waits until the call sleeps interruptibly or returns. Returns true if it sleeps. */
 bool job_blocks(struct job *job);
 
-/* Like job_blocks(), for any sleep in a kernel function whose name contains @function. */
+/* Like job_blocks(), but for any kind of sleep in a kernel function with @function in its name. */
 bool job_blocks_in(struct job *job, const char *function);
 
 /* Returns the text of @file in the thread's folder in /proc. */

@@ -5,7 +5,7 @@
 
 #include "selftests/lib/differences.h"
 
-/* A case that lists one of these among its needs is expected to fail. */
+/* A case that lists one of these among its needs is expected to fail on kernels with the bug. */
 #define BUG_PERCPU_RELOCATION                                       \
 	.known_bug = "relocations in per-CPU data are not applied", \
 	.fixed_in = LINUX_WITH_PERCPU_RELOCATED

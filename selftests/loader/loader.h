@@ -22,13 +22,13 @@
 #define LOADER_NEEDS(options, ...) \
 	PROGRAM_NEEDS(.sets = "fixtures", .config = "MODULE_UNLOAD " options, __VA_ARGS__)
 
-/* Each distinct kernel command line costs a boot, so all compatible options share this one. */
+/* Each distinct kernel command line costs a boot, so this line has all the compatible options. */
 #define BLACKLIST "probe_first,,probe_middle,probe-dashed,probe_last"
 #define OPTIONS_BOOT                                                                        \
 	"module_blacklist=" BLACKLIST " modprobe.blacklist=probe_other probe_plain.word=5 " \
 	"module.async_probe=1 rodata=off"
 
-/* Cases that declare the same taints can share a guest. Each checks its own module's taints. */
+/* Cases that declare the same taints can share a guest. Each case checks its module's taints. */
 #define TAINTING .taints = "PFC"
 
 /* The modules of modules/probe. Most fixtures are edited copies that keep the module's name. */
@@ -143,7 +143,7 @@ static inline void check_no_trace(struct __test_metadata *_metadata, const char 
 }
 #define EXPECT_NO_TRACE(module) check_no_trace(_metadata, module)
 
-/* Checks only the refusal, for a case in which the unedited module cannot load either. */
+/* Checks the refusal and nothing more. Use it where the unedited module cannot load either. */
 static inline void check_refusal(struct __test_metadata *_metadata, const struct attempt *attempt)
 {
 	const char *module = attempt_module(attempt);
@@ -156,7 +156,7 @@ static inline void check_refusal(struct __test_metadata *_metadata, const struct
 		module_unload(module);
 	ASSERT_RET(attempt->result, result) TH_LOG("The fixture is %s", attempt->fixture);
 
-	/* Several of the loader's messages lack their newline. */
+	/* Some of the loader's messages lack a newline, so the kernel holds them back. */
 	if (attempt->log && !klog_has(attempt->log))
 		klog_flush();
 	check_log(_metadata, attempt);
@@ -236,7 +236,10 @@ static inline bool is_freed(const char *module, const char *section)
 	return peek.result || (kernel_config("ARCH_HAS_EXECMEM_ROX") && peek.number == x86_traps);
 }
 
-/* Skips the case unless modlab could sign with the kernel's key. On false, the case must return. */
+/*
+ * If modlab has no key that the kernel trusts, marks the case as skipped and returns false. The
+ * case must then return.
+ */
 static inline bool have_key(struct __test_metadata *_metadata)
 {
 	if (!fixture_exists("signed_trusted"))
@@ -247,7 +250,7 @@ static inline bool have_key(struct __test_metadata *_metadata)
 
 /*
  * A gate is a place in a probe module, such as its init function, where the parameter "hold" makes
- * it wait. This function waits until the module logs that it has reached a gate.
+ * the module wait. This function waits until the module logs that it has reached a gate.
  */
 static inline void await_gate(struct __test_metadata *_metadata, const char *module)
 {

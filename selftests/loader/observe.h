@@ -11,7 +11,7 @@
 /* Starts listening to uevents. A kernel without CONFIG_NET sends none. */
 void uevents_listen(void);
 
-/* Returns the new uevents whose path contains @piece, as lines such as "add@/module/m". */
+/* Returns the unread uevents whose path contains @piece, as lines such as "add@/module/m". */
 const char *uevents_about(const char *piece);
 
 /* Returns the log lines that contain @piece, except the one-time notices about taint. */
@@ -26,7 +26,7 @@ long long number_in(const char *text);
 /* Returns field @index, counted from 0, of a module's line in /proc/modules, or "". */
 const char *proc_field(const char *module, unsigned int index);
 
-/* Returns @letters without E (unsigned) if this kernel does not support module signatures. */
+/* Returns @letters, but removes E (unsigned) if this kernel does not support module signatures. */
 const char *taint_letters(const char *letters);
 
 bool fixture_exists(const char *fixture);

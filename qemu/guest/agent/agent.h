@@ -49,7 +49,7 @@ void files_begin(char *payload);
 void files_append(const char *data, size_t size);
 void files_end(void);
 
-/* command.c runs the host's command. */
+/* command.c runs, in the guest, the command that the host sends. */
 void command_start(char *payload);
 bool command_running(void);
 void command_input(const char *data, size_t size);

@@ -20,7 +20,11 @@ enum frame_type : uint32_t {
 	FRAME_WAKE = 0x6d6c0001, /* struct frame_wake; answered by FRAME_DONE */
 	FRAME_SAVE_PCI, /* saves what FRAME_WAKE restores (see pci.c); answered by FRAME_DONE */
 	FRAME_GET_TIME, /* answered by FRAME_TIME */
-	FRAME_FILE, /* a uint32_t mode, a path, and a link's target; each string ends with a NUL */
+	/*
+	 * A uint32_t mode and a path. If the mode is that of a symbolic link, the link's target
+	 * comes after the path. Each string ends with a NUL.
+	 */
+	FRAME_FILE,
 	FRAME_FILE_DATA, /* bytes to append to the file that FRAME_FILE has started */
 	FRAME_FILES_END, /* answered by FRAME_DONE */
 	FRAME_EXEC, /* struct frame_exec; answered by FRAME_EXIT */
@@ -29,7 +33,7 @@ enum frame_type : uint32_t {
 	FRAME_REPLY, /* a status byte and text; answers the last FRAME_REQUEST */
 
 	/* The agent sends these frames. */
-	FRAME_DONE, /* an error message, or nothing; also sent once when the guest has booted */
+	FRAME_DONE, /* an error message, or nothing on success; also sent once after the boot */
 	FRAME_TIME, /* struct frame_time */
 	FRAME_STDOUT,
 	FRAME_STDERR,
@@ -45,7 +49,7 @@ struct frame_header {
 	uint32_t size; /* of the payload that follows, in bytes */
 };
 
-/* A restored guest needs these, since its clock and random numbers date from the snapshot. */
+/* A restored guest needs these values, or it would reuse the snapshot's time and entropy. */
 struct frame_wake {
 	int64_t time_us;
 	uint32_t entropy[8];
@@ -61,7 +65,7 @@ enum exec_flags : uint32_t {
 	EXEC_LOG = 1 << 2, /* the agent sends the kernel's log in FRAME_LOG frames */
 };
 
-/* NUL-terminated strings follow: the working folder, @argc arguments and @envc variables. */
+/* NUL-terminated strings come next: the working folder, @argc arguments and @envc variables. */
 struct frame_exec {
 	uint64_t token;
 	enum exec_flags flags;
@@ -76,7 +80,10 @@ struct frame_exit {
 	uint64_t status;
 };
 
-/* Host and agent may be built for different architectures. These sizes leave no room for padding. */
+/*
+ * The host and the agent might be built for different architectures, so the structs must have no
+ * padding. Each size below is the sum of the members' sizes.
+ */
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
 static_assert(sizeof(struct frame_header) == 8);
 static_assert(sizeof(struct frame_wake) == 40);

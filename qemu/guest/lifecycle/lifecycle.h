@@ -25,7 +25,7 @@ struct step_settings {
 	bool has_script;
 	int timeout_ms; /* negative if there is no limit */
 	int slowdown; /* on a busy host, the program's own time limits are multiplied by this */
-	int pace; /* how long work takes, in percent of the time that an idle host would need */
+	int pace; /* how long work takes, in percent: 100 on an idle host, more on a busy one */
 };
 
 extern struct step_settings settings;
@@ -38,7 +38,7 @@ bool write_file(const char *path, const char *text);
 glob_t glob_paths(const char *pattern);
 long monotonic_ms(void);
 
-/* Whether @usual_ms * settings.slowdown have passed since @start. If so, it prints "overdue". */
+/* Whether @usual_ms * settings.slowdown ms have passed since @start. If so, prints "overdue". */
 bool is_overdue(long start, int usual_ms);
 
 /* Sleeps until the CPU has been idle for @ms in total, which takes longer on a busy host. */
@@ -54,7 +54,7 @@ void show_watcher_facts(void);
 /* Prints a fact of the given @kind for each frame of the kernel stack of the task @pid. */
 void show_stack(const char *kind, pid_t pid);
 
-/* Returns whether the child @pid has ended within @timeout_ms. A negative value means no limit. */
+/* Returns whether the child @pid has ended within @timeout_ms, which is negative for no limit. */
 bool wait_for_child(pid_t pid, int timeout_ms);
 
 /* btf.c: returns the type of a kernel function, as in "int(device*,char*)", or NULL if unknown. */
@@ -70,7 +70,7 @@ bool is_in_tree_module(const char *name);
 /* Loads the modules that @name needs, and makes sure that /modules/NAME.ko exists. */
 void load_dependencies(const char *name);
 
-/* drivers.c: prints the devices on the bus of each driver in @facts. It modifies @facts. */
+/* drivers.c: for each driver in @facts, prints the devices on its bus. It modifies @facts. */
 void show_drivers(char *facts);
 
 /* listing.c: lists of the files in /proc, debugfs and /dev, and of the major device numbers. */
@@ -85,7 +85,10 @@ void listing_save(void);
 /* Returns the entries that have appeared since listing_save(). */
 struct listing listing_added(void);
 
-/* Returns the paths of the device nodes in @added. It creates a node for a major that has none. */
+/*
+ * Returns the paths of the device nodes in @added, except watchdogs. If a character major number in
+ * @added has no node, this function creates one.
+ */
 struct listing listing_devices(const struct listing *added);
 
 /* steps.c: the steps that load and unload the module. */

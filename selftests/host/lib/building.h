@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Helpers for the tests that build modules. Each @name is a source in scratch_dir(). */
+/* Helpers for the tests that build modules. Each @name is a C file or folder in scratch_dir(). */
 #ifndef MODLAB_HOST_LIB_BUILDING_H
 #define MODLAB_HOST_LIB_BUILDING_H
 
@@ -14,7 +14,7 @@
 extern struct kernel *guest_kernel;
 extern const struct module_options confined;
 
-/* Opens guest_kernel, which is $MODLAB_TEST_KERNEL or the default one, and runs the tests. */
+/* Sets guest_kernel to $MODLAB_TEST_KERNEL or else the default kernel, and runs the tests. */
 int run_building_tests(void);
 
 struct module_build *build(const char *name, const struct module_options *options);
@@ -22,12 +22,12 @@ struct module_build *build(const char *name, const struct module_options *option
 /* Asserts that the build fails with @status, and returns the error's message. */
 char *fail_to_build(const char *name, const struct module_options *options, enum status status);
 
-/* Asserts that @built is a single module, and that its modinfo tag @key contains @piece. */
+/* Asserts that @built has exactly one .ko file, whose modinfo tag @key contains @piece. */
 void assert_tag(const struct module_build *built, const char *key, const char *piece);
 
 void assert_builds(const char *name, const struct module_options *options, const char *description);
 
-/* Adds a header with random content to the folder @name, so that no cached result matches. */
+/* Writes random text to @name/unique.h, so that no cached build matches the folder @name. */
 void make_unique(const char *name);
 
 #endif

@@ -6,7 +6,7 @@
 #include "scripts/lib/kernel/kernel.h"
 #include "selftests/host/lib/testing.h"
 
-/* A kernel to test on. Its members mean the same as modlab's options of the same names. */
+/* A kernel to test on. @spec, @profile, @arch and @builtin_lab are as in struct kernel_request. */
 struct test_kernel {
 	const char *label; /* the kernel's name in a test's path */
 	const char *spec;
@@ -14,7 +14,7 @@ struct test_kernel {
 	const char *arch;
 	bool builtin_lab;
 	bool slow; /* its tests run only with -m slow */
-	bool full; /* its tests are skipped by `make check-quick`, as on any built kernel */
+	bool full; /* `make check-quick` skips its tests, as it does for every "lab" kernel */
 };
 
 typedef void (*kernel_test_fn)(const struct kernel *kernel, const void *data);
@@ -29,8 +29,8 @@ void kernel_test_add(const char *area, const struct test_kernel *kernels, const 
 struct kernel *test_kernel_open(const struct test_kernel *which);
 
 /*
- * Runs `make -C KERNEL M=@dir @more`. The result's out holds both output streams, and is valid
- * until the next call.
+ * Runs `make -C KERNEL M=@dir @more`. The member @out of the result holds both stdout and stderr.
+ * The result is valid until the next call.
  */
 const struct process_result *plain_make(const struct kernel *kernel, const char *dir,
 					const char *const *more);

@@ -8,23 +8,26 @@
 #include "scripts/lib/base/fs.h"
 #include "scripts/lib/base/process.h"
 
-/* The program under test, which is built like the tests: with or without sanitizers. */
+/* Returns the path of the modlab under test. It is built with sanitizers if the tests are. */
 const char *modlab_path(void);
 
-/* Runs modlab. The result is valid until the next call. */
+/* Runs modlab. The result is valid until the next call of modlab_run() or shell_run(). */
 const struct process_result *modlab_run(const char *const *args);
 #define MODLAB(...) modlab_run(ARGV(__VA_ARGS__))
 
-/* Runs a bash script in scratch_dir(), with $MODLAB and $TOP (the checkout) set. Valid likewise. */
+/*
+ * Like modlab_run(), for a bash script. It runs in scratch_dir(), with $MODLAB and $TOP (the
+ * checkout) set.
+ */
 const struct process_result *shell_run(const char *script);
 
-/* An empty folder for the current test, removed when that ends. */
+/* Returns the current test's own folder. It starts empty, and is removed when the test ends. */
 const char *scratch_dir(void);
 
 /* A path in scratch_dir(), valid until the test ends. */
 const char *scratch_path(const char *name);
 
-/* Writes a file at scratch_path(@name), making its parents, and returns that path. */
+/* Writes a file at scratch_path(@name), and returns that path. It creates any missing folders. */
 const char *scratch_file(const char *name, const char *text);
 
 /*
@@ -33,7 +36,10 @@ const char *scratch_file(const char *name, const char *text);
  */
 bool skip_slow(void);
 
-/* These skip a test in `make check-quick`, because it needs a built kernel or many seconds. */
+/*
+ * These are used like skip_slow(), but skip the test in `make check-quick`. The first is for a test
+ * that needs modlab to build a kernel, and the second for one that takes many seconds.
+ */
 bool skip_kernel_build(void);
 bool skip_unless_full(void);
 

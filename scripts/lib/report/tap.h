@@ -40,8 +40,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(tap_block, tap_block_free)
 
 /*
  * Moves each test that has no subtests to @results, under its full name. A test with subtests is
- * added, as a failed case, only if its subtests are incomplete or if it failed although no subtest
- * did.
+ * added, as a failed case, only if it failed although no subtest did, or if the block of its
+ * subtests is faulty: it does not match its plan, is misnumbered, or was cut short.
  */
 void tap_flatten(struct tap_block *block, struct results *results);
 

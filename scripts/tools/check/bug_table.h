@@ -23,7 +23,7 @@ KIND(BUG_PROBE_FAILS, "probe-fails",
 KIND(BUG_NO_MATCH, "no-match",
      "Correct the vendor and device numbers in the module, or use --device to add the device that the module supports.")
 KIND(BUG_SLEEPS_ATOMIC, "sleeps-while-atomic",
-     "Drop the spinlock first or use a mutex. In a timer or an interrupt, defer to a work item and allocate with GFP_ATOMIC.")
+     "Drop the spinlock first or use a mutex. In a timer or an interrupt, allocate with GFP_ATOMIC, and move other calls that sleep to a work item.")
 KIND(BUG_WARNING, "kernel-warning",
      "Read the condition at the line that the warning names; it says which rule was broken.")
 KIND(BUG_CORRUPTION, "memory-corruption",

@@ -47,7 +47,7 @@
 #if defined(EXPORT_SYMBOL_GPL_FOR_MODULES) && defined(COMPAT_NS_IS_STRING)
 #define EXPORT_SYMBOL_FOR_MODULES(symbol, modules) EXPORT_SYMBOL_GPL_FOR_MODULES(symbol, modules)
 #else
-#define EXPORT_SYMBOL_FOR_MODULES(symbol, modules) EXPORT_SYMBOL_GPL(symbol)
+#define EXPORT_SYMBOL_FOR_MODULES(symbol, ...) EXPORT_SYMBOL_GPL(symbol)
 #endif
 #endif
 

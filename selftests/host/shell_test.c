@@ -168,7 +168,7 @@ static void test_lesson_pauses(void)
 	await(&player, "[2/3]");
 	type(&player, "\n");
 	await(&player, "sweeep");
-	await(&player, "What you did in the guest may be why");
+	await(&player, "Your commands in the guest may be the cause");
 	await(&player, "[3/3]");
 	type(&player, "q\n");
 	finish(&player, STATUS_OK);

@@ -34,7 +34,7 @@
  *   driver SITE BUS NAME HAS_IDS       the module has registered a driver
  *   probe PLACE DRIVER DEVICE ERRNO    that driver's probe function has returned
  *   present BUS PATH MODALIAS DRIVER   a device on its bus; MODALIAS and DRIVER can be ""
- *   bound BUS NAME                     that driver is bound to at least one device
+ *   bound BUS NAME                     at least one device is bound to that driver
  *   device PATH                        the module has a device node
  *   served PLACE                       a call on the open device node would run this code
  *   cdev MAJOR MINOR                   the module's range of character devices starts here

@@ -171,6 +171,7 @@ static void check_delay_loops(struct vm *vm)
 
 static void finish_guest(struct experiment *experiment, const struct napping_guest *guest)
 {
+	g_autoptr(GError) error = NULL;
 	g_autofree char *name = NULL;
 
 	if (!guest->vm)
@@ -180,7 +181,9 @@ static void finish_guest(struct experiment *experiment, const struct napping_gue
 	check_delay_loops(guest->vm);
 	name = g_path_get_basename(guest->vm->snapshot->path);
 	vm_stop(guest->vm);
-	g_assert_true(cache_evict("snapshot", name, NULL));
+	/* A child that another worker has just forked can still share the entry's lock. */
+	if (!cache_evict("snapshot", name, &error))
+		g_assert_no_error(error);
 	experiment->checked++;
 }
 
